@@ -1,0 +1,175 @@
+//! How particles are born and behave.
+
+use bevy_color::Color;
+use bevy_ecs::{component::Component, reflect::ReflectComponent};
+use bevy_math::Vec3;
+
+use super::{BirthColor, Force, OverLife, Shape, Value, Value3};
+use crate::{Problem, setting::Quantity};
+
+settings! {
+    /// How particles are born and behave. `rate`, `bursts` and `keep_alive` add up, and with
+    /// none of them nothing is born.
+    ///
+    /// Spawn it alone for an effect with no file. Changes take effect at the next step; an invalid
+    /// change logs an error, and the last valid settings stay.
+    #[derive(Component)]
+    #[reflect(Component)]
+    pub struct Emitter {
+        /// Births a second. Fractions carry over.
+        rate: f32 = 0.0 => Quantity::RATE,
+        /// Groups born at one moment.
+        bursts: Vec<Burst> = Vec::new(),
+        /// A number of particles to keep alive, by replacing those that die.
+        keep_alive: KeepAlive = KeepAlive::default(),
+        /// Seconds before the first birth.
+        delay: f32 = 0.0 => Quantity::TIME,
+        /// Seconds that emission lasts.
+        duration: f32 = f32::INFINITY => Quantity::PERIOD.or("Forever"),
+        /// Whether emission starts again after its duration, bursts and all.
+        looping: bool = false,
+        /// Seconds of rest between two loops.
+        loop_gap: f32 = 0.0 => Quantity::TIME,
+        /// The most particles alive at once. Births beyond it are dropped, and counted. Memory
+        /// follows the live count, so a high capacity costs nothing until it is used.
+        capacity: u32 = 100_000 => Quantity::COUNT,
+        /// Whether particles stay behind when the emitter moves.
+        space: Space = Space::World,
+        /// Whether particles are also entities.
+        storage: Storage = Storage::Pool,
+        /// Where particles are born, and the direction that `speed` sends them in.
+        shape: Shape = Shape::Point,
+        /// Seconds that a particle lives.
+        lifetime: Value = Value::Constant(1.0) => Quantity::TIME.or("Forever"),
+        /// Speed at birth, in the shape's direction.
+        speed: Value = Value::ZERO => Quantity::VELOCITY,
+        /// Velocity added at birth, along the emitter's own axes.
+        velocity: Value3 = Value3::default() => Quantity::VELOCITY,
+        /// A particle's diameter, or a sprite's height.
+        size: Value = Value::Constant(0.1) => Quantity::LENGTH,
+        /// Multiplies the size.
+        size_over_life: OverLife<f32> = OverLife::default() => Quantity::FACTOR,
+        /// Colour at birth.
+        color: BirthColor = BirthColor::default(),
+        /// Multiplies the colour. Keys are mixed in linear light.
+        color_over_life: OverLife<Color> = OverLife::default(),
+        /// Degrees that a particle is turned at birth, anticlockwise.
+        rotation: Value = Value::ZERO => Quantity::ANGLE,
+        /// Degrees a second that a particle turns.
+        spin: Value = Value::ZERO => Quantity::TURNING,
+        /// Forces on this emitter's particles alone.
+        forces: Vec<Force> = Vec::new(),
+        /// Places where particles die, measured in the emitter's frame.
+        kill: Vec<Kill> = Vec::new() => Quantity::POSITION,
+    }
+
+    fn check(&self) {
+        if self.looping && self.duration.is_infinite() {
+            return Err(Problem::expected("a `duration` to loop over", "`looping` without one"));
+        }
+        match self.bursts.iter().find(|burst| burst.time >= self.duration) {
+            Some(late) => Err(Problem::expected(
+                format!("each burst's `time` within the `duration` of {} s", self.duration),
+                late.time,
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+settings! {
+    /// A group of particles born at one moment.
+    pub struct Burst {
+        /// How many.
+        count: u32 = 10 => Quantity::COUNT,
+        /// Seconds after emission starts.
+        time: f32 = 0.0 => Quantity::TIME,
+        /// How many times it fires.
+        times: u32 = 1 => Quantity::COUNT,
+        /// Seconds between those times.
+        every: f32 = 1.0 => Quantity::PERIOD,
+    }
+}
+
+impl From<u32> for Burst {
+    fn from(count: u32) -> Self {
+        Self { count, ..Self::default() }
+    }
+}
+
+settings! {
+    /// A population that is topped up as particles die.
+    pub struct KeepAlive {
+        /// How many to keep alive.
+        count: u32 = 0 => Quantity::COUNT,
+        /// The least time in seconds between two births.
+        interval: f32 = 0.0 => Quantity::TIME,
+    }
+}
+
+impl From<u32> for KeepAlive {
+    fn from(count: u32) -> Self {
+        Self { count, ..Self::default() }
+    }
+}
+
+choice! {
+    /// The frame that particles' positions and velocities are kept in. Forces act alike in both.
+    #[derive(Copy, Eq)]
+    pub enum Space {
+        /// The world's: particles stay behind when the emitter moves.
+        World,
+        /// The emitter's: particles move, turn and scale with it.
+        Local,
+    } = Self::World
+}
+
+choice! {
+    /// Where an emitter keeps its particles. They move and look the same either way.
+    #[derive(Copy, Eq)]
+    pub enum Storage {
+        /// In columns only. Right for millions.
+        Pool,
+        /// Each is also a `Particle` entity, which can carry lights or gameplay components.
+        /// Right for thousands.
+        Entities,
+    } = Self::Pool
+}
+
+choice! {
+    /// A place where particles die.
+    pub enum Kill {
+        /// Below this height.
+        Below(f32),
+        /// Above this height.
+        Above(f32),
+        /// Inside a box.
+        InsideBox(KillBox),
+        /// Outside a box.
+        OutsideBox(KillBox),
+        /// Inside a sphere.
+        InsideSphere(KillSphere),
+        /// Outside a sphere.
+        OutsideSphere(KillSphere),
+    } = Self::Below(0.0)
+}
+
+settings! {
+    /// A box that particles die in, or out of.
+    pub struct KillBox {
+        /// Its full width, height and depth.
+        size: Vec3 = Vec3::ONE => Quantity::LENGTH,
+        /// Its centre.
+        center: Vec3 = Vec3::ZERO => Quantity::POSITION,
+    }
+}
+
+settings! {
+    /// A sphere that particles die in, or out of.
+    pub struct KillSphere {
+        /// Its radius.
+        radius: f32 = 1.0 => Quantity::LENGTH,
+        /// Its centre.
+        center: Vec3 = Vec3::ZERO => Quantity::POSITION,
+    }
+}

@@ -1,0 +1,166 @@
+//! How particles are drawn.
+
+use bevy_color::Color;
+use bevy_ecs::{component::Component, reflect::ReflectComponent};
+use bevy_math::{Vec2, Vec3};
+
+use super::shape::check_direction;
+use crate::{Picture, Problem, setting::Quantity};
+
+choice! {
+    /// How an emitter's particles are drawn.
+    pub enum Look {
+        /// As flat sprites.
+        Billboard(Billboard),
+        /// As lit spheres or meshes.
+        Solid(Solid),
+        /// Not at all.
+        Hidden,
+    } = Self::Billboard(Billboard::default())
+}
+
+into_choice!(Look: Billboard, Solid);
+
+settings! {
+    /// Flat, unlit sprites that face the camera.
+    ///
+    /// On an `Emitter` this is how its particles are drawn; an emitter with neither this nor a
+    /// `Solid` is not drawn. On any other entity it turns that entity's +z toward the camera, as
+    /// `facing` says, and keeps its position and scale.
+    #[derive(Component)]
+    #[reflect(Component)]
+    pub struct Billboard {
+        /// What is drawn.
+        shape: SpriteShape = SpriteShape::Glow,
+        /// How it mixes with what is behind it.
+        blend: Blend = Blend::Alpha,
+        /// How it turns to the camera.
+        facing: Facing = Facing::Camera,
+        /// The point of the sprite that is at the particle, in widths and heights from its
+        /// centre. (0, -0.5) stands it on its bottom edge.
+        pivot: Vec2 = Vec2::ZERO => Quantity::NUMBER.within(-100.0, 100.0),
+        /// Multiplies the width. A texture or a text starts with its own proportions.
+        stretch: f32 = 1.0 => Quantity::FACTOR,
+        /// Multiplies the colour. Above 1 it blooms, on an HDR camera.
+        brightness: f32 = 1.0 => Quantity::FACTOR,
+    }
+
+    fn check(&self) {
+        match (&self.facing, &self.shape) {
+            (_, SpriteShape::Text(text)) if text.chars().count() > 256 => {
+                Err(Problem::expected("a text of at most 256 characters", text.chars().count()))
+            }
+            (Facing::Axis(axis), _) => check_direction("facing", *axis),
+            _ => Ok(()),
+        }
+    }
+}
+
+choice! {
+    /// What a sprite shows. The particle's colour multiplies it.
+    pub enum SpriteShape {
+        /// A filled square.
+        Square,
+        /// A filled circle, which can have an outline.
+        Disc(Disc),
+        /// An equilateral triangle that points up, with its corners on the particle's circle.
+        Triangle,
+        /// A blurred disc.
+        Glow,
+        /// A PNG or JPEG.
+        Texture(Picture),
+        /// One line of text, in a built-in font with Latin, Greek and Cyrillic letters.
+        Text(String),
+    } = Self::Glow
+}
+
+settings! {
+    /// A filled circle.
+    pub struct Disc {
+        /// The width of the outline, as a fraction of the radius.
+        outline: f32 = 0.0 => Quantity::FRACTION,
+        /// The colour of the outline. It fades with the particle.
+        outline_color: Color = Color::BLACK,
+    }
+}
+
+choice! {
+    /// How a sprite mixes with what is behind it.
+    #[derive(Copy, Eq, Hash)]
+    pub enum Blend {
+        /// Hides what is behind, and writes depth. Where alpha is under a half, nothing is drawn.
+        Opaque,
+        /// Covers what is behind by its alpha. Younger particles are drawn over older ones.
+        Alpha,
+        /// Adds light, so overlaps brighten and order does not matter.
+        Add,
+        /// Like `Alpha`, for colours already multiplied by alpha: at alpha 0 it adds light.
+        Premultiplied,
+        /// Tints what is behind, as coloured glass does.
+        Multiply,
+    } = Self::Alpha
+}
+
+choice! {
+    /// How a billboard turns to the camera.
+    #[derive(Copy)]
+    pub enum Facing {
+        /// Parallel to the screen.
+        Camera,
+        /// Upright along this world direction, turning only about it.
+        Axis(Vec3),
+    } = Self::Camera
+}
+
+settings! {
+    /// Opaque spheres or meshes, lit by the scene's lights. A 2D camera has none, and lights them
+    /// from above.
+    ///
+    /// It takes the place of a `Billboard` on the same emitter.
+    #[derive(Component)]
+    #[reflect(Component)]
+    pub struct Solid {
+        /// What is drawn.
+        shape: SolidShape = SolidShape::Sphere,
+        /// From a tight highlight to none.
+        roughness: f32 = 0.5 => Quantity::FRACTION,
+        /// From plastic to metal.
+        metallic: f32 = 0.0 => Quantity::FRACTION,
+        /// The strength of the highlight on what is not metal.
+        reflectance: f32 = 0.5 => Quantity::FRACTION,
+        /// Light given off, as a multiple of the colour.
+        emissive: f32 = 0.0 => Quantity::FACTOR,
+        /// The axis that `rotation` and `spin` turn a mesh about.
+        axis: Vec3 = Vec3::Y,
+        /// Whether it casts shadows, which draws it again for each shadow map.
+        shadows: bool = true,
+    }
+
+    fn check(&self) {
+        match &self.shape {
+            SolidShape::Mesh(path) if path.is_empty() => {
+                Err(Problem::expected("the path of a mesh", "none"))
+            }
+            _ => check_direction("axis", self.axis),
+        }
+    }
+}
+
+choice! {
+    /// The shape of a solid particle. At size 1, each built-in one fits a cube of side 1.
+    #[derive(Eq, Hash)]
+    pub enum SolidShape {
+        /// An exact sphere, at the cost of one square.
+        Sphere,
+        /// A cube.
+        Cube,
+        /// A tetrahedron.
+        Tetrahedron,
+        /// An upright cylinder.
+        Cylinder,
+        /// A cone that points up.
+        Cone,
+        /// A mesh asset that the game can load, such as `"rock.glb#Mesh0/Primitive0"`.
+        Mesh(String),
+    } = Self::Sphere
+}

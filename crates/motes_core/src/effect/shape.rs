@@ -1,0 +1,143 @@
+//! Where particles are born, and the direction that `speed` sends them in.
+
+use bevy_math::{Vec2, Vec3};
+
+use crate::{Picture, Problem, setting::Quantity};
+
+choice! {
+    /// Where particles are born, in the emitter's frame, and the direction that `speed` sends
+    /// them in.
+    pub enum Shape {
+        /// At the emitter, heading in any direction.
+        Point,
+        /// Along a line, heading up.
+        Line(Line),
+        /// In a circle, heading outward in its plane. With radius 0 it is a point for 2D.
+        Circle(Circle),
+        /// In a box, heading up.
+        Box(Cuboid),
+        /// In a sphere, heading outward.
+        Sphere(Sphere),
+        /// In a cone that opens upward, heading along it.
+        Cone(Cone),
+        /// In the cells of a picture, in their colours, heading along +z. Each cell emits the
+        /// whole `rate`, `bursts` and `keep_alive`.
+        Picture(Cells),
+    } = Self::Point
+}
+
+into_choice!(Shape: Line, Circle, Sphere, Cone);
+
+impl From<Cuboid> for Shape {
+    fn from(cuboid: Cuboid) -> Self {
+        Self::Box(cuboid)
+    }
+}
+
+impl From<Cells> for Shape {
+    fn from(cells: Cells) -> Self {
+        Self::Picture(cells)
+    }
+}
+
+choice! {
+    /// Which part of a shape emits. Births are spread evenly over it.
+    #[derive(Copy, Eq)]
+    pub enum Fill {
+        /// All of it.
+        Volume,
+        /// Its skin, or a circle's rim.
+        Surface,
+    } = Self::Volume
+}
+
+settings! {
+    /// A straight line.
+    pub struct Line {
+        /// One end.
+        from: Vec3 = Vec3::NEG_X => Quantity::POSITION,
+        /// The other end.
+        to: Vec3 = Vec3::X => Quantity::POSITION,
+    }
+}
+
+settings! {
+    /// A circle, or a slice of one.
+    pub struct Circle {
+        /// Its radius.
+        radius: f32 = 1.0 => Quantity::LENGTH,
+        /// Degrees of it that emit, centred on +y when it faces +z.
+        arc: f32 = 360.0 => Quantity::ANGLE.within(0.0, 360.0),
+        /// The way it faces: +z for 2D, and +y to lie on the ground.
+        normal: Vec3 = Vec3::Z,
+        /// The disc, or its rim.
+        fill: Fill = Fill::Volume,
+    }
+
+    fn check(&self) {
+        check_direction("normal", self.normal)
+    }
+}
+
+settings! {
+    /// A box about the emitter.
+    pub struct Cuboid {
+        /// Its full width, height and depth.
+        size: Vec3 = Vec3::ONE => Quantity::LENGTH,
+        /// The inside, or the faces.
+        fill: Fill = Fill::Volume,
+    }
+}
+
+settings! {
+    /// A sphere about the emitter.
+    pub struct Sphere {
+        /// Its radius.
+        radius: f32 = 1.0 => Quantity::LENGTH,
+        /// The inside, or the skin.
+        fill: Fill = Fill::Volume,
+    }
+}
+
+settings! {
+    /// A cone that opens along +y from a disc at the emitter.
+    pub struct Cone {
+        /// Degrees between its axis and its side.
+        angle: f32 = 25.0 => Quantity::ANGLE.within(0.0, 180.0),
+        /// The radius of the disc.
+        radius: f32 = 0.0 => Quantity::LENGTH,
+        /// How far along its heading a particle may be born.
+        length: f32 = 0.0 => Quantity::LENGTH,
+        /// The inside, or the side.
+        fill: Fill = Fill::Volume,
+    }
+}
+
+settings! {
+    /// A picture in the x-y plane, cut into square cells. A transparent cell emits nothing.
+    pub struct Cells {
+        /// A PNG or JPEG.
+        picture: Picture = Picture::default(),
+        /// The picture is scaled to fit this width and height, about the emitter.
+        fit: Vec2 = Vec2::ONE => Quantity::SPACING,
+        /// The side of a cell.
+        cell: f32 = 0.05 => Quantity::SPACING,
+        /// How far from its cell's centre a particle may be born: 1 is anywhere in the cell.
+        scatter: f32 = 1.0 => Quantity::FRACTION,
+    }
+
+    fn check(&self) {
+        let cells = (self.fit / self.cell).ceil().element_product();
+        if cells > 4e6 {
+            return Err(Problem::expected("at most 4 million cells; raise `cell`", cells));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn check_direction(field: &str, direction: Vec3) -> Result<(), Problem> {
+    match direction.try_normalize() {
+        Some(_) => Ok(()),
+        None => Err(Problem::expected(format!("a direction for `{field}`"), "a zero vector")),
+    }
+}

@@ -1,0 +1,144 @@
+//! What can be wrong with an effect, and where.
+
+use std::fmt;
+
+use crate::{PictureError, setting::FieldPath};
+
+/// A mistake in an effect. It prints as `file:line:column: field.path: what is wrong`, leaving
+/// out the parts that an effect built in code does not have.
+#[derive(Debug, Clone, PartialEq)]
+pub struct EffectError(Box<Details>);
+
+#[derive(Debug, Clone, PartialEq)]
+struct Details {
+    file: Option<String>,
+    position: Option<(usize, usize)>,
+    field: FieldPath,
+    problem: Problem,
+}
+
+impl EffectError {
+    pub(crate) fn new(field: FieldPath, problem: Problem) -> Self {
+        Self(Box::new(Details { file: None, position: None, field, problem }))
+    }
+
+    pub(crate) fn at(mut self, position: (usize, usize)) -> Self {
+        self.0.position = Some(position);
+        self
+    }
+
+    pub(crate) fn in_file(mut self, file: &str) -> Self {
+        self.0.file = Some(file.to_owned());
+        self
+    }
+
+    pub(crate) fn path(&self) -> &FieldPath {
+        &self.0.field
+    }
+
+    /// The line and column in the file, both counted from 1.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.0.position
+    }
+
+    /// The field at fault, such as `emitters[0].rate`. Empty if it is the file as a whole.
+    pub fn field(&self) -> String {
+        self.0.field.to_string()
+    }
+
+    /// What is wrong.
+    pub fn problem(&self) -> &Problem {
+        &self.0.problem
+    }
+}
+
+impl fmt::Display for EffectError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { file, position, field, problem } = &*self.0;
+        match (file, position) {
+            (Some(file), Some((line, column))) => write!(f, "{file}:{line}:{column}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, _) => {}
+        }
+        if !field.is_empty() {
+            write!(f, "{field}: ")?;
+        }
+        problem.fmt(f)
+    }
+}
+
+impl std::error::Error for EffectError {}
+
+/// The cause of an [`EffectError`].
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    /// The text is not well-formed RON.
+    #[error("{0}")]
+    Syntax(String),
+    /// A field, choice or parameter that does not exist.
+    #[error("unknown {kind} `{name}`; {}", advice(nearest, allowed))]
+    #[non_exhaustive]
+    Unknown {
+        /// What sort of name was expected.
+        kind: &'static str,
+        /// The name as written.
+        name: String,
+        /// The allowed name that it most resembles, if any does.
+        nearest: Option<String>,
+        /// Every allowed name.
+        allowed: Vec<String>,
+    },
+    /// A name that may appear only once.
+    #[error("`{0}` appears twice; remove or rename one")]
+    Repeated(String),
+    /// A value of the wrong kind, or outside its range.
+    #[error("expected {expected}, found {found}")]
+    #[non_exhaustive]
+    Expected {
+        /// What is allowed.
+        expected: String,
+        /// What was there.
+        found: String,
+    },
+    /// The file was written for a later release.
+    #[error("this file is format version {0}, and this release reads version 1; update bevy_motes")]
+    NewerVersion(u32),
+    /// A picture could not be used.
+    #[error("cannot use the picture \"{path}\": {cause}")]
+    #[non_exhaustive]
+    Picture {
+        /// The path as written.
+        path: String,
+        /// Why not.
+        cause: PictureError,
+    },
+}
+
+impl Problem {
+    pub(crate) fn expected(expected: impl fmt::Display, found: impl fmt::Display) -> Self {
+        Self::Expected { expected: expected.to_string(), found: found.to_string() }
+    }
+
+    pub(crate) fn unknown<'a>(
+        kind: &'static str,
+        name: &str,
+        allowed: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let allowed: Vec<String> = allowed.into_iter().map(str::to_owned).collect();
+        let likeness =
+            |other: &String| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
+        let nearest = (allowed.iter().filter(|other| likeness(other) > 0.8))
+            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+            .cloned();
+        Self::Unknown { kind, name: name.to_owned(), nearest, allowed }
+    }
+}
+
+fn advice(nearest: &Option<String>, allowed: &[String]) -> String {
+    match nearest {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None if allowed.is_empty() => "there are none".to_owned(),
+        None => format!("expected one of: {}", allowed.join(", ")),
+    }
+}

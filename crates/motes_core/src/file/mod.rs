@@ -1,0 +1,178 @@
+//! Effect files: reading one, and playing it with other parameter values.
+
+mod reader;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+
+pub use reader::Reader;
+pub(crate) use syntax::Kind;
+pub use syntax::Node;
+
+use crate::{
+    EffectError, Picture, PictureError, Problem,
+    effect::{Effect, FORMAT_VERSION, Parameter},
+    setting::{self, FieldPath, Setting, Step},
+};
+
+/// A valid effect, with what its file said beyond the values: which fields follow which
+/// parameter, and where each field stands.
+#[derive(Debug, Clone)]
+pub struct EffectFile {
+    effect: Effect,
+    name: Option<String>,
+    bindings: Vec<(FieldPath, usize)>,
+    positions: HashMap<FieldPath, (usize, usize)>,
+}
+
+impl EffectFile {
+    /// The size of the largest file that is read.
+    pub const MAX_BYTES: usize = 4 << 20;
+
+    /// Checks an effect built in code.
+    pub fn new(mut effect: Effect) -> Result<Self, EffectError> {
+        effect.validate()?;
+        Ok(Self { effect, name: None, bindings: Vec::new(), positions: HashMap::new() })
+    }
+
+    /// Reads and checks a file. Errors call it `name`. Its pictures are still to be
+    /// [attached](Self::attach).
+    pub fn read(name: &str, bytes: &[u8]) -> Result<Self, EffectError> {
+        let mut reader = Reader::default();
+        let effect = read_effect(bytes, &mut reader).map_err(|error| error.in_file(name))?;
+        let Reader { bindings, positions, .. } = reader;
+        let mut file = Self { effect, name: Some(name.to_owned()), bindings, positions };
+        file.effect.validate().map_err(|error| file.locate(error))?;
+
+        // Every position of every slider must be playable.
+        for parameter in &file.effect.parameters.0 {
+            for end in [parameter.range.0, parameter.range.1] {
+                file.with_parameters([(parameter.name.as_str(), end)])?;
+            }
+        }
+        Ok(file)
+    }
+
+    /// A file's bytes as text, decoded as [`read`](Self::read) decodes them.
+    pub fn text(bytes: &[u8]) -> Result<String, EffectError> {
+        syntax::decode(bytes)
+    }
+
+    /// The effect, with each parameter at its default.
+    pub fn effect(&self) -> &Effect {
+        &self.effect
+    }
+
+    /// The effect with some parameters set. A value may lie beyond its slider's range, as long
+    /// as the fields that follow it allow that.
+    pub fn with_parameters<'a>(
+        &self,
+        values: impl IntoIterator<Item = (&'a str, f32)>,
+    ) -> Result<Effect, EffectError> {
+        let mut effect = self.effect.clone();
+        for (name, value) in values {
+            let index = Parameter::find(&effect.parameters.0, name)
+                .map_err(|problem| self.locate(EffectError::new(FieldPath::default(), problem)))?;
+            effect.parameters.0[index].value = value;
+            for (path, _) in self.bindings.iter().filter(|(_, bound)| *bound == index) {
+                setting::set_number(&mut effect, path.steps(), value);
+            }
+        }
+        effect.validate().map_err(|error| self.locate(self.blame_parameter(error)))?;
+        Ok(effect)
+    }
+
+    /// The path of each picture that the file names, once each.
+    pub fn picture_paths(&self) -> Vec<String> {
+        let mut paths = Vec::new();
+        setting::for_each(&mut self.effect.clone(), |_, picture: &mut Picture| {
+            paths.extend(picture.path().map(str::to_owned));
+        });
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// Gives the pictures named `path` their contents, or reports where the file names a picture
+    /// that could not be had.
+    pub fn attach(
+        &mut self,
+        path: &str,
+        contents: Result<Picture, PictureError>,
+    ) -> Result<(), EffectError> {
+        let mut failure = None;
+        setting::for_each(&mut self.effect, |field, picture: &mut Picture| match &contents {
+            _ if picture.path() != Some(path) => {}
+            Ok(contents) => picture.fill_from(contents),
+            Err(cause) => {
+                let problem = Problem::Picture { path: path.to_owned(), cause: cause.clone() };
+                failure.get_or_insert(EffectError::new(field.clone(), problem));
+            }
+        });
+        failure.map_or(Ok(()), |error| Err(self.locate(error)))
+    }
+
+    /// Replaces the picture of every emitter that emits from one, and returns how many do.
+    pub fn emit_from(&mut self, picture: &Picture) -> usize {
+        let mut count = 0;
+        setting::for_each(&mut self.effect, |_, shape: &mut crate::effect::shape::Cells| {
+            shape.picture = picture.clone();
+            count += 1;
+        });
+        count
+    }
+
+    /// Names the parameter behind a field that is out of range.
+    fn blame_parameter(&self, error: EffectError) -> EffectError {
+        let binding = self.bindings.iter().find(|(path, _)| path == error.path());
+        match (binding, error.problem()) {
+            (Some((path, index)), Problem::Expected { expected, found }) => {
+                let name = &self.effect.parameters.0[*index].name;
+                let found = format!("{found}, which parameter `{name}` reaches");
+                EffectError::new(path.clone(), Problem::expected(expected, found))
+            }
+            _ => error,
+        }
+    }
+
+    /// Adds the file's name, and the position of the field or else of the nearest one around it.
+    fn locate(&self, mut error: EffectError) -> EffectError {
+        let mut path = error.path().clone();
+        while !self.positions.contains_key(&path) && path.pop().is_some() {}
+        if let Some(position) = self.positions.get(&path) {
+            error = error.at(*position);
+        }
+        match &self.name {
+            Some(name) => error.in_file(name),
+            None => error,
+        }
+    }
+}
+
+fn read_effect(bytes: &[u8], reader: &mut Reader) -> Result<Effect, EffectError> {
+    let mut root = syntax::parse(&syntax::decode(bytes)?)?;
+    if let Kind::Named(_, Some(body)) = root.kind {
+        root = *body;
+    }
+    if !matches!(root.kind, Kind::Fields(_)) {
+        return Err(reader.expected("an effect, `(version: 1, emitters: [...])`", &root));
+    }
+
+    // The version comes first, so that a later format's fields are not reported as misspellings.
+    // The parameters come next, so that a field may name one that is declared below it.
+    let mut effect = Effect::default();
+    if let Some(node) = root.field("version") {
+        reader.part(Step::Field("version"), &mut effect.version, node)?;
+        if effect.version > FORMAT_VERSION {
+            return Err(reader.error(Problem::NewerVersion(effect.version), node.position));
+        }
+    }
+    if let Some(node) = root.field("parameters") {
+        reader.part(Step::Field("parameters"), &mut effect.parameters, node)?;
+        reader.parameters.clone_from(&effect.parameters.0);
+    }
+    effect.read(&root, reader)?;
+    Ok(effect)
+}

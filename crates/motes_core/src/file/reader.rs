@@ -1,0 +1,183 @@
+//! Fills settings from a tree of values, noting where each came from.
+
+use std::collections::HashMap;
+
+use super::{Kind, Node};
+use crate::{
+    EffectError, Problem,
+    effect::Parameter,
+    setting::{FieldPath, MAX_ITEMS, Setting, Step},
+};
+
+/// The state of reading one file.
+#[derive(Default)]
+pub struct Reader {
+    path: FieldPath,
+    /// The parameters that numbers may name.
+    pub(super) parameters: Vec<Parameter>,
+    /// Each field that names a parameter, with that parameter's index.
+    pub(super) bindings: Vec<(FieldPath, usize)>,
+    /// The line and column of each field read.
+    pub(super) positions: HashMap<FieldPath, (usize, usize)>,
+}
+
+impl Reader {
+    pub(crate) fn error(&self, problem: Problem, position: (usize, usize)) -> EffectError {
+        EffectError::new(self.path.clone(), problem).at(position)
+    }
+
+    pub(crate) fn expected(&self, what: &str, found: &Node) -> EffectError {
+        // `(0,5)` or `Drag(0,5)`, meant as one number.
+        let hint = match &found.kind {
+            Kind::Tuple(items) if items.windows(2).any(touches_comma) => {
+                " (write decimals with a point, not a decimal comma)"
+            }
+            _ => "",
+        };
+        self.error(Problem::expected(what, format!("{found}{hint}")), found.position)
+    }
+
+    /// Reads one part of the current setting.
+    pub(crate) fn part(
+        &mut self,
+        step: Step,
+        part: &mut dyn Setting,
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        self.path.push(step);
+        self.positions.insert(self.path.clone(), node.position);
+        let result = part.read(node, self);
+        self.path.pop();
+        result
+    }
+
+    /// A number, a word for infinity, or the name of a parameter, which binds this field to it.
+    pub(crate) fn number(&mut self, node: &Node) -> Result<f64, EffectError> {
+        match &node.kind {
+            Kind::Number(number) if (*number as f32).is_finite() => Ok(*number),
+            Kind::Number(_) => Err(self.expected("a finite number", node)),
+            Kind::Named(word, None) if word == "Forever" || word == "Unlimited" => {
+                Ok(f64::INFINITY)
+            }
+            Kind::Text(name) if name.parse::<f64>().is_ok() => {
+                Err(self.expected("a number without quotes", node))
+            }
+            Kind::Text(name) => {
+                let index = Parameter::find(&self.parameters, name)
+                    .map_err(|problem| self.error(problem, node.position))?;
+                self.bindings.push((self.path.clone(), index));
+                Ok(self.parameters[index].value.into())
+            }
+            _ => Err(self.expected("a number, or a parameter's name in quotes", node)),
+        }
+    }
+
+    pub(crate) fn list<'a>(&self, node: &'a Node) -> Result<&'a [Node], EffectError> {
+        match &node.kind {
+            Kind::List(items) if items.len() <= MAX_ITEMS => Ok(items),
+            Kind::List(items) => {
+                let problem = Problem::expected(format!("at most {MAX_ITEMS} items"), items.len());
+                Err(self.error(problem, node.position))
+            }
+            _ => Err(self.expected("a list in square brackets", node)),
+        }
+    }
+
+    /// Reads `(name: value, ...)`. Any other value stands for the first field alone, which makes
+    /// `Drag(0.4)` short for `Drag(rate: 0.4)`.
+    pub(crate) fn fields(
+        &mut self,
+        setting: &mut dyn Setting,
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        let names = field_names(setting);
+        let Kind::Fields(entries) = &node.kind else {
+            return self.field(setting, names[0], node);
+        };
+        for (index, entry) in entries.iter().enumerate() {
+            let Some(name) = names.iter().find(|name| **name == entry.name) else {
+                let problem = Problem::unknown("field", &entry.name, names.iter().copied());
+                return Err(self.error(problem, entry.position));
+            };
+            if entries[..index].iter().any(|earlier| earlier.name == entry.name) {
+                return Err(self.error(Problem::Repeated(entry.name.clone()), entry.position));
+            }
+            self.field(setting, name, &entry.value)?;
+        }
+        Ok(())
+    }
+
+    /// Reads every field in order from `(a, b, c)`, or some of them by name.
+    pub(crate) fn tuple(
+        &mut self,
+        setting: &mut dyn Setting,
+        form: &str,
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        let names = field_names(setting);
+        match &node.kind {
+            Kind::Tuple(items) if items.len() == names.len() => {
+                names.iter().zip(items).try_for_each(|(name, item)| self.field(setting, name, item))
+            }
+            Kind::Fields(_) => self.fields(setting, node),
+            _ => Err(self.expected(form, node)),
+        }
+    }
+
+    fn field(
+        &mut self,
+        setting: &mut dyn Setting,
+        name: &'static str,
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        let mut result = Ok(());
+        setting.visit(&mut |step, _, part| {
+            if step == Step::Field(name) {
+                result = self.part(step, part, node);
+            }
+        });
+        result
+    }
+
+    /// Which of `names` the node is.
+    pub(crate) fn choose(&self, names: &[&str], node: &Node) -> Result<usize, EffectError> {
+        let Kind::Named(name, _) = &node.kind else {
+            return Err(self.expected(&format!("one of {}", names.join(", ")), node));
+        };
+        names.iter().position(|allowed| allowed == name).ok_or_else(|| {
+            self.error(Problem::unknown("choice", name, names.iter().copied()), node.position)
+        })
+    }
+
+    /// Reads what follows a choice's name into what the choice holds.
+    pub(crate) fn payload(
+        &mut self,
+        held: Option<&mut dyn Setting>,
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        match (held, &node.kind) {
+            (Some(held), Kind::Named(_, Some(body))) => self.part(Step::Held, held, body),
+            (None, Kind::Named(name, Some(body))) => {
+                Err(self.expected(&format!("nothing after `{name}`"), body))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn field_names(setting: &mut dyn Setting) -> Vec<&'static str> {
+    let mut names = Vec::new();
+    setting.visit(&mut |step, _, _| {
+        if let Step::Field(name) = step {
+            names.push(name);
+        }
+    });
+    names
+}
+
+/// Whether two whole numbers stand with only a comma between them.
+fn touches_comma(pair: &[Node]) -> bool {
+    let ((line, column), next) = (pair[0].position, pair[1].position);
+    (pair[0].as_number().zip(pair[1].as_number()))
+        .is_some_and(|(a, _)| a.fract() == 0.0 && next == (line, column + a.to_string().len() + 1))
+}

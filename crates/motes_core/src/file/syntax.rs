@@ -1,0 +1,198 @@
+//! From the bytes of a file to a tree of values that know their place in it.
+
+use std::fmt;
+
+use ron2::ast::{Expr, StructBody, StructField, TupleElement};
+
+use crate::{EffectError, Problem, setting::FieldPath};
+
+/// A value as written in a file.
+#[derive(Debug, Clone)]
+pub struct Node {
+    pub(crate) kind: Kind,
+    /// Line and column, from 1.
+    pub(crate) position: (usize, usize),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Kind {
+    Number(f64),
+    Bool(bool),
+    Text(String),
+    List(Vec<Node>),
+    Tuple(Vec<Node>),
+    Fields(Vec<Entry>),
+    Map(Vec<(Node, Node)>),
+    /// `Name` or `Name(...)`. A single value in the brackets stands without its tuple.
+    Named(String, Option<Box<Node>>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Entry {
+    pub name: String,
+    pub position: (usize, usize),
+    pub value: Node,
+}
+
+impl Node {
+    pub(crate) fn as_number(&self) -> Option<f32> {
+        match self.kind {
+            Kind::Number(number) => Some(number as f32),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_named(&self) -> bool {
+        matches!(self.kind, Kind::Named(..))
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&Node> {
+        let Kind::Fields(entries) = &self.kind else { return None };
+        entries.iter().find(|entry| entry.name == name).map(|entry| &entry.value)
+    }
+}
+
+impl fmt::Display for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.kind {
+            Kind::Number(number) => write!(f, "{number}"),
+            Kind::Bool(value) => write!(f, "`{value}`"),
+            Kind::Text(text) => write!(f, "{text:?}"),
+            Kind::List(_) => f.write_str("a list"),
+            Kind::Tuple(items) => write!(f, "{} values in round brackets", items.len()),
+            Kind::Fields(_) => f.write_str("named fields"),
+            Kind::Map(_) => f.write_str("curly brackets"),
+            Kind::Named(name, _) => write!(f, "`{name}`"),
+        }
+    }
+}
+
+/// Decodes UTF-8, or whatever a byte order mark names.
+pub(crate) fn decode(bytes: &[u8]) -> Result<String, EffectError> {
+    if bytes.len() > super::EffectFile::MAX_BYTES {
+        let problem = Problem::expected("a file of at most 4 MiB", "a larger one");
+        return Err(EffectError::new(FieldPath::default(), problem));
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+        Some(offset) => {
+            let before = &text[..offset];
+            let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+            let position = (before.matches('\n').count() + 1, column);
+            Err(syntax("this is not UTF-8 text; save the file as UTF-8", position))
+        }
+        None => Ok(text.into_owned()),
+    }
+}
+
+pub(crate) fn parse(text: &str) -> Result<Node, EffectError> {
+    let text = forward_slashes(text);
+    let document = ron2::ast::parse_document(&text).map_err(|error| explain(&error, &text))?;
+    let empty = || syntax("the file is empty; an effect starts with `(version: 1,`", (1, 1));
+    convert(document.value.as_ref().ok_or_else(empty)?)
+}
+
+/// Turns `\` into `/` in quoted file names, where RON would take it for an escape. Every
+/// character keeps its place.
+fn forward_slashes(text: &str) -> String {
+    let is_file_name = |piece: &str| {
+        let ending = piece.rsplit_once('.').map_or("", |(_, ending)| ending);
+        let ending = ending.split('#').next().unwrap_or(ending).to_lowercase();
+        !piece.contains('\n') && ["png", "jpg", "jpeg", "glb", "gltf"].contains(&&*ending)
+    };
+    let fix = |piece: &str| match is_file_name(piece) {
+        true => piece.replace('\\', "/"),
+        false => piece.to_owned(),
+    };
+    text.split('"').map(fix).collect::<Vec<_>>().join("\"")
+}
+
+fn syntax(message: impl Into<String>, position: (usize, usize)) -> EffectError {
+    EffectError::new(FieldPath::default(), Problem::Syntax(message.into())).at(position)
+}
+
+/// Words the parser's complaint in terms of the usual slips.
+fn explain(error: &ron2::Error, text: &str) -> EffectError {
+    let span = error.span();
+    let (before, after) = text.split_at_checked(span.start_offset).unwrap_or((text, ""));
+    let next = after.chars().next();
+    let unclosed = error.kind().to_string().contains("closing");
+    let after_digit_and_comma =
+        before.strip_suffix(',').is_some_and(|rest| rest.ends_with(|c: char| c.is_ascii_digit()));
+    let message = match next {
+        Some('0'..='9') if after_digit_and_comma => {
+            "a decimal comma; write decimals with a point, as in 0.5".to_owned()
+        }
+        Some('“' | '”' | '‘' | '’' | '\'') => {
+            "text needs straight double quotes".to_owned()
+        }
+        Some('#') => "a colour needs double quotes, and a comment starts with `//`".to_owned(),
+        Some('=') => "found `=`; a field is written `name: value`".to_owned(),
+        None if unclosed => "the file ends before every bracket is closed".to_owned(),
+        Some(bracket @ (')' | ']' | '}')) if unclosed => {
+            format!("`{bracket}` does not match the bracket that is open")
+        }
+        Some(_) if unclosed => "a comma or a closing bracket is missing before this".to_owned(),
+        _ if error.kind().to_string().contains("comma") => {
+            "a comma is missing before this".to_owned()
+        }
+        _ => error.kind().to_string(),
+    };
+    syntax(message, (span.start.line.max(1), span.start.col.max(1)))
+}
+
+fn start(span: &ron2::error::Span) -> (usize, usize) {
+    (span.start.line, span.start.col)
+}
+
+fn convert(expr: &Expr) -> Result<Node, EffectError> {
+    let position = start(expr.span());
+    let kind = match expr {
+        Expr::Unit(_) => Kind::Fields(Vec::new()),
+        Expr::Bool(value) => Kind::Bool(value.value),
+        Expr::String(text) => Kind::Text(text.value.clone()),
+        Expr::Number(number) => {
+            let wrong = |_| syntax(format!("`{}` is not a decimal number", number.raw), position);
+            Kind::Number(number.raw.replace('_', "").parse().map_err(wrong)?)
+        }
+        Expr::Seq(list) => {
+            Kind::List(list.items.iter().map(|item| convert(&item.expr)).collect::<Result<_, _>>()?)
+        }
+        Expr::Tuple(tuple) => Kind::Tuple(items(&tuple.elements)?),
+        Expr::AnonStruct(group) => fields(&group.fields)?,
+        Expr::Map(map) => Kind::Map(
+            (map.entries.iter())
+                .map(|entry| Ok((convert(&entry.key)?, convert(&entry.value)?)))
+                .collect::<Result<_, EffectError>>()?,
+        ),
+        Expr::Struct(named) => {
+            let body = match &named.body {
+                None => None,
+                Some(StructBody::Fields(body)) => {
+                    Some(Node { kind: fields(&body.fields)?, position })
+                }
+                Some(StructBody::Tuple(body)) => match items(&body.elements)? {
+                    mut items if items.len() <= 1 => items.pop(),
+                    items => Some(Node { kind: Kind::Tuple(items), position }),
+                },
+            };
+            Kind::Named(named.name.name.to_string(), body.map(Box::new))
+        }
+        Expr::Option(option) if option.value.is_none() => Kind::Named("None".into(), None),
+        Expr::Option(_) => return Err(syntax("write the value without `Some(...)`", position)),
+        _ => return Err(syntax("text needs straight double quotes", position)),
+    };
+    Ok(Node { kind, position })
+}
+
+fn items(elements: &[TupleElement]) -> Result<Vec<Node>, EffectError> {
+    elements.iter().map(|element| convert(&element.expr)).collect()
+}
+
+fn fields(fields: &[StructField]) -> Result<Kind, EffectError> {
+    let entry = |field: &StructField| {
+        let (name, position) = (field.name.name.to_string(), start(&field.name.span));
+        Ok(Entry { name, position, value: convert(&field.value)? })
+    };
+    fields.iter().map(entry).collect::<Result<_, _>>().map(Kind::Fields)
+}

@@ -1,0 +1,24 @@
+//! The engine-free half of [`bevy_motes`](https://docs.rs/bevy_motes): what an effect is, how its
+//! file is read, and the kernels that move its particles. It needs no `App`, `World` or GPU.
+//!
+//! Depend on `bevy_motes`, which re-exports the stable part of this crate.
+
+#[macro_use]
+pub mod setting;
+
+pub mod effect;
+mod error;
+mod file;
+mod picture;
+mod pool;
+mod pose;
+mod random;
+mod simd;
+pub mod step;
+
+pub use error::{EffectError, Problem};
+pub use file::EffectFile;
+pub use picture::{Picture, PictureError};
+pub use pool::{Columns, ColumnsMut, Particles, Rgba8, Tally};
+pub use pose::Pose;
+pub use simd::SimdLevel;

@@ -1,0 +1,151 @@
+//! Decoded pictures, for sprites and for emitting from.
+
+use std::{
+    fmt,
+    hash::{DefaultHasher, Hash, Hasher},
+    io::Cursor,
+    sync::Arc,
+};
+
+use bevy_reflect::Reflect;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+
+use crate::{
+    EffectError, Problem,
+    setting::{Node, Quantity, Reader, Setting, reference::Manual},
+};
+
+/// The most pixels in a picture: 64 megapixels, or 256 MiB decoded.
+const MAX_PIXELS: u64 = 1 << 26;
+
+/// A picture in sRGB with straight alpha. Clones share their pixels.
+#[derive(Clone, Default, Reflect)]
+#[reflect(opaque)]
+pub struct Picture {
+    path: Option<String>,
+    pixels: Option<Arc<Pixels>>,
+}
+
+struct Pixels {
+    size: (u32, u32),
+    rgba: Vec<u8>,
+    fingerprint: u64,
+}
+
+/// Why a picture could not be used.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PictureError {
+    /// The file could not be read.
+    #[error("{0}")]
+    Unreadable(String),
+    /// The bytes are not a whole PNG or JPEG.
+    #[error("it is not a valid PNG or JPEG ({0})")]
+    Corrupt(String),
+    /// The width and height are too large, zero, or do not match the pixels.
+    #[error("its size, {0}×{1}, must match its pixels and be from 1 pixel to 64 megapixels")]
+    Size(u32, u32),
+}
+
+impl From<ImageError> for PictureError {
+    fn from(error: ImageError) -> Self {
+        Self::Corrupt(error.to_string())
+    }
+}
+
+impl Picture {
+    /// Decodes a PNG or JPEG, turning it upright if its metadata says so.
+    pub fn decode(bytes: &[u8]) -> Result<Self, PictureError> {
+        let format = image::guess_format(bytes)?;
+        let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
+        let (width, height) = decoder.dimensions();
+        check_size(width, height)?;
+        let orientation = decoder.orientation()?;
+        let mut image = DynamicImage::from_decoder(decoder)?;
+        image.apply_orientation(orientation);
+        Self::from_rgba(image.width(), image.height(), image.into_rgba8().into_raw())
+    }
+
+    /// Takes four bytes a pixel, in rows from the top.
+    pub fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self, PictureError> {
+        check_size(width, height)?;
+        if rgba.len() != width as usize * height as usize * 4 {
+            return Err(PictureError::Size(width, height));
+        }
+        let mut hasher = DefaultHasher::new();
+        (width, &rgba).hash(&mut hasher);
+        let pixels = Pixels { size: (width, height), rgba, fingerprint: hasher.finish() };
+        Ok(Self { path: None, pixels: Some(Arc::new(pixels)) })
+    }
+
+    /// The path that an effect file gave for it.
+    pub fn path(&self) -> Option<&str> {
+        self.path.as_deref()
+    }
+
+    /// Width and height in pixels. The default picture has none.
+    pub fn size(&self) -> (u32, u32) {
+        self.pixels.as_ref().map_or((0, 0), |pixels| pixels.size)
+    }
+
+    /// Four bytes a pixel, in rows from the top.
+    pub fn rgba(&self) -> &[u8] {
+        self.pixels.as_ref().map_or(&[], |pixels| &pixels.rgba)
+    }
+
+    pub(crate) fn fill_from(&mut self, other: &Self) {
+        self.pixels.clone_from(&other.pixels);
+    }
+
+    fn fingerprint(&self) -> Option<u64> {
+        self.pixels.as_ref().map(|pixels| pixels.fingerprint)
+    }
+}
+
+fn check_size(width: u32, height: u32) -> Result<(), PictureError> {
+    match u64::from(width) * u64::from(height) {
+        1..=MAX_PIXELS => Ok(()),
+        _ => Err(PictureError::Size(width, height)),
+    }
+}
+
+/// Pictures are equal when their pixels are, whatever their paths.
+impl PartialEq for Picture {
+    fn eq(&self, other: &Self) -> bool {
+        self.fingerprint() == other.fingerprint()
+    }
+}
+
+impl Eq for Picture {}
+
+impl Hash for Picture {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.fingerprint().hash(state);
+    }
+}
+
+impl fmt::Debug for Picture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Picture").field("path", &self.path).field("size", &self.size()).finish()
+    }
+}
+
+impl Setting for Picture {
+    fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
+        let mut path = String::new();
+        path.read(node, reader)?;
+        *self = Self { path: Some(path.replace('\\', "/").replace("//", "/")), pixels: None };
+        Ok(())
+    }
+
+    fn check(&self, _: Quantity) -> Result<(), Problem> {
+        if self.pixels.is_none() && self.path().is_none_or(str::is_empty) {
+            return Err(Problem::expected("a PNG or JPEG picture", "none"));
+        }
+        Ok(())
+    }
+
+    fn describe(_: &mut Manual) -> String {
+        "picture's path".into()
+    }
+}

@@ -1,0 +1,80 @@
+//! One attribute of every particle, in birth order.
+//!
+//! The dead are nearly always among the oldest. So survivors close ranks toward the young end,
+//! which moves only those older than the youngest dead, and the live range creeps along its
+//! buffer. When it reaches the end it slides back to the start.
+
+use bytemuck::Pod;
+
+use crate::simd::*;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Column {
+    words: Vec<u32>,
+    /// Where the live range starts.
+    start: usize,
+    /// A column that is not in use stays empty.
+    pub in_use: bool,
+}
+
+impl Column {
+    pub fn get<T: Pod>(&self) -> &[T] {
+        bytemuck::cast_slice(&self.words[self.start..])
+    }
+
+    pub fn get_mut<T: Pod>(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.words[self.start..])
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.words.capacity() * size_of::<u32>()
+    }
+
+    /// Appends `count` copies of `word`. Columns with a different `stagger` keep different spare
+    /// room, so that they do not all slide in the same step.
+    pub fn grow(&mut self, count: usize, word: u32, stagger: usize) {
+        if self.words.len() + count > self.words.capacity() {
+            self.words.drain(..self.start);
+            self.start = 0;
+            let needed = self.words.len() + count;
+            let spare = needed / 8 + needed * stagger / 128 + 16;
+            if self.words.capacity() < needed + spare / 2 {
+                self.words.reserve_exact(count + spare);
+            } else if self.words.capacity() > 4 * (needed + spare) {
+                self.words.shrink_to(needed + spare);
+            }
+        }
+        self.words.resize(self.words.len() + count, word);
+    }
+
+    /// Empties the column and frees its memory.
+    pub fn clear(&mut self) {
+        *self = Self { in_use: self.in_use, ..Self::default() };
+    }
+
+    /// Removes the particles whose bit is set in `dead`, all of which are before `end`.
+    #[inline(always)]
+    pub fn remove<S: Simd>(&mut self, simd: S, dead: &[u64], end: usize) {
+        let width = Words::<S>::LEN;
+        let words = &mut self.words[self.start..];
+        let whole = end - end % width;
+        let mut first_kept = end;
+        for index in (whole..end).rev() {
+            if dead[index / 64] >> (index % 64) & 1 == 0 {
+                first_kept -= 1;
+                words[first_kept] = words[index];
+            }
+        }
+        for index in (0..whole).step_by(width).rev() {
+            let alive = !(dead[index / 64] >> (index % 64)) & ((1 << width) - 1);
+            // Reversing round the compress packs the survivors into the high lanes. The junk in
+            // the low lanes lands only on words that have been read already.
+            let values = Words::<S>::from_slice(simd, &words[index..index + width]);
+            let mask = Mask::<S>::from_bitmask(simd, alive.reverse_bits() >> (64 - width));
+            let packed = values.reverse().compress(mask).reverse();
+            packed.store_slice(&mut words[first_kept - width..first_kept]);
+            first_kept -= alive.count_ones() as usize;
+        }
+        self.start += first_kept;
+    }
+}

@@ -1,0 +1,213 @@
+//! A pool's columns, borrowed as slices.
+
+use std::mem::take;
+
+use bevy_math::Vec3;
+
+use super::{Newborn, Particles, Rgba8};
+
+/// A pool's columns. Index `i` of each is the same particle.
+///
+/// Positions and velocities are in the emitter's `Space`. A column that the emitter does not need
+/// is empty.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Columns<'a> {
+    /// x, y and z, in units.
+    pub position: [&'a [f32]; 3],
+    /// x, y and z, in units a second.
+    pub velocity: [&'a [f32]; 3],
+    /// Seconds since birth.
+    pub age: &'a [f32],
+    /// The age at which a particle dies.
+    pub lifetime: &'a [f32],
+    /// The diameter, before `size_over_life`.
+    pub size: &'a [f32],
+    /// The number of a particle's birth, counted from 0. It identifies the particle.
+    pub key: &'a [u32],
+    /// The colour, before `color_over_life`. Empty if all share one: see [`Self::color_of`].
+    pub color: &'a [Rgba8],
+    /// In radians, anticlockwise. Empty if nothing turns.
+    pub rotation: &'a [f32],
+    /// In radians a second. Empty if nothing turns.
+    pub spin: &'a [f32],
+    shared_color: Rgba8,
+}
+
+/// A pool's columns, to change. The fields are those of [`Columns`].
+#[derive(Debug, Default)]
+pub struct ColumnsMut<'a> {
+    /// x, y and z, in units.
+    pub position: [&'a mut [f32]; 3],
+    /// x, y and z, in units a second. A force adds its acceleration times `dt` to it.
+    pub velocity: [&'a mut [f32]; 3],
+    /// Seconds since birth.
+    pub age: &'a mut [f32],
+    /// The age at which a particle dies. Set it to 0 to kill the particle in this step.
+    pub lifetime: &'a mut [f32],
+    /// The diameter, before `size_over_life`.
+    pub size: &'a mut [f32],
+    /// The number of a particle's birth, counted from 0. It identifies the particle.
+    pub key: &'a [u32],
+    /// The colour. It may be empty until [`Particles::use_colors`].
+    pub color: &'a mut [Rgba8],
+    /// In radians, anticlockwise. It may be empty until [`Particles::use_rotation`].
+    pub rotation: &'a mut [f32],
+    /// In radians a second. It may be empty until [`Particles::use_rotation`].
+    pub spin: &'a mut [f32],
+    pub(crate) home: [&'a mut [f32]; 3],
+    /// The records of the last `newborn.len()` particles.
+    pub(crate) newborn: &'a mut [Newborn],
+}
+
+impl Particles {
+    /// The columns, to read.
+    pub fn columns(&self) -> Columns<'_> {
+        let [x, y, z, vx, vy, vz, age, lifetime, size, key, color, rotation, spin, ..] =
+            &self.columns;
+        Columns {
+            position: [x.get(), y.get(), z.get()],
+            velocity: [vx.get(), vy.get(), vz.get()],
+            age: age.get(),
+            lifetime: lifetime.get(),
+            size: size.get(),
+            key: key.get(),
+            color: color.get(),
+            rotation: rotation.get(),
+            spin: spin.get(),
+            shared_color: self.shared_color,
+        }
+    }
+
+    /// The columns, to change.
+    pub fn columns_mut(&mut self) -> ColumnsMut<'_> {
+        let [x, y, z, vx, vy, vz, age, lifetime, size, key, color, rotation, spin, hx, hy, hz] =
+            &mut self.columns;
+        ColumnsMut {
+            position: [x.get_mut(), y.get_mut(), z.get_mut()],
+            velocity: [vx.get_mut(), vy.get_mut(), vz.get_mut()],
+            age: age.get_mut(),
+            lifetime: lifetime.get_mut(),
+            size: size.get_mut(),
+            key: key.get(),
+            color: color.get_mut(),
+            rotation: rotation.get_mut(),
+            spin: spin.get_mut(),
+            home: [hx.get_mut(), hy.get_mut(), hz.get_mut()],
+            newborn: &mut self.newborn,
+        }
+    }
+}
+
+impl Columns<'_> {
+    /// The position of particle `index`.
+    #[inline]
+    pub fn position_of(&self, index: usize) -> Vec3 {
+        get(&self.position, index)
+    }
+
+    /// The velocity of particle `index`.
+    #[inline]
+    pub fn velocity_of(&self, index: usize) -> Vec3 {
+        get(&self.velocity, index)
+    }
+
+    /// The colour of particle `index`, whether or not there is a colour column.
+    #[inline]
+    pub fn color_of(&self, index: usize) -> Rgba8 {
+        self.color.get(index).copied().unwrap_or(self.shared_color)
+    }
+
+    /// How much of its life particle `index` has lived, from 0 to 1.
+    #[inline]
+    pub fn life_of(&self, index: usize) -> f32 {
+        (self.age[index] / self.lifetime[index].max(f32::MIN_POSITIVE)).min(1.0)
+    }
+}
+
+impl<'a> ColumnsMut<'a> {
+    /// How many particles there are.
+    pub fn len(&self) -> usize {
+        self.key.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.key.is_empty()
+    }
+
+    /// The position of particle `index`.
+    #[inline]
+    pub fn position_of(&self, index: usize) -> Vec3 {
+        get(&self.position, index)
+    }
+
+    /// The velocity of particle `index`.
+    #[inline]
+    pub fn velocity_of(&self, index: usize) -> Vec3 {
+        get(&self.velocity, index)
+    }
+
+    /// Moves particle `index`.
+    #[inline]
+    pub fn set_position(&mut self, index: usize, position: Vec3) {
+        set(&mut self.position, index, position);
+    }
+
+    /// Sets the velocity of particle `index`.
+    #[inline]
+    pub fn set_velocity(&mut self, index: usize, velocity: Vec3) {
+        set(&mut self.velocity, index, velocity);
+    }
+
+    /// Cuts the columns into runs of at most `size` particles, to share among threads.
+    pub fn chunks(mut self, size: usize) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || (!self.is_empty()).then(|| self.split_off_front(size.max(1))))
+    }
+
+    /// How many particles were born before this step.
+    pub(crate) fn elders(&self) -> usize {
+        self.len() - self.newborn.len()
+    }
+
+    pub(crate) fn set_home(&mut self, index: usize, home: Vec3) {
+        set(&mut self.home, index, home);
+    }
+
+    /// Removes up to `count` of the oldest particles from this view, and returns a view of them.
+    pub(crate) fn split_off_front(&mut self, count: usize) -> Self {
+        fn front<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+            let count = count.min(slice.len());
+            let (front, back) = take(slice).split_at_mut(count);
+            *slice = back;
+            front
+        }
+        let count = count.min(self.len());
+        let newborn = count.saturating_sub(self.elders());
+        let key;
+        (key, self.key) = self.key.split_at(count);
+        Self {
+            position: self.position.each_mut().map(|axis| front(axis, count)),
+            velocity: self.velocity.each_mut().map(|axis| front(axis, count)),
+            age: front(&mut self.age, count),
+            lifetime: front(&mut self.lifetime, count),
+            size: front(&mut self.size, count),
+            key,
+            color: front(&mut self.color, count),
+            rotation: front(&mut self.rotation, count),
+            spin: front(&mut self.spin, count),
+            home: self.home.each_mut().map(|axis| front(axis, count)),
+            newborn: front(&mut self.newborn, newborn),
+        }
+    }
+}
+
+#[inline]
+fn get([x, y, z]: &[impl AsRef<[f32]>; 3], index: usize) -> Vec3 {
+    Vec3::new(x.as_ref()[index], y.as_ref()[index], z.as_ref()[index])
+}
+
+#[inline]
+fn set([x, y, z]: &mut [&mut [f32]; 3], index: usize, value: Vec3) {
+    (x[index], y[index], z[index]) = value.into();
+}

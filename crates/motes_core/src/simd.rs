@@ -1,0 +1,226 @@
+//! Vectors of particles, for kernels that are written once and run at any SIMD width.
+//!
+//! Every width must give the same bits. So kernels use only IEEE add, subtract, multiply, divide,
+//! square root, floor and compare: no fused multiply-add, no approximate reciprocal, no sum across
+//! lanes, and [`min`] and [`max`] from here, since the instructions differ on NaN and ±0.
+//!
+//! Everything that a kernel calls must be `#[inline(always)]`, or it is compiled without
+//! the wider instructions.
+
+use std::ops::{Add, Mul, Sub};
+
+use bevy_math::{Affine3A, Mat3A, Vec3};
+use fearless_simd::Level;
+pub(crate) use fearless_simd::{dispatch, prelude::*};
+
+/// Which vector instructions the kernels use. Results are the same at every level.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bevy_reflect::Reflect)]
+#[non_exhaustive]
+pub enum SimdLevel {
+    /// The widest that this processor has, found at run time.
+    #[default]
+    Widest,
+    /// Only what the build's target guarantees, such as SSE2.
+    Baseline,
+}
+
+impl SimdLevel {
+    pub(crate) fn get(self) -> Level {
+        match self {
+            Self::Widest => Level::new(),
+            Self::Baseline => Level::baseline(),
+        }
+    }
+}
+
+pub(crate) type Floats<S> = <S as Simd>::f32s;
+pub(crate) type Words<S> = <S as Simd>::u32s;
+pub(crate) type Mask<S> = <S as Simd>::mask32s;
+
+/// One vector's worth of consecutive particles. The last of a column may be part full.
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes<S: Simd> {
+    pub simd: S,
+    pub start: usize,
+    pub count: usize,
+}
+
+/// Runs a body over `0..len`, a vector at a time. The body is written out twice, so that the
+/// whole vectors pay nothing for the last, partial one.
+macro_rules! for_lanes {
+    ($simd:expr, $len:expr, |$lanes:ident| $body:block) => {{
+        let (len, width) = ($len, $crate::simd::width($simd));
+        let whole = len - len % width;
+        for start in (0..whole).step_by(width) {
+            let $lanes = $crate::simd::Lanes { simd: $simd, start, count: width };
+            $body
+        }
+        if whole < len {
+            let $lanes = $crate::simd::Lanes { simd: $simd, start: whole, count: len - whole };
+            $body
+        }
+    }};
+}
+pub(crate) use for_lanes;
+
+/// How many particles a vector holds.
+#[inline(always)]
+pub(crate) fn width<S: Simd>(_: S) -> usize {
+    Floats::<S>::LEN
+}
+
+impl<S: Simd> Lanes<S> {
+    /// Lanes past the end repeat the last particle, so they hold nothing a real one could not.
+    #[inline(always)]
+    fn read<V: SimdBase<S>>(self, column: &[V::Element]) -> V {
+        let values = &column[self.start..self.start + self.count];
+        if self.count == V::LEN {
+            V::from_slice(self.simd, values)
+        } else {
+            V::from_fn(self.simd, |lane| values[lane.min(self.count - 1)])
+        }
+    }
+
+    #[inline(always)]
+    pub fn load(self, column: &[f32]) -> Floats<S> {
+        self.read(column)
+    }
+
+    #[inline(always)]
+    pub fn load_words(self, column: &[u32]) -> Words<S> {
+        self.read(column)
+    }
+
+    #[inline(always)]
+    pub fn store(self, column: &mut [f32], value: Floats<S>) {
+        column[self.start..self.start + self.count]
+            .copy_from_slice(&value.as_slice()[..self.count]);
+    }
+
+    #[inline(always)]
+    pub fn load3(self, [x, y, z]: &[impl AsRef<[f32]>; 3]) -> Vec3s<S> {
+        Vec3s { x: self.load(x.as_ref()), y: self.load(y.as_ref()), z: self.load(z.as_ref()) }
+    }
+
+    #[inline(always)]
+    pub fn store3(self, [x, y, z]: &mut [impl AsMut<[f32]>; 3], value: Vec3s<S>) {
+        self.store(x.as_mut(), value.x);
+        self.store(y.as_mut(), value.y);
+        self.store(z.as_mut(), value.z);
+    }
+
+    /// One bit for each real lane of `mask`.
+    #[inline(always)]
+    pub fn bits(self, mask: Mask<S>) -> u64 {
+        mask.to_bitmask() & ((1 << self.count) - 1)
+    }
+}
+
+#[inline(always)]
+pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
+    Floats::<S>::splat(simd, value)
+}
+
+/// `a` if it is less than `b`, otherwise `b`.
+#[inline(always)]
+pub(crate) fn min<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
+    a.simd_lt(b).select(a, b)
+}
+
+/// `a` if it is greater than `b`, otherwise `b`.
+#[inline(always)]
+pub(crate) fn max<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
+    a.simd_gt(b).select(a, b)
+}
+
+/// A 3D vector in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Vec3s<S: Simd> {
+    pub x: Floats<S>,
+    pub y: Floats<S>,
+    pub z: Floats<S>,
+}
+
+impl<S: Simd> Vec3s<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, value: Vec3) -> Self {
+        Self { x: splat(simd, value.x), y: splat(simd, value.y), z: splat(simd, value.z) }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> Floats<S> {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y * other.z - self.z * other.y,
+            y: self.z * other.x - self.x * other.z,
+            z: self.x * other.y - self.y * other.x,
+        }
+    }
+
+    /// The one safe normalise: the direction and the length. A zero vector has zero direction.
+    #[inline(always)]
+    pub fn direction_and_length(self) -> (Self, Floats<S>) {
+        let length = self.dot(self).sqrt();
+        let simd = length.token();
+        (self * (splat(simd, 1.0) / max(length, splat(simd, 1e-12))), length)
+    }
+
+    #[inline(always)]
+    pub fn times(self, scale: f32) -> Self {
+        Self { x: self.x * scale, y: self.y * scale, z: self.z * scale }
+    }
+
+    #[inline(always)]
+    pub fn times_each(self, scale: Vec3) -> Self {
+        Self { x: self.x * scale.x, y: self.y * scale.y, z: self.z * scale.z }
+    }
+
+    #[inline(always)]
+    pub fn plus(self, offset: Vec3) -> Self {
+        Self { x: self.x + offset.x, y: self.y + offset.y, z: self.z + offset.z }
+    }
+
+    #[inline(always)]
+    pub fn mapped(self, matrix: &Mat3A) -> Self {
+        let simd = self.x.token();
+        Self::splat(simd, matrix.x_axis.into()) * self.x
+            + Self::splat(simd, matrix.y_axis.into()) * self.y
+            + Self::splat(simd, matrix.z_axis.into()) * self.z
+    }
+
+    #[inline(always)]
+    pub fn transformed(self, affine: &Affine3A) -> Self {
+        self.mapped(&affine.matrix3).plus(affine.translation.into())
+    }
+}
+
+impl<S: Simd> Add for Vec3s<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+    }
+}
+
+impl<S: Simd> Sub for Vec3s<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+    }
+}
+
+impl<S: Simd> Mul<Floats<S>> for Vec3s<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, scale: Floats<S>) -> Self {
+        Self { x: self.x * scale, y: self.y * scale, z: self.z * scale }
+    }
+}

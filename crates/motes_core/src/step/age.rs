@@ -1,0 +1,32 @@
+//! Ages particles.
+
+use super::Tick;
+use crate::{ColumnsMut, Particles, simd::*};
+
+/// Adds the step to each particle's age, or to a newborn's its share of the step.
+pub fn age(columns: &mut ColumnsMut, tick: &Tick) {
+    let dt = tick.dt as f32;
+    let elders = columns.elders();
+    let (elders, newborn) = columns.age.split_at_mut(elders);
+    dispatch!(tick.simd.get(), simd => add(simd, elders, dt));
+    for (age, born) in newborn.iter_mut().zip(&*columns.newborn) {
+        *age += dt * born.share;
+    }
+}
+
+/// Makes a pool's newborn particles like the rest, once they have aged.
+pub fn end_step(pool: &mut Particles) {
+    // A large burst leaves behind records that steady emission will not need again.
+    let in_use = pool.newborn.len();
+    pool.newborn.clear();
+    if pool.newborn.capacity() > 8 * in_use.max(1024) {
+        pool.newborn.shrink_to(2 * in_use);
+    }
+}
+
+#[inline(always)]
+fn add<S: Simd>(simd: S, ages: &mut [f32], dt: f32) {
+    for_lanes!(simd, ages.len(), |lanes| {
+        lanes.store(ages, lanes.load(ages) + dt);
+    });
+}

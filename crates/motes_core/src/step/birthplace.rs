@@ -1,0 +1,83 @@
+//! Samples emitter shapes.
+
+use bevy_math::{Quat, Vec3};
+
+use super::cells::Cell;
+use crate::{
+    effect::shape::{Circle, Cone, Cuboid, Fill, Shape},
+    random::{Channel, Dice},
+};
+
+const SHAPE: Channel = Channel::Shape;
+
+/// A birth's position and heading, in the emitter's frame. `cell` is its cell of a picture.
+pub(super) fn sample(shape: &Shape, dice: Dice, cell: Option<&Cell>) -> (Vec3, Vec3) {
+    match shape {
+        Shape::Point => (Vec3::ZERO, dice.on_sphere(SHAPE)),
+        Shape::Line(line) => (line.from + (line.to - line.from) * dice.unit(SHAPE, 0), Vec3::Y),
+        Shape::Circle(circle) => in_circle(circle, dice),
+        Shape::Box(cuboid) => (in_box(cuboid, dice), Vec3::Y),
+        Shape::Sphere(sphere) => {
+            let heading = dice.on_sphere(SHAPE);
+            (heading * sphere.radius * libm::cbrtf(depth(sphere.fill, dice)), heading)
+        }
+        Shape::Cone(cone) => in_cone(cone, dice),
+        Shape::Picture(cells) => {
+            let offset = Vec3::new(dice.centered(SHAPE, 0), dice.centered(SHAPE, 1), 0.0);
+            let center = cell.map_or(Vec3::ZERO, |cell| cell.center.extend(0.0));
+            (center + offset * cells.cell * cells.scatter, Vec3::Z)
+        }
+    }
+}
+
+/// The fraction of a round shape's area or volume that lies nearer its middle than the birth.
+fn depth(fill: Fill, dice: Dice) -> f32 {
+    match fill {
+        Fill::Volume => dice.unit(SHAPE, 2),
+        Fill::Surface => 1.0,
+    }
+}
+
+fn in_circle(circle: &Circle, dice: Dice) -> (Vec3, Vec3) {
+    let (sin, cos) = libm::sincosf(circle.arc.to_radians() * dice.centered(SHAPE, 0));
+    let facing = Quat::from_rotation_arc(Vec3::Z, circle.normal.normalize());
+    let heading = facing * Vec3::new(sin, cos, 0.0);
+    (heading * circle.radius * depth(circle.fill, dice).sqrt(), heading)
+}
+
+fn in_box(cuboid: &Cuboid, dice: Dice) -> Vec3 {
+    let size = cuboid.size;
+    let mut point = Vec3::from([0, 1, 2].map(|draw| dice.centered(SHAPE, draw)));
+    if cuboid.fill == Fill::Surface {
+        // Push the point out to a pair of faces, chosen in proportion to their area.
+        let areas = Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y);
+        let pick = dice.unit(SHAPE, 3) * areas.element_sum();
+        let axis = usize::from(pick >= areas.x) + usize::from(pick >= areas.x + areas.y);
+        point[axis] = 0.5f32.copysign(point[axis]);
+    }
+    point * size
+}
+
+/// A birth's place on the disc and its heading go together, so paths fan out without crossing.
+fn in_cone(cone: &Cone, dice: Dice) -> (Vec3, Vec3) {
+    let (around, depth) = (dice.on_circle(SHAPE, 0), depth(cone.fill, dice));
+    let outward = Vec3::new(around.x, 0.0, around.y);
+    let cos = 1.0 - depth * (1.0 - libm::cosf(cone.angle.to_radians()));
+    let heading = outward * (1.0 - cos * cos).max(0.0).sqrt() + Vec3::Y * cos;
+    let on_disc = outward * cone.radius * depth.sqrt();
+    if cone.length == 0.0 {
+        return (on_disc, heading);
+    }
+
+    // A cone widens, so even births crowd toward its far end: by the square of the distance
+    // from the apex for its volume, and by the distance for its side.
+    let power = if cone.fill == Fill::Volume { 3.0 } else { 2.0 };
+    let widening = cone.length * libm::sinf(cone.angle.to_radians()).max(0.0);
+    let narrow = cone.radius / (cone.radius + widening).max(f32::MIN_POSITIVE);
+    let mut along = dice.unit(SHAPE, 3);
+    if widening > 0.0 && narrow < 0.999 {
+        let start = libm::powf(narrow, power);
+        along = (libm::powf(start + (1.0 - start) * along, 1.0 / power) - narrow) / (1.0 - narrow);
+    }
+    (on_disc + heading * cone.length * along, heading)
+}

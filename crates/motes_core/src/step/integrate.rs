@@ -1,0 +1,60 @@
+//! Moves particles by their velocity.
+
+use super::{Steady, Tick};
+use crate::{ColumnsMut, simd::*};
+
+impl Steady {
+    /// A particle that ends a time `dt` with velocity `v` has moved by `v * factor + offset`.
+    ///
+    /// That is `v dt - a dt² / 2`, where `a` is the steady acceleration less the drag. It is
+    /// exact under gravity alone, and at terminal velocity. A drag too strong for the step
+    /// scales the correction down, which keeps it bounded.
+    fn travel(&self, dt: f32) -> (f32, bevy_math::Vec3) {
+        let half_square = 0.5 * dt * dt / (self.drag * dt).max(1.0);
+        (dt + self.drag * half_square, -self.acceleration * half_square)
+    }
+}
+
+/// Notes the velocity that newborn particles have before any force acts.
+pub fn note_birth_velocity(columns: &mut ColumnsMut) {
+    let elders = columns.elders();
+    for index in 0..columns.newborn.len() {
+        columns.newborn[index].velocity = columns.velocity_of(elders + index);
+    }
+}
+
+/// Moves and turns a run of particles through one step.
+pub fn integrate(mut columns: ColumnsMut, steady: &Steady, tick: &Tick) {
+    let dt = tick.dt as f32;
+    let mut elders = columns.split_off_front(columns.elders());
+    dispatch!(tick.simd.get(), simd => advance(simd, &mut elders, steady, dt));
+
+    // A newborn has lived only its share of the step. So it keeps only that share of what the
+    // forces did, users' systems included, and no step shows as a band in a stream.
+    for index in 0..columns.len() {
+        let born = columns.newborn[index];
+        let velocity = born.velocity + (columns.velocity_of(index) - born.velocity) * born.share;
+        let (factor, offset) = steady.travel(dt * born.share);
+        columns.set_velocity(index, velocity);
+        columns.set_position(index, columns.position_of(index) + velocity * factor + offset);
+        if let Some(rotation) = columns.rotation.get_mut(index) {
+            *rotation += columns.spin[index] * dt * born.share;
+        }
+    }
+}
+
+#[inline(always)]
+fn advance<S: Simd>(simd: S, columns: &mut ColumnsMut, steady: &Steady, dt: f32) {
+    let (factor, offset) = steady.travel(dt);
+    for_lanes!(simd, columns.len(), |lanes| {
+        let moved = lanes.load3(&columns.velocity).times(factor).plus(offset);
+        let position = lanes.load3(&columns.position) + moved;
+        lanes.store3(&mut columns.position, position);
+    });
+    for_lanes!(simd, columns.rotation.len(), |lanes| {
+        use std::f32::consts::TAU;
+        let angle = lanes.load(columns.rotation) + lanes.load(columns.spin) * dt;
+        // Whole turns are dropped, so that an old particle's angle stays precise.
+        lanes.store(columns.rotation, angle - (angle * (1.0 / TAU) + 0.5).floor() * TAU);
+    });
+}

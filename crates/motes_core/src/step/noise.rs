@@ -1,0 +1,154 @@
+//! Turbulence and curl noise, read from tiling tables that are baked once from Perlin noise.
+
+use std::sync::LazyLock;
+
+use bevy_math::{DVec3, Vec3, Vec4};
+use fearless_simd::f32x4;
+use noise::{
+    core::perlin::perlin_3d,
+    permutationtable::{NoiseHasher, PermutationTable},
+};
+
+use super::force::Acceleration;
+use crate::{effect::force::Noise, random::mix, simd::*};
+
+/// Perlin cells along a table's side.
+const PERIOD: usize = 8;
+/// Samples along a table's side. A table then takes 512 KiB, and stays in a core's own cache.
+const SIDE: usize = 32;
+
+/// A vector at each sample, padded to four numbers, with a root mean square length of 1.
+type Table = [[f32; 4]; SIDE * SIDE * SIDE];
+
+static TURBULENCE: LazyLock<Box<Table>> = LazyLock::new(|| {
+    let hashers = [1, 2, 3].map(|seed| Tiling(PermutationTable::new(seed)));
+    bake(|sample| {
+        Vec3::from([0, 1, 2].map(|axis| {
+            // Perlin noise is zero at its cells' corners; each axis has them somewhere else.
+            let at =
+                |i: usize| (sample[i] * PERIOD) as f64 / SIDE as f64 + 0.125 + axis as f64 / 4.0;
+            perlin_3d([at(0), at(1), at(2)].into(), &hashers[axis]) as f32
+        }))
+    })
+});
+
+/// The curl of the turbulence, after Bridson et al., "Curl-Noise for Procedural Fluid Flow".
+static CURL: LazyLock<Box<Table>> = LazyLock::new(|| {
+    bake(|sample| {
+        let [along_x, along_y, along_z] = [0, 1, 2].map(|axis| {
+            let (mut ahead, mut behind) = (sample, sample);
+            ahead[axis] += 1;
+            behind[axis] += SIDE - 1;
+            Vec4::from(TURBULENCE[index(ahead)]) - Vec4::from(TURBULENCE[index(behind)])
+        });
+        Vec3::new(along_y.z - along_z.y, along_z.x - along_x.z, along_x.y - along_y.x)
+    })
+});
+
+struct Tiling(PermutationTable);
+
+impl NoiseHasher for Tiling {
+    fn hash(&self, corner: &[isize]) -> usize {
+        self.0.hash(&[0, 1, 2].map(|axis| corner[axis].rem_euclid(PERIOD as isize)))
+    }
+}
+
+#[inline(always)]
+fn index([x, y, z]: [usize; 3]) -> usize {
+    ((z % SIDE) * SIDE + y % SIDE) * SIDE + x % SIDE
+}
+
+fn bake(field: impl Fn([usize; 3]) -> Vec3) -> Box<Table> {
+    let samples = (0..SIDE.pow(3)).map(|i| field([i % SIDE, i / SIDE % SIDE, i / SIDE / SIDE]));
+    let samples: Vec<Vec3> = samples.collect();
+    let count = samples.len() as f64;
+    let mean = (samples.iter().map(|v| v.as_dvec3()).sum::<DVec3>() / count).as_vec3();
+    let power = samples.iter().map(|v| f64::from((v - mean).length_squared())).sum::<f64>() / count;
+    let scaled = samples.iter().map(|v| ((v - mean) / power.sqrt() as f32).extend(0.0).to_array());
+    scaled.collect::<Box<[_]>>().try_into().expect("there is one entry for each sample")
+}
+
+/// The way that each octave drifts through its table. They differ, so that their sum churns.
+const DRIFT: [[f64; 3]; 4] =
+    [[0.48, -0.64, 0.6], [-0.6, -0.48, -0.64], [0.64, 0.6, -0.48], [-0.36, 0.8, 0.48]];
+
+/// A noise force at one moment.
+pub(super) struct Field<'a> {
+    table: &'static Table,
+    settings: &'a Noise,
+    /// Where each octave's origin lies in the table. Wrapping keeps it precise for ever.
+    origins: [Vec3; 4],
+}
+
+impl<'a> Field<'a> {
+    pub fn turbulence(settings: &'a Noise, phase: f64) -> Self {
+        Self::new(&TURBULENCE, settings, phase)
+    }
+
+    pub fn curl(settings: &'a Noise, phase: f64) -> Self {
+        Self::new(&CURL, settings, phase)
+    }
+
+    fn new(table: &'static Table, settings: &'a Noise, phase: f64) -> Self {
+        let travelled = (phase + 10.0) * (SIDE / PERIOD) as f64;
+        let origins = DRIFT.map(|way| (DVec3::from(way) * travelled % SIDE as f64).as_vec3());
+        Self { table, settings, origins }
+    }
+}
+
+impl Acceleration for Field<'_> {
+    #[inline(always)]
+    fn at<S: Simd>(&self, simd: S, position: Vec3s<S>) -> Vec3s<S> {
+        let Noise { strength, size, octaves, axes, .. } = *self.settings;
+        let (mut frequency, mut weight) = ((SIDE / PERIOD) as f32 / size, strength);
+        let mut sum = Vec3s::splat(simd, Vec3::ZERO);
+        for &origin in self.origins.iter().take(octaves as usize) {
+            let sample = interpolate(simd, self.table, position.times(frequency).plus(origin));
+            sum = sum + sample.times(weight);
+            (frequency, weight) = (frequency * 2.0, weight * 0.5);
+        }
+        sum.times_each(axes)
+    }
+}
+
+/// A coordinate's sample in the table, and how far it is toward the next.
+#[inline(always)]
+fn split<S: Simd>(coordinate: Floats<S>) -> (Words<S>, Floats<S>) {
+    let below = coordinate.floor();
+    let wrapped = below - (below * (1.0 / SIDE as f32)).floor() * SIDE as f32;
+    (wrapped.to_int::<S::i32s>().bitcast(), coordinate - below)
+}
+
+#[inline(always)]
+fn interpolate<S: Simd>(simd: S, table: &Table, at: Vec3s<S>) -> Vec3s<S> {
+    #[inline(always)]
+    fn lerp<S: Simd>(a: f32x4<S>, b: f32x4<S>, t: f32) -> f32x4<S> {
+        a + (b - a) * t
+    }
+    #[inline(always)]
+    fn edge<S: Simd>(simd: S, table: &Table, [x, y, z]: [usize; 3], t: f32) -> f32x4<S> {
+        let (near, far) = (table[index([x, y, z])], table[index([x + 1, y, z])]);
+        lerp(near.simd_into(simd), far.simd_into(simd), t)
+    }
+
+    let ((xs, tx), (ys, ty), (zs, tz)) = (split::<S>(at.x), split::<S>(at.y), split::<S>(at.z));
+    let mut out = at;
+    for lane in 0..width(simd) {
+        let (x, y, z) = (xs[lane] as usize, ys[lane] as usize, zs[lane] as usize);
+        let (t, u, v) = (tx[lane], ty[lane], tz[lane]);
+        let near = lerp(edge(simd, table, [x, y, z], t), edge(simd, table, [x, y + 1, z], t), u);
+        let far =
+            lerp(edge(simd, table, [x, y, z + 1], t), edge(simd, table, [x, y + 1, z + 1], t), u);
+        let sample = lerp(near, far, v);
+        (out.x[lane], out.y[lane], out.z[lane]) = (sample[0], sample[1], sample[2]);
+    }
+    out
+}
+
+/// Smooth noise from -1 to 1, which takes a new value at each whole `phase`.
+pub(super) fn over_time(phase: f64) -> f32 {
+    let (cell, t) = (phase.floor() as i64 as u32, (phase - phase.floor()) as f32);
+    let value = |cell: u32| mix(cell ^ 0x6775_7374) as i32 as f32 / i32::MAX as f32;
+    let (a, b) = (value(cell), value(cell.wrapping_add(1)));
+    a + (b - a) * t * t * (3.0 - 2.0 * t)
+}

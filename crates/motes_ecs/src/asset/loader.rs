@@ -1,0 +1,88 @@
+//! Loads `.effect.ron` files, with the pictures that they name.
+
+use std::sync::Arc;
+
+use bevy::{
+    asset::{
+        AssetLoader, AssetPath, AsyncReadExt, LoadContext, ReadAssetBytesError,
+        io::{AssetReaderError, Reader},
+    },
+    prelude::*,
+};
+use motes_core::{EffectError, EffectFile, Picture, PictureError};
+
+use super::EffectAsset;
+
+#[derive(TypePath)]
+pub(super) struct EffectLoader {
+    #[cfg(all(feature = "hot_reload", not(target_family = "wasm")))]
+    pub watcher: super::watch::Watcher,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum LoadError {
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Effect(#[from] EffectError),
+}
+
+impl AssetLoader for EffectLoader {
+    type Asset = EffectAsset;
+    type Settings = ();
+    type Error = LoadError;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        _: &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<EffectAsset, LoadError> {
+        let own = context.path().clone_owned();
+        self.will_read(&own, &own);
+        // One byte past the limit is enough for the file to be refused.
+        let mut bytes = Vec::new();
+        reader.take(EffectFile::MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+
+        // Pictures are decoded here, not loaded as images, so that the effect arrives whole and
+        // a server needs no image support.
+        let mut file = EffectFile::read(&own.to_string(), &bytes)?;
+        for path in file.picture_paths() {
+            let picture = self.picture(&own, &path, context).await;
+            file.attach(&path, picture)?;
+        }
+        Ok(EffectAsset { file: Arc::new(file), path: Some(own) })
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["effect.ron"]
+    }
+}
+
+impl EffectLoader {
+    async fn picture(
+        &self,
+        effect: &AssetPath<'static>,
+        written: &str,
+        context: &mut LoadContext<'_>,
+    ) -> Result<Picture, PictureError> {
+        let unreadable = PictureError::Unreadable;
+        let path = effect.resolve_embed_str(written).map_err(|why| unreadable(why.to_string()))?;
+        if path.is_unapproved() || path.source() != effect.source() {
+            return Err(unreadable("it lies outside the asset folder".into()));
+        }
+        self.will_read(effect, &path);
+        let bytes = context.read_asset_bytes(path).await.map_err(|why| match why {
+            ReadAssetBytesError::AssetReaderError(AssetReaderError::NotFound(path)) => {
+                unreadable(format!("there is no file {}", path.display()))
+            }
+            other => unreadable(other.to_string()),
+        })?;
+        Picture::decode(&bytes)
+    }
+
+    fn will_read(&self, _effect: &AssetPath<'static>, _file: &AssetPath) {
+        #[cfg(all(feature = "hot_reload", not(target_family = "wasm")))]
+        self.watcher.watch(_effect, _file);
+    }
+}

@@ -1,0 +1,93 @@
+//! Effects as assets.
+
+mod loader;
+#[cfg(all(feature = "hot_reload", not(target_family = "wasm")))]
+mod watch;
+
+use std::sync::Arc;
+
+use bevy::{asset::AssetPath, prelude::*};
+use motes_core::{EffectError, EffectFile, Picture, PictureError, effect::Effect};
+
+/// A valid effect, loaded from an `.effect.ron` file or built in code. Replacing one in `Assets`
+/// changes every instance that plays it.
+#[derive(Asset, TypePath, Debug, Clone)]
+pub struct EffectAsset {
+    pub(crate) file: Arc<EffectFile>,
+    /// Where it was loaded from, which the paths in it start from.
+    path: Option<AssetPath<'static>>,
+}
+
+impl EffectAsset {
+    /// Checks an effect built in code.
+    pub fn new(effect: Effect) -> Result<Self, EffectError> {
+        Ok(Self { file: Arc::new(EffectFile::new(effect)?), path: None })
+    }
+
+    /// Reads the contents of an effect file without an asset server, as a game server might.
+    /// Errors call the file `name`. `read_picture` is given each picture's path as the file
+    /// writes it, and returns that file's bytes.
+    pub fn from_bytes(
+        name: &str,
+        bytes: &[u8],
+        mut read_picture: impl FnMut(&str) -> std::io::Result<Vec<u8>>,
+    ) -> Result<Self, EffectError> {
+        let mut file = EffectFile::read(name, bytes)?;
+        for path in file.picture_paths() {
+            let bytes =
+                read_picture(&path).map_err(|why| PictureError::Unreadable(why.to_string()));
+            file.attach(&path, bytes.and_then(|bytes| Picture::decode(&bytes)))?;
+        }
+        Ok(Self { file: Arc::new(file), path: None })
+    }
+
+    /// An effect file's bytes as text: UTF-8, or whatever a byte order mark names.
+    pub fn text(bytes: &[u8]) -> Result<String, EffectError> {
+        EffectFile::text(bytes)
+    }
+
+    /// The effect, with each parameter at its default.
+    pub fn effect(&self) -> &Effect {
+        self.file.effect()
+    }
+
+    /// The effect as an instance with these parameters would play it, or why it could not.
+    pub fn with_parameters(
+        &self,
+        parameters: &crate::EffectParameters,
+    ) -> Result<Effect, EffectError> {
+        self.file.with_parameters(parameters.iter())
+    }
+
+    /// A copy whose emitters emit from another picture, or `None` if none emits from one.
+    pub fn emitting_from(&self, picture: &Picture) -> Option<Self> {
+        let mut file = EffectFile::clone(&self.file);
+        (file.emit_from(picture) > 0).then(|| Self { file: file.into(), path: self.path.clone() })
+    }
+
+    /// A path written in the file, as the asset server would be given it.
+    pub(crate) fn resolve(&self, path: &str) -> String {
+        let resolved = self.path.as_ref().and_then(|own| own.resolve_embed_str(path).ok());
+        resolved.map_or_else(|| path.to_owned(), |resolved| resolved.to_string())
+    }
+}
+
+#[derive(Resource)]
+struct Registered;
+
+/// Registers the asset and its loader, if there is an asset server. Without one, effects can
+/// still be added to `Assets` by hand.
+pub(crate) fn register(app: &mut App) {
+    if app.world().contains_resource::<Registered>() {
+        return;
+    }
+    if !app.world().contains_resource::<AssetServer>() {
+        app.init_resource::<Assets<EffectAsset>>();
+        return;
+    }
+    let loader = loader::EffectLoader {
+        #[cfg(all(feature = "hot_reload", not(target_family = "wasm")))]
+        watcher: watch::register(app),
+    };
+    app.insert_resource(Registered).init_asset::<EffectAsset>().register_asset_loader(loader);
+}

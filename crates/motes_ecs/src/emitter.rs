@@ -1,0 +1,141 @@
+//! What an emitter entity holds while it runs.
+
+use bevy::prelude::*;
+use motes_core::{
+    Particles,
+    effect::{Emitter, MotesLayers, Space, Storage},
+    step::{Source, Steady, Tick},
+};
+
+use crate::{
+    EffectPart, Playback, clock::StepClock, particle::sync::Members, report::LastError,
+    track::Track,
+};
+
+/// The step that a pool is taking. A system in [`MotesStep`](crate::MotesStep) reads it for the
+/// pool's `dt`, which differs from pool to pool with their playback speed.
+#[derive(Component, Debug, Default)]
+pub struct PoolStep {
+    pub(crate) tick: Tick,
+    pub(crate) steady: Steady,
+    pub(crate) emitting: bool,
+    pub(crate) layers: MotesLayers,
+    rewind: f32,
+}
+
+impl PoolStep {
+    /// The length of the step in seconds. It is 0 for a pool that is not active.
+    pub fn dt(&self) -> f32 {
+        self.tick.dt as f32
+    }
+
+    /// Whether the pool takes this step. It does not while it is paused or has not started.
+    pub fn is_active(&self) -> bool {
+        self.tick.dt > 0.0
+    }
+
+    /// Seconds since the effect started, at the start of the step.
+    pub fn time(&self) -> f64 {
+        self.tick.time
+    }
+
+    /// The frame of the pool's positions and velocities.
+    pub fn space(&self) -> Space {
+        self.tick.space
+    }
+
+    /// The emitter's transform in the world, at the end of the step.
+    pub fn emitter_transform(&self) -> Transform {
+        let pose = self.tick.to;
+        Transform { translation: pose.translation, rotation: pose.rotation, scale: pose.scale }
+    }
+
+    /// Drawing runs between the last two steps. This is how many seconds it is behind the pool.
+    pub fn rewind(&self) -> f32 {
+        self.rewind
+    }
+}
+
+/// The running state of a pool.
+#[derive(Component, Debug, Default)]
+#[require(Particles, PoolStep, Track)]
+pub struct EmitterState {
+    pub(crate) source: Source,
+    /// The run that the pool's particles belong to.
+    run: Option<u64>,
+    error: LastError,
+}
+
+impl EmitterState {
+    /// The last valid settings.
+    pub fn settings(&self) -> &Emitter {
+        self.source.settings()
+    }
+}
+
+/// An emitter that is no part of an effect is its own player.
+pub(crate) fn give_playback(
+    added: On<Add, EmitterState>,
+    parts: Query<(), With<EffectPart>>,
+    mut commands: Commands,
+) {
+    if !parts.contains(added.entity) {
+        commands.entity(added.entity).try_insert_if_new(Playback::default());
+    }
+}
+
+/// An entity that loses its `Emitter` loses its particles.
+pub(crate) fn remove_state(removed: On<Remove, Emitter>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<(EmitterState, Particles, PoolStep, Members)>();
+}
+
+/// Empties the pools whose effect has started again.
+pub(crate) fn join_runs(
+    mut pools: Query<
+        (Entity, &mut EmitterState, &mut Particles, Option<&EffectPart>),
+        With<Emitter>,
+    >,
+    players: Query<&Playback>,
+    names: Query<&Name>,
+) {
+    for (entity, mut state, mut pool, part) in &mut pools {
+        let run = players.get(EffectPart::player(part, entity)).ok().and_then(|player| player.run);
+        if state.run != run.map(|run| run.id) {
+            state.run = run.map(|run| run.id);
+            let name = names.get(entity).map_or("", Name::as_str);
+            state.source.restart(run.map_or(0, |run| run.seed), name, &mut pool);
+        }
+    }
+}
+
+/// The one path by which new settings reach a pool, from a file, a parameter or code.
+pub(crate) fn configure(
+    mut emitters: Query<
+        (NameOrEntity, &Emitter, &mut EmitterState, &mut Particles, &mut PoolStep, &Track),
+        Changed<Emitter>,
+    >,
+    mut commands: Commands,
+) {
+    for (name, emitter, mut state, mut pool, mut step, track) in &mut emitters {
+        let EmitterState { source, error, .. } = &mut *state;
+        let storage = source.settings().storage;
+        let result = match emitter == source.settings() {
+            true => Ok(()),
+            false => source.configure(emitter, &mut pool, &Tick { to: track.to, ..step.tick }),
+        };
+        error.report(result, format_args!("emitter {name}"));
+        step.tick.space = source.settings().space;
+        match source.settings().storage {
+            same if same == storage => {}
+            Storage::Entities => _ = commands.entity(name.entity).try_insert(Members::default()),
+            _ => _ = commands.entity(name.entity).try_remove::<Members>(),
+        }
+    }
+}
+
+/// A paused pool keeps its place between the steps, so that it stands quite still.
+pub(crate) fn interpolate(mut steps: Query<&mut PoolStep>, clock: Res<StepClock>) {
+    for mut step in steps.iter_mut().filter(|step| step.is_active()) {
+        step.rewind = step.dt() * (1.0 - clock.overstep());
+    }
+}

@@ -1,0 +1,173 @@
+//! Instances of effect assets, and the one path by which a change reaches them.
+
+mod parts;
+
+use std::sync::Arc;
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use motes_core::{
+    EffectError, EffectFile,
+    effect::{Effect, MotesLayers},
+};
+
+use self::parts::Spawner;
+use crate::{EffectAsset, Playback, report::LastError};
+
+/// Plays an effect. Each emitter and force field in it becomes a child entity with a `Name`.
+///
+/// The effect starts once its asset has loaded. When the asset changes, or the handle is swapped
+/// for another, parts with the same name carry on with their live particles.
+#[derive(Component, Debug, Clone, Default, Reflect)]
+#[reflect(Component, Default)]
+#[require(Transform, Playback, EffectParameters, EffectInstance)]
+pub struct ParticleEffect(pub Handle<EffectAsset>);
+
+/// The parameters that one instance of an effect sets. The others keep their file's values.
+///
+/// A name that the effect does not have, or a value that one of its fields does not allow, logs
+/// one error and changes nothing.
+#[derive(Component, Debug, Clone, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+pub struct EffectParameters(Vec<(String, f32)>);
+
+impl EffectParameters {
+    /// These parameters with one more set.
+    pub fn with(mut self, name: &str, value: f32) -> Self {
+        self.set(name, value);
+        self
+    }
+
+    /// Sets a parameter.
+    pub fn set(&mut self, name: &str, value: f32) {
+        match self.0.iter_mut().find(|(own, _)| own == name) {
+            Some((_, own)) => *own = value,
+            None => self.0.push((name.to_owned(), value)),
+        }
+    }
+
+    /// The value that this instance sets, if it sets one.
+    pub fn get(&self, name: &str) -> Option<f32> {
+        self.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
+    }
+
+    /// Goes back to the file's value.
+    pub fn reset(&mut self, name: &str) {
+        self.0.retain(|(own, _)| own != name);
+    }
+
+    /// Each name that is set, with its value.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), *value))
+    }
+}
+
+/// What a [`ParticleEffect`] is playing.
+#[derive(Component, Debug, Default)]
+pub struct EffectInstance {
+    file: Option<Arc<EffectFile>>,
+    /// The file's effect with this instance's parameters, if it sets any.
+    tuned: Option<Effect>,
+    error: LastError,
+}
+
+impl EffectInstance {
+    /// The effect with this instance's parameters, once its asset has loaded.
+    pub fn effect(&self) -> Option<&Effect> {
+        self.tuned.as_ref().or(self.file.as_deref().map(EffectFile::effect))
+    }
+}
+
+/// On an emitter or a force field that a [`ParticleEffect`] spawned.
+#[derive(Component, Debug)]
+#[relationship(relationship_target = EffectParts)]
+pub struct EffectPart(Entity);
+
+impl EffectPart {
+    /// The entity with the [`ParticleEffect`].
+    pub fn effect(&self) -> Entity {
+        self.0
+    }
+
+    /// The entity whose [`Playback`] drives `entity`.
+    #[doc(hidden)]
+    pub fn player(part: Option<&Self>, entity: Entity) -> Entity {
+        part.map_or(entity, Self::effect)
+    }
+}
+
+/// A part's place in its list in the file.
+#[derive(Component, Debug)]
+pub struct PartIndex(pub usize);
+
+/// The entities that a [`ParticleEffect`] has spawned.
+#[derive(Component, Debug)]
+#[relationship_target(relationship = EffectPart, linked_spawn)]
+pub struct EffectParts(Vec<Entity>);
+
+/// Finds an entity's layers. An effect's own replace those of its parts.
+#[derive(SystemParam)]
+pub(crate) struct PartLayers<'w, 's>(Query<'w, 's, &'static MotesLayers>);
+
+impl PartLayers<'_, '_> {
+    pub fn of(&self, entity: Entity, part: Option<&EffectPart>) -> MotesLayers {
+        let of_effect = part.and_then(|part| self.0.get(part.0).ok());
+        of_effect.or_else(|| self.0.get(entity).ok()).copied().unwrap_or_default()
+    }
+}
+
+pub(crate) fn remove_parts(removed: On<Remove, ParticleEffect>, mut commands: Commands) {
+    commands.entity(removed.entity).queue_silenced(|mut effect: EntityWorldMut| {
+        effect.despawn_related::<EffectParts>().remove::<EffectInstance>();
+    });
+}
+
+pub(crate) fn apply_effects(
+    mut instances: Query<(
+        NameOrEntity,
+        &ParticleEffect,
+        Ref<EffectParameters>,
+        &mut EffectInstance,
+        Option<&EffectParts>,
+    )>,
+    assets: Res<Assets<EffectAsset>>,
+    mut spawner: Spawner,
+) {
+    for (name, handle, parameters, mut instance, parts) in &mut instances {
+        let Some(asset) = assets.get(&handle.0) else { continue };
+        let same_file = instance.file.as_ref().is_some_and(|file| Arc::ptr_eq(file, &asset.file));
+        if same_file && !parameters.is_changed() {
+            continue;
+        }
+        let (tuned, result) = tune(&asset.file, &parameters, instance.effect());
+        instance.error.report(result, format_args!("effect {name}"));
+
+        let new = tuned.as_ref().unwrap_or(asset.file.effect());
+        spawner.apply(name.entity, asset, instance.effect(), new, parts);
+        (instance.file, instance.tuned) = (Some(asset.file.clone()), tuned);
+    }
+}
+
+/// Sets all the parameters that can be set. One that cannot keeps the value that it had.
+fn tune(
+    file: &EffectFile,
+    parameters: &EffectParameters,
+    playing: Option<&Effect>,
+) -> (Option<Effect>, Result<(), EffectError>) {
+    if parameters.0.is_empty() {
+        return (None, Ok(()));
+    }
+    let error = match file.with_parameters(parameters.iter()) {
+        Ok(effect) => return (Some(effect), Ok(())),
+        Err(error) => error,
+    };
+    let mut accepted = Vec::new();
+    for (name, value) in parameters.iter() {
+        let last = playing.and_then(|effect| effect.parameters.get(name)).map(|last| last.value);
+        let fits = |value: &f32| {
+            file.with_parameters(accepted.iter().copied().chain([(name, *value)])).is_ok()
+        };
+        let value = [value].into_iter().chain(last).find(fits);
+        accepted.extend(value.map(|value| (name, value)));
+    }
+    (file.with_parameters(accepted).ok(), Err(error))
+}

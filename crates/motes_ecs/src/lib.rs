@@ -1,0 +1,32 @@
+//! The simulation half of [`bevy_motes`](https://docs.rs/bevy_motes): components, the six ordered
+//! stages and asset loading. It runs without a renderer.
+//!
+//! Depend on `bevy_motes`, which re-exports the stable part of this crate.
+
+mod asset;
+mod clock;
+mod emitter;
+mod field;
+mod instance;
+pub mod jobs;
+mod particle;
+mod playback;
+mod plugin;
+mod report;
+mod schedule;
+mod settings;
+mod stages;
+pub mod track;
+
+pub use asset::EffectAsset;
+pub use emitter::{EmitterState, PoolStep};
+pub use instance::{
+    EffectInstance, EffectParameters, EffectPart, EffectParts, PartIndex, ParticleEffect,
+};
+pub use particle::{EmittedBy, Particle};
+pub use playback::{EffectFinished, Holds, PlayState, Playback, WhenFinished};
+pub use plugin::SimulationPlugin;
+pub use report::LastError;
+pub use schedule::{FrameSystems, MotesStep, MotesSystems, MotesUpdate};
+pub use settings::MotesSettings;
+pub use track::Teleported;

@@ -1,0 +1,100 @@
+//! Particles that are entities.
+
+pub(crate) mod sync;
+
+use bevy::prelude::*;
+use motes_core::{Particles, effect::Space};
+
+use self::sync::Members;
+use crate::{
+    EmitterState, PoolStep,
+    track::{Placer, Track},
+};
+
+/// One particle as an entity of its own, which can carry a light, a mesh or gameplay components.
+///
+/// An emitter with `Storage::Entities` makes them. One spawned by hand starts where its
+/// `Transform` puts it, unless it is given a `position`, and feels the force fields on its
+/// `MotesLayers`.
+///
+/// This is the particle's true state, and what you write to it takes effect. Motes' own writes do
+/// not mark it as changed. After spawning, its `Transform` is output: an emitter sets all of it,
+/// with the drawn size as the scale, and for a particle spawned by hand Motes sets the translation.
+/// The entity is despawned when the particle dies, and despawning it kills the particle.
+#[derive(Component, Debug, Clone, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[require(Transform)]
+pub struct Particle {
+    /// In units, in its emitter's `Space`, or in the world if it has no emitter.
+    pub position: Vec3,
+    /// In units a second, in the same space.
+    pub velocity: Vec3,
+    /// Seconds since birth.
+    pub age: f32,
+    /// The age at which it dies. Default: never.
+    pub lifetime: f32,
+    /// Its diameter, before `size_over_life`. Default: 0.1.
+    pub size: f32,
+    /// Its colour, before `color_over_life`. Default: white.
+    pub color: Color,
+    /// In radians, anticlockwise.
+    pub rotation: f32,
+    /// In radians a second.
+    pub spin: f32,
+}
+
+impl Default for Particle {
+    fn default() -> Self {
+        Self {
+            position: Vec3::ZERO,
+            velocity: Vec3::ZERO,
+            age: 0.0,
+            lifetime: f32::INFINITY,
+            size: 0.1,
+            color: Color::WHITE,
+            rotation: 0.0,
+            spin: 0.0,
+        }
+    }
+}
+
+/// On a [`Particle`] that an emitter made. Observe `Add<EmittedBy>` to give it more components.
+#[derive(Component, Debug, Clone, Copy, PartialEq, Eq)]
+pub struct EmittedBy(pub(crate) Entity);
+
+impl EmittedBy {
+    /// The emitter's entity.
+    pub fn emitter(&self) -> Entity {
+        self.0
+    }
+}
+
+/// Writes each particle's transform, between the last two steps as it is drawn.
+pub(crate) fn place(
+    pools: Query<(&Particles, &Members, &PoolStep, &EmitterState, &Track, Has<sync::Loose>)>,
+    mut placer: Placer,
+) {
+    for (pool, members, step, state, track, loose) in &pools {
+        let frame = if step.space() == Space::Local { track.now } else { default() };
+        let columns = pool.columns();
+        for (index, member) in members.list.iter().enumerate() {
+            let rewind = step.rewind().min(columns.age[index]);
+            let at = frame.point(columns.position_of(index) - columns.velocity_of(index) * rewind);
+            placer.place(member.entity, |transform, parent| {
+                transform.translation =
+                    parent.map_or(at, |parent| parent.affine().inverse().transform_point3(at));
+                if loose {
+                    return;
+                }
+                let growth = state.settings().size_over_life.sample(columns.life_of(index));
+                transform.scale = Vec3::splat(columns.size[index] * growth * frame.size_scale());
+                transform.rotation = match columns.rotation.get(index) {
+                    Some(angle) => {
+                        frame.rotation * Quat::from_rotation_z(angle - columns.spin[index] * rewind)
+                    }
+                    None => frame.rotation,
+                };
+            });
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Playing, pausing and finishing.
+
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use motes_core::Particles;
+use rand::{Rng, SeedableRng, rngs::Xoshiro256PlusPlus};
+
+use crate::{EffectInstance, EffectParts, EmitterState};
+
+/// Controls a [`ParticleEffect`](crate::ParticleEffect), or an `Emitter` that stands alone. Both
+/// get one by default.
+#[derive(Component, Debug, Clone, Reflect)]
+#[reflect(Component, Default)]
+pub struct Playback {
+    /// Multiplies time, from 0 to 100. Steps get longer, so the cost stays the same. Default: 1.
+    pub speed: f32,
+    /// With a seed the effect plays the same way every time, and changing it restarts the effect.
+    /// Without one, each instance and each restart is different. Default: none.
+    pub seed: Option<u64>,
+    /// What happens after [`EffectFinished`]. Default: nothing.
+    pub when_finished: WhenFinished,
+    state: PlayState,
+    #[reflect(ignore)]
+    pub(crate) run: Option<Run>,
+}
+
+/// One playing of an effect, from time 0.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Run {
+    /// Tells a pool that this is not the run that it was in.
+    pub id: u64,
+    pub seed: u64,
+    chosen_seed: Option<u64>,
+    pub time: f64,
+    finished: bool,
+}
+
+/// Whether an effect is playing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Reflect)]
+#[non_exhaustive]
+pub enum PlayState {
+    /// Time runs, and particles are born.
+    #[default]
+    Playing,
+    /// Time stands still.
+    Paused,
+    /// Time runs and the live particles play out, but none is born.
+    Stopped,
+}
+
+/// What an effect does when it has finished.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Reflect)]
+#[non_exhaustive]
+pub enum WhenFinished {
+    /// Nothing. It holds no particles and is not drawn.
+    #[default]
+    Stay,
+    /// Its entity is despawned.
+    Despawn,
+    /// It plays again, unless it was stopped.
+    Restart,
+}
+
+/// Triggered once on an effect, or on an emitter that stands alone, when no birth is pending and
+/// no particle is alive.
+#[derive(EntityEvent, Debug, Clone)]
+#[non_exhaustive]
+pub struct EffectFinished {
+    /// The entity with the [`Playback`].
+    pub entity: Entity,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        Self { speed: 1.0, seed: None, when_finished: default(), state: default(), run: None }
+    }
+}
+
+impl Playback {
+    /// Plays to the end, and then despawns the entity.
+    pub fn once() -> Self {
+        Self::default().with_when_finished(WhenFinished::Despawn)
+    }
+
+    /// Sets [`seed`](Self::seed).
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Sets [`speed`](Self::speed).
+    pub fn with_speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Sets [`when_finished`](Self::when_finished).
+    pub fn with_when_finished(self, when_finished: WhenFinished) -> Self {
+        Self { when_finished, ..self }
+    }
+
+    /// Sets the state to start in. [`PlayState::Paused`] waits for [`play`](Self::play).
+    pub fn with_state(self, state: PlayState) -> Self {
+        Self { state, ..self }
+    }
+
+    /// Goes on after a pause or a stop. An effect that has finished starts again.
+    pub fn play(&mut self) {
+        self.state = PlayState::Playing;
+        self.run.take_if(|run| run.finished);
+    }
+
+    /// Freezes the effect.
+    pub fn pause(&mut self) {
+        self.state = PlayState::Paused;
+    }
+
+    /// Ends emission. The effect finishes when its live particles have died.
+    pub fn stop(&mut self) {
+        self.state = PlayState::Stopped;
+    }
+
+    /// Removes every particle, and plays from the start.
+    pub fn restart(&mut self) {
+        self.state = PlayState::Playing;
+        self.run = None;
+    }
+
+    /// Whether it is playing, paused or stopped.
+    pub fn state(&self) -> PlayState {
+        self.state
+    }
+
+    /// Simulated seconds since it started.
+    pub fn time(&self) -> f64 {
+        self.run.map_or(0.0, |run| run.time)
+    }
+
+    /// Whether its clock has started, which waits until its file has loaded and it can be drawn.
+    pub fn has_started(&self) -> bool {
+        self.run.is_some()
+    }
+
+    /// Whether no birth is pending and no particle is alive.
+    pub fn is_finished(&self) -> bool {
+        self.run.is_some_and(|run| run.finished)
+    }
+
+    /// The length of its next step, which is 0 if it takes none.
+    pub(crate) fn step_length(&self, step: f64) -> f64 {
+        let running = self.run.is_some() && self.state != PlayState::Paused && self.speed >= 1e-6;
+        if running { step * f64::from(self.speed.min(100.0)) } else { 0.0 }
+    }
+}
+
+/// The entities with a [`Playback`] that must not start yet, because they cannot be drawn.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct Holds(EntityHashSet);
+
+/// Where runs get their numbers. It starts from a constant, so a program's effects differ from
+/// each other and are the same each time that it is run.
+pub(crate) struct Seeds(Xoshiro256PlusPlus);
+
+impl Default for Seeds {
+    fn default() -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(0))
+    }
+}
+
+pub(crate) fn begin_runs(
+    mut players: Query<(Entity, &mut Playback, Option<&EffectInstance>)>,
+    holds: Res<Holds>,
+    mut seeds: Local<Seeds>,
+) {
+    for (entity, mut playback, instance) in &mut players {
+        let current = playback.run.is_some_and(|run| run.chosen_seed == playback.seed);
+        let loading = instance.is_some_and(|instance| instance.effect().is_none());
+        if !current && !loading && !holds.contains(&entity) {
+            let (id, chosen_seed) = (seeds.0.next_u64(), playback.seed);
+            let seed = chosen_seed.unwrap_or(id);
+            playback.run = Some(Run { id, seed, chosen_seed, time: 0.0, finished: false });
+        }
+    }
+}
+
+pub(crate) fn finish(
+    mut players: Query<(Entity, &mut Playback, Option<&EffectParts>)>,
+    pools: Query<(&Particles, &EmitterState)>,
+    mut commands: Commands,
+) {
+    for (entity, mut playback, parts) in &mut players {
+        let Some(run) = playback.run else { continue };
+        let stopped = playback.state == PlayState::Stopped;
+        let parts = parts.into_iter().flat_map(|parts| parts.iter());
+        let mut pools = pools.iter_many(parts.chain([entity])).peekable();
+        // An effect of force fields alone has no end of its own.
+        let finished = (stopped || pools.peek().is_some())
+            && pools.all(|(pool, state)| {
+                pool.is_empty() && (stopped || state.source.is_spent(run.time))
+            });
+        if finished == run.finished {
+            continue;
+        }
+        playback.run = Some(Run { finished, ..run });
+        if finished {
+            commands.trigger(EffectFinished { entity });
+            match playback.when_finished {
+                WhenFinished::Despawn => commands.entity(entity).try_despawn(),
+                WhenFinished::Restart if !stopped => playback.restart(),
+                _ => {}
+            }
+        }
+    }
+}

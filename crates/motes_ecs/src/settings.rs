@@ -1,0 +1,38 @@
+//! Settings for the whole plugin.
+
+use bevy::prelude::*;
+use motes_core::SimdLevel;
+
+/// Settings shared by every effect. They can be changed while running.
+#[derive(Resource, Debug, Clone, Reflect)]
+#[reflect(Resource)]
+#[non_exhaustive]
+pub struct MotesSettings {
+    /// Steps a second, from 1 to 10,000. The cost rises in proportion. Default: 60.
+    pub step_rate: u32,
+    /// The most steps that one frame takes to catch up. Time beyond that is dropped, so a hitch
+    /// slows effects down and does not cause another. Default: 8.
+    pub max_steps_per_frame: u32,
+    /// The most threads that work on a stage, the main one included. Results are the same with
+    /// any number. Default: all that Bevy's compute pool has.
+    pub max_threads: usize,
+    /// The vector instructions to use. Default: the widest available.
+    pub simd: SimdLevel,
+}
+
+impl Default for MotesSettings {
+    fn default() -> Self {
+        Self {
+            step_rate: 60,
+            max_steps_per_frame: 8,
+            max_threads: usize::MAX,
+            simd: SimdLevel::Widest,
+        }
+    }
+}
+
+impl MotesSettings {
+    pub(crate) fn steps_a_second(&self) -> u32 {
+        self.step_rate.clamp(1, 10_000)
+    }
+}

@@ -1,0 +1,161 @@
+//! The six stages. Each hands the active pools, cut into runs, to a kernel of `motes_core`.
+
+use bevy::{ecs::query::QueryData, prelude::*};
+use motes_core::{
+    ColumnsMut, Particles,
+    step::{self, Removal, Scan, Steady, Tick},
+};
+
+use crate::{
+    EffectPart, EmitterState, MotesSettings, PlayState, Playback, PoolStep,
+    field::Fields,
+    instance::PartLayers,
+    jobs::{self, CHUNK},
+    track::Track,
+};
+
+/// A birth costs about as much as a simple pass over this many particles.
+const BIRTH_COST: usize = 32;
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Pool {
+    entity: Entity,
+    particles: &'static mut Particles,
+    state: &'static mut EmitterState,
+    step: &'static mut PoolStep,
+    part: Option<&'static EffectPart>,
+}
+
+/// What a kernel may know about the pool that its run of particles is from.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    state: &'a EmitterState,
+    step: &'a PoolStep,
+    player: Entity,
+}
+
+fn active<'a>(
+    pools: &'a mut Query<Pool>,
+) -> impl Iterator<Item = (&'a mut Particles, Context<'a>)> {
+    let busy = pools.iter_mut().filter(|pool| pool.step.is_active() && !pool.particles.is_empty());
+    busy.map(|pool| {
+        let context = Context {
+            state: pool.state.into_inner(),
+            step: pool.step.into_inner(),
+            player: EffectPart::player(pool.part, pool.entity),
+        };
+        (pool.particles.into_inner(), context)
+    })
+}
+
+fn live(pools: &Query<Pool>) -> usize {
+    pools.iter().filter(|pool| pool.step.is_active()).map(|pool| pool.particles.len()).sum()
+}
+
+fn for_each_run(
+    pools: &mut Query<Pool>,
+    settings: &MotesSettings,
+    kernel: impl Fn(ColumnsMut, Context) + Sync,
+) {
+    let work = live(pools);
+    let runs = active(pools).flat_map(|(particles, context)| {
+        particles.columns_mut().chunks(CHUNK).map(move |run| (run, context))
+    });
+    jobs::run(settings, work, runs, |(run, context)| kernel(run, context));
+}
+
+pub(crate) fn begin_step(
+    mut pools: Query<(Entity, &mut PoolStep, &Track, Option<&EffectPart>)>,
+    mut players: Query<&mut Playback>,
+    layers: PartLayers,
+    settings: Res<MotesSettings>,
+) {
+    let length = 1.0 / f64::from(settings.steps_a_second());
+    for (entity, mut step, track, part) in &mut pools {
+        let player = players.get(EffectPart::player(part, entity)).ok();
+        step.tick = Tick {
+            time: player.map_or(0.0, Playback::time),
+            dt: player.map_or(0.0, |player| player.step_length(length)),
+            from: track.from,
+            to: track.to,
+            space: step.tick.space,
+            simd: settings.simd,
+        };
+        step.emitting = player.is_some_and(|player| player.state() == PlayState::Playing);
+        step.layers = layers.of(entity, part);
+    }
+    for mut player in &mut players {
+        let dt = player.step_length(length);
+        if let Some(run) = &mut player.bypass_change_detection().run {
+            run.time += dt;
+        }
+    }
+}
+
+pub(crate) fn spawn(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
+    let mut births = 0;
+    for mut pool in pools.iter_mut().filter(|pool| pool.step.is_active() && pool.step.emitting) {
+        let before = pool.particles.len();
+        pool.state.source.plan_births(&mut pool.particles, &pool.step.tick);
+        births += pool.particles.len() - before;
+    }
+    let runs = active(&mut pools).flat_map(|(particles, context)| {
+        step::newborn(particles).chunks(CHUNK / 8).map(move |run| (run, context))
+    });
+    jobs::run(&settings, births * BIRTH_COST, runs, |(mut run, pool)| {
+        pool.state.source.give_birth(&mut run, &pool.step.tick);
+        step::note_birth_velocity(&mut run);
+    });
+}
+
+pub(crate) fn force(mut pools: Query<Pool>, fields: Res<Fields>, settings: Res<MotesSettings>) {
+    for mut pool in pools.iter_mut().filter(|pool| pool.step.is_active()) {
+        let tick = pool.step.tick;
+        let from_fields = fields.on(&pool.step, EffectPart::player(pool.part, pool.entity));
+        pool.step.steady = Steady::of(pool.state.source.forces(&tick).chain(from_fields), &tick);
+    }
+    for_each_run(&mut pools, &settings, |mut run, pool| {
+        let (source, tick) = (&pool.state.source, &pool.step.tick);
+        for force in source.forces(tick).chain(fields.on(pool.step, pool.player)) {
+            force.apply(&mut run, tick);
+        }
+        pool.step.steady.apply(&mut run, tick);
+        source.steer(&mut run, tick);
+    });
+}
+
+pub(crate) fn integrate(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
+    for_each_run(&mut pools, &settings, |run, pool| {
+        step::integrate(run, &pool.step.steady, &pool.step.tick);
+    });
+}
+
+pub(crate) fn collide(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
+    if pools.iter().all(|pool| pool.state.settings().kill.is_empty()) {
+        return;
+    }
+    for_each_run(&mut pools, &settings, |mut run, pool| {
+        let zones = &pool.state.settings().kill;
+        if !zones.is_empty() {
+            step::kill(&mut run, zones, &pool.step.tick);
+        }
+    });
+}
+
+pub(crate) fn age(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
+    for_each_run(&mut pools, &settings, |mut run, pool| step::age(&mut run, &pool.step.tick));
+    active(&mut pools).for_each(|(particles, _)| step::end_step(particles));
+}
+
+pub(crate) fn find_dead(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
+    let work = live(&pools);
+    let scans = active(&mut pools).flat_map(|(particles, _)| Scan::of(particles, 4 * CHUNK));
+    jobs::run(&settings, work, scans, |scan| scan.run(settings.simd));
+}
+
+pub(crate) fn remove_dead(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
+    let work = live(&pools);
+    let removals = active(&mut pools).flat_map(|(particles, _)| Removal::of(particles, CHUNK));
+    jobs::run(&settings, work, removals, |removal| removal.run(settings.simd));
+}

@@ -1,0 +1,274 @@
+//! One pipeline for each mix of look and view.
+
+use bevy::{
+    asset::{RenderAssetUsages, load_embedded_asset},
+    core_pipeline::{core_3d::CORE_3D_DEPTH_FORMAT, prepass::prepass_target_descriptors},
+    ecs::system::SystemParam,
+    mesh::{MeshVertexBufferLayoutRef, MeshVertexBufferLayouts, VertexBufferLayout},
+    pbr::{MeshPipeline, MeshPipelineKey},
+    platform::collections::HashMap,
+    prelude::*,
+    render::{
+        mesh::RenderMesh,
+        render_asset::RenderAssets,
+        render_resource::{binding_types::*, *},
+        texture::GpuImage,
+        view::ViewUniform,
+    },
+    shader::ShaderDefVal,
+    sprite_render::{Mesh2dPipeline, Mesh2dPipelineKey},
+};
+use motes_core::effect::Blend;
+
+use crate::scene::look::{Figure, LookKey};
+
+/// A pass of some view, with all that its pipelines depend on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Pass {
+    Flat(Mesh2dPipelineKey),
+    Main(MeshPipelineKey),
+    Prepass(MeshPipelineKey),
+    Shadow,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Key {
+    pass: Pass,
+    figure: Figure,
+    blend: Blend,
+    mesh: Option<(MeshVertexBufferLayoutRef, PrimitiveTopology)>,
+}
+
+#[derive(Resource)]
+pub(super) struct Pipelines {
+    /// The emitter table, and a look's texture.
+    pub look_layout: BindGroupLayoutDescriptor,
+    /// The view alone, for the passes that write only depth.
+    pub depth_view_layout: BindGroupLayoutDescriptor,
+    sprite_shader: Handle<Shader>,
+    solid_shader: Handle<Shader>,
+    /// Bevy's pipelines are specialised for this, to learn their bindings and shader definitions.
+    stand_in: MeshVertexBufferLayoutRef,
+    /// `None` for a key that cannot be drawn.
+    built: HashMap<Key, Option<CachedRenderPipelineId>>,
+}
+
+impl FromWorld for Pipelines {
+    fn from_world(world: &mut World) -> Self {
+        let look_entries = (
+            texture_2d(TextureSampleType::Float { filterable: false }),
+            texture_2d(TextureSampleType::Float { filterable: true }),
+            sampler(SamplerBindingType::Filtering),
+        );
+        let stages = ShaderStages::VERTEX_FRAGMENT;
+        let stand_in = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::empty())
+            .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, Vec::<Vec3>::new())
+            .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, Vec::<Vec3>::new());
+        Self {
+            look_layout: BindGroupLayoutDescriptor::new(
+                "motes look",
+                &BindGroupLayoutEntries::sequential(stages, look_entries),
+            ),
+            depth_view_layout: BindGroupLayoutDescriptor::new(
+                "motes depth view",
+                &BindGroupLayoutEntries::single(stages, uniform_buffer::<ViewUniform>(true)),
+            ),
+            sprite_shader: load_embedded_asset!(world, "shaders/sprite.wgsl"),
+            solid_shader: load_embedded_asset!(world, "shaders/solid.wgsl"),
+            stand_in: stand_in
+                .get_mesh_vertex_buffer_layout(&mut MeshVertexBufferLayouts::default()),
+            built: HashMap::new(),
+        }
+    }
+}
+
+/// Whether a look can be drawn in a pass.
+pub(super) enum Status {
+    Ready(CachedRenderPipelineId),
+    /// An asset or the pipeline is on its way. A pipeline may be compiled before the frame is drawn.
+    Waiting(Option<CachedRenderPipelineId>),
+    /// It never can, and why has been logged.
+    Broken,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Specializer<'w> {
+    pipelines: ResMut<'w, Pipelines>,
+    cache: Res<'w, PipelineCache>,
+    meshes: Res<'w, RenderAssets<RenderMesh>>,
+    images: Res<'w, RenderAssets<GpuImage>>,
+    bevy_3d: Option<Res<'w, MeshPipeline>>,
+    bevy_2d: Option<Res<'w, Mesh2dPipeline>>,
+}
+
+impl Specializer<'_> {
+    pub fn status(&mut self, look: &LookKey, pass: Pass) -> Status {
+        let mesh = match look.mesh.map(|mesh| self.meshes.get(mesh)) {
+            Some(None) => return Status::Waiting(None),
+            mesh => mesh.flatten().map(|mesh| (mesh.layout.clone(), mesh.primitive_topology())),
+        };
+        let key = Key { pass, figure: look.figure, blend: look.blend, mesh };
+        if !self.pipelines.built.contains_key(&key) {
+            let descriptor = self.describe(&key);
+            let built = descriptor.inspect_err(|why| error!("cannot draw particles: {why}")).ok();
+            let id = built.map(|descriptor| self.cache.queue_render_pipeline(descriptor));
+            self.pipelines.built.insert(key.clone(), id);
+        }
+        let Some(id) = self.pipelines.built[&key] else { return Status::Broken };
+        let textured = look.texture.is_none_or(|texture| self.images.get(texture).is_some());
+        match self.cache.get_render_pipeline_state(id) {
+            CachedPipelineState::Ok(_) if textured => Status::Ready(id),
+            CachedPipelineState::Err(_)
+                if !self.cache.waiting_pipelines().any(|other| other == id.id()) =>
+            {
+                Status::Broken
+            }
+            _ => Status::Waiting(Some(id)),
+        }
+    }
+
+    fn describe(&self, key: &Key) -> Result<RenderPipelineDescriptor> {
+        let mut descriptor = self.for_pass(key.pass)?;
+        let solid = key.figure.is_solid();
+        let shader =
+            if solid { &self.pipelines.solid_shader } else { &self.pipelines.sprite_shader };
+        let flat = matches!(key.pass, Pass::Flat(_));
+
+        let mut defs = std::mem::take(&mut descriptor.vertex.shader_defs);
+        defs.extend(shader_defs(key, descriptor.layout.len()));
+        descriptor.label = Some("motes".into());
+        descriptor.layout.push(self.pipelines.look_layout.clone());
+        descriptor.vertex = VertexState {
+            shader: shader.clone(),
+            shader_defs: defs.clone(),
+            entry_point: None,
+            buffers: vec![instance_layout()],
+        };
+        descriptor.primitive =
+            PrimitiveState { topology: PrimitiveTopology::TriangleStrip, ..default() };
+        if let Some((layout, topology)) = &key.mesh {
+            if *topology != PrimitiveTopology::TriangleList {
+                return Err("a particle mesh must be a triangle list".into());
+            }
+            descriptor.vertex.buffers.push(layout.0.get_layout(&[
+                Mesh::ATTRIBUTE_POSITION.at_shader_location(4),
+                Mesh::ATTRIBUTE_NORMAL.at_shader_location(5),
+            ])?);
+            let cull_mode = (key.pass != Pass::Shadow).then_some(Face::Back);
+            descriptor.primitive = PrimitiveState { cull_mode, ..default() };
+        }
+
+        let opaque = key.blend == Blend::Opaque;
+        if let Some(depth) = &mut descriptor.depth_stencil {
+            depth.depth_write_enabled = Some(opaque && !flat);
+        }
+        let main = matches!(key.pass, Pass::Main(_));
+        descriptor.multisample.alpha_to_coverage_enabled =
+            main && key.figure == Figure::Sphere && descriptor.multisample.count > 1;
+
+        let fragment = descriptor.fragment_mut()?;
+        if key.figure == Figure::Mesh && fragment.targets.is_empty() {
+            return Ok(RenderPipelineDescriptor { fragment: None, ..descriptor });
+        }
+        (fragment.shader, fragment.shader_defs) = (shader.clone(), defs);
+        if let (true, [Some(target)]) = (flat || (main && !opaque), &mut fragment.targets[..]) {
+            target.blend = Some(blend_state(key.blend));
+        }
+        Ok(descriptor)
+    }
+
+    /// A descriptor with the pass's targets, view bindings and shader definitions. Bevy's own are
+    /// used where it has them, since fog, tonemapping and environment maps all change them.
+    fn for_pass(&self, pass: Pass) -> Result<RenderPipelineDescriptor> {
+        let stand_in = &self.pipelines.stand_in;
+        let depth_only = |samples, targets| RenderPipelineDescriptor {
+            layout: vec![self.pipelines.depth_view_layout.clone()],
+            fragment: Some(FragmentState { targets, ..default() }),
+            depth_stencil: Some(DepthStencilState {
+                format: CORE_3D_DEPTH_FORMAT,
+                depth_write_enabled: Some(true),
+                depth_compare: Some(CompareFunction::GreaterEqual),
+                stencil: default(),
+                bias: default(),
+            }),
+            multisample: MultisampleState { count: samples, ..default() },
+            ..default()
+        };
+        let mut descriptor = match pass {
+            Pass::Flat(view) => {
+                self.bevy_2d.as_ref().ok_or("no 2D renderer")?.specialize(view, stand_in)?
+            }
+            Pass::Main(view) => {
+                self.bevy_3d.as_ref().ok_or("no 3D renderer")?.specialize(view, stand_in)?
+            }
+            Pass::Prepass(view) => {
+                return Ok(depth_only(view.msaa_samples(), prepass_targets(view)));
+            }
+            Pass::Shadow => return Ok(depth_only(1, Vec::new())),
+        };
+        // The last group is Bevy's data for each mesh, which particles do not have.
+        descriptor.layout.pop();
+        Ok(descriptor)
+    }
+}
+
+/// Particles write normals. They leave the motion vectors of what is behind them.
+fn prepass_targets(view: MeshPipelineKey) -> Vec<Option<ColorTargetState>> {
+    let normals = view.contains(MeshPipelineKey::NORMAL_PREPASS);
+    let motion = view.contains(MeshPipelineKey::MOTION_VECTOR_PREPASS);
+    let mut targets = prepass_target_descriptors(normals, motion, false);
+    if let Some(motion) = &mut targets[1] {
+        motion.write_mask = ColorWrites::empty();
+    }
+    if normals || motion { targets } else { Vec::new() }
+}
+
+fn shader_defs(key: &Key, look_group: usize) -> Vec<ShaderDefVal> {
+    let figure = match key.figure {
+        Figure::Square => "SQUARE",
+        Figure::Disc => "DISC",
+        Figure::Triangle => "TRIANGLE",
+        Figure::Glow => "GLOW",
+        Figure::Texture => "TEXTURE",
+        Figure::Sphere => "SPHERE",
+        Figure::Mesh => "MESH",
+    };
+    let blend = match key.blend {
+        Blend::Opaque => "MOTES_OPAQUE",
+        Blend::Add => "MOTES_ADD",
+        Blend::Premultiplied => "MOTES_PREMULTIPLIED",
+        Blend::Multiply => "MOTES_MULTIPLY",
+        _ => "MOTES_ALPHA",
+    };
+    let pass: &[&str] = match key.pass {
+        Pass::Flat(_) => &["FLAT_PASS"],
+        Pass::Main(_) => &["MAIN_PASS"],
+        Pass::Prepass(view) if !prepass_targets(view).is_empty() => &["DEPTH_PASS", "WRITE_NORMAL"],
+        Pass::Prepass(_) => &["DEPTH_PASS"],
+        Pass::Shadow => &["DEPTH_PASS", "SHADOW_PASS"],
+    };
+    let numbers = [("MOTES_GROUP", look_group as u32), ("MATERIAL_BIND_GROUP", 3)];
+    (pass.iter().copied().chain([figure, blend]).map(ShaderDefVal::from))
+        .chain(numbers.map(|(name, number)| ShaderDefVal::UInt(name.into(), number)))
+        .collect()
+}
+
+/// The shaders multiply colour by alpha, and an additive one writes an alpha of 0.
+fn blend_state(blend: Blend) -> BlendState {
+    match blend {
+        Blend::Multiply => BlendState {
+            color: BlendComponent { src_factor: BlendFactor::Dst, ..BlendComponent::OVER },
+            alpha: BlendComponent::OVER,
+        },
+        _ => BlendState::PREMULTIPLIED_ALPHA_BLENDING,
+    }
+}
+
+/// The layout of [`Instance`](super::extract::Instance).
+fn instance_layout() -> VertexBufferLayout {
+    use VertexFormat::*;
+    VertexBufferLayout::from_vertex_formats(
+        VertexStepMode::Instance,
+        [Float32x4, Float32x2, Unorm8x4, Uint32],
+    )
+}

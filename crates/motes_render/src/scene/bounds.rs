@@ -1,0 +1,65 @@
+//! The box that an emitter's particles are drawn in.
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy::{math::bounding::Aabb3d, prelude::*};
+use motes_core::{Particles, effect::Space, step::Bounds};
+use motes_ecs::{
+    EmitterState, MotesSettings, PoolStep,
+    jobs::{self, CHUNK},
+    track::Track,
+};
+
+use super::look::Drawn;
+
+/// The box in the world that holds an emitter's particles as they are drawn, size and all. An
+/// emitter whose box is outside a view is not drawn there, and is simulated all the same.
+#[derive(Component, Debug, Default)]
+pub struct ParticleBounds {
+    world: Option<Aabb3d>,
+    /// Where the threads merge their measurements.
+    measured: Mutex<Option<Bounds>>,
+}
+
+impl ParticleBounds {
+    /// The box, or `None` while there is nothing to draw.
+    pub fn get(&self) -> Option<Aabb3d> {
+        self.world
+    }
+}
+
+pub(crate) fn measure(
+    mut emitters: Query<(
+        &mut ParticleBounds,
+        &Particles,
+        &PoolStep,
+        &Drawn,
+        &EmitterState,
+        &Track,
+    )>,
+    settings: Res<MotesSettings>,
+) {
+    let drawn = || emitters.iter().filter(|(_, _, _, drawn, ..)| drawn.look.is_some());
+    let work = drawn().map(|(_, pool, ..)| pool.len()).sum();
+    let runs = drawn().flat_map(|(bounds, pool, step, ..)| {
+        let starts = (0..pool.len()).step_by(4 * CHUNK);
+        starts.map(move |start| (bounds, pool, step, start..pool.len().min(start + 4 * CHUNK)))
+    });
+    jobs::run(&settings, work, runs, |(bounds, pool, step, range)| {
+        let run = Bounds::of(pool, range, step.rewind(), settings.simd);
+        let mut measured = bounds.measured.lock().unwrap_or_else(PoisonError::into_inner);
+        *measured = Some(measured.map_or(run, |so_far| so_far.merge(&run)));
+    });
+
+    for (mut bounds, _, step, drawn, state, track) in &mut emitters {
+        let measured = bounds.measured.get_mut().unwrap_or_else(PoisonError::into_inner).take();
+        bounds.world = measured.zip(drawn.look.as_ref()).and_then(|(measured, look)| {
+            let frame = if step.space() == Space::Local { track.now } else { default() };
+            let size = measured.size * state.settings().size_over_life.peak() * frame.size_scale();
+            let half = frame.to_world().matrix3.abs() * ((measured.max - measured.min) / 2.0);
+            let center = frame.point(measured.min.midpoint(measured.max));
+            let half = half + size * look.reach;
+            (center.is_finite() && half.is_finite()).then(|| Aabb3d::new(center, half))
+        });
+    }
+}

@@ -1,0 +1,146 @@
+//! The command line.
+
+use std::{path::PathBuf, time::Duration};
+
+use bevy::math::UVec2;
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+
+/// The studio and command line for bevy_motes effects.
+///
+/// With no command it opens the studio, or with no display renders the built-in scenes to PNG
+/// files. EFFECT is the path of an .effect.ron file, or the name of a built-in scene.
+#[derive(Parser)]
+#[command(name = "motes", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Open one effect in the studio, and follow its file as it is saved
+    Open {
+        /// A file, or a built-in scene's name
+        effect: String,
+        #[command(flatten)]
+        tuning: Tuning,
+    },
+    /// Print the built-in scenes
+    List,
+    /// Write a commented, working effect and the pictures it needs; never overwrites
+    New {
+        /// The file to write, such as fire.effect.ron
+        file: PathBuf,
+        /// The effect to copy
+        #[arg(long, value_name = "EFFECT", default_value = "sparks")]
+        from: String,
+    },
+    /// Validate effects; exits with 1 on any error, and needs no GPU
+    Check {
+        /// Files, or built-in scenes' names
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<String>,
+    },
+    /// Run an effect without a window, and print a JSON summary
+    Simulate {
+        #[command(flatten)]
+        run: Run,
+        /// Write the live particles to this CSV file
+        #[arg(long, value_name = "OUT")]
+        csv: Option<PathBuf>,
+    },
+    /// Draw a PNG of a moment, or a GIF of the run up to it
+    Render {
+        #[command(flatten)]
+        run: Run,
+        /// A .png or .gif file
+        #[arg(long, value_parser = output)]
+        out: Output,
+        /// In pixels [default: 1280x720 for a PNG, 640x360 for a GIF]
+        #[arg(long, value_name = "WxH", value_parser = size)]
+        size: Option<UVec2>,
+    },
+}
+
+/// What changes an effect without touching its file.
+#[derive(Args, Default)]
+pub struct Tuning {
+    /// Set a parameter; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, f32)>,
+    /// Replace the picture that the effect emits from with this PNG or JPEG
+    #[arg(long, value_name = "FILE")]
+    pub image: Option<PathBuf>,
+}
+
+/// A run with no window.
+#[derive(Args)]
+pub struct Run {
+    /// A file, or a built-in scene's name
+    pub effect: String,
+    /// How long to run it
+    #[arg(long, value_name = "S", value_parser = |text: &str| number(text, 0.0, 1e6))]
+    pub seconds: f64,
+    /// The instance's seed
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// The frame rate to feed the plugin; it steps at 60 a second whatever this is
+    #[arg(long, value_name = "F", default_value_t = 60.0, value_parser = |text: &str| number(text, 0.01, 1e4))]
+    pub fps: f64,
+    /// How many threads simulate [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
+    pub threads: Option<u16>,
+    /// Where to simulate; the CPU stands in for a back end that is not available
+    #[arg(long, value_enum, default_value_t = Backend::Cpu)]
+    pub backend: Backend,
+    #[command(flatten)]
+    pub tuning: Tuning,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Backend {
+    Cpu,
+    Gpu,
+}
+
+#[derive(Clone)]
+pub enum Output {
+    Png(PathBuf),
+    Gif(PathBuf),
+}
+
+impl Run {
+    /// The length of each frame. Their ends are rounded, not their lengths, so no error adds up.
+    pub fn frames(&self) -> impl ExactSizeIterator<Item = Duration> + use<> {
+        let (seconds, fps) = (self.seconds, self.fps);
+        let end = move |frame: usize| ((frame as f64 / fps).min(seconds) * 1e9).ceil() as u64;
+        let count = (seconds * fps).ceil() as usize;
+        (0..count).map(move |frame| Duration::from_nanos(end(frame + 1) - end(frame)))
+    }
+}
+
+fn number(text: &str, min: f64, max: f64) -> Result<f64, String> {
+    let number = text.parse().ok().filter(|number| (min..=max).contains(number));
+    number.ok_or_else(|| format!("expected a number from {min} to {max}"))
+}
+
+fn assignment(text: &str) -> Result<(String, f32), String> {
+    let (name, value) = text.rsplit_once('=').ok_or("expected NAME=VALUE, as in wind_x=720")?;
+    Ok((name.trim().to_owned(), number(value.trim(), -1e9, 1e9)? as f32))
+}
+
+fn size(text: &str) -> Result<UVec2, String> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=8192).contains(side));
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some(UVec2::new(side(w)?, side(h)?)));
+    size.ok_or_else(|| "expected a width and a height from 1 to 8192, as in 1280x720".to_owned())
+}
+
+fn output(text: &str) -> Result<Output, String> {
+    let path = PathBuf::from(text);
+    match path.extension().map(|ending| ending.to_ascii_lowercase()) {
+        Some(ending) if ending == "png" => Ok(Output::Png(path)),
+        Some(ending) if ending == "gif" => Ok(Output::Gif(path)),
+        _ => Err("expected a name that ends in .png or .gif".to_owned()),
+    }
+}

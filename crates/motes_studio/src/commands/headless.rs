@@ -1,0 +1,55 @@
+//! What `simulate` and `render` share: the real plugin, on a manual clock.
+
+use std::time::Duration;
+
+use bevy::{app::TaskPoolThreadAssignmentPolicy, prelude::*};
+use bevy_motes::{MotesSettings, prelude::*};
+
+use crate::{
+    cli::{Backend, Run},
+    error::Result,
+    source::Source,
+};
+
+impl Run {
+    /// The effect that it names, tuned.
+    pub fn load(&self) -> Result<EffectAsset> {
+        if self.backend == Backend::Gpu {
+            eprintln!("motes: this release has no GPU back end, so the CPU simulates");
+        }
+        self.tuning.apply(Source::find(&self.effect)?.load()?)
+    }
+
+    /// A compute pool that, with the main thread, makes up `--threads`.
+    pub fn task_pools(&self) -> TaskPoolPlugin {
+        let mut task_pool_options = TaskPoolOptions::default();
+        if let Some(threads) = self.threads {
+            let workers = usize::from(threads - 1).max(1);
+            let compute = task_pool_options.compute;
+            task_pool_options.compute = TaskPoolThreadAssignmentPolicy {
+                min_threads: workers,
+                max_threads: workers,
+                ..compute
+            };
+        }
+        TaskPoolPlugin { task_pool_options }
+    }
+
+    /// Adds the plugin to an app that has Bevy's, and readies it for `update`.
+    pub fn start(&self, app: &mut App) {
+        app.add_plugins(MotesPlugin::default());
+        // However long a frame is, none of it is dropped.
+        app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::MAX);
+        let mut settings = app.world_mut().resource_mut::<MotesSettings>();
+        settings.max_steps_per_frame = u32::MAX;
+        settings.max_threads = self.threads.map_or(usize::MAX, usize::from);
+        app.finish();
+        app.cleanup();
+    }
+
+    pub fn spawn(&self, world: &mut World, effect: EffectAsset) -> Entity {
+        let handle = world.resource_mut::<Assets<EffectAsset>>().add(effect);
+        let playback = Playback::default().with_seed(self.seed);
+        world.spawn((ParticleEffect(handle), playback, self.tuning.parameters())).id()
+    }
+}

@@ -1,0 +1,157 @@
+//! `motes render`, and the gallery that `motes` writes when there is no display.
+
+use std::{fs, io, path::Path, time::Duration};
+
+use bevy::{camera::RenderTarget, log::LogPlugin, prelude::*};
+use bevy_motes::{prelude::*, scenes::Scene};
+use image::{
+    Delay, DynamicImage, Frame, ImageFormat, RgbImage,
+    codecs::gif::{GifEncoder, Repeat},
+};
+use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
+
+use super::{print, write_file};
+use crate::{
+    adapter,
+    cli::{Backend, Output, Run},
+    error::{Error, Result},
+    offscreen::{self, advance, without_cameras},
+    stage::StagePlugin,
+    window::quiet_log,
+};
+
+const PNG_SIZE: UVec2 = UVec2::new(1280, 720);
+const GIF_SIZE: UVec2 = UVec2::new(640, 360);
+/// Browsers slow down a GIF that asks for much more.
+const GIF_FPS: f64 = 30.0;
+/// Drawing runs a step behind the simulation, so a picture is taken a step later.
+const STEP: Duration = Duration::from_nanos(16_666_667);
+
+pub fn run(run: &Run, out: &Output, size: Option<UVec2>) -> Result {
+    let effect = run.load()?;
+    match out {
+        Output::Png(path) => Studio::new(run, size.unwrap_or(PNG_SIZE))?.png(run, effect, path),
+        Output::Gif(path) => Studio::new(run, size.unwrap_or(GIF_SIZE))?.gif(run, effect, path),
+    }
+}
+
+pub fn gallery() -> Result {
+    let folder = Path::new("motes-gallery");
+    let mut run = Run {
+        effect: String::new(),
+        seconds: 0.0,
+        seed: 0,
+        fps: 60.0,
+        threads: None,
+        backend: Backend::Cpu,
+        tuning: default(),
+    };
+    let mut studio = Studio::new(&run, PNG_SIZE)?;
+    fs::create_dir_all(folder).map_err(Error::write(folder))?;
+    let folder = folder.canonicalize().map_err(Error::write(folder))?;
+    print(format_args!("There is no display, so the scenes are rendered to {}", folder.display()));
+    for scene in Scene::all() {
+        let (effect, path) = (scene.load()?, folder.join(scene.name()).with_extension("png"));
+        run.seconds = effect.effect().preview.moment.into();
+        studio.png(&run, effect, &path)?;
+        print(path.display());
+    }
+    Ok(())
+}
+
+struct Studio {
+    app: App,
+    target: RenderTarget,
+    playing: Option<Entity>,
+}
+
+impl Studio {
+    fn new(run: &Run, size: UVec2) -> Result<Self> {
+        adapter::require()?;
+        let mut app = App::new();
+        app.add_plugins(offscreen::plugins().set(run.task_pools()).set::<LogPlugin>(quiet_log()));
+        let target = offscreen::target(app.world_mut(), size);
+        app.add_plugins(StagePlugin(target.clone()));
+        run.start(&mut app);
+        Ok(Self { app, target, playing: None })
+    }
+
+    /// Stages an effect, and draws frames that take no time until everything has compiled.
+    fn load(&mut self, run: &Run, effect: EffectAsset) -> Result {
+        let world = self.app.world_mut();
+        self.playing.map(|old| world.despawn(old));
+        let root = *self.playing.insert(run.spawn(world, effect));
+        let mut settling = 4;
+        while settling > 0 {
+            advance(&mut self.app, Duration::ZERO);
+            if self.app.should_exit().is_some() {
+                return Err(Error::Renderer);
+            }
+            settling -=
+                i32::from(self.app.world().get::<Playback>(root).is_none_or(Playback::has_started));
+        }
+        Ok(())
+    }
+
+    fn capture(&mut self, delta: Duration) -> Result<RgbImage> {
+        offscreen::capture(&mut self.app, &self.target, delta).ok_or(Error::Renderer)
+    }
+
+    fn png(&mut self, run: &Run, effect: EffectAsset, path: &Path) -> Result {
+        write_file(path, |out| {
+            self.load(run, effect)?;
+            without_cameras(&mut self.app, |app| {
+                with_progress(run.frames()).for_each(|delta| advance(app, delta));
+            });
+            // Some of Bevy's own drawing takes a frame to follow a camera that was off.
+            advance(&mut self.app, STEP);
+            let mut png = io::Cursor::new(Vec::new());
+            self.capture(Duration::ZERO)?
+                .write_to(&mut png, ImageFormat::Png)
+                .map_err(encoding(path))?;
+            io::Write::write_all(out, png.get_ref()).map_err(Error::write(path))
+        })
+    }
+
+    fn gif(&mut self, run: &Run, effect: EffectAsset, path: &Path) -> Result {
+        write_file(path, |out| {
+            self.load(run, effect)?;
+            let mut gif = GifEncoder::new_with_speed(out, 10);
+            gif.set_repeat(Repeat::Infinite).map_err(encoding(path))?;
+            let every = (run.fps / GIF_FPS).round().max(1.0) as usize;
+            // A GIF counts in hundredths of a second. Rounding each frame's end keeps its length true.
+            let hundredths = |frame: usize| (frame as f64 * 100.0 / run.fps).round() as u32;
+            let frames = [STEP].into_iter().chain(run.frames()).take(run.frames().len().max(1));
+            for (index, delta) in frames.enumerate().progress_with(progress(run.frames().len())) {
+                if index % every != 0 {
+                    without_cameras(&mut self.app, |app| advance(app, delta));
+                    continue;
+                }
+                advance(&mut self.app, delta);
+                let pixels = DynamicImage::from(self.capture(Duration::ZERO)?).into_rgba8();
+                let delay = Delay::from_numer_denom_ms(
+                    10 * (hundredths(index + every) - hundredths(index)),
+                    1,
+                );
+                gif.encode_frame(Frame::from_parts(pixels, 0, 0, delay)).map_err(encoding(path))?;
+            }
+            Ok(())
+        })
+    }
+}
+
+fn encoding(path: &Path) -> impl FnOnce(image::ImageError) -> Error {
+    move |why| Error::Write(path.to_owned(), io::Error::other(why))
+}
+
+fn with_progress<T>(frames: impl ExactSizeIterator<Item = T>) -> impl Iterator<Item = T> {
+    let bar = progress(frames.len());
+    frames.progress_with(bar)
+}
+
+/// It shows only on a terminal, and clears itself.
+fn progress(frames: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} frames, {eta} left");
+    ProgressBar::new(frames as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}

@@ -1,0 +1,116 @@
+//! Finds and reads the effect that a command names.
+
+use std::{
+    fs,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use bevy::asset::AssetPath;
+use bevy_motes::{EffectAsset, EffectParameters, Picture, scenes::Scene};
+
+use crate::{
+    cli::Tuning,
+    error::{Error, Result},
+};
+
+/// More than this is not read. It is far above the largest effect file, and any real picture.
+const MAX_BYTES: u64 = 256 << 20;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Source {
+    BuiltIn(Scene),
+    File(EffectPath),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct EffectPath {
+    /// As it was typed.
+    pub shown: PathBuf,
+    /// The folder that its paths may not leave: the nearest one called `assets`, or else its own.
+    pub root: PathBuf,
+    /// From the root.
+    pub asset: AssetPath<'static>,
+}
+
+impl Source {
+    /// A file wins over a scene of the same name.
+    pub fn find(name: &str) -> Result<Self> {
+        let path = Path::new(name);
+        if let Some(scene) = Scene::named(name).filter(|_| !path.is_file()) {
+            return Ok(Self::BuiltIn(scene));
+        }
+        if !path.exists() {
+            return Err(Error::NoSuchEffect(name.to_owned()));
+        }
+        let full = path.canonicalize().map_err(Error::read(path))?;
+        let mut folders = full.ancestors().skip(1);
+        let root =
+            folders.find(|folder| folder.ends_with("assets")).or(full.parent()).unwrap_or(&full);
+        let asset = AssetPath::from_path_buf(full.strip_prefix(root).unwrap_or(&full).to_owned());
+        Ok(Self::File(EffectPath { shown: path.to_owned(), root: root.to_owned(), asset }))
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::BuiltIn(scene) => scene.name().to_owned(),
+            Self::File(file) => file.shown.display().to_string(),
+        }
+    }
+
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        match self {
+            Self::BuiltIn(scene) => Ok(scene.text().into()),
+            Self::File(file) => read(&file.shown).map_err(Error::read(&file.shown)),
+        }
+    }
+
+    /// A picture, by the path that the effect gives.
+    pub fn picture_bytes(&self, written: &str) -> io::Result<Vec<u8>> {
+        let Self::File(file) = self else { return Scene::file(written).map(Vec::from) };
+        let path = file.asset.resolve_embed_str(written).map_err(io::Error::other)?;
+        if path.is_unapproved() || path.source() != file.asset.source() {
+            let root = file.root.display();
+            return Err(io::Error::other(format!("it lies outside the asset folder, {root}")));
+        }
+        let path = file.root.join(path.path());
+        read(&path).map_err(|why| match why.kind() {
+            io::ErrorKind::NotFound => {
+                io::Error::other(format!("there is no file {}", path.display()))
+            }
+            _ => why,
+        })
+    }
+
+    pub fn load(&self) -> Result<EffectAsset> {
+        Ok(EffectAsset::from_bytes(&self.name(), &self.bytes()?, |path| self.picture_bytes(path))?)
+    }
+}
+
+impl Tuning {
+    pub fn parameters(&self) -> EffectParameters {
+        self.set
+            .iter()
+            .fold(EffectParameters::default(), |all, (name, value)| all.with(name, *value))
+    }
+
+    /// Checks the parameters against an effect, and replaces its picture.
+    pub fn apply(&self, effect: EffectAsset) -> Result<EffectAsset> {
+        effect.with_parameters(&self.parameters())?;
+        match &self.image {
+            Some(path) => effect.emitting_from(&read_picture(path)?).ok_or(Error::NoPictureShape),
+            None => Ok(effect),
+        }
+    }
+}
+
+pub fn read_picture(path: &Path) -> Result<Picture> {
+    let bytes = read(path).map_err(Error::read(path))?;
+    Picture::decode(&bytes).map_err(|why| Error::Picture(path.to_owned(), why))
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    fs::File::open(path)?.take(MAX_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

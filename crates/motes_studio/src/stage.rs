@@ -1,0 +1,204 @@
+//! Builds what an effect's `preview` describes: its camera, light and props.
+
+use std::f32::consts::{PI, TAU};
+
+use bevy::{
+    camera::{CompositingSpace, Exposure, Hdr, RenderTarget, ScalingMode},
+    core_pipeline::tonemapping::Tonemapping,
+    light::CascadeShadowConfigBuilder,
+    post_process::bloom::Bloom,
+    prelude::*,
+};
+use bevy_motes::{
+    EffectInstance, Playback, Preview,
+    preview::{Flat, Grid, Orbit, Prop, Stroke, Viewpoint},
+};
+
+/// Stages the one effect in the world, for a camera that draws to the given target.
+pub struct StagePlugin(pub RenderTarget);
+
+impl Plugin for StagePlugin {
+    fn build(&self, app: &mut App) {
+        app.insert_resource(Stage { target: self.0.clone(), built: None, turned: 0.0, time: 0.0 })
+            .init_resource::<Handling>()
+            .add_systems(Startup, |mut gizmos: ResMut<GizmoConfigStore>| {
+                gizmos.config_mut::<DefaultGizmoConfigGroup>().0.line.width = 1.5;
+            })
+            .add_systems(Update, (build, aim, draw_props).chain().in_set(Staging));
+    }
+}
+
+#[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Staging;
+
+#[derive(Resource)]
+struct Stage {
+    target: RenderTarget,
+    /// What the scenery was built from.
+    built: Option<Preview>,
+    /// Degrees that the camera has circled, by the effect's time `time`.
+    turned: f32,
+    time: f64,
+}
+
+/// How far the user has moved the camera from where the preview puts it.
+#[derive(Resource, Default)]
+pub struct Handling {
+    /// Degrees of yaw and pitch.
+    pub orbit: Vec2,
+    pub pan: Vec3,
+    /// Doublings of the distance.
+    pub zoom: f32,
+}
+
+#[derive(Component)]
+pub struct SceneCamera;
+
+#[derive(Component)]
+struct Scenery;
+
+/// The part of a preview that needs entities. The rest is read afresh each frame.
+fn fixtures(preview: &Preview) -> Preview {
+    let mut fixtures = preview.clone();
+    fixtures.props.retain(|prop| matches!(prop, Prop::Floor(_)));
+    if let Viewpoint::Orbit(orbit) = &mut fixtures.camera {
+        *orbit = Orbit { distance: orbit.distance, ..default() };
+    }
+    fixtures
+}
+
+fn build(
+    instance: Single<&EffectInstance, Changed<EffectInstance>>,
+    scenery: Query<Entity, With<Scenery>>,
+    mut stage: ResMut<Stage>,
+    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
+    mut commands: Commands,
+) {
+    let Some(preview) = instance.effect().map(|effect| fixtures(&effect.preview)) else { return };
+    if stage.built.as_ref() == Some(&preview) {
+        return;
+    }
+    scenery.iter().for_each(|entity| commands.entity(entity).despawn());
+
+    let settings = Camera { clear_color: preview.background.into(), ..default() };
+    let mut camera =
+        commands.spawn((Scenery, SceneCamera, settings, stage.target.clone(), Tonemapping::None));
+    if preview.bloom > 0.0 {
+        camera.insert((
+            Hdr,
+            Tonemapping::TonyMcMapface,
+            Bloom { intensity: preview.bloom, ..Bloom::NATURAL },
+        ));
+    }
+    let Viewpoint::Orbit(orbit) = &preview.camera else {
+        // Sprites smooth their own edges, and small ones are much cheaper without multisampling.
+        camera.insert((Camera2d, Msaa::Off));
+        if preview.bloom == 0.0 {
+            camera.insert(CompositingSpace::Srgb);
+        }
+        stage.built = Some(preview);
+        return;
+    };
+
+    // The light that brings a white surface to white, at the default exposure.
+    let white = 1.0 / Exposure::default().exposure();
+    camera.insert((
+        Camera3d::default(),
+        AmbientLight { brightness: white * preview.ambient, ..default() },
+    ));
+    commands.spawn((
+        Scenery,
+        DirectionalLight {
+            color: preview.sun.color,
+            illuminance: PI * white * preview.sun.strength,
+            shadow_maps_enabled: preview.sun.shadows,
+            shadow_depth_bias: orbit.distance / 1000.0,
+            ..default()
+        },
+        CascadeShadowConfigBuilder {
+            num_cascades: 2,
+            minimum_distance: orbit.distance / 100.0,
+            first_cascade_far_bound: orbit.distance * 1.4,
+            maximum_distance: orbit.distance * 4.0,
+            ..default()
+        }
+        .build(),
+        Transform::IDENTITY.looking_to(preview.sun.direction, Vec3::Y),
+    ));
+    for prop in &preview.props {
+        let Prop::Floor(floor) = prop else { continue };
+        let material = StandardMaterial {
+            base_color: floor.color,
+            perceptual_roughness: 0.95,
+            reflectance: 0.1,
+            ..default()
+        };
+        commands.spawn((
+            Scenery,
+            Mesh3d(meshes.add(Circle::new(floor.radius).mesh().resolution(96))),
+            MeshMaterial3d(materials.add(material)),
+            Transform::from_xyz(0.0, floor.height, 0.0).looking_to(Vec3::NEG_Y, Vec3::Z),
+        ));
+    }
+    stage.built = Some(preview);
+}
+
+fn aim(
+    effect: Single<(&EffectInstance, &Playback)>,
+    camera: Single<(&mut Transform, &mut Projection), With<SceneCamera>>,
+    (mut stage, handling): (ResMut<Stage>, Res<Handling>),
+) {
+    let ((instance, playback), (mut transform, mut projection)) = (*effect, camera.into_inner());
+    let zoom = handling.zoom.exp2();
+    let time = playback.time();
+    if time < stage.time {
+        (stage.turned, stage.time) = (0.0, 0.0);
+    }
+    let elapsed = (time - std::mem::replace(&mut stage.time, time)) as f32;
+
+    match instance.effect().map(|effect| &effect.preview.camera) {
+        Some(Viewpoint::Orbit(orbit)) => {
+            stage.turned = (stage.turned + orbit.turn * elapsed) % 360.0;
+            let yaw = orbit.yaw + stage.turned + handling.orbit.x;
+            let pitch = (orbit.pitch + handling.orbit.y).clamp(-89.0, 89.0);
+            let turn = Quat::from_euler(EulerRot::YXZ, yaw.to_radians(), -pitch.to_radians(), 0.0);
+            let bob = orbit.bob * (TAU * (time / f64::from(orbit.bob_period)).fract() as f32).sin();
+            let target = orbit.target + handling.pan;
+            let eye = target + (turn * Vec3::Z * orbit.distance + Vec3::Y * bob) * zoom;
+            *transform = Transform::from_translation(eye).looking_at(target, Vec3::Y);
+            if let Projection::Perspective(lens) = &mut *projection {
+                let distance = orbit.distance * zoom;
+                (lens.fov, lens.near, lens.far) =
+                    (orbit.fov.to_radians(), distance / 100.0, distance * 1e3);
+                lens.near_clip_plane.w = -lens.near;
+            }
+        }
+        Some(Viewpoint::Flat(Flat { size, center })) => {
+            transform.translation = center.extend(0.0) + handling.pan.with_z(0.0);
+            if let Projection::Orthographic(lens) = &mut *projection {
+                lens.scaling_mode = ScalingMode::AutoMin { min_width: size.x, min_height: size.y };
+                lens.scale = zoom;
+            }
+        }
+        _ => {}
+    }
+}
+
+fn draw_props(instance: Single<&EffectInstance>, mut gizmos: Gizmos) {
+    for prop in instance.effect().iter().flat_map(|effect| &effect.preview.props) {
+        match *prop {
+            Prop::Grid(Grid { extent, spacing, color }) => {
+                let cells = (2.0 * (extent / spacing).round()).clamp(2.0, 500.0) as u32;
+                let flat = Quat::from_rotation_x(PI / 2.0);
+                gizmos.grid(flat, UVec2::splat(cells), Vec2::splat(spacing), color).outer_edges();
+            }
+            Prop::Line(Stroke { along, from, scale, color }) => {
+                gizmos.line(from, from + along * scale, color);
+            }
+            Prop::Arrow(Stroke { along, from, scale, color }) if along * scale != Vec3::ZERO => {
+                gizmos.arrow(from, from + along * scale, color);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The demo scenes, embedded in the program.
+
+use std::io;
+
+use crate::{EffectAsset, EffectError};
+
+/// A demo scene.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Scene {
+    name: &'static str,
+    text: &'static str,
+}
+
+macro_rules! scenes {
+    ($($name:literal),+ $(,)?) => {
+        &[$(Scene {
+            name: $name,
+            text: include_str!(concat!("../assets/effects/", $name, ".effect.ron")),
+        }),+]
+    };
+}
+
+macro_rules! files {
+    ($($path:literal),+ $(,)?) => {
+        &[$(($path, include_bytes!(concat!("../assets/effects/", $path)))),+]
+    };
+}
+
+const SCENES: &[Scene] = scenes![
+    "sparks",
+    "fountain",
+    "smoke-painting",
+    "smoke",
+    "drops",
+    "fireflies",
+    "wanderers",
+    "billboard",
+];
+
+const FILES: &[(&str, &[u8])] = files!["pictures/lake.png", "pictures/puff.png"];
+
+impl Scene {
+    /// Every scene.
+    pub fn all() -> &'static [Self] {
+        SCENES
+    }
+
+    /// The scene called `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        SCENES.iter().copied().find(|scene| scene.name == name)
+    }
+
+    /// A picture that scenes use, by the path that their files give.
+    pub fn file(path: &str) -> io::Result<&'static [u8]> {
+        let found = FILES.iter().find(|(own, _)| *own == path);
+        found.map(|(_, bytes)| *bytes).ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    /// Its name, such as `fountain`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The text of its effect file.
+    pub fn text(&self) -> &'static str {
+        self.text
+    }
+
+    /// Reads it, ready to add to `Assets<EffectAsset>`.
+    pub fn load(&self) -> Result<EffectAsset, EffectError> {
+        EffectAsset::from_bytes(self.name, self.text.as_bytes(), |path| {
+            Self::file(path).map(Vec::from)
+        })
+    }
+}
