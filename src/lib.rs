@@ -80,3 +80,9 @@ impl Plugin for MotesPlugin {
         app.add_plugins(motes_render::DrawingPlugin);
     }
 }
+
+/// Compiles the manual's samples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/code.md")]
+struct Manual;

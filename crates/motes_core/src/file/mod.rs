@@ -2,8 +2,6 @@
 
 mod reader;
 mod syntax;
-#[cfg(test)]
-mod tests;
 
 use std::collections::HashMap;
 

@@ -2,9 +2,15 @@
 
 use std::fmt;
 
+use ron::error::{Error, Position, SpannedError};
 use ron2::ast::{Expr, StructBody, StructField, TupleElement};
+use serde::de::IgnoredAny;
 
 use crate::{EffectError, Problem, setting::FieldPath};
+
+const MAX_DEPTH: usize = 64;
+const EMPTY: &str = "the file is empty; an effect starts with `(version: 1,`";
+const QUOTES: &str = "text needs straight double quotes";
 
 /// A value as written in a file.
 #[derive(Debug, Clone)]
@@ -75,21 +81,23 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, EffectError> {
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
-        Some(offset) => {
-            let before = &text[..offset];
-            let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
-            let position = (before.matches('\n').count() + 1, column);
-            Err(syntax("this is not UTF-8 text; save the file as UTF-8", position))
-        }
+        Some(offset) => Err(syntax(
+            "this is not UTF-8 text; save the file as UTF-8",
+            position_of(&text, offset),
+        )),
         None => Ok(text.into_owned()),
     }
 }
 
 pub(crate) fn parse(text: &str) -> Result<Node, EffectError> {
-    let text = forward_slashes(text);
-    let document = ron2::ast::parse_document(&text).map_err(|error| explain(&error, &text))?;
-    let empty = || syntax("the file is empty; an effect starts with `(version: 1,`", (1, 1));
-    convert(document.value.as_ref().ok_or_else(empty)?)
+    let text = forward_slashes(text) + "\n";
+    // `ron2` gives each value's place, but its recovery from some mistakes never ends, as on a
+    // file cut off within a list. So it sees only text that `ron` has accepted.
+    let options = ron::Options::default().with_recursion_limit(MAX_DEPTH);
+    options.from_str::<IgnoredAny>(&text).map_err(|error| explain(&error, &text))?;
+    let document = ron2::ast::parse_document(&text)
+        .map_err(|error| syntax(error.kind().to_string(), start(error.span())))?;
+    convert(document.value.as_ref().ok_or_else(|| syntax(EMPTY, (1, 1)))?)
 }
 
 /// Turns `\` into `/` in quoted file names, where RON would take it for an escape. Every
@@ -111,34 +119,57 @@ fn syntax(message: impl Into<String>, position: (usize, usize)) -> EffectError {
     EffectError::new(FieldPath::default(), Problem::Syntax(message.into())).at(position)
 }
 
+fn position_of(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text[..offset];
+    let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+    (before.matches('\n').count() + 1, column)
+}
+
+/// Drops leading white space and line comments.
+fn skip_blanks(mut text: &str) -> &str {
+    while let Some(comment) = text.trim_start().strip_prefix("//") {
+        text = comment.split_once('\n').map_or("", |(_, rest)| rest);
+    }
+    text.trim_start()
+}
+
 /// Words the parser's complaint in terms of the usual slips.
-fn explain(error: &ron2::Error, text: &str) -> EffectError {
-    let span = error.span();
-    let (before, after) = text.split_at_checked(span.start_offset).unwrap_or((text, ""));
-    let next = after.chars().next();
-    let unclosed = error.kind().to_string().contains("closing");
+fn explain(error: &SpannedError, text: &str) -> EffectError {
+    if skip_blanks(text).is_empty() {
+        return syntax(EMPTY, (1, 1));
+    }
+    let Position { line, col } = error.span.end;
+    let line_start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+    let in_line: usize = text[line_start..].chars().take(col - 1).map(char::len_utf8).sum();
+    let after = skip_blanks(&text[line_start + in_line..]);
+    let before = &text[..text.len() - after.len()];
+
     let after_digit_and_comma =
         before.strip_suffix(',').is_some_and(|rest| rest.ends_with(|c: char| c.is_ascii_digit()));
-    let message = match next {
-        Some('0'..='9') if after_digit_and_comma => {
+    let message = match (after.chars().next(), &error.code) {
+        (_, Error::ExceededRecursionLimit) => "brackets are nested too deeply".to_owned(),
+        (_, Error::ExpectedStringEnd) => "a closing double quote is missing".to_owned(),
+        (_, Error::InvalidEscape(_)) => "in text, write a backslash as `\\\\`".to_owned(),
+        (_, Error::TrailingCharacters) => "this comes after the effect's last bracket".to_owned(),
+        (None, _) => "the file ends before every bracket is closed".to_owned(),
+        (Some('0'..='9'), _) if after_digit_and_comma => {
             "a decimal comma; write decimals with a point, as in 0.5".to_owned()
         }
-        Some('“' | '”' | '‘' | '’' | '\'') => {
-            "text needs straight double quotes".to_owned()
+        (Some('“' | '”' | '‘' | '’'), _) | (_, Error::ExpectedChar) => QUOTES.to_owned(),
+        (Some('#'), _) => "a colour needs double quotes, and a comment starts with `//`".to_owned(),
+        (Some('='), _) => "found `=`; a field is written `name: value`".to_owned(),
+        (Some(bracket @ (')' | ']' | '}')), _) => {
+            format!("`{bracket}` does not match the bracket that is open, or a value is missing")
         }
-        Some('#') => "a colour needs double quotes, and a comment starts with `//`".to_owned(),
-        Some('=') => "found `=`; a field is written `name: value`".to_owned(),
-        None if unclosed => "the file ends before every bracket is closed".to_owned(),
-        Some(bracket @ (')' | ']' | '}')) if unclosed => {
-            format!("`{bracket}` does not match the bracket that is open")
+        (Some(':'), Error::ExpectedComma) => {
+            "`name: value` belongs in round brackets; one may be missing or closed early".to_owned()
         }
-        Some(_) if unclosed => "a comma or a closing bracket is missing before this".to_owned(),
-        _ if error.kind().to_string().contains("comma") => {
-            "a comma is missing before this".to_owned()
-        }
-        _ => error.kind().to_string(),
+        (_, Error::ExpectedComma) => "a comma is missing before this".to_owned(),
+        (_, Error::ExpectedMapColon) => "a colon is missing after the field's name".to_owned(),
+        (_, Error::ExpectedIdentifier) => "expected a field's name".to_owned(),
+        (_, code) => code.to_string(),
     };
-    syntax(message, (span.start.line.max(1), span.start.col.max(1)))
+    syntax(message, position_of(text, before.len().min(text.len() - 1)))
 }
 
 fn start(span: &ron2::error::Span) -> (usize, usize) {
@@ -180,7 +211,7 @@ fn convert(expr: &Expr) -> Result<Node, EffectError> {
         }
         Expr::Option(option) if option.value.is_none() => Kind::Named("None".into(), None),
         Expr::Option(_) => return Err(syntax("write the value without `Some(...)`", position)),
-        _ => return Err(syntax("text needs straight double quotes", position)),
+        _ => return Err(syntax(QUOTES, position)),
     };
     Ok(Node { kind, position })
 }

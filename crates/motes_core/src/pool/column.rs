@@ -78,3 +78,33 @@ impl Column {
         self.start += first_kept;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{SimdLevel, random::mix};
+
+    #[test]
+    fn a_column_acts_as_a_vec_that_is_pushed_to_and_retained() {
+        for level in [SimdLevel::Widest, SimdLevel::Baseline] {
+            let (mut column, mut model) = (Column::default(), Vec::new());
+            for round in 0..400 {
+                for _ in 0..mix(round) % 70 {
+                    let word = mix(round ^ (model.len() as u32) << 10);
+                    column.grow(1, word, 3);
+                    model.push(word);
+                }
+                let dies = |word: u32| mix(word ^ round) % 100 < [0, 3, 50, 97][round as usize % 4];
+                let mut dead = vec![0; model.len().div_ceil(64)];
+                let mut end = 0;
+                for (index, _) in model.iter().enumerate().filter(|(_, word)| dies(**word)) {
+                    dead[index / 64] |= 1 << (index % 64);
+                    end = index + 1;
+                }
+                dispatch!(level.get(), simd => column.remove(simd, &dead, end));
+                model.retain(|word| !dies(*word));
+                assert_eq!(column.get::<u32>(), model, "round {round} at {level:?}");
+            }
+        }
+    }
+}

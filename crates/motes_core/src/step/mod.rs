@@ -13,8 +13,6 @@ mod integrate;
 mod kill;
 mod noise;
 mod source;
-#[cfg(test)]
-mod tests;
 mod timetable;
 mod wander;
 

@@ -152,3 +152,28 @@ pub(super) fn over_time(phase: f64) -> f32 {
     let (a, b) = (value(cell), value(cell.wrapping_add(1)));
     a + (b - a) * t * t * (3.0 - 2.0 * t)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rms_divergence(table: &Table) -> f32 {
+        let samples = (0..SIDE.pow(3)).map(|i| [i % SIDE, i / SIDE % SIDE, i / SIDE / SIDE]);
+        let squares = samples.map(|sample| {
+            let along = |axis: usize| {
+                let (mut ahead, mut behind) = (sample, sample);
+                ahead[axis] += 1;
+                behind[axis] += SIDE - 1;
+                table[index(ahead)][axis] - table[index(behind)][axis]
+            };
+            (along(0) + along(1) + along(2)).powi(2)
+        });
+        (squares.sum::<f32>() / SIDE.pow(3) as f32).sqrt()
+    }
+
+    #[test]
+    fn curl_noise_has_no_divergence_and_turbulence_has() {
+        assert!(rms_divergence(&CURL) < 1e-5);
+        assert!(rms_divergence(&TURBULENCE) > 0.1);
+    }
+}

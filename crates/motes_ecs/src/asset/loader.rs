@@ -1,6 +1,9 @@
 //! Loads `.effect.ron` files, with the pictures that they name.
 
-use std::sync::Arc;
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError, Weak},
+};
 
 use bevy::{
     asset::{
@@ -15,6 +18,7 @@ use super::EffectAsset;
 
 #[derive(TypePath)]
 pub(super) struct EffectLoader {
+    pub last_good: Mutex<HashMap<AssetPath<'static>, Weak<EffectFile>>>,
     #[cfg(all(feature = "hot_reload", not(target_family = "wasm")))]
     pub watcher: super::watch::Watcher,
 }
@@ -38,20 +42,22 @@ impl AssetLoader for EffectLoader {
         _: &(),
         context: &mut LoadContext<'_>,
     ) -> Result<EffectAsset, LoadError> {
-        let own = context.path().clone_owned();
-        self.will_read(&own, &own);
-        // One byte past the limit is enough for the file to be refused.
-        let mut bytes = Vec::new();
-        reader.take(EffectFile::MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
-
-        // Pictures are decoded here, not loaded as images, so that the effect arrives whole and
-        // a server needs no image support.
-        let mut file = EffectFile::read(&own.to_string(), &bytes)?;
-        for path in file.picture_paths() {
-            let picture = self.picture(&own, &path, context).await;
-            file.attach(&path, picture)?;
-        }
-        Ok(EffectAsset { file: Arc::new(file), path: Some(own) })
+        let path = context.path().clone_owned();
+        let result = self.read(&path, reader, context).await;
+        let mut last_good = self.last_good.lock().unwrap_or_else(PoisonError::into_inner);
+        last_good.retain(|_, file| file.strong_count() > 0);
+        let (file, error) = match (result, last_good.get(&path).and_then(Weak::upgrade)) {
+            (Ok(file), _) => (Arc::new(file), None),
+            // Were this a failure, Bevy would load it again, log it twice, and call the asset
+            // failed while it still plays.
+            (Err(LoadError::Effect(error)), Some(file)) => {
+                error!("{error}");
+                (file, Some(error))
+            }
+            (Err(error), _) => return Err(error),
+        };
+        last_good.insert(path.clone(), Arc::downgrade(&file));
+        Ok(EffectAsset { file, path: Some(path), error })
     }
 
     fn extensions(&self) -> &[&str] {
@@ -60,6 +66,27 @@ impl AssetLoader for EffectLoader {
 }
 
 impl EffectLoader {
+    async fn read(
+        &self,
+        own: &AssetPath<'static>,
+        reader: &mut dyn Reader,
+        context: &mut LoadContext<'_>,
+    ) -> Result<EffectFile, LoadError> {
+        self.will_read(own, own);
+        // One byte past the limit is enough for the file to be refused.
+        let mut bytes = Vec::new();
+        reader.take(EffectFile::MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+
+        // Pictures are decoded here, not loaded as images, so that the effect arrives whole and
+        // a server needs no image support.
+        let mut file = EffectFile::read(&own.to_string(), &bytes)?;
+        for path in file.picture_paths() {
+            let picture = self.picture(own, &path, context).await;
+            file.attach(&path, picture)?;
+        }
+        Ok(file)
+    }
+
     async fn picture(
         &self,
         effect: &AssetPath<'static>,

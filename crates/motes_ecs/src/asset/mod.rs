@@ -16,12 +16,13 @@ pub struct EffectAsset {
     pub(crate) file: Arc<EffectFile>,
     /// Where it was loaded from, which the paths in it start from.
     path: Option<AssetPath<'static>>,
+    error: Option<EffectError>,
 }
 
 impl EffectAsset {
     /// Checks an effect built in code.
     pub fn new(effect: Effect) -> Result<Self, EffectError> {
-        Ok(Self { file: Arc::new(EffectFile::new(effect)?), path: None })
+        Ok(Self { file: Arc::new(EffectFile::new(effect)?), path: None, error: None })
     }
 
     /// Reads the contents of an effect file without an asset server, as a game server might.
@@ -38,7 +39,7 @@ impl EffectAsset {
                 read_picture(&path).map_err(|why| PictureError::Unreadable(why.to_string()));
             file.attach(&path, bytes.and_then(|bytes| Picture::decode(&bytes)))?;
         }
-        Ok(Self { file: Arc::new(file), path: None })
+        Ok(Self { file: Arc::new(file), path: None, error: None })
     }
 
     /// An effect file's bytes as text: UTF-8, or whatever a byte order mark names.
@@ -49,6 +50,11 @@ impl EffectAsset {
     /// The effect, with each parameter at its default.
     pub fn effect(&self) -> &Effect {
         self.file.effect()
+    }
+
+    /// What is wrong with the file as it was last saved, if this is the good version from before.
+    pub fn error(&self) -> Option<&EffectError> {
+        self.error.as_ref()
     }
 
     /// The effect as an instance with these parameters would play it, or why it could not.
@@ -62,7 +68,7 @@ impl EffectAsset {
     /// A copy whose emitters emit from another picture, or `None` if none emits from one.
     pub fn emitting_from(&self, picture: &Picture) -> Option<Self> {
         let mut file = EffectFile::clone(&self.file);
-        (file.emit_from(picture) > 0).then(|| Self { file: file.into(), path: self.path.clone() })
+        (file.emit_from(picture) > 0).then(|| Self { file: file.into(), ..self.clone() })
     }
 
     /// A path written in the file, as the asset server would be given it.
@@ -86,6 +92,7 @@ pub(crate) fn register(app: &mut App) {
         return;
     }
     let loader = loader::EffectLoader {
+        last_good: default(),
         #[cfg(all(feature = "hot_reload", not(target_family = "wasm")))]
         watcher: watch::register(app),
     };

@@ -12,7 +12,7 @@ use std::{
 
 use bevy::{
     asset::{
-        AssetLoadFailedEvent, AssetPath,
+        AssetLoadFailedEvent, AssetPath, LoadState,
         io::{AssetSourceId, file::FileAssetReader},
     },
     prelude::*,
@@ -102,7 +102,11 @@ fn poll(
         let exists = files.first().is_some_and(|own| own.seen.is_some());
         if settled && exists && files.iter().any(|file| file.seen != file.loaded) {
             files.iter_mut().for_each(|file| file.loaded = file.seen);
-            server.reload(effect.clone());
+            // `load` retries what has failed. `reload` would try it twice.
+            match server.get_path_id(effect).map(|id| server.load_state(id)) {
+                Some(LoadState::Failed(_)) => _ = server.load::<EffectAsset>(effect.clone()),
+                _ => server.reload(effect.clone()),
+            }
         }
         server.get_path_id(effect).is_some()
     });

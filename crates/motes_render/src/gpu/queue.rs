@@ -16,7 +16,7 @@ use bevy::{
     render::{
         Render, RenderSystems,
         render_phase::*,
-        render_resource::PipelineCache,
+        render_resource::{CachedPipeline, CachedPipelineState, PipelineCache},
         sync_world::MainEntity,
         view::{ExtractedView, RetainedViewEntity},
     },
@@ -240,7 +240,10 @@ pub(super) fn report(
     mut warm: Local<bool>,
 ) {
     // In a cold app, nothing shows until Bevy's own pipelines have compiled too.
-    *warm |= !frame.looks.is_empty() && cache.waiting_pipelines().next().is_none();
+    // (Some of Bevy's wait for ever, on a device that cannot run them.)
+    let compiling =
+        |pipeline: &CachedPipeline| matches!(pipeline.state, CachedPipelineState::Creating(_));
+    *warm = *warm || (draws.waiting.contains(&false) && !cache.pipelines().any(compiling));
     let mut report = feedback.lock();
     report.stats.draw_calls = draws.ranges.len();
     report.stats.uploaded = frame.instances().len();

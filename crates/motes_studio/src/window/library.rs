@@ -74,12 +74,13 @@ pub fn play(
 
     let id = playing.original.id();
     if changes.read().filter(|change| change.is_added(id) || change.is_modified(id)).count() > 0 {
-        (playing.stale, *error) = (true, None);
+        playing.stale = true;
+        *error = assets.get(id).and_then(EffectAsset::error).map(ToString::to_string);
     }
     if let Some(failure) = failures.read().filter(|failure| failure.id == id).last() {
         *error = Some(match &failure.error {
             AssetLoadError::AssetLoaderError(inner) => {
-                inner.error().to_string().trim_end().to_owned()
+                inner.error().to_string().lines().next().unwrap_or_default().to_owned()
             }
             other => other.to_string(),
         });

@@ -84,8 +84,10 @@ fn shade(in: Varyings) -> Shade {
     let side = 0.5 - dot(vec2(abs(in.at.x), in.at.y), vec2(0.8660254, 0.5));
     out.mask = coverage(min(side, in.at.y + 0.5), pixel);
 #else ifdef GLOW
-    let fall = saturate(1.0 - dot(in.at, in.at));
-    out.mask = fall * fall * fall;
+    // A Gaussian, brought down to nothing at the rim.
+    let squared = dot(in.at, in.at);
+    let rim = saturate(1.0 - squared);
+    out.mask = exp(-3.5 * squared) * rim * rim;
 #else ifdef TEXTURE
     out.color *= textureSample(picture, picture_sampler, in.at * vec2(0.5, -0.5) + 0.5);
 #endif

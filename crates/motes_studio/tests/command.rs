@@ -1,0 +1,172 @@
+//! The `motes` command, run as a user runs it.
+
+use std::{
+    fs,
+    path::Path,
+    process::{Command, Output},
+};
+
+use image::AnimationDecoder;
+use serde_json::Value;
+use tempfile::TempDir;
+
+fn command(folder: &Path, line: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_motes"));
+    command.args(line.split_whitespace()).current_dir(folder).env_remove("DISPLAY");
+    command
+}
+
+#[track_caller]
+fn succeeds(folder: &Path, line: &str) -> String {
+    let Output { status, stdout, stderr } = command(folder, line).output().unwrap();
+    assert!(status.success(), "motes {line}: {}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stdout).unwrap()
+}
+
+#[track_caller]
+fn fails(mut command: Command, code: i32, cause: &str) {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    let stderr = String::from_utf8(stderr).unwrap();
+    assert!(
+        status.code() == Some(code) && stderr.contains(cause) && stdout.is_empty(),
+        "{status}: {stderr}"
+    );
+}
+
+fn simulate(folder: &Path, line: &str) -> Value {
+    serde_json::from_str(&succeeds(folder, &format!("simulate {line}"))).unwrap()
+}
+
+#[test]
+fn every_scene_can_be_copied_checked_and_simulated() {
+    let folder = TempDir::new().unwrap();
+    let folder = folder.path();
+    let list = succeeds(folder, "list");
+    assert!(list.lines().count() >= 8);
+    for name in list.lines().map(|line| line.split(' ').next().unwrap()) {
+        let file = format!("copies/{name}.effect.ron");
+        succeeds(folder, &format!("new {file} --from {name}"));
+        succeeds(folder, &format!("check {file}"));
+        assert!(fs::read_to_string(folder.join(&file)).unwrap().starts_with("//"));
+        let original = simulate(folder, &format!("{name} --seconds 0.5"));
+        assert!(original["live"].as_u64() > Some(0));
+        assert_eq!(simulate(folder, &format!("{file} --seconds 0.5")), original);
+    }
+}
+
+#[test]
+fn new_overwrites_neither_the_effect_nor_a_picture() {
+    let folder = TempDir::new().unwrap();
+    let folder = folder.path();
+    fs::create_dir(folder.join("pictures")).unwrap();
+    for mine in ["mine.effect.ron", "pictures/puff.png"] {
+        fs::write(folder.join(mine), "mine").unwrap();
+    }
+    fails(command(folder, "new mine.effect.ron"), 1, "never overwrites");
+    succeeds(folder, "new other.effect.ron --from smoke");
+    succeeds(folder, "check other.effect.ron");
+    for mine in ["mine.effect.ron", "pictures/puff.png"] {
+        assert_eq!(fs::read_to_string(folder.join(mine)).unwrap(), "mine");
+    }
+}
+
+#[test]
+fn simulate_depends_on_the_seed_and_nothing_else() {
+    let run = |options: &str| {
+        simulate(Path::new("."), &format!("smoke-painting --seconds 0.7 {options}"))
+    };
+    let reference = run("--seed 4");
+    assert_eq!((&reference["born"], &reference["backend"]), (&(3600 * 84).into(), &"cpu".into()));
+    for options in ["--fps 144", "--fps 1", "--threads 1", "--threads 5", "--backend gpu"] {
+        assert_eq!(run(&format!("--seed 4 {options}")), reference, "{options}");
+    }
+    assert_ne!(run("--seed 5")["hash"], reference["hash"]);
+}
+
+#[test]
+fn the_csv_has_world_positions_and_current_sizes() {
+    let folder = TempDir::new().unwrap();
+    let text = r#"(parameters: {"v": 1}, emitters: [(name: "=a,\"b\"", space: Local, position: (10, 0, 0),
+        bursts: [1], lifetime: 2, velocity: (y: "v"), size: 4, size_over_life: [(0, 1), (1, 0)])])"#;
+    fs::write(folder.path().join("a.effect.ron"), text).unwrap();
+    simulate(folder.path(), "a.effect.ron --seconds 1 --set v=3 --csv out.csv");
+    let mut csv = csv::Reader::from_path(folder.path().join("out.csv")).unwrap();
+    assert_eq!(
+        csv.headers().unwrap().iter().collect::<Vec<_>>().join(","),
+        "emitter,id,x,y,z,vx,vy,vz,size,age"
+    );
+    let row = csv.records().next().unwrap().unwrap();
+    assert_eq!(&row[0], "'=a,\"b\"");
+    for (cell, expected) in row.iter().skip(1).zip([0.0, 10.0, 3.0, 0.0, 0.0, 3.0, 0.0, 2.0, 1.0]) {
+        assert!((cell.parse::<f32>().unwrap() - expected).abs() < 1e-4, "{row:?}");
+    }
+}
+
+#[test]
+fn another_picture_can_be_painted() {
+    let folder = TempDir::new().unwrap();
+    image::RgbImage::new(1, 1).save(folder.path().join("dot.jpg")).unwrap();
+    let summary = simulate(folder.path(), "smoke-painting --seconds 0.1 --image dot.jpg");
+    assert_eq!(summary["born"], 45 * 45 * 12);
+    fails(
+        command(folder.path(), "simulate drops --seconds 1 --image dot.jpg"),
+        1,
+        "does not emit from a picture",
+    );
+}
+
+#[test]
+fn bad_input_exits_with_1_and_bad_usage_with_2() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("bad.effect.ron"), "(\n  emitters: [(rtae: 1)])").unwrap();
+    let cases = [
+        ("check bad.effect.ron", 1, "bad.effect.ron:2:15: emitters[0]: unknown field `rtae`"),
+        ("simulate nothing --seconds 1", 1, "neither a file nor a built-in scene"),
+        ("simulate smoke --seconds 1 --set wnid_x=1", 1, "did you mean `wind_x`?"),
+        ("simulate smoke --seconds 1 --set rate=-1", 1, "emitters[0].rate"),
+        ("simulate smoke --seconds 0 --csv no/such.csv", 1, "cannot write no/such.csv"),
+        (
+            "simulate smoke-painting --seconds 1 --image bad.effect.ron",
+            1,
+            "not a valid PNG or JPEG",
+        ),
+        ("open smoke", 1, "cannot open a window"),
+        ("simulate smoke", 2, "--seconds"),
+        ("simulate smoke --seconds NaN", 2, "expected a number"),
+        ("simulate smoke --seconds 1 --set rate", 2, "NAME=VALUE"),
+        ("render smoke --seconds 1 --out a.bmp", 2, ".png or .gif"),
+        ("render smoke --seconds 1 --out a.png --size 0x9", 2, "1280x720"),
+    ];
+    for (line, code, cause) in cases {
+        fails(command(folder.path(), line), code, cause);
+    }
+}
+
+#[test]
+fn with_no_adapter_it_says_what_to_install() {
+    let folder = TempDir::new().unwrap();
+    let mut render = command(folder.path(), "render smoke --seconds 1 --out a.png");
+    render.env("WGPU_BACKEND", "none");
+    fails(render, 1, "mesa-vulkan-drivers");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn render_draws_the_moment_and_the_run() {
+    let folder = TempDir::new().unwrap();
+    let text = r##"(emitters: [(bursts: [1], lifetime: 9, velocity: (x: 60), size: 10, color: "#f00", look: Billboard(Square))],
+        preview: (camera: Flat(160, 90), background: "#00f"))"##;
+    fs::write(folder.path().join("a.effect.ron"), text).unwrap();
+    succeeds(folder.path(), "render a.effect.ron --seconds 1 --size 160x90 --out a.png");
+    let png = image::open(folder.path().join("a.png")).unwrap().into_rgb8();
+    let red: Vec<u32> = (0..160).filter(|&x| png.get_pixel(x, 45).0 == [255, 0, 0]).collect();
+    assert_eq!((png.dimensions(), red), ((160, 90), (135..145).collect()));
+    assert_eq!(png.get_pixel(0, 0).0, [0, 0, 255]);
+
+    succeeds(folder.path(), "render a.effect.ron --seconds 1 --size 160x90 --out a.gif");
+    let gif = std::io::Cursor::new(fs::read(folder.path().join("a.gif")).unwrap());
+    let frames =
+        image::codecs::gif::GifDecoder::new(gif).unwrap().into_frames().collect_frames().unwrap();
+    assert_eq!(frames.iter().map(|frame| frame.delay().numer_denom_ms().0).sum::<u32>(), 1000);
+    assert_eq!(frames[15].buffer().get_pixel(110, 45).0, [255, 0, 0, 255]);
+}

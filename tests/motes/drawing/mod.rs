@@ -1,0 +1,150 @@
+//! Pictures, checked pixel by pixel. They need a graphics adapter, and never skip.
+
+mod looks;
+mod state;
+mod views;
+
+use std::time::Duration;
+
+use bevy::{
+    camera::{RenderTarget, ScalingMode},
+    core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    log::LogPlugin,
+    prelude::*,
+};
+use bevy_motes::{DrawStats, prelude::*};
+use image::RgbImage;
+
+use crate::{harness::*, offscreen};
+
+/// Pictures are this many pixels square, and the orthographic views show 10 units: 10 pixels each.
+const SIDE: u32 = 100;
+
+/// One standing particle.
+const ONE: &str = "keep_alive: 1, lifetime: Forever";
+
+#[derive(Deref, DerefMut)]
+pub struct Studio(Sim);
+
+#[derive(Clone)]
+pub struct View {
+    pub camera: Entity,
+    target: RenderTarget,
+}
+
+impl Studio {
+    pub fn new() -> Self {
+        Self::with(offscreen::plugins())
+    }
+
+    fn with(plugins: bevy::app::PluginGroupBuilder) -> Self {
+        capture_log();
+        let mut app = App::new();
+        app.add_plugins(plugins.disable::<LogPlugin>()).insert_resource(ClearColor(Color::BLACK));
+        Self(Sim::of(app, 60.0))
+    }
+
+    fn view_of_size(&mut self, size: UVec2, camera: impl Bundle) -> View {
+        let target = offscreen::target(self.world_mut(), size);
+        let plain = (target.clone(), Msaa::Off, Tonemapping::None, DebandDither::Disabled);
+        View { camera: self.world_mut().spawn(plain).insert(camera).id(), target }
+    }
+
+    pub fn view(&mut self, camera: impl Bundle) -> View {
+        self.view_of_size(UVec2::splat(SIDE), camera)
+    }
+
+    pub fn view_2d(&mut self) -> View {
+        self.view((Camera2d, ten_units(OrthographicProjection::default_2d())))
+    }
+
+    /// Orthographic, from +z.
+    pub fn view_3d(&mut self) -> View {
+        let lens = ten_units(OrthographicProjection::default_3d());
+        self.view((Camera3d::default(), lens, Transform::from_xyz(0.0, 0.0, 20.0)))
+    }
+
+    pub fn change(&mut self, entity: Entity, bundle: impl Bundle) {
+        self.world_mut().entity_mut(entity).insert(bundle);
+    }
+
+    /// Runs until every effect has started and been drawn, and takes a picture.
+    pub fn shoot(&mut self, view: &View) -> Shot {
+        for _ in 0..200 {
+            self.frame();
+            if self
+                .all::<Playback>()
+                .iter()
+                .all(|&player| self.get::<Playback>(player).has_started())
+            {
+                break;
+            }
+        }
+        self.run(0.05);
+        self.snap(view)
+    }
+
+    /// Takes a picture of this moment.
+    fn snap(&mut self, view: &View) -> Shot {
+        offscreen::advance(&mut self.app, Duration::ZERO);
+        let image = offscreen::capture(&mut self.app, &view.target, Duration::ZERO);
+        assert!(self.should_exit().is_none(), "the renderer asked the app to quit");
+        Shot(image.unwrap())
+    }
+
+    fn stats(&mut self) -> DrawStats {
+        self.run(0.05);
+        *self.world().resource()
+    }
+
+    pub fn clear(&mut self) {
+        for effect in self.all::<Playback>() {
+            self.world_mut().despawn(effect);
+        }
+    }
+}
+
+fn ten_units(lens: OrthographicProjection) -> Projection {
+    OrthographicProjection {
+        scaling_mode: ScalingMode::Fixed { width: 10.0, height: 10.0 },
+        ..lens
+    }
+    .into()
+}
+
+#[derive(PartialEq)]
+pub struct Shot(RgbImage);
+
+impl Shot {
+    /// The pixel at a point of an orthographic view.
+    pub fn at(&self, x: f32, y: f32) -> [u8; 3] {
+        self.0.get_pixel((50.0 + 10.0 * x) as u32, (50.0 - 10.0 * y) as u32).0
+    }
+
+    /// The area that is not black, in square units.
+    pub fn lit_area(&self) -> f32 {
+        self.0.pixels().filter(|pixel| pixel.0.iter().any(|&channel| channel > 0)).count() as f32
+            / 100.0
+    }
+
+    /// The linear light of the red channel, summed, in square units.
+    pub fn red_area(&self) -> f32 {
+        self.0.pixels().map(|pixel| Srgba::gamma_function(f32::from(pixel[0]) / 255.0)).sum::<f32>()
+            / 100.0
+    }
+}
+
+/// The byte that shows an amount of linear light.
+fn encoded(light: f32) -> u8 {
+    (Srgba::gamma_function_inverse(light) * 255.0).round() as u8
+}
+
+#[track_caller]
+fn shows(actual: [u8; 3], light: [f32; 3]) {
+    let expected = light.map(encoded);
+    assert!((0..3).all(|i| actual[i].abs_diff(expected[i]) <= 2), "{actual:?} is not {expected:?}");
+}
+
+pub fn is_red([r, g, b]: [u8; 3]) -> bool {
+    r > 100 && g < r / 2 && b < r / 2
+}

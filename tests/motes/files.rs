@@ -1,0 +1,137 @@
+//! Reading effect files, and what is said about those with mistakes.
+
+use bevy_motes::{Look, SpriteShape};
+
+use crate::harness::*;
+
+const ORDINARY: &str = r##"// Café
+(
+    version: 1,
+    emitters: [(
+        rate: 5,
+        color: "#ffd080",
+        look: Billboard(shape: Texture("pictures/puff.png")),
+    )],
+)
+"##;
+
+#[test]
+fn a_file_loads_alike_however_it_was_saved_or_typed() {
+    let utf16 = |order: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        format!("\u{feff}{ORDINARY}").encode_utf16().flat_map(order).collect()
+    };
+    let retyped = [
+        ("\n", "\r\n"),
+        ("// Café", "\u{feff}// Café"),
+        ("rate: 5", "rate: 5.0"),
+        ("rate: 5", "rate: 5e0"),
+        ("version: 1", "version: 1.0"),
+        ("ffd080", "FFD080"),
+        ("pictures/", r"pictures\"),
+        ("pictures/", r"pictures\\"),
+    ];
+    let variants = retyped.map(|(from, to)| ORDINARY.replace(from, to).into_bytes());
+    let expected = read(ORDINARY).unwrap();
+    let Look::Billboard(sprite) = &expected.effect().emitters[0].look else { panic!() };
+    assert!(matches!(&sprite.shape, SpriteShape::Texture(picture) if picture.size() == (128, 128)));
+    for variant in variants.into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
+        assert_eq!(read(variant).unwrap().effect(), expected.effect());
+    }
+}
+
+#[test]
+fn each_mistake_is_named_with_its_place() {
+    let cases = [
+        ("rate: 5,", "rate: 5", "6:9: a comma is missing"),
+        ("rate:", "rtae:", "5:9: emitters[0]: unknown field `rtae`; did you mean `rate`?"),
+        ("rate:", "Rate:", "5:9: emitters[0]: unknown field `Rate`; did you mean `rate`?"),
+        (
+            "Billboard",
+            "billboard",
+            "7:15: emitters[0].look: unknown choice `billboard`; did you mean `Billboard`?",
+        ),
+        ("rate: 5", "rate: 0,5", "5:17: a decimal comma"),
+        ("rate: 5", "forces: [Drag(0,5)]", "not a decimal comma"),
+        ("rate: 5", "capacity: 5.5", "5:19: emitters[0].capacity: expected a whole number"),
+        ("rate: 5", "rate: NaN", "5:15: emitters[0].rate: expected a finite number, found NaN"),
+        ("rate: 5", "rate: 1e99", "emitters[0].rate: expected a finite number"),
+        (
+            "rate: 5",
+            "rate: -1",
+            "5:15: emitters[0].rate: expected a number from 0 to 1e9 1/s, found -1",
+        ),
+        ("rate: 5", "rate: Forever", "emitters[0].rate: expected a number from 0"),
+        ("rate: 5", "rate: \"5\"", "expected a number without quotes"),
+        ("rate: 5", "rate: \"flow\"", "5:15: emitters[0].rate: unknown parameter `flow`"),
+        ("rate: 5", "rate: Some(5)", "without `Some(...)`"),
+        ("rate: 5", "rate: 5, rate: 6", "5:18: emitters[0]: `rate` appears twice"),
+        (
+            "rate: 5",
+            "size: (3, 1)",
+            "5:15: emitters[0].size: expected a finite range with its least value first",
+        ),
+        ("rate: 5", "looping: true", "expected a `duration` to loop over"),
+        (
+            "rate: 5",
+            "forces: [Vortex(axis: (0, 0, 0))]",
+            "emitters[0].forces[0]: expected a direction for `axis`",
+        ),
+        ("rate: 5", "size_over_life: [(1, 1), (0, 2)]", "keys in order"),
+        ("#ffd080", "#ffd08", "6:16: emitters[0].color: expected a colour"),
+        ("\"#ffd080\"", "(255, 0, 0)", "colour channels from 0 to 1"),
+        ("\"#ffd080\"", "“#ffd080”", "straight double quotes"),
+        (
+            "puff",
+            "pfuf",
+            "7:40: emitters[0].look.shape: cannot use the picture \"pictures/pfuf.png\"",
+        ),
+        ("version: 1", "version: 2, novelty: 1", "3:14: this file is format version 2"),
+        ("    )],\n)", "    )],", "the file ends before every bracket is closed"),
+        (ORDINARY, "// nothing", "1:1: the file is empty"),
+    ];
+    let wrong = cases.iter().filter_map(|(from, to, expected)| {
+        let message = read(ORDINARY.replace(from, to))
+            .map_or_else(|error| error.to_string(), |_| "none".into());
+        (!message.starts_with("test.effect.ron:") || !message.contains(expected))
+            .then(|| format!("{to}: {message}"))
+    });
+    assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_slider_that_could_reach_an_invalid_value_is_refused() {
+    let error = read(r#"(parameters: {"n": (value: 1, range: (-1, 9))}, emitters: [(rate: "n")])"#)
+        .unwrap_err();
+    assert_eq!(error.field(), "emitters[0].rate");
+    assert!(error.to_string().ends_with("found -1, which parameter `n` reaches"), "{error}");
+}
+
+#[test]
+fn two_emitters_cannot_share_a_name() {
+    let error = read(r#"(emitters: [(name: "a"), (name: "a")])"#).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "test.effect.ron:1:33: emitters[1].name: `a` appears twice; remove or rename one"
+    );
+}
+
+#[test]
+fn what_is_not_an_effect_is_refused() {
+    let deep = format!("(emitters: {})", "[".repeat(100_000));
+    for bytes in
+        [&b"\xff\xd8\xff\xe0\0\x10JFIF"[..], b"[1, 2]", deep.as_bytes(), &vec![b' '; 5 << 20]]
+    {
+        assert!(read(bytes).is_err());
+    }
+}
+
+#[test]
+fn a_file_cut_off_anywhere_is_refused_and_one_missing_any_character_is_survived() {
+    let text = bevy_motes::scenes::Scene::named("sparks").unwrap().text().trim_end();
+    for (at, letter) in text.char_indices() {
+        assert!(read(&text[..at]).is_err());
+        if let Err(error) = read([&text[..at], &text[at + letter.len_utf8()..]].concat()) {
+            assert!(error.position().is_some(), "{error}");
+        }
+    }
+}

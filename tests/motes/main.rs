@@ -1,0 +1,16 @@
+//! The plugin's tests. They are one binary, since each binary links all of Bevy.
+
+mod determinism;
+mod docs;
+mod drawing;
+mod emission;
+mod entities;
+mod files;
+mod forces;
+mod harness;
+#[path = "../../crates/motes_studio/src/offscreen.rs"]
+mod offscreen;
+mod playback;
+mod reload;
+mod scenes;
+mod shapes;
