@@ -200,3 +200,12 @@ fn a_pool_holds_at_most_64_bytes_a_particle() {
     assert!(pool.memory() <= 64 * pool.len(), "{} for {}", pool.memory(), pool.len());
     assert!(pool.columns().key.is_sorted() && pool.columns().rotation.is_empty());
 }
+
+#[test]
+fn a_population_is_whole_at_every_step_until_its_duration_ends() {
+    let mut sim = Sim::new();
+    let effect = sim.play("keep_alive: 1000, capacity: 1000, lifetime: (0.1, 0.3), duration: 2");
+    sim.watch(1.95, |sim| assert_eq!(sim.pool(effect).len(), 1000));
+    sim.run(0.35);
+    assert!(sim.get::<Playback>(effect).is_finished());
+}

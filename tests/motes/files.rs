@@ -70,6 +70,7 @@ fn each_mistake_is_named_with_its_place() {
             "size: (3, 1)",
             "5:15: emitters[0].size: expected a finite range with its least value first",
         ),
+        ("rate: 5", "size: 1..2", "write a range as `(min, max)`"),
         ("rate: 5", "looping: true", "expected a `duration` to loop over"),
         (
             "rate: 5",

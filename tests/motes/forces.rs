@@ -188,3 +188,13 @@ fn a_users_system_is_a_force_like_any_other() {
     assert_eq!(columns.age.len(), 333);
     columns.age.iter().zip(columns.velocity[0]).for_each(|(age, &vx)| near(vx, 4.0 * age, 1e-4));
 }
+
+#[test]
+fn any_force_reaches_its_terminal_velocity_under_strong_drag() {
+    for force in ["Wind(10, 0, 0)", "Attractor(strength: 10, center: (x: 1000))"] {
+        let mut sim = Sim::new();
+        let effect = sim.play(&format!("bursts: [1], lifetime: 9, forces: [Drag(50), {force}]"));
+        sim.run(1.0);
+        near(sim.velocities(effect)[0].x, 0.2, 1e-4);
+    }
+}

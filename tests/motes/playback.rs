@@ -132,7 +132,6 @@ fn parameters_are_set_for_each_instance_and_bad_ones_change_nothing() {
     assert_eq!([plain, tuned].map(|effect| sim.pool(effect).len()), [60, 120]);
     assert!(logged("tuned-flow")[0].contains("unknown parameter `folw`; did you mean `flow`?"));
 
-    sim.edit::<EffectParameters>(tuned).reset("folw");
     sim.edit::<EffectParameters>(tuned).set("flow", -5.0);
     sim.run(1.0);
     assert_eq!(sim.pool(tuned).len(), 240);
@@ -149,4 +148,38 @@ fn removing_the_component_removes_what_it_made() {
     sim.world_mut().entity_mut(emitter).remove::<Emitter>();
     sim.frame();
     assert!(sim.all::<Particles>().is_empty());
+}
+
+#[test]
+fn an_effect_that_is_moved_and_restarted_bursts_at_its_new_place() {
+    let mut sim = Sim::new();
+    let effect = sim.play("bursts: [2]");
+    sim.run(2.0);
+    sim.edit::<Transform>(effect).translation.x = 100.0;
+    sim.edit::<Playback>(effect).restart();
+    sim.frame();
+    assert_eq!(sim.positions(effect), [Vec3::X * 100.0; 2]);
+}
+
+#[test]
+fn a_pause_does_not_relight_a_stopped_effect() {
+    let mut sim = Sim::new();
+    let effect = sim.play("rate: 60, lifetime: 9");
+    sim.run(1.0);
+    for action in [Playback::stop, Playback::pause, Playback::play] {
+        action(&mut sim.edit(effect));
+        sim.run(0.5);
+    }
+    assert_eq!(sim.pool(effect).len(), 60);
+    near(sim.pool(effect).columns().age[0], 2.0, 1e-3);
+}
+
+#[test]
+fn another_effect_in_place_of_a_finished_one_plays_from_its_start() {
+    let mut sim = Sim::new();
+    let effect = sim.play("bursts: [2]");
+    sim.run(2.0);
+    sim.edit::<ParticleEffect>(effect).0 = sim.add(read(one_emitter("bursts: [5]")).unwrap());
+    sim.frame();
+    assert_eq!(sim.pool(effect).len(), 5);
 }

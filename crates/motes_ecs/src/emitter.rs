@@ -8,8 +8,8 @@ use motes_core::{
 };
 
 use crate::{
-    EffectPart, Playback, clock::StepClock, particle::sync::Members, report::LastError,
-    track::Track,
+    EffectPart, Playback, clock::StepClock, jobs::SharedBounds, particle::sync::Members,
+    report::LastError, track::Track,
 };
 
 /// The step that a pool is taking. A system in [`MotesStep`](crate::MotesStep) reads it for the
@@ -20,6 +20,8 @@ pub struct PoolStep {
     pub(crate) steady: Steady,
     pub(crate) emitting: bool,
     pub(crate) layers: MotesLayers,
+    /// The bounds that `Integrate` is gathering.
+    pub(crate) measured: SharedBounds,
     rewind: f32,
 }
 
@@ -92,16 +94,17 @@ pub(crate) fn remove_state(removed: On<Remove, Emitter>, mut commands: Commands)
 /// Empties the pools whose effect has started again.
 pub(crate) fn join_runs(
     mut pools: Query<
-        (Entity, &mut EmitterState, &mut Particles, Option<&EffectPart>),
+        (Entity, &mut EmitterState, &mut Particles, &mut Track, Option<&EffectPart>),
         With<Emitter>,
     >,
     players: Query<&Playback>,
     names: Query<&Name>,
 ) {
-    for (entity, mut state, mut pool, part) in &mut pools {
+    for (entity, mut state, mut pool, mut track, part) in &mut pools {
         let run = players.get(EffectPart::player(part, entity)).ok().and_then(|player| player.run);
         if state.run != run.map(|run| run.id) {
             state.run = run.map(|run| run.id);
+            track.forget_path();
             let name = names.get(entity).map_or("", Name::as_str);
             state.source.restart(run.map_or(0, |run| run.seed), name, &mut pool);
         }
@@ -123,7 +126,7 @@ pub(crate) fn configure(
             true => Ok(()),
             false => source.configure(emitter, &mut pool, &Tick { to: track.to, ..step.tick }),
         };
-        error.report(result, format_args!("emitter {name}"));
+        error.report(result.err(), format_args!("emitter {name}"));
         step.tick.space = source.settings().space;
         match source.settings().storage {
             same if same == storage => {}

@@ -65,7 +65,7 @@ pub(crate) fn configure(
     for (name, field, mut state) in &mut fields {
         let mut field = field.clone();
         let result = setting::validate(&mut field).map(|()| state.force = Some(field.force));
-        state.error.report(result, format_args!("force field {name}"));
+        state.error.report(result.err(), format_args!("force field {name}"));
     }
 }
 

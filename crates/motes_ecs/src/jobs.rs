@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use bevy::tasks::ComputeTaskPool;
+use motes_core::step::Bounds;
 
 use crate::MotesSettings;
 
@@ -43,5 +44,21 @@ pub fn run<J: Send>(
             }
             work();
         });
+    }
+}
+
+/// Where jobs merge the bounds of their runs.
+#[derive(Debug, Default)]
+pub struct SharedBounds(Mutex<Bounds>);
+
+impl SharedBounds {
+    /// Merges one run's bounds.
+    pub fn add(&self, bounds: Bounds) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).merge(bounds);
+    }
+
+    /// Returns what has been merged, and starts afresh.
+    pub fn take(&self) -> Bounds {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

@@ -27,6 +27,6 @@ pub use particle::{EmittedBy, Particle};
 pub use playback::{EffectFinished, Holds, PlayState, Playback, WhenFinished};
 pub use plugin::SimulationPlugin;
 pub use report::LastError;
-pub use schedule::{FrameSystems, MotesStep, MotesSystems, MotesUpdate};
+pub use schedule::{FrameSystems, MotesFrame, MotesStep, MotesSystems, MotesUpdate};
 pub use settings::MotesSettings;
 pub use track::Teleported;

@@ -7,7 +7,7 @@ use rand::{Rng, SeedableRng, rngs::Xoshiro256PlusPlus};
 use crate::{EffectInstance, EffectParts, EmitterState};
 
 /// Controls a [`ParticleEffect`](crate::ParticleEffect), or an `Emitter` that stands alone. Both
-/// get one by default.
+/// get one by default. Inserting another restarts the effect; change the fields to keep it going.
 #[derive(Component, Debug, Clone, Reflect)]
 #[reflect(Component, Default)]
 pub struct Playback {
@@ -18,7 +18,9 @@ pub struct Playback {
     pub seed: Option<u64>,
     /// What happens after [`EffectFinished`]. Default: nothing.
     pub when_finished: WhenFinished,
+    /// Playing or stopped. A pause leaves it as it is.
     state: PlayState,
+    paused: bool,
     #[reflect(ignore)]
     pub(crate) run: Option<Run>,
 }
@@ -71,7 +73,14 @@ pub struct EffectFinished {
 
 impl Default for Playback {
     fn default() -> Self {
-        Self { speed: 1.0, seed: None, when_finished: default(), state: default(), run: None }
+        Self {
+            speed: 1.0,
+            seed: None,
+            when_finished: default(),
+            state: default(),
+            paused: false,
+            run: None,
+        }
     }
 }
 
@@ -98,18 +107,24 @@ impl Playback {
 
     /// Sets the state to start in. [`PlayState::Paused`] waits for [`play`](Self::play).
     pub fn with_state(self, state: PlayState) -> Self {
-        Self { state, ..self }
+        match state {
+            PlayState::Paused => Self { paused: true, ..self },
+            state => Self { state, paused: false, ..self },
+        }
     }
 
-    /// Goes on after a pause or a stop. An effect that has finished starts again.
+    /// Ends a pause. If there is none, it makes a stopped effect emit again, and starts a finished
+    /// one from the beginning.
     pub fn play(&mut self) {
-        self.state = PlayState::Playing;
-        self.run.take_if(|run| run.finished);
+        if !std::mem::take(&mut self.paused) {
+            self.state = PlayState::Playing;
+            self.run.take_if(|run| run.finished);
+        }
     }
 
     /// Freezes the effect.
     pub fn pause(&mut self) {
-        self.state = PlayState::Paused;
+        self.paused = true;
     }
 
     /// Ends emission. The effect finishes when its live particles have died.
@@ -119,13 +134,16 @@ impl Playback {
 
     /// Removes every particle, and plays from the start.
     pub fn restart(&mut self) {
-        self.state = PlayState::Playing;
-        self.run = None;
+        (self.state, self.paused, self.run) = (PlayState::Playing, false, None);
     }
 
     /// Whether it is playing, paused or stopped.
     pub fn state(&self) -> PlayState {
-        self.state
+        if self.paused { PlayState::Paused } else { self.state }
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.state == PlayState::Stopped
     }
 
     /// Simulated seconds since it started.
@@ -145,7 +163,7 @@ impl Playback {
 
     /// The length of its next step, which is 0 if it takes none.
     pub(crate) fn step_length(&self, step: f64) -> f64 {
-        let running = self.run.is_some() && self.state != PlayState::Paused && self.speed >= 1e-6;
+        let running = self.run.is_some() && !self.paused && self.speed >= 1e-6;
         if running { step * f64::from(self.speed.min(100.0)) } else { 0.0 }
     }
 }
@@ -187,7 +205,7 @@ pub(crate) fn finish(
 ) {
     for (entity, mut playback, parts) in &mut players {
         let Some(run) = playback.run else { continue };
-        let stopped = playback.state == PlayState::Stopped;
+        let stopped = playback.is_stopped();
         let parts = parts.into_iter().flat_map(|parts| parts.iter());
         let mut pools = pools.iter_many(parts.chain([entity])).peekable();
         // An effect of force fields alone has no end of its own.

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use motes_core::effect::{Billboard, Emitter, ForceField, MotesLayers, Solid};
 
 use crate::{
-    EffectParameters, EmitterState, FrameSystems, Holds, MotesSettings, MotesStep, MotesSystems,
-    Particle, ParticleEffect, Playback, asset, clock, emitter, field, instance,
+    EffectParameters, EmitterState, FrameSystems, Holds, MotesFrame, MotesSettings, MotesStep,
+    MotesSystems, Particle, ParticleEffect, Playback, asset, clock, emitter, field, instance,
     particle::{self, sync},
     playback, schedule, stages, track,
 };
@@ -43,7 +43,7 @@ impl Plugin for SimulationPlugin {
         schedule::declare(app);
 
         app.add_systems(
-            PostUpdate,
+            MotesFrame,
             (
                 instance::apply_effects.in_set(FrameSystems::Instantiate),
                 (

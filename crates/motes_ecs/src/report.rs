@@ -1,22 +1,25 @@
 //! Logs an error once, however often it recurs.
 
+use std::fmt::Display;
+
 use bevy::prelude::*;
 use motes_core::EffectError;
 
-/// The last error logged for an entity.
+/// What was wrong with an entity when it was last checked.
 #[derive(Debug, Default)]
-pub struct LastError(Option<EffectError>);
+pub struct LastError(Vec<EffectError>);
 
 impl LastError {
-    /// Logs a failure unless it is about the same field as the last. A value that is dragged
-    /// further out of range would otherwise log every frame.
-    pub fn report(&mut self, result: Result<(), EffectError>, subject: impl std::fmt::Display) {
-        let error = result.err();
-        if let Some(error) = &error
-            && self.0.as_ref().is_none_or(|last| last.field() != error.field())
-        {
-            error!("{subject}: {error}");
+    /// Logs the errors that are new. Another wrong value in the same field is not, or a value
+    /// that is dragged further out of range would log every frame.
+    pub fn report(&mut self, errors: impl IntoIterator<Item = EffectError>, subject: impl Display) {
+        let known = std::mem::replace(&mut self.0, errors.into_iter().collect());
+        for error in &self.0 {
+            let field = error.field();
+            if !known.iter().any(|old| old == error || (!field.is_empty() && old.field() == field))
+            {
+                error!("{subject}: {error}");
+            }
         }
-        self.0 = error;
     }
 }

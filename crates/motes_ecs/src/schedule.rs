@@ -34,7 +34,11 @@ pub enum MotesSystems {
 #[derive(SystemSet, Debug, Clone, PartialEq, Eq, Hash)]
 pub struct MotesUpdate;
 
-/// The parts of [`MotesUpdate`], for the other crates of Motes.
+/// The schedule that [`MotesUpdate`] runs once a frame, for the other crates of Motes.
+#[derive(ScheduleLabel, Debug, Clone, PartialEq, Eq, Hash)]
+pub struct MotesFrame;
+
+/// The parts of [`MotesFrame`].
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum FrameSystems {
     /// Makes each instance's parts match its effect.
@@ -54,16 +58,24 @@ pub enum FrameSystems {
 pub(crate) fn declare(app: &mut App) {
     use {FrameSystems::*, MotesSystems::*};
 
-    // The stages share their work among threads themselves. With this executor the main thread
-    // runs them and so takes a share, which on two cores doubles the workers.
-    let mut step = Schedule::new(MotesStep);
-    step.set_executor(SingleThreadedExecutor::new());
-    step.configure_sets((Spawn, Force, Integrate, Collide, Age, Despawn).chain());
-    app.add_schedule(step).configure_sets(
-        PostUpdate,
-        (
+    // The systems share their work among threads themselves. With this executor the main thread
+    // runs them and so takes a share, which on two cores doubles the workers. It also saves waking
+    // a thread for each system, which costs more than most of them do.
+    let (mut frame, mut step) = (Schedule::new(MotesFrame), Schedule::new(MotesStep));
+    frame
+        .set_executor(SingleThreadedExecutor::new())
+        .configure_sets((Instantiate, Hold, Prepare, Step, Publish, Present).chain());
+    step.set_executor(SingleThreadedExecutor::new())
+        .configure_sets((Spawn, Force, Integrate, Collide, Age, Despawn).chain());
+    app.add_schedule(frame)
+        .add_schedule(step)
+        .configure_sets(
+            PostUpdate,
             MotesUpdate.after(TransformSystems::Propagate).after(AssetEventSystems),
-            (Instantiate, Hold, Prepare, Step, Publish, Present).chain().in_set(MotesUpdate),
-        ),
-    );
+        )
+        .add_systems(PostUpdate, run_frame.in_set(MotesUpdate));
+}
+
+fn run_frame(world: &mut World) {
+    world.run_schedule(MotesFrame);
 }

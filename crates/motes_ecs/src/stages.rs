@@ -56,11 +56,12 @@ fn live(pools: &Query<Pool>) -> usize {
 fn for_each_run(
     pools: &mut Query<Pool>,
     settings: &MotesSettings,
+    columns: fn(&mut Particles) -> ColumnsMut,
     kernel: impl Fn(ColumnsMut, Context) + Sync,
 ) {
     let work = live(pools);
     let runs = active(pools).flat_map(|(particles, context)| {
-        particles.columns_mut().chunks(CHUNK).map(move |run| (run, context))
+        columns(particles).chunks(CHUNK).map(move |run| (run, context))
     });
     jobs::run(settings, work, runs, |(run, context)| kernel(run, context));
 }
@@ -115,27 +116,30 @@ pub(crate) fn force(mut pools: Query<Pool>, fields: Res<Fields>, settings: Res<M
         let from_fields = fields.on(&pool.step, EffectPart::player(pool.part, pool.entity));
         pool.step.steady = Steady::of(pool.state.source.forces(&tick).chain(from_fields), &tick);
     }
-    for_each_run(&mut pools, &settings, |mut run, pool| {
+    for_each_run(&mut pools, &settings, Particles::columns_mut, |mut run, pool| {
         let (source, tick) = (&pool.state.source, &pool.step.tick);
-        for force in source.forces(tick).chain(fields.on(pool.step, pool.player)) {
-            force.apply(&mut run, tick);
-        }
         pool.step.steady.apply(&mut run, tick);
+        for force in source.forces(tick).chain(fields.on(pool.step, pool.player)) {
+            force.apply(&mut run, &pool.step.steady, tick);
+        }
         source.steer(&mut run, tick);
     });
 }
 
 pub(crate) fn integrate(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
-    for_each_run(&mut pools, &settings, |run, pool| {
-        step::integrate(run, &pool.step.steady, &pool.step.tick);
+    for_each_run(&mut pools, &settings, Particles::columns_mut, |run, pool| {
+        pool.step.measured.add(step::integrate(run, &pool.step.steady, &pool.step.tick));
     });
+    for (particles, pool) in active(&mut pools) {
+        step::remember_bounds(particles, pool.step.measured.take());
+    }
 }
 
 pub(crate) fn collide(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
     if pools.iter().all(|pool| pool.state.settings().kill.is_empty()) {
         return;
     }
-    for_each_run(&mut pools, &settings, |mut run, pool| {
+    for_each_run(&mut pools, &settings, step::columns_in_place, |mut run, pool| {
         let zones = &pool.state.settings().kill;
         if !zones.is_empty() {
             step::kill(&mut run, zones, &pool.step.tick);
@@ -144,7 +148,9 @@ pub(crate) fn collide(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
 }
 
 pub(crate) fn age(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
-    for_each_run(&mut pools, &settings, |mut run, pool| step::age(&mut run, &pool.step.tick));
+    for_each_run(&mut pools, &settings, step::columns_in_place, |mut run, pool| {
+        step::age(&mut run, &pool.step.tick)
+    });
     active(&mut pools).for_each(|(particles, _)| step::end_step(particles));
 }
 

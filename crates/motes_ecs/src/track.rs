@@ -25,6 +25,13 @@ pub struct Track {
     pub(crate) to: Pose,
 }
 
+impl Track {
+    /// Acts as if the entity had always been where it is now.
+    pub(crate) fn forget_path(&mut self) {
+        (self.previous, self.from, self.to) = (Some(self.now), self.now, self.now);
+    }
+}
+
 /// Composes transforms up the hierarchy. Unlike `GlobalTransform`, that is right for an entity
 /// spawned since propagation, and in an app with no propagation at all.
 #[derive(SystemParam)]
@@ -57,7 +64,8 @@ pub(crate) fn follow(
         // A NaN in the game's transform must not spread to the particles.
         let now = if now.is_finite() { now } else { track.now };
         if jumped || track.previous.is_none() {
-            (track.now, track.from, track.to) = (now, now, now);
+            track.now = now;
+            track.forget_path();
         }
         (track.previous, track.now) = (Some(track.now), now);
     }

@@ -5,7 +5,7 @@ use bevy::{
     render::RenderApp,
 };
 use motes_core::effect::Emitter;
-use motes_ecs::{FrameSystems, MotesUpdate, ParticleEffect};
+use motes_ecs::{FrameSystems, MotesFrame, MotesUpdate, ParticleEffect};
 
 use crate::{
     ParticleMesh, ParticleTexture, gpu,
@@ -33,7 +33,7 @@ impl Plugin for DrawingPlugin {
                     .before(SimulationLightSystems::UpdateDirectionalLightCascades),
             )
             .add_systems(
-                PostUpdate,
+                MotesFrame,
                 (facing::face_camera, bounds::measure).in_set(FrameSystems::Present),
             );
     }
@@ -44,7 +44,7 @@ impl Plugin for DrawingPlugin {
             return;
         }
         app.init_resource::<library::Library>().init_resource::<ready::Feedback>().add_systems(
-            PostUpdate,
+            MotesFrame,
             (look::resolve, library::forget_unused, ready::hold).chain().in_set(FrameSystems::Hold),
         );
         gpu::register(app);

@@ -65,7 +65,8 @@ fn a_slider_and_a_save_both_change_the_running_effect() {
     until(middle, [255, 0, 0], &|| {});
     assert_eq!(pixel(&screen, far_out, 360), [0; 3]);
 
-    let drag = "mousemove 20 SLIDER_Y sleep 0.3 mousedown 1 sleep 0.3 mousemove 200 SLIDER_Y sleep 0.3 mouseup 1";
+    let drag =
+        "mousemove 20 178 sleep 0.3 mousedown 1 sleep 0.3 mousemove 200 178 sleep 0.3 mouseup 1";
     until(far_out, [255, 0, 0], &|| xdotool(drag));
 
     fs::write(folder.path().join("a.effect.ron"), effect("#00f")).unwrap();

@@ -86,7 +86,7 @@ settings! {
         time: f32 = 0.0 => Quantity::TIME,
         /// How many times it fires.
         times: u32 = 1 => Quantity::COUNT,
-        /// Seconds between those times.
+        /// Seconds between those times, if there is more than one.
         every: f32 = 1.0 => Quantity::PERIOD,
     }
 }
@@ -139,9 +139,9 @@ choice! {
 choice! {
     /// A place where particles die.
     pub enum Kill {
-        /// Below this height.
+        /// Below this height above the emitter.
         Below(f32),
-        /// Above this height.
+        /// Above this height above the emitter.
         Above(f32),
         /// Inside a box.
         InsideBox(KillBox),

@@ -130,7 +130,8 @@ settings! {
         reflectance: f32 = 0.5 => Quantity::FRACTION,
         /// Light given off, as a multiple of the colour.
         emissive: f32 = 0.0 => Quantity::FACTOR,
-        /// The axis that `rotation` and `spin` turn a mesh about.
+        /// The axis that `rotation` and `spin` turn a mesh about. Only in `Local` space does a mesh
+        /// also turn with its emitter.
         axis: Vec3 = Vec3::Y,
         /// Whether it casts shadows, which draws it again for each shadow map.
         shadows: bool = true,
@@ -160,7 +161,8 @@ choice! {
         Cylinder,
         /// A cone that points up.
         Cone,
-        /// A mesh asset that the game can load, such as `"rock.glb#Mesh0/Primitive0"`.
+        /// A mesh asset that the game can load, such as `"rock.glb#Mesh0/Primitive0"`. `motes`
+        /// has no mesh loaders, so it neither checks nor shows one.
         Mesh(String),
     } = Self::Sphere
 }

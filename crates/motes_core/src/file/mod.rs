@@ -124,12 +124,13 @@ impl EffectFile {
 
     /// Names the parameter behind a field that is out of range.
     fn blame_parameter(&self, error: EffectError) -> EffectError {
-        let binding = self.bindings.iter().find(|(path, _)| path == error.path());
+        let binding =
+            self.bindings.iter().find(|(path, _)| path.steps().starts_with(error.path().steps()));
         match (binding, error.problem()) {
-            (Some((path, index)), Problem::Expected { expected, found }) => {
+            (Some((_, index)), Problem::Expected { expected, found }) => {
                 let name = &self.effect.parameters.0[*index].name;
                 let found = format!("{found}, which parameter `{name}` reaches");
-                EffectError::new(path.clone(), Problem::expected(expected, found))
+                EffectError::new(error.path().clone(), Problem::expected(expected, found))
             }
             _ => error,
         }

@@ -27,14 +27,7 @@ impl Reader {
     }
 
     pub(crate) fn expected(&self, what: &str, found: &Node) -> EffectError {
-        // `(0,5)` or `Drag(0,5)`, meant as one number.
-        let hint = match &found.kind {
-            Kind::Tuple(items) if items.windows(2).any(touches_comma) => {
-                " (write decimals with a point, not a decimal comma)"
-            }
-            _ => "",
-        };
-        self.error(Problem::expected(what, format!("{found}{hint}")), found.position)
+        self.error(Problem::expected(what, found), found.position)
     }
 
     /// Reads one part of the current setting.
@@ -68,6 +61,10 @@ impl Reader {
                 self.bindings.push((self.path.clone(), index));
                 Ok(self.parameters[index].value.into())
             }
+            // `Drag(0,5)`, meant as one number.
+            Kind::Tuple(items) if items.len() == 2 && touches_comma(items) => {
+                Err(self.expected("one number, with a point and not a decimal comma", node))
+            }
             _ => Err(self.expected("a number, or a parameter's name in quotes", node)),
         }
     }
@@ -92,7 +89,12 @@ impl Reader {
     ) -> Result<(), EffectError> {
         let names = field_names(setting);
         let Kind::Fields(entries) = &node.kind else {
-            return self.field(setting, names[0], node);
+            return match &node.kind {
+                Kind::Tuple(items) if items.len() == 3 && names.starts_with(&["x", "y", "z"]) => {
+                    self.in_order(setting, &names, items)
+                }
+                _ => self.field(setting, names[0], node),
+            };
         };
         for (index, entry) in entries.iter().enumerate() {
             let Some(name) = names.iter().find(|name| **name == entry.name) else {
@@ -117,11 +119,20 @@ impl Reader {
         let names = field_names(setting);
         match &node.kind {
             Kind::Tuple(items) if items.len() == names.len() => {
-                names.iter().zip(items).try_for_each(|(name, item)| self.field(setting, name, item))
+                self.in_order(setting, &names, items)
             }
             Kind::Fields(_) => self.fields(setting, node),
             _ => Err(self.expected(form, node)),
         }
+    }
+
+    fn in_order(
+        &mut self,
+        setting: &mut dyn Setting,
+        names: &[&'static str],
+        items: &[Node],
+    ) -> Result<(), EffectError> {
+        names.iter().zip(items).try_for_each(|(name, item)| self.field(setting, name, item))
     }
 
     fn field(

@@ -95,8 +95,14 @@ pub(crate) fn parse(text: &str) -> Result<Node, EffectError> {
     // file cut off within a list. So it sees only text that `ron` has accepted.
     let options = ron::Options::default().with_recursion_limit(MAX_DEPTH);
     options.from_str::<IgnoredAny>(&text).map_err(|error| explain(&error, &text))?;
-    let document = ron2::ast::parse_document(&text)
-        .map_err(|error| syntax(error.kind().to_string(), start(error.span())))?;
+    let document = ron2::ast::parse_document(&text).map_err(|error| {
+        let line = text.lines().nth(error.span().start.line.saturating_sub(1)).unwrap_or_default();
+        let message = match line.contains("..") {
+            true => "write a range as `(min, max)`".to_owned(),
+            false => error.kind().to_string(),
+        };
+        syntax(message, start(error.span()))
+    })?;
     convert(document.value.as_ref().ok_or_else(|| syntax(EMPTY, (1, 1)))?)
 }
 

@@ -37,7 +37,7 @@ impl Column {
             self.words.drain(..self.start);
             self.start = 0;
             let needed = self.words.len() + count;
-            let spare = needed / 8 + needed * stagger / 128 + 16;
+            let spare = needed / 6 + needed * stagger / 128 + 16;
             if self.words.capacity() < needed + spare / 2 {
                 self.words.reserve_exact(count + spare);
             } else if self.words.capacity() > 4 * (needed + spare) {

@@ -89,6 +89,8 @@ pub struct Particles {
     /// One bit for each particle that `Despawn` is removing.
     pub(crate) dead: Vec<u64>,
     pub(crate) tally: Tally,
+    /// `None` once the columns have been handed out to be changed.
+    pub(crate) bounds: Option<crate::step::Bounds>,
 }
 
 impl Default for Particles {
@@ -99,6 +101,7 @@ impl Default for Particles {
             newborn: Vec::new(),
             dead: Vec::new(),
             tally: Tally::default(),
+            bounds: None,
         };
         pool.use_columns(slot::ALWAYS, 0);
         pool

@@ -81,6 +81,11 @@ impl Particles {
 
     /// The columns, to change.
     pub fn columns_mut(&mut self) -> ColumnsMut<'_> {
+        self.bounds = None;
+        self.split()
+    }
+
+    pub(crate) fn split(&mut self) -> ColumnsMut<'_> {
         let [x, y, z, vx, vy, vz, age, lifetime, size, key, color, rotation, spin, hx, hy, hz] =
             &mut self.columns;
         ColumnsMut {

@@ -28,7 +28,7 @@ impl Setting for f32 {
     }
 
     fn spell(&self) -> Option<String> {
-        Some(if self.is_finite() { self.to_string() } else { "no limit".into() })
+        Some(self.to_string())
     }
 }
 
@@ -37,7 +37,7 @@ impl Setting for u32 {
         let number = reader.number(node)?;
         let whole = number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number);
         if !whole && !matches!(node.kind, Kind::Text(_)) {
-            return Err(reader.expected("a whole number from 0 to 4294967295", node));
+            return Err(reader.expected("a whole number, 0 or more", node));
         }
         *self = number.round() as u32;
         Ok(())
@@ -136,7 +136,10 @@ impl Setting for Color {
             }
             _ => None,
         };
-        let form = "a colour such as \"#ff8000\", \"#ff800080\" or (1, 0.5, 0)";
+        let form = match node.kind {
+            Kind::List(_) => "one colour (`Between([...])` and `OneOf([...])` take a list)",
+            _ => "a colour such as \"#ff8000\", \"#ff800080\" or (1, 0.5, 0)",
+        };
         *self = color.ok_or_else(|| reader.expected(form, node))?.into();
         Ok(())
     }

@@ -59,11 +59,13 @@ impl Manual {
         quantity: Option<Quantity>,
         help: &[&str],
     ) -> Row {
+        let endless = quantity.and_then(|quantity| quantity.endless);
+        let default = default.spell().map(|text| text.replace("inf", endless.unwrap_or("inf")));
         let cells = vec![
             format!("`{name}`"),
             T::describe(self),
             quantity.map(|quantity| quantity.to_string()).unwrap_or_default(),
-            default.spell().map(|text| format!("`{text}`")).unwrap_or_default(),
+            default.map(|text| format!("`{text}`")).unwrap_or_default(),
             prose(help),
         ];
         Row { heading: Row::FIELDS, cells }

@@ -1,10 +1,12 @@
 //! The box that holds a pool's particles.
 
+use std::ops::Range;
+
 use bevy_math::Vec3;
 
 use crate::{Particles, SimdLevel, simd::*};
 
-/// The extremes of some particles, in their pool's frame. NaNs are left out.
+/// The extremes of some particles over the last step, in their pool's frame. NaNs are left out.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Bounds {
     /// The least x, y and z of their centres.
@@ -15,53 +17,92 @@ pub struct Bounds {
     pub size: f32,
 }
 
-impl Bounds {
+impl Default for Bounds {
     /// The bounds of no particles.
-    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY, size: 0.0 };
+    fn default() -> Self {
+        Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY, size: 0.0 }
+    }
+}
 
-    /// Measures the particles in `range` where they stood `rewind` seconds ago.
-    pub fn of(
-        pool: &Particles,
-        range: std::ops::Range<usize>,
-        rewind: f32,
-        level: SimdLevel,
-    ) -> Self {
-        dispatch!(level.get(), simd => measure(simd, pool, range, rewind))
+impl Bounds {
+    /// Measures the particles in `range`, which have just taken a step of `dt`.
+    pub fn of(pool: &Particles, range: Range<usize>, dt: f32, level: SimdLevel) -> Self {
+        dispatch!(level.get(), simd => measure(simd, pool, range, dt))
     }
 
-    /// The bounds of both.
-    pub fn merge(&self, other: &Self) -> Self {
+    /// Grows to hold `other` too.
+    pub fn merge(&mut self, other: Self) {
+        self.min = self.min.min(other.min);
+        self.max = self.max.max(other.max);
+        self.size = self.size.max(other.size);
+    }
+}
+
+/// [`Bounds`] while they are gathered, one set for each lane.
+pub(super) struct Extremes<S: Simd> {
+    low: Vec3s<S>,
+    high: Vec3s<S>,
+    size: Floats<S>,
+}
+
+impl<S: Simd> Extremes<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let Bounds { min, max, size } = Bounds::default();
         Self {
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
-            size: self.size.max(other.size),
+            low: Vec3s::splat(simd, min),
+            high: Vec3s::splat(simd, max),
+            size: splat(simd, size),
+        }
+    }
+
+    /// Takes in the stretch along which each particle is drawn until the next step.
+    #[inline(always)]
+    pub fn add(&mut self, position: Vec3s<S>, velocity: Vec3s<S>, size: Floats<S>, dt: f32) {
+        for at in [position, position - velocity.times(dt)] {
+            let Self { low, high, .. } = *self;
+            self.low = Vec3s { x: min(at.x, low.x), y: min(at.y, low.y), z: min(at.z, low.z) };
+            self.high = Vec3s { x: max(at.x, high.x), y: max(at.y, high.y), z: max(at.z, high.z) };
+        }
+        self.size = max(size, self.size);
+    }
+
+    #[inline(always)]
+    pub fn finish(self) -> Bounds {
+        let Self { low, high, size } = self;
+        Bounds {
+            min: Vec3::new(low.x.reduce_min(), low.y.reduce_min(), low.z.reduce_min()),
+            max: Vec3::new(high.x.reduce_max(), high.y.reduce_max(), high.z.reduce_max()),
+            size: size.reduce_max(),
         }
     }
 }
 
 #[inline(always)]
-fn measure<S: Simd>(
-    simd: S,
-    pool: &Particles,
-    range: std::ops::Range<usize>,
-    rewind: f32,
-) -> Bounds {
+fn measure<S: Simd>(simd: S, pool: &Particles, range: Range<usize>, dt: f32) -> Bounds {
     let columns = pool.columns();
     let position = columns.position.map(|axis| &axis[range.clone()]);
     let velocity = columns.velocity.map(|axis| &axis[range.clone()]);
     let sizes = &columns.size[range];
-    let mut low = Vec3s::splat(simd, Bounds::EMPTY.min);
-    let mut high = Vec3s::splat(simd, Bounds::EMPTY.max);
-    let mut size = splat(simd, 0.0);
+    let mut extremes = Extremes::new(simd);
     for_lanes!(simd, sizes.len(), |lanes| {
-        let at = lanes.load3(&position) - lanes.load3(&velocity).times(rewind);
-        low = Vec3s { x: min(at.x, low.x), y: min(at.y, low.y), z: min(at.z, low.z) };
-        high = Vec3s { x: max(at.x, high.x), y: max(at.y, high.y), z: max(at.z, high.z) };
-        size = max(lanes.load(sizes), size);
+        extremes.add(lanes.load3(&position), lanes.load3(&velocity), lanes.load(sizes), dt);
     });
-    Bounds {
-        min: Vec3::new(low.x.reduce_min(), low.y.reduce_min(), low.z.reduce_min()),
-        max: Vec3::new(high.x.reduce_max(), high.y.reduce_max(), high.z.reduce_max()),
-        size: size.reduce_max(),
-    }
+    extremes.finish()
+}
+
+/// The bounds that `Integrate` found as it moved the particles, which saves another pass over
+/// them. `None` if they have been written to since.
+pub fn known_bounds(pool: &Particles) -> Option<Bounds> {
+    pool.bounds
+}
+
+/// Records bounds for [`known_bounds`].
+pub fn remember_bounds(pool: &mut Particles, bounds: Bounds) {
+    pool.bounds = Some(bounds);
+}
+
+/// The columns, for a kernel that leaves positions, velocities and sizes as they are.
+pub fn columns_in_place(pool: &mut Particles) -> crate::ColumnsMut<'_> {
+    pool.split()
 }

@@ -10,6 +10,13 @@ use crate::{
 /// Ages are sums of rounded steps. This margin lets a life of 1 s end at 1 s, not a step later.
 const ROUNDING: f32 = 1.0 + 1e-5;
 
+/// How many particles will reach their lifetime in this step.
+pub(super) fn dying(pool: &Particles, tick: &super::Tick) -> usize {
+    let (columns, dt) = (pool.columns(), tick.dt as f32);
+    let lives = columns.age.iter().zip(columns.lifetime);
+    lives.filter(|&(age, lifetime)| (age + dt) * ROUNDING >= *lifetime).count()
+}
+
 /// The search of a run of particles for the dead.
 pub struct Scan<'a> {
     age: &'a [f32],

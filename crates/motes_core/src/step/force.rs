@@ -42,8 +42,10 @@ impl PlacedForce<'_> {
         self.time * f64::from(self.force.tempo()) + self.phase_offset
     }
 
-    /// Applies the force, if it varies from place to place. [`Steady`] applies the others.
-    pub fn apply(&self, columns: &mut ColumnsMut, tick: &Tick) {
+    /// Applies the force, if it varies from place to place. It follows `steady`, which applies
+    /// the others, and gives only as much speed as that drag leaves by the end of the step.
+    pub fn apply(&self, columns: &mut ColumnsMut, steady: &Steady, tick: &Tick) {
+        let tick = &Tick { dt: steady.time_to_gain(tick.dt), ..*tick };
         dispatch!(tick.simd.get(), simd => self.apply_with(simd, columns, tick));
     }
 
@@ -182,7 +184,7 @@ fn scaled(length: f32, pose: &Pose) -> f32 {
 }
 
 /// The forces that are the same everywhere, summed: gravity, wind and drag. However many there
-/// are, they cost one pass, and together they are solved exactly.
+/// are, they cost one pass, which solves the velocity exactly.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Steady {
     /// In the pool's frame.
@@ -211,12 +213,17 @@ impl Steady {
         sum
     }
 
+    /// The velocity that a unit acceleration gives in a time `dt`, against the drag.
+    fn time_to_gain(&self, dt: f64) -> f64 {
+        let drag = f64::from(self.drag);
+        if drag > 0.0 { -libm::expm1(-drag * dt) / drag } else { dt }
+    }
+
     /// Advances dv/dt = acceleration - drag × v by one step.
     pub fn apply(&self, columns: &mut ColumnsMut, tick: &Tick) {
-        let drag = f64::from(self.drag);
-        let lost = -libm::expm1(-drag * tick.dt);
-        let gained = self.acceleration * if drag > 0.0 { lost / drag } else { tick.dt } as f32;
-        let kept = (1.0 - lost) as f32;
+        let time = self.time_to_gain(tick.dt);
+        let (gained, kept) =
+            (self.acceleration * time as f32, (1.0 - time * f64::from(self.drag)) as f32);
         dispatch!(tick.simd.get(), simd => {
             for (axis, gained) in columns.velocity.iter_mut().zip(gained.to_array()) {
                 if kept < 1.0 || gained != 0.0 {

@@ -1,6 +1,6 @@
 //! Moves particles by their velocity.
 
-use super::{Steady, Tick};
+use super::{Bounds, Steady, Tick, bounds::Extremes};
 use crate::{ColumnsMut, simd::*};
 
 impl Steady {
@@ -23,11 +23,11 @@ pub fn note_birth_velocity(columns: &mut ColumnsMut) {
     }
 }
 
-/// Moves and turns a run of particles through one step.
-pub fn integrate(mut columns: ColumnsMut, steady: &Steady, tick: &Tick) {
+/// Moves and turns a run of particles through one step, and returns their bounds.
+pub fn integrate(mut columns: ColumnsMut, steady: &Steady, tick: &Tick) -> Bounds {
     let dt = tick.dt as f32;
     let mut elders = columns.split_off_front(columns.elders());
-    dispatch!(tick.simd.get(), simd => advance(simd, &mut elders, steady, dt));
+    let mut bounds = dispatch!(tick.simd.get(), simd => advance(simd, &mut elders, steady, dt));
 
     // A newborn has lived only its share of the step. So it keeps only that share of what the
     // forces did, users' systems included, and no step shows as a band in a stream.
@@ -36,19 +36,25 @@ pub fn integrate(mut columns: ColumnsMut, steady: &Steady, tick: &Tick) {
         let velocity = born.velocity + (columns.velocity_of(index) - born.velocity) * born.share;
         let (factor, offset) = steady.travel(dt * born.share);
         columns.set_velocity(index, velocity);
-        columns.set_position(index, columns.position_of(index) + velocity * factor + offset);
+        let (from, size) = (columns.position_of(index), columns.size[index]);
+        let to = from + velocity * factor + offset;
+        columns.set_position(index, to);
+        bounds.merge(Bounds { min: from.min(to), max: from.max(to), size });
         if let Some(rotation) = columns.rotation.get_mut(index) {
             *rotation += columns.spin[index] * dt * born.share;
         }
     }
+    bounds
 }
 
 #[inline(always)]
-fn advance<S: Simd>(simd: S, columns: &mut ColumnsMut, steady: &Steady, dt: f32) {
+fn advance<S: Simd>(simd: S, columns: &mut ColumnsMut, steady: &Steady, dt: f32) -> Bounds {
     let (factor, offset) = steady.travel(dt);
+    let mut extremes = Extremes::new(simd);
     for_lanes!(simd, columns.len(), |lanes| {
-        let moved = lanes.load3(&columns.velocity).times(factor).plus(offset);
-        let position = lanes.load3(&columns.position) + moved;
+        let velocity = lanes.load3(&columns.velocity);
+        let position = lanes.load3(&columns.position) + velocity.times(factor).plus(offset);
+        extremes.add(position, velocity, lanes.load(columns.size), dt);
         lanes.store3(&mut columns.position, position);
     });
     for_lanes!(simd, columns.rotation.len(), |lanes| {
@@ -57,4 +63,5 @@ fn advance<S: Simd>(simd: S, columns: &mut ColumnsMut, steady: &Steady, dt: f32)
         // Whole turns are dropped, so that an old particle's angle stays precise.
         lanes.store(columns.rotation, angle - (angle * (1.0 / TAU) + 0.5).floor() * TAU);
     });
+    extremes.finish()
 }

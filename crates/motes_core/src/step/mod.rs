@@ -17,7 +17,7 @@ mod timetable;
 mod wander;
 
 pub use age::{age, end_step};
-pub use bounds::Bounds;
+pub use bounds::{Bounds, columns_in_place, known_bounds, remember_bounds};
 pub use despawn::{Removal, Scan};
 pub use force::{PlacedForce, Steady};
 pub use integrate::{integrate, note_birth_velocity};

@@ -7,6 +7,7 @@ use bevy_math::Vec3;
 use super::{
     PlacedForce, Tick, birthplace,
     cells::{self, Cell},
+    despawn,
     timetable::{self, Timetable},
     wander,
 };
@@ -158,9 +159,11 @@ impl Source {
     pub fn plan_births(&mut self, pool: &mut Particles, tick: &Tick) {
         let (cells, alive) = (self.emitting_cells(), pool.len() as u64);
         let Self { settings, timetable, next_key, .. } = self;
-        timetable.births(settings, (tick.time, tick.dt), cells, alive, |run| {
+        let dying = if settings.keep_alive.count > 0 { despawn::dying(pool, tick) } else { 0 };
+        let room = settings.capacity as usize + dying;
+        timetable.births(settings, (tick.time, tick.dt), cells, (alive, dying as u64), |run| {
             let before = pool.len();
-            let count = run.count.min((settings.capacity as usize).saturating_sub(before) as u64);
+            let count = run.count.min(room.saturating_sub(before) as u64);
             pool.tally.dropped = pool.tally.dropped.saturating_add(run.count - count);
             pool.grow(count as usize);
             let keys = &mut pool.columns[slot::KEY].get_mut::<u32>()[before..];

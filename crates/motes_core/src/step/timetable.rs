@@ -2,6 +2,9 @@
 
 use crate::effect::Emitter;
 
+/// Keeps rounding from moving a birth on a step's edge into the earlier step.
+const MARGIN: f64 = 1e-6;
+
 /// Evenly spaced births within a step.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Run {
@@ -32,17 +35,19 @@ struct Window {
 
 impl Timetable {
     /// Calls `born` with the births from `time` to `time + dt`. Each count is multiplied by
-    /// `cells`, and `alive` particles count toward `keep_alive`.
+    /// `cells`. Of the `alive` particles, `dying` will not outlast the step.
     pub fn births(
         &mut self,
         emitter: &Emitter,
         (time, dt): (f64, f64),
         cells: u64,
-        alive: u64,
+        (alive, dying): (u64, u64),
         mut born: impl FnMut(Run),
     ) {
         let wanted = (u64::from(emitter.keep_alive.count) * cells).min(emitter.capacity.into());
-        let mut missing = wanted.saturating_sub(alive);
+        // The dying are replaced in the same step, so that a population never blinks.
+        let lasts = !is_spent(emitter, time + dt + MARGIN);
+        let mut missing = wanted.saturating_sub(alive - if lasts { dying } else { 0 });
         for Window { origin, from, to } in windows(emitter, time, time + dt) {
             // Runs are made in the loop's time, and passed on in the step's.
             let mut emit = |start: f64, spacing: f64, count: u64| {
@@ -52,9 +57,8 @@ impl Timetable {
 
             let rate = f64::from(emitter.rate) * cells as f64;
             if rate > 0.0 {
-                // The margin keeps rounding from moving a birth on a step's edge to the earlier step.
                 let accrued = rate * (to - from);
-                let count = (accrued - self.wait - 1e-6).ceil().max(0.0);
+                let count = (accrued - self.wait - MARGIN).ceil().max(0.0);
                 let count = emit(from + self.wait / rate, 1.0 / rate, count as u64);
                 self.wait += count as f64 - accrued;
                 missing = missing.saturating_sub(count);
@@ -71,7 +75,7 @@ impl Timetable {
             }
 
             let first = from.max(self.next_replacement - origin);
-            if missing > 0 && first < to {
+            if missing > 0 && first < to - MARGIN {
                 let spacing = f64::from(emitter.keep_alive.interval) / cells as f64;
                 let room = ((to - first) / spacing).ceil() as u64;
                 let count = emit(first, spacing, missing.min(room));

@@ -16,7 +16,8 @@ use crate::{EffectAsset, Playback, report::LastError};
 /// Plays an effect. Each emitter and force field in it becomes a child entity with a `Name`.
 ///
 /// The effect starts once its asset has loaded. When the asset changes, or the handle is swapped
-/// for another, parts with the same name carry on with their live particles.
+/// for another, parts with the same name carry on with their live particles. If there are none,
+/// or the effect had finished, it starts again.
 #[derive(Component, Debug, Clone, Default, Reflect)]
 #[reflect(Component, Default)]
 #[require(Transform, Playback, EffectParameters, EffectInstance)]
@@ -45,7 +46,8 @@ impl EffectParameters {
         }
     }
 
-    /// The value that this instance sets, if it sets one.
+    /// The value that this instance sets, if it sets one. [`EffectInstance::effect`] has the value
+    /// of every parameter.
     pub fn get(&self, name: &str) -> Option<f32> {
         self.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
     }
@@ -127,22 +129,27 @@ pub(crate) fn apply_effects(
         &ParticleEffect,
         Ref<EffectParameters>,
         &mut EffectInstance,
+        &mut Playback,
         Option<&EffectParts>,
     )>,
     assets: Res<Assets<EffectAsset>>,
     mut spawner: Spawner,
 ) {
-    for (name, handle, parameters, mut instance, parts) in &mut instances {
+    for (name, handle, parameters, mut instance, mut playback, parts) in &mut instances {
         let Some(asset) = assets.get(&handle.0) else { continue };
         let same_file = instance.file.as_ref().is_some_and(|file| Arc::ptr_eq(file, &asset.file));
         if same_file && !parameters.is_changed() {
             continue;
         }
-        let (tuned, result) = tune(&asset.file, &parameters, instance.effect());
-        instance.error.report(result, format_args!("effect {name}"));
+        let (tuned, errors) = tune(&asset.file, &parameters, instance.effect());
+        instance.error.report(errors, format_args!("effect {name}"));
 
         let new = tuned.as_ref().unwrap_or(asset.file.effect());
-        spawner.apply(name.entity, asset, instance.effect(), new, parts);
+        let kept = spawner.apply(name.entity, asset, instance.effect(), new, parts);
+        // With nothing to carry on from, a new version is shown from its start.
+        if !same_file && (kept == 0 || playback.is_finished()) && !playback.is_stopped() {
+            playback.run = None;
+        }
         (instance.file, instance.tuned) = (Some(asset.file.clone()), tuned);
     }
 }
@@ -152,22 +159,22 @@ fn tune(
     file: &EffectFile,
     parameters: &EffectParameters,
     playing: Option<&Effect>,
-) -> (Option<Effect>, Result<(), EffectError>) {
+) -> (Option<Effect>, Vec<EffectError>) {
     if parameters.0.is_empty() {
-        return (None, Ok(()));
+        return (None, Vec::new());
     }
-    let error = match file.with_parameters(parameters.iter()) {
-        Ok(effect) => return (Some(effect), Ok(())),
-        Err(error) => error,
-    };
-    let mut accepted = Vec::new();
+    if let Ok(effect) = file.with_parameters(parameters.iter()) {
+        return (Some(effect), Vec::new());
+    }
+    let (mut accepted, mut errors) = (Vec::new(), Vec::new());
     for (name, value) in parameters.iter() {
-        let last = playing.and_then(|effect| effect.parameters.get(name)).map(|last| last.value);
-        let fits = |value: &f32| {
-            file.with_parameters(accepted.iter().copied().chain([(name, *value)])).is_ok()
-        };
-        let value = [value].into_iter().chain(last).find(fits);
+        let attempt = |value| file.with_parameters(accepted.iter().copied().chain([(name, value)]));
+        let value =
+            attempt(value).map(|_| value).map_err(|error| errors.push(error)).ok().or_else(|| {
+                let last = playing?.parameters.get(name)?.value;
+                attempt(last).is_ok().then_some(last)
+            });
         accepted.extend(value.map(|value| (name, value)));
     }
-    (file.with_parameters(accepted).ok(), Err(error))
+    (file.with_parameters(accepted).ok(), errors)
 }

@@ -37,7 +37,8 @@ pub(crate) struct Spawner<'w, 's> {
 }
 
 impl Spawner<'_, '_> {
-    /// Takes the parts of `effect` from what `old` describes to what `new` does.
+    /// Takes the parts of `effect` from what `old` describes to what `new` does, and returns how
+    /// many it kept.
     pub fn apply(
         &mut self,
         effect: Entity,
@@ -45,15 +46,17 @@ impl Spawner<'_, '_> {
         old: Option<&Effect>,
         new: &Effect,
         parts: Option<&EffectParts>,
-    ) {
+    ) -> usize {
         let (site, nothing) = (Site { effect, asset }, Effect::default());
         let old = old.unwrap_or(&nothing);
         let mut stale: Vec<Entity> = parts.iter().flat_map(|parts| parts.iter()).collect();
+        let before = stale.len();
         self.update(site, &old.emitters, &new.emitters, &mut stale);
         self.update(site, &old.force_fields, &new.force_fields, &mut stale);
-        for part in stale {
+        for &part in &stale {
             self.commands.entity(part).try_despawn();
         }
+        before - stale.len()
     }
 
     /// Updates or spawns each of `new`, and takes the entities that it keeps out of `stale`.

@@ -1,12 +1,14 @@
 //! The box that an emitter's particles are drawn in.
 
-use std::sync::{Mutex, PoisonError};
-
 use bevy::{math::bounding::Aabb3d, prelude::*};
-use motes_core::{Particles, effect::Space, step::Bounds};
+use motes_core::{
+    Particles,
+    effect::Space,
+    step::{Bounds, known_bounds},
+};
 use motes_ecs::{
     EmitterState, MotesSettings, PoolStep,
-    jobs::{self, CHUNK},
+    jobs::{self, CHUNK, SharedBounds},
     track::Track,
 };
 
@@ -17,8 +19,7 @@ use super::look::Drawn;
 #[derive(Component, Debug, Default)]
 pub struct ParticleBounds {
     world: Option<Aabb3d>,
-    /// Where the threads merge their measurements.
-    measured: Mutex<Option<Bounds>>,
+    measured: SharedBounds,
 }
 
 impl ParticleBounds {
@@ -39,21 +40,24 @@ pub(crate) fn measure(
     )>,
     settings: Res<MotesSettings>,
 ) {
-    let drawn = || emitters.iter().filter(|(_, _, _, drawn, ..)| drawn.look.is_some());
-    let work = drawn().map(|(_, pool, ..)| pool.len()).sum();
-    let runs = drawn().flat_map(|(bounds, pool, step, ..)| {
+    // Only pools that were written to after they moved need a pass of their own.
+    let unknown = || {
+        emitters
+            .iter()
+            .filter(|(_, pool, _, drawn, ..)| drawn.look.is_some() && known_bounds(pool).is_none())
+    };
+    let work = unknown().map(|(_, pool, ..)| pool.len()).sum();
+    let runs = unknown().flat_map(|(bounds, pool, step, ..)| {
         let starts = (0..pool.len()).step_by(4 * CHUNK);
         starts.map(move |start| (bounds, pool, step, start..pool.len().min(start + 4 * CHUNK)))
     });
     jobs::run(&settings, work, runs, |(bounds, pool, step, range)| {
-        let run = Bounds::of(pool, range, step.rewind(), settings.simd);
-        let mut measured = bounds.measured.lock().unwrap_or_else(PoisonError::into_inner);
-        *measured = Some(measured.map_or(run, |so_far| so_far.merge(&run)));
+        bounds.measured.add(Bounds::of(pool, range, step.rewind(), settings.simd));
     });
 
-    for (mut bounds, _, step, drawn, state, track) in &mut emitters {
-        let measured = bounds.measured.get_mut().unwrap_or_else(PoisonError::into_inner).take();
-        bounds.world = measured.zip(drawn.look.as_ref()).and_then(|(measured, look)| {
+    for (mut bounds, pool, step, drawn, state, track) in &mut emitters {
+        let measured = known_bounds(pool).unwrap_or_else(|| bounds.measured.take());
+        bounds.world = drawn.look.as_ref().filter(|_| !pool.is_empty()).and_then(|look| {
             let frame = if step.space() == Space::Local { track.now } else { default() };
             let size = measured.size * state.settings().size_over_life.peak() * frame.size_scale();
             let half = frame.to_world().matrix3.abs() * ((measured.max - measured.min) / 2.0);

@@ -58,15 +58,14 @@ impl Library {
         meshes: &mut Assets<Mesh>,
         server: &AssetServer,
     ) -> Handle<Mesh> {
-        if let SolidShape::Mesh(path) = shape {
-            return AssetPath::try_parse(path)
-                .map(|path| server.load(path.into_owned()))
-                .unwrap_or_else(|why| {
-                    error_once!("\"{path}\" is not the path of a mesh: {why}");
-                    Handle::default()
-                });
-        }
         let build = || match shape {
+            SolidShape::Mesh(path) => match AssetPath::try_parse(path) {
+                Ok(path) => server.load(path.into_owned()),
+                Err(why) => {
+                    error!("\"{path}\" is not the path of a mesh: {why}");
+                    Handle::default()
+                }
+            },
             SolidShape::Tetrahedron => meshes.add(Tetrahedron::default()),
             SolidShape::Cylinder => meshes.add(Cylinder::default().mesh().resolution(20)),
             SolidShape::Cone => meshes.add(Cone::default().mesh().resolution(20)),

@@ -125,7 +125,7 @@ pub(crate) fn resolve(
             (None, None) => Ok(None),
         };
         let result = look.map(|look| drawn.look = look);
-        drawn.error.report(result, format_args!("look of emitter {name}"));
+        drawn.error.report(result.err(), format_args!("look of emitter {name}"));
     }
 }
 

@@ -78,7 +78,7 @@ pub fn show(
                     transport(ui, playback, &mut handling);
                     let live: usize = pools.iter().map(Particles::len).sum();
                     ui.weak(format!(
-                        "{live} live  ·  {} draws  ·  {:.1} s",
+                        "{live} live  ·  draw calls: {}  ·  {:.1} s",
                         stats.draw_calls,
                         playback.time()
                     ));
