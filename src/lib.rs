@@ -1,4 +1,4 @@
-//! Fast particle effects for Bevy.
+//! Particles, colliding balls, springs and cloth for Bevy.
 //!
 //! Add [`MotesPlugin`], and spawn a [`ParticleEffect`]. Saving its file changes it as it plays.
 //!
@@ -21,6 +21,8 @@
 //! | Set a file's parameters from code | [`EffectParameters`] |
 //! | Make an effect with no file | [`Emitter`], with a [`Billboard`] or a [`Solid`] |
 //! | Push every effect in a place | [`ForceField`], [`MotesLayers`] |
+//! | Stop particles, and hear of hits | [`ParticleCollider`], [`Collision`], [`ParticleHit`] |
+//! | Join particles, or hang a cloth | [`Spring`], [`Cloth`], [`Anchors`] |
 //! | Write a force or a rule of your own | [`MotesStep`], [`MotesSystems`], [`Particles`] |
 //! | Give particles lights or gameplay components | [`Particle`], [`Storage::Entities`] |
 //!
@@ -39,21 +41,25 @@ pub use motes_core::{
     Tally, effect::*,
 };
 pub use motes_ecs::{
-    EffectAsset, EffectFinished, EffectInstance, EffectParameters, EffectPart, EffectParts,
-    EmittedBy, MotesSettings, MotesStep, MotesSystems, MotesUpdate, Particle, ParticleEffect,
-    PlayState, Playback, PoolStep, Teleported, WhenFinished,
+    Anchors, EffectAsset, EffectFinished, EffectInstance, EffectParameters, EffectPart,
+    EffectParts, EmittedBy, Grab, MotesSettings, MotesStep, MotesSystems, MotesUpdate, Particle,
+    ParticleDied, ParticleEffect, ParticleHit, ParticleSource, PlayState, Playback, PoolStep,
+    Spring, SpringBroke, Teleported, WhenFinished,
 };
 #[cfg(feature = "render")]
-pub use motes_render::{DrawStats, ParticleBounds, ParticleMesh, ParticleTexture};
+pub use motes_render::{
+    DrawStats, OwnMaterial, ParticleBounds, ParticleMesh, ParticleTexture, ShapeMesh,
+};
 
 /// What most games use. Shapes and forces stay in their modules, as `shape::Cone` and
 /// `force::Gravity`, since Bevy and physics engines have the same names.
 pub mod prelude {
     pub use crate::{
-        Billboard, Blend, EffectAsset, EffectFinished, EffectParameters, EmittedBy, Emitter, Force,
-        ForceField, MotesLayers, MotesPlugin, MotesStep, MotesSystems, OverLife, Particle,
-        ParticleEffect, Particles, Playback, PoolStep, Solid, SolidShape, SpriteShape, Teleported,
-        force, shape,
+        Anchors, Billboard, Blend, Cloth, ClothSurface, ColliderShape, Collision, EffectAsset,
+        EffectFinished, EffectParameters, EmittedBy, Emitter, Force, ForceField, MotesLayers,
+        MotesPlugin, MotesStep, MotesSystems, OverLife, Particle, ParticleCollider, ParticleDied,
+        ParticleEffect, ParticleHit, Particles, Playback, PoolStep, Solid, SolidShape, Spring,
+        SpringLook, SpriteShape, Teleported, force, shape,
     };
 }
 
@@ -85,4 +91,5 @@ impl Plugin for MotesPlugin {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/code.md")]
+#[doc = include_str!("../docs/physics.md")]
 struct Manual;

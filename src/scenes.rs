@@ -28,6 +28,14 @@ macro_rules! files {
 
 const SCENES: &[Scene] = scenes![
     "sparks",
+    "flag",
+    "ball-pit",
+    "cape",
+    "trampoline",
+    "bridge",
+    "cloth",
+    "metal-balls",
+    "ball-collisions",
     "fountain",
     "smoke-painting",
     "smoke",
@@ -37,7 +45,8 @@ const SCENES: &[Scene] = scenes![
     "billboard",
 ];
 
-const FILES: &[(&str, &[u8])] = files!["pictures/lake.png", "pictures/puff.png"];
+const FILES: &[(&str, &[u8])] =
+    files!["pictures/banner.png", "pictures/lake.png", "pictures/puff.png"];
 
 impl Scene {
     /// Every scene.

@@ -1,5 +1,8 @@
 //! The plugin's tests. They are one binary, since each binary links all of Bevy.
 
+mod balls;
+mod cloth;
+mod colliders;
 mod determinism;
 mod docs;
 mod drawing;
@@ -10,7 +13,9 @@ mod forces;
 mod harness;
 #[path = "../../crates/motes_studio/src/offscreen.rs"]
 mod offscreen;
+mod physics_scenes;
 mod playback;
 mod reload;
 mod scenes;
 mod shapes;
+mod springs;

@@ -21,7 +21,7 @@ pub struct MainWorld {
     name: &'static str,
     app: App,
     empty: App,
-    evidence: fn(&mut World) -> String,
+    evidence: fn(&mut App) -> String,
 }
 
 impl MainWorld {
@@ -30,7 +30,7 @@ impl MainWorld {
         name: &'static str,
         warm_up: f32,
         setup: impl FnOnce(&mut App),
-        evidence: fn(&mut World) -> String,
+        evidence: fn(&mut App) -> String,
     ) -> Self {
         let mut app = start(setup);
         (0..(warm_up * 60.0) as u32).for_each(|_| app.main_mut().update());
@@ -69,6 +69,6 @@ impl Side for MainWorld {
     }
 
     fn evidence(&mut self) -> String {
-        (self.evidence)(self.app.world_mut())
+        (self.evidence)(&mut self.app)
     }
 }

@@ -34,7 +34,8 @@ pub fn motes() -> Box<dyn Side> {
     let setup = |app: &mut App| {
         app.add_plugins(MotesPlugin::default()).world_mut().spawn((emitter, Billboard::default()));
     };
-    Box::new(MainWorld::new("bevy_motes", WARM_UP, setup, |world| {
+    Box::new(MainWorld::new("bevy_motes", WARM_UP, setup, |app| {
+        let world = app.world_mut();
         let pool = world.query::<&Particles>().single(world).expect("there is one emitter");
         let bytes = pool.memory() as f32 / pool.len() as f32;
         format!("{} live, {bytes:.1} bytes each, hash {:016x}", pool.len(), pool.state_hash())
@@ -66,7 +67,8 @@ pub fn enoki() -> Box<dyn Side> {
         let handle = world.resource_mut::<Assets<Particle2dEffect>>().add(effect);
         world.spawn((ParticleSpawner::default(), ParticleEffectHandle(handle)));
     };
-    Box::new(MainWorld::new("bevy_enoki", WARM_UP, setup, |world| {
+    Box::new(MainWorld::new("bevy_enoki", WARM_UP, setup, |app| {
+        let world = app.world_mut();
         format!(
             "{} live",
             world.query::<&ParticleStore>().iter(world).map(ParticleStore::len).sum::<usize>()
@@ -100,7 +102,8 @@ pub fn firework() -> Box<dyn Side> {
     let setup = |app: &mut App| {
         _ = app.add_plugins(ParticleSystemPlugin::default()).world_mut().spawn(spawner)
     };
-    Box::new(MainWorld::new("bevy_firework", WARM_UP, setup, |world| {
+    Box::new(MainWorld::new("bevy_firework", WARM_UP, setup, |app| {
+        let world = app.world_mut();
         let mut spawners = world.query::<&ParticleSpawnerData>();
         format!(
             "{} live",

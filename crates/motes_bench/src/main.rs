@@ -1,8 +1,11 @@
 //! Times bevy_motes beside its peers, in one run. `docs/performance.md` gives the method.
 
 mod app;
+mod balls;
+mod cloth;
 mod fountain;
 mod measure;
+mod rapier;
 
 use clap::{Parser, ValueEnum};
 use serde_json::json;
@@ -25,6 +28,10 @@ enum Row {
     Fountain,
     /// The same, against bevy_firework
     FountainFirework,
+    /// A 100×100 cloth, against rapier3d
+    Cloth,
+    /// A resting pile of 10,000 balls, against rapier3d
+    Balls,
 }
 
 impl Row {
@@ -32,6 +39,8 @@ impl Row {
         match self {
             Self::Fountain => [fountain::motes(), fountain::enoki()],
             Self::FountainFirework => [fountain::motes(), fountain::firework()],
+            Self::Cloth => [cloth::motes(), cloth::rapier()],
+            Self::Balls => [balls::motes(), balls::rapier()],
         }
     }
 }

@@ -6,6 +6,8 @@
 #[macro_use]
 pub mod setting;
 
+pub mod cloth;
+pub mod contact;
 pub mod effect;
 mod error;
 mod file;
@@ -14,6 +16,7 @@ mod pool;
 mod pose;
 mod random;
 mod simd;
+pub mod solver;
 pub mod step;
 
 pub use error::{EffectError, Problem};

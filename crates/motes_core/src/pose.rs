@@ -36,6 +36,15 @@ impl Pose {
         }
     }
 
+    /// The pose of something that is at `inner` in this pose's frame.
+    pub fn then(&self, inner: &Self) -> Self {
+        Self {
+            translation: self.point(inner.translation),
+            rotation: self.rotation * inner.rotation,
+            scale: self.scale * inner.scale,
+        }
+    }
+
     /// Takes a point from this pose's frame to the world.
     pub fn point(&self, point: Vec3) -> Vec3 {
         self.vector(point) + self.translation

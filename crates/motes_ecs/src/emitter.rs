@@ -2,14 +2,20 @@
 
 use bevy::prelude::*;
 use motes_core::{
-    Particles,
-    effect::{Emitter, MotesLayers, Space, Storage},
+    Columns, Particles,
+    contact::Hits,
+    effect::{Cloth, Collision, Emitter, MotesLayers, Space, Storage, Structure},
     step::{Source, Steady, Tick},
 };
 
 use crate::{
-    EffectPart, Playback, clock::StepClock, jobs::SharedBounds, particle::sync::Members,
-    report::LastError, track::Track,
+    ClothState, EffectPart, Playback,
+    clock::StepClock,
+    jobs::SharedBounds,
+    particle::sync::Members,
+    report::LastError,
+    structure::StructureState,
+    track::{self, Track},
 };
 
 /// The step that a pool is taking. A system in [`MotesStep`](crate::MotesStep) reads it for the
@@ -22,7 +28,14 @@ pub struct PoolStep {
     pub(crate) layers: MotesLayers,
     /// The bounds that `Integrate` is gathering.
     pub(crate) measured: SharedBounds,
+    /// Which of the step's colliders it meets.
+    pub(crate) colliders: Vec<u32>,
+    pub(crate) hits: Hits,
+    /// Whether the solver moves it.
+    pub(crate) solved: bool,
     rewind: f32,
+    /// The length of the last step that it took.
+    last_dt: f32,
 }
 
 impl PoolStep {
@@ -48,13 +61,22 @@ impl PoolStep {
 
     /// The emitter's transform in the world, at the end of the step.
     pub fn emitter_transform(&self) -> Transform {
-        let pose = self.tick.to;
-        Transform { translation: pose.translation, rotation: pose.rotation, scale: pose.scale }
+        track::transform(self.tick.to)
     }
 
     /// Drawing runs between the last two steps. This is how many seconds it is behind the pool.
     pub fn rewind(&self) -> f32 {
         self.rewind
+    }
+
+    /// Where particle `index` of this pool is drawn in this frame, in the pool's space.
+    #[inline]
+    pub fn drawn_position(&self, columns: &Columns, index: usize) -> Vec3 {
+        columns.position_before(index, self.rewind, self.last_dt)
+    }
+
+    pub(crate) fn hits_wanted(&self, rule: &Collision) -> Option<&Hits> {
+        (rule.report_hits || rule.report_deaths).then_some(&self.hits)
     }
 }
 
@@ -86,16 +108,26 @@ pub(crate) fn give_playback(
     }
 }
 
-/// An entity that loses its `Emitter` loses its particles.
-pub(crate) fn remove_state(removed: On<Remove, Emitter>, mut commands: Commands) {
-    commands.entity(removed.entity).try_remove::<(EmitterState, Particles, PoolStep, Members)>();
+/// An entity that loses what made its particles loses them too.
+pub(crate) fn remove_state(
+    removed: On<Remove, (Emitter, Cloth, Structure)>,
+    mut commands: Commands,
+) {
+    commands.entity(removed.entity).try_remove::<(
+        EmitterState,
+        Particles,
+        PoolStep,
+        Members,
+        ClothState,
+        StructureState,
+    )>();
 }
 
 /// Empties the pools whose effect has started again.
 pub(crate) fn join_runs(
     mut pools: Query<
         (Entity, &mut EmitterState, &mut Particles, &mut Track, Option<&EffectPart>),
-        With<Emitter>,
+        Or<(With<Emitter>, With<Cloth>, With<Structure>)>,
     >,
     players: Query<&Playback>,
     names: Query<&Name>,
@@ -139,6 +171,6 @@ pub(crate) fn configure(
 /// A paused pool keeps its place between the steps, so that it stands quite still.
 pub(crate) fn interpolate(mut steps: Query<&mut PoolStep>, clock: Res<StepClock>) {
     for mut step in steps.iter_mut().filter(|step| step.is_active()) {
-        step.rewind = step.dt() * (1.0 - clock.overstep());
+        (step.rewind, step.last_dt) = (step.dt() * (1.0 - clock.overstep()), step.dt());
     }
 }

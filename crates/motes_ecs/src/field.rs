@@ -3,13 +3,16 @@
 use bevy::prelude::*;
 use motes_core::{
     Pose,
-    effect::{Force, ForceField, MotesLayers},
+    effect::{Force, ForceField},
     setting,
     step::PlacedForce,
 };
 
 use crate::{
-    EffectPart, MotesSettings, PoolStep, instance::PartLayers, report::LastError, track::Track,
+    MotesSettings, PoolStep,
+    instance::{PartLayers, Scope},
+    report::LastError,
+    track::Track,
 };
 
 #[derive(Component, Default)]
@@ -22,17 +25,12 @@ pub(crate) struct FieldState {
     error: LastError,
 }
 
-/// On a part of an effect that acts only on its own instance.
-#[derive(Component)]
-pub(crate) struct OwnEffectOnly;
-
 struct Field {
     entity: Entity,
     force: Force,
     pose: Pose,
     age: f64,
-    layers: MotesLayers,
-    only_for: Option<Entity>,
+    scope: Scope,
 }
 
 /// Every force field during this step.
@@ -47,15 +45,14 @@ impl Fields {
         player: Entity,
     ) -> impl Iterator<Item = PlacedForce<'a>> + use<'a> {
         let (layers, time) = (step.layers, step.time());
-        (self.0.iter())
-            .filter(move |field| field.layers.intersects(layers))
-            .filter(move |field| field.only_for.is_none_or(|only| only == player))
-            .map(move |field| PlacedForce {
+        (self.0.iter()).filter(move |field| field.scope.covers(layers, player)).map(move |field| {
+            PlacedForce {
                 force: &field.force,
                 pose: &field.pose,
-                time: if field.only_for.is_some() { time } else { field.age },
+                time: if field.scope.only_for.is_some() { time } else { field.age },
                 phase_offset: 0.0,
-            })
+            }
+        })
     }
 }
 
@@ -70,16 +67,13 @@ pub(crate) fn configure(
 }
 
 pub(crate) fn collect(
-    mut query: Query<
-        (Entity, &mut FieldState, &Track, Option<&EffectPart>, Has<OwnEffectOnly>),
-        With<ForceField>,
-    >,
+    mut query: Query<(Entity, &mut FieldState, &Track), With<ForceField>>,
     layers: PartLayers,
     settings: Res<MotesSettings>,
     mut fields: ResMut<Fields>,
 ) {
     fields.0.clear();
-    for (entity, mut state, track, part, own_only) in &mut query {
+    for (entity, mut state, track) in &mut query {
         let age = state.age;
         state.age += 1.0 / f64::from(settings.steps_a_second());
         fields.0.extend(state.force.clone().map(|force| Field {
@@ -87,8 +81,7 @@ pub(crate) fn collect(
             force,
             pose: track.to,
             age,
-            layers: layers.of(entity, part),
-            only_for: part.filter(|_| own_only).map(EffectPart::effect),
+            scope: layers.scope(entity),
         }));
     }
     // Sums of floats depend on their order, and a query's order depends on other components.

@@ -5,8 +5,11 @@
 
 mod asset;
 mod clock;
+mod cloth;
+mod collider;
 mod emitter;
 mod field;
+mod grab;
 mod instance;
 pub mod jobs;
 mod particle;
@@ -15,11 +18,17 @@ mod plugin;
 mod report;
 mod schedule;
 mod settings;
+mod solve;
+mod spring;
 mod stages;
+mod structure;
 pub mod track;
 
 pub use asset::EffectAsset;
+pub use cloth::{Anchors, ClothState};
+pub use collider::{AwaitsMesh, ParticleDied, ParticleHit, ParticleSource};
 pub use emitter::{EmitterState, PoolStep};
+pub use grab::Grab;
 pub use instance::{
     EffectInstance, EffectParameters, EffectPart, EffectParts, PartIndex, ParticleEffect,
 };
@@ -29,4 +38,5 @@ pub use plugin::SimulationPlugin;
 pub use report::LastError;
 pub use schedule::{FrameSystems, MotesFrame, MotesStep, MotesSystems, MotesUpdate};
 pub use settings::MotesSettings;
+pub use spring::{Spring, SpringBroke, SpringState};
 pub use track::Teleported;

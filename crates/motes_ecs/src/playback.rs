@@ -4,10 +4,10 @@ use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use motes_core::Particles;
 use rand::{Rng, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use crate::{EffectInstance, EffectParts, EmitterState};
+use crate::{EffectInstance, EffectParts, EmitterState, MotesSettings};
 
-/// Controls a [`ParticleEffect`](crate::ParticleEffect), or an `Emitter` that stands alone. Both
-/// get one by default. Inserting another restarts the effect; change the fields to keep it going.
+/// Controls a [`ParticleEffect`](crate::ParticleEffect), or an `Emitter`, `Cloth` or `Structure`
+/// that stands alone. Each gets one by default. Inserting another restarts the effect; change the fields to keep it going.
 #[derive(Component, Debug, Clone, Reflect)]
 #[reflect(Component, Default)]
 pub struct Playback {
@@ -162,7 +162,8 @@ impl Playback {
     }
 
     /// The length of its next step, which is 0 if it takes none.
-    pub(crate) fn step_length(&self, step: f64) -> f64 {
+    pub(crate) fn step_length(&self, settings: &MotesSettings) -> f64 {
+        let step = 1.0 / f64::from(settings.steps_a_second());
         let running = self.run.is_some() && !self.paused && self.speed >= 1e-6;
         if running { step * f64::from(self.speed.min(100.0)) } else { 0.0 }
     }

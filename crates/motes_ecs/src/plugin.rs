@@ -1,13 +1,14 @@
 //! Wiring.
 
 use bevy::prelude::*;
-use motes_core::effect::{Billboard, Emitter, ForceField, MotesLayers, Solid};
+use motes_core::effect::*;
 
 use crate::{
-    EffectParameters, EmitterState, FrameSystems, Holds, MotesFrame, MotesSettings, MotesStep,
-    MotesSystems, Particle, ParticleEffect, Playback, asset, clock, emitter, field, instance,
+    Anchors, ClothState, EffectParameters, EmitterState, FrameSystems, Grab, Holds, MotesFrame,
+    MotesSettings, MotesStep, MotesSystems, Particle, ParticleDied, ParticleEffect, ParticleHit,
+    Playback, Spring, asset, clock, cloth, collider, emitter, field, grab, instance,
     particle::{self, sync},
-    playback, schedule, stages, track,
+    playback, schedule, solve, spring, stages, structure, track,
 };
 
 /// Simulates effects. It needs only Bevy's task pools and time.
@@ -24,6 +25,13 @@ impl Plugin for SimulationPlugin {
             .init_resource::<Holds>()
             .init_resource::<field::Fields>()
             .init_resource::<sync::LastGather>()
+            .init_resource::<collider::Colliders>()
+            .init_resource::<solve::Plan>()
+            .add_message::<ParticleHit>()
+            .add_message::<ParticleDied>()
+            .register_required_components::<Cloth, ClothState>()
+            .register_required_components::<Structure, structure::StructureState>()
+            .register_required_components::<ParticleCollider, collider::ColliderState>()
             .register_required_components::<Emitter, EmitterState>()
             .register_required_components::<ForceField, field::FieldState>()
             .register_type::<MotesSettings>()
@@ -36,62 +44,88 @@ impl Plugin for SimulationPlugin {
             .register_type::<Solid>()
             .register_type::<ForceField>()
             .register_type::<MotesLayers>()
+            .register_type::<Cloth>()
+            .register_type::<ClothSurface>()
+            .register_type::<Anchors>()
+            .register_type::<Structure>()
+            .register_type::<Spring>()
+            .register_type::<SpringLook>()
+            .register_type::<Collision>()
+            .register_type::<ParticleCollider>()
+            .register_type::<Grab>()
             .add_observer(emitter::give_playback)
             .add_observer(emitter::remove_state)
             .add_observer(instance::remove_parts);
         asset::register(app);
         schedule::declare(app);
 
+        let prepare = (
+            (sync::adopt, cloth::find_anchors, playback::begin_runs).chain(),
+            // Springs from code need their anchors tracked; those of structures have none.
+            (spring::configure, track::follow, emitter::join_runs).chain(),
+            (emitter::configure, cloth::configure, structure::configure).chain(),
+            (sync::release, structure::build, spring::configure, sync::gather).chain(),
+            (field::configure, collider::configure).chain(),
+        );
+        let publish = (
+            (emitter::interpolate, track::show_motion, particle::place).chain(),
+            (cloth::publish, spring::publish, playback::finish).chain(),
+        );
         app.add_systems(
             MotesFrame,
             (
                 instance::apply_effects.in_set(FrameSystems::Instantiate),
-                (
-                    sync::adopt,
-                    track::follow,
-                    playback::begin_runs,
-                    emitter::join_runs,
-                    emitter::configure,
-                    sync::release,
-                    sync::gather,
-                    field::configure,
-                )
-                    .chain()
-                    .in_set(FrameSystems::Prepare),
+                prepare.chain().in_set(FrameSystems::Prepare),
                 clock::run_steps.in_set(FrameSystems::Step),
-                (emitter::interpolate, particle::place, playback::finish)
-                    .chain()
-                    .in_set(FrameSystems::Publish),
+                publish.chain().in_set(FrameSystems::Publish),
             ),
         );
 
         // Each stage takes in what was written to `Particle` entities, and hands back what it
         // changed, so a system between two stages may work on either the entities or the pool.
+        let begin = (
+            track::advance,
+            emitter::configure,
+            cloth::configure,
+            sync::release,
+            stages::begin_step,
+        );
+        let spawn = (begin.chain(), sync::gather, stages::spawn, sync::spawn_entities);
+        let force = (
+            sync::gather,
+            solve::plan,
+            field::collect,
+            stages::force,
+            cloth::blow,
+            grab::pull,
+            sync::scatter,
+        );
+        let integrate = (
+            sync::gather,
+            collider::collect,
+            stages::integrate,
+            cloth::aim_pins,
+            solve::solve,
+            sync::scatter,
+        );
+        let collide = (sync::gather, stages::collide, sync::scatter);
+        let age = (sync::gather, stages::age, sync::scatter);
+        let despawn = (
+            sync::gather,
+            stages::find_dead,
+            collider::report,
+            sync::despawn_entities,
+            stages::remove_dead,
+        );
         app.add_systems(
             MotesStep,
             (
-                (
-                    track::advance,
-                    emitter::configure,
-                    sync::release,
-                    stages::begin_step,
-                    sync::gather,
-                    stages::spawn,
-                    sync::spawn_entities,
-                )
-                    .chain()
-                    .in_set(MotesSystems::Spawn),
-                (sync::gather, field::collect, stages::force, sync::scatter)
-                    .chain()
-                    .in_set(MotesSystems::Force),
-                (sync::gather, stages::integrate, sync::scatter)
-                    .chain()
-                    .in_set(MotesSystems::Integrate),
-                (sync::gather, stages::collide).chain().in_set(MotesSystems::Collide),
-                (sync::gather, stages::age, sync::scatter).chain().in_set(MotesSystems::Age),
-                (sync::gather, stages::find_dead, sync::despawn_entities, stages::remove_dead)
-                    .chain()
-                    .in_set(MotesSystems::Despawn),
+                spawn.chain().in_set(MotesSystems::Spawn),
+                force.chain().in_set(MotesSystems::Force),
+                integrate.chain().in_set(MotesSystems::Integrate),
+                collide.chain().in_set(MotesSystems::Collide),
+                age.chain().in_set(MotesSystems::Age),
+                despawn.chain().in_set(MotesSystems::Despawn),
             ),
         );
     }

@@ -19,9 +19,9 @@ pub enum MotesSystems {
     Spawn,
     /// Changes velocities.
     Force,
-    /// Moves particles by their velocities.
+    /// Moves particles by their velocities, and solves springs, cloth and mutual contacts.
     Integrate,
-    /// Applies kill bounds.
+    /// Sweeps free particles against colliders, and applies kill bounds.
     Collide,
     /// Adds the step to each particle's age.
     Age,

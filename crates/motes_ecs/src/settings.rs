@@ -13,6 +13,9 @@ pub struct MotesSettings {
     /// The most steps that one frame takes to catch up. Time beyond that is dropped, so a hitch
     /// slows effects down and does not cause another. Default: 8.
     pub max_steps_per_frame: u32,
+    /// How finely a step is cut for `Spring`s, from 1 to 256. The cost rises in proportion. Stiff
+    /// springs stretch less with more, and a swing loses less to the solver. Default: 32.
+    pub spring_substeps: u32,
     /// The most threads that work on a stage, the main one included. Results are the same with
     /// any number. Default: all that Bevy's compute pool has.
     pub max_threads: usize,
@@ -25,6 +28,7 @@ impl Default for MotesSettings {
         Self {
             step_rate: 60,
             max_steps_per_frame: 8,
+            spring_substeps: 32,
             max_threads: usize::MAX,
             simd: SimdLevel::Widest,
         }

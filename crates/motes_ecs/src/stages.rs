@@ -2,12 +2,14 @@
 
 use bevy::{ecs::query::QueryData, prelude::*};
 use motes_core::{
-    ColumnsMut, Particles,
+    ColumnsMut, Particles, contact,
+    effect::Response,
     step::{self, Removal, Scan, Steady, Tick},
 };
 
 use crate::{
     EffectPart, EmitterState, MotesSettings, PlayState, Playback, PoolStep,
+    collider::Colliders,
     field::Fields,
     instance::PartLayers,
     jobs::{self, CHUNK},
@@ -57,12 +59,17 @@ fn for_each_run(
     pools: &mut Query<Pool>,
     settings: &MotesSettings,
     columns: fn(&mut Particles) -> ColumnsMut,
+    wanted: fn(&EmitterState, &PoolStep) -> bool,
     kernel: impl Fn(ColumnsMut, Context) + Sync,
 ) {
-    let work = live(pools);
-    let runs = active(pools).flat_map(|(particles, context)| {
-        columns(particles).chunks(CHUNK).map(move |run| (run, context))
-    });
+    let work = pools
+        .iter()
+        .filter(|pool| wanted(pool.state, pool.step))
+        .map(|pool| pool.particles.len())
+        .sum();
+    let runs = active(pools).filter(|(_, pool)| wanted(pool.state, pool.step)).flat_map(
+        |(particles, context)| columns(particles).chunks(CHUNK).map(move |run| (run, context)),
+    );
     jobs::run(settings, work, runs, |(run, context)| kernel(run, context));
 }
 
@@ -72,12 +79,11 @@ pub(crate) fn begin_step(
     layers: PartLayers,
     settings: Res<MotesSettings>,
 ) {
-    let length = 1.0 / f64::from(settings.steps_a_second());
     for (entity, mut step, track, part) in &mut pools {
         let player = players.get(EffectPart::player(part, entity)).ok();
         step.tick = Tick {
             time: player.map_or(0.0, Playback::time),
-            dt: player.map_or(0.0, |player| player.step_length(length)),
+            dt: player.map_or(0.0, |player| player.step_length(&settings)),
             from: track.from,
             to: track.to,
             space: step.tick.space,
@@ -87,7 +93,7 @@ pub(crate) fn begin_step(
         step.layers = layers.of(entity, part);
     }
     for mut player in &mut players {
-        let dt = player.step_length(length);
+        let dt = player.step_length(&settings);
         if let Some(run) = &mut player.bypass_change_detection().run {
             run.time += dt;
         }
@@ -116,40 +122,86 @@ pub(crate) fn force(mut pools: Query<Pool>, fields: Res<Fields>, settings: Res<M
         let from_fields = fields.on(&pool.step, EffectPart::player(pool.part, pool.entity));
         pool.step.steady = Steady::of(pool.state.source.forces(&tick).chain(from_fields), &tick);
     }
-    for_each_run(&mut pools, &settings, Particles::columns_mut, |mut run, pool| {
-        let (source, tick) = (&pool.state.source, &pool.step.tick);
-        pool.step.steady.apply(&mut run, tick);
-        for force in source.forces(tick).chain(fields.on(pool.step, pool.player)) {
-            force.apply(&mut run, &pool.step.steady, tick);
-        }
-        source.steer(&mut run, tick);
-    });
+    for_each_run(
+        &mut pools,
+        &settings,
+        Particles::columns_mut,
+        |_, _| true,
+        |mut run, pool| {
+            let (source, tick) = (&pool.state.source, &pool.step.tick);
+            pool.step.steady.apply(&mut run, tick);
+            for force in source.forces(tick).chain(fields.on(pool.step, pool.player)) {
+                force.apply(&mut run, &pool.step.steady, tick);
+            }
+            source.steer(&mut run, tick);
+        },
+    );
 }
 
+/// Moves the free particles. The solver moves the rest.
 pub(crate) fn integrate(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
-    for_each_run(&mut pools, &settings, Particles::columns_mut, |run, pool| {
-        pool.step.measured.add(step::integrate(run, &pool.step.steady, &pool.step.tick));
-    });
     for (particles, pool) in active(&mut pools) {
+        step::keep_previous(particles, pool.step.solved || !pool.step.colliders.is_empty());
+    }
+    for_each_run(
+        &mut pools,
+        &settings,
+        Particles::columns_mut,
+        |_, step| !step.solved,
+        |run, pool| {
+            pool.step.measured.add(step::integrate(run, &pool.step.steady, &pool.step.tick));
+        },
+    );
+    for (particles, pool) in active(&mut pools).filter(|(_, pool)| !pool.step.solved) {
         step::remember_bounds(particles, pool.step.measured.take());
     }
 }
 
-pub(crate) fn collide(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
-    if pools.iter().all(|pool| pool.state.settings().kill.is_empty()) {
-        return;
-    }
-    for_each_run(&mut pools, &settings, step::columns_in_place, |mut run, pool| {
-        let zones = &pool.state.settings().kill;
-        if !zones.is_empty() {
-            step::kill(&mut run, zones, &pool.step.tick);
-        }
+pub(crate) fn collide(
+    mut pools: Query<Pool>,
+    colliders: Res<Colliders>,
+    settings: Res<MotesSettings>,
+) {
+    // The solver has bounced its own particles, but leaves sticking and dying to the sweep.
+    let swept = |state: &EmitterState, step: &PoolStep| {
+        let bounced = step.solved && state.settings().collision.response == Response::Bounce;
+        !step.colliders.is_empty() && !bounced
+    };
+    for_each_run(
+        &mut pools,
+        &settings,
+        Particles::columns_mut,
+        swept,
+        |run, Context { state, step, .. }| {
+            let rule = &state.settings().collision;
+            contact::collide(
+                run,
+                rule,
+                colliders.met_by(step),
+                (&step.steady, &step.tick),
+                step.hits_wanted(rule),
+            );
+        },
+    );
+    let bounded = |state: &EmitterState, _: &PoolStep| !state.settings().kill.is_empty();
+    for_each_run(&mut pools, &settings, step::columns_in_place, bounded, |mut run, pool| {
+        step::kill(&mut run, &pool.state.settings().kill, &pool.step.tick);
     });
 }
 
 pub(crate) fn age(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
-    for_each_run(&mut pools, &settings, step::columns_in_place, |mut run, pool| {
-        step::age(&mut run, &pool.step.tick)
+    for_each_run(
+        &mut pools,
+        &settings,
+        step::columns_in_place,
+        |_, _| true,
+        |mut run, pool| {
+            step::age(&mut run, &pool.step.tick);
+        },
+    );
+    let growing = |state: &EmitterState, _: &PoolStep| state.settings().growth != 1.0;
+    for_each_run(&mut pools, &settings, Particles::columns_mut, growing, |mut run, pool| {
+        step::grow(&mut run, pool.state.settings(), &pool.step.tick);
     });
     active(&mut pools).for_each(|(particles, _)| step::end_step(particles));
 }

@@ -1,12 +1,13 @@
 //! Poses: reading them at each frame and step, and writing them after propagation.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use motes_core::Pose;
+use motes_core::{Pose, effect::Motion, step::motion};
 
-use crate::clock::StepClock;
+use crate::{EffectPart, MotesSettings, Playback, clock::StepClock};
 
 /// Insert this when you move an entity in one jump. The emitters at or below it then leave no
-/// particles along the way. It is removed again in the same frame.
+/// particles along the way, its colliders sweep none aside, and cloth pinned to it jumps too.
+/// It is removed again in the same frame.
 #[derive(Component, Debug, Default, Clone, Copy, Reflect)]
 #[component(storage = "SparseSet")]
 pub struct Teleported;
@@ -15,8 +16,8 @@ pub struct Teleported;
 #[derive(Component, Debug, Default)]
 #[require(Transform)]
 pub struct Track {
-    /// At the end of the last frame. It is `None` before the first.
-    previous: Option<Pose>,
+    /// What the game has done to it, or to its parent if it is [`Animated`]. `None` at first.
+    carrier: Option<Carrier>,
     /// At the end of this frame.
     pub now: Pose,
     /// At the start of the step.
@@ -25,11 +26,44 @@ pub struct Track {
     pub(crate) to: Pose,
 }
 
+#[derive(Debug, Clone, Copy)]
+struct Carrier {
+    last_frame: Pose,
+    this_frame: Pose,
+    last_step: Pose,
+}
+
 impl Track {
     /// Acts as if the entity had always been where it is now.
     pub(crate) fn forget_path(&mut self) {
-        (self.previous, self.from, self.to) = (Some(self.now), self.now, self.now);
+        if let Some(carrier) = &mut self.carrier {
+            (carrier.last_frame, carrier.last_step) = (carrier.this_frame, carrier.this_frame);
+        }
+        (self.from, self.to) = (self.now, self.now);
     }
+}
+
+/// On a part of an effect that has a `motion`. Its `Transform` is then output.
+#[derive(Component, Debug, PartialEq)]
+#[require(Track)]
+pub(crate) struct Animated {
+    pub rest: Pose,
+    pub motions: Vec<Motion>,
+}
+
+impl Animated {
+    fn at(&self, time: f64) -> Pose {
+        motion::pose_at(&self.motions, self.rest, time)
+    }
+}
+
+pub(crate) fn pose(Transform { translation, rotation, scale }: Transform) -> Pose {
+    Pose { translation, rotation, scale }
+}
+
+/// The transform that is the same as a pose.
+pub fn transform(Pose { translation, rotation, scale }: Pose) -> Transform {
+    Transform { translation, rotation, scale }
 }
 
 /// Composes transforms up the hierarchy. Unlike `GlobalTransform`, that is right for an entity
@@ -53,31 +87,66 @@ impl Ancestry<'_, '_> {
 }
 
 pub(crate) fn follow(
-    mut tracks: Query<(Entity, &mut Track)>,
-    ancestry: Ancestry,
+    mut tracks: Query<(Entity, &mut Track, Option<(&Animated, &EffectPart)>)>,
+    (ancestry, players): (Ancestry, Query<&Playback>),
     teleported: Query<Entity, With<Teleported>>,
     mut commands: Commands,
 ) {
-    for (entity, mut track) in &mut tracks {
-        let (Transform { translation, rotation, scale }, jumped) = ancestry.locate(entity);
-        let now = Pose { translation, rotation, scale };
+    for (entity, mut track, animated) in &mut tracks {
+        let (world, jumped) = ancestry.locate(animated.map_or(entity, |(_, part)| part.effect()));
+        let old = track.carrier;
+        let last_frame = old.map_or(Pose::IDENTITY, |old| old.this_frame);
         // A NaN in the game's transform must not spread to the particles.
-        let now = if now.is_finite() { now } else { track.now };
-        if jumped || track.previous.is_none() {
-            track.now = now;
+        let this_frame = if world.is_finite() { pose(world) } else { last_frame };
+        let last_step = old.map_or(this_frame, |old| old.last_step);
+        track.carrier = Some(Carrier { last_frame, this_frame, last_step });
+        track.now = animated.map_or(this_frame, |(animated, part)| {
+            this_frame.then(&animated.at(players.get(part.effect()).map_or(0.0, Playback::time)))
+        });
+        if jumped || old.is_none() {
             track.forget_path();
         }
-        (track.previous, track.now) = (Some(track.now), now);
     }
     for entity in &teleported {
         commands.entity(entity).try_remove::<Teleported>();
     }
 }
 
-pub(crate) fn advance(mut tracks: Query<&mut Track>, clock: Res<StepClock>) {
-    for mut track in &mut tracks {
-        let to = track.previous.unwrap_or(track.now).lerp(&track.now, clock.through_frame);
-        (track.from, track.to) = (track.to, to);
+pub(crate) fn advance(
+    mut tracks: Query<(&mut Track, Option<(&Animated, &EffectPart)>)>,
+    players: Query<&Playback>,
+    (clock, settings): (Res<StepClock>, Res<MotesSettings>),
+) {
+    for (mut track, animated) in &mut tracks {
+        let Some(carrier) = &mut track.carrier else { continue };
+        let to = carrier.last_frame.lerp(&carrier.this_frame, clock.through_frame);
+        let from = std::mem::replace(&mut carrier.last_step, to);
+        (track.from, track.to) = (from, to);
+        if let Some((animated, part)) = animated
+            && let Ok(player) = players.get(part.effect())
+        {
+            let (start, end) = (player.time(), player.time() + player.step_length(&settings));
+            let start = if motion::jumps(&animated.motions, start, end) { end } else { start };
+            (track.from, track.to) = (from.then(&animated.at(start)), to.then(&animated.at(end)));
+        }
+    }
+}
+
+/// Puts each moving part where it was at the moment that its effect's particles are drawn at.
+pub(crate) fn show_motion(
+    mut parts: Query<(Entity, &mut Track, &Animated, &EffectPart)>,
+    players: Query<&Playback>,
+    (clock, settings): (Res<StepClock>, Res<MotesSettings>),
+    mut placer: Placer,
+) {
+    for (entity, mut track, animated, part) in &mut parts {
+        let Ok(player) = players.get(part.effect()) else { continue };
+        let rewind = player.step_length(&settings) * f64::from(1.0 - clock.overstep());
+        let (drawn, time) = ((player.time() - rewind).max(0.0), player.time());
+        let local =
+            animated.at(if motion::jumps(&animated.motions, drawn, time) { time } else { drawn });
+        track.now = track.carrier.map_or(local, |carrier| carrier.this_frame.then(&local));
+        placer.place(entity, |own, _| *own = transform(local));
     }
 }
 

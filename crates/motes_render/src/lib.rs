@@ -12,4 +12,6 @@ pub use scene::{
     bounds::ParticleBounds,
     look::{ParticleMesh, ParticleTexture},
     ready::DrawStats,
+    shape_mesh::ShapeMesh,
+    surface::OwnMaterial,
 };

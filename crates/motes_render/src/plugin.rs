@@ -4,12 +4,12 @@ use bevy::{
     camera::visibility::VisibilitySystems, light::SimulationLightSystems, prelude::*,
     render::RenderApp,
 };
-use motes_core::effect::Emitter;
+use motes_core::effect::{Cloth, Emitter, SpringLook, Structure};
 use motes_ecs::{FrameSystems, MotesFrame, MotesUpdate, ParticleEffect};
 
 use crate::{
-    ParticleMesh, ParticleTexture, gpu,
-    scene::{bounds, facing, library, look, ready},
+    OwnMaterial, ParticleMesh, ParticleTexture, ShapeMesh, gpu,
+    scene::{bounds, facing, library, lines, look, ready, shape_mesh, surface},
 };
 
 /// Draws particles. In an app with no renderer it does nothing.
@@ -18,8 +18,13 @@ pub struct DrawingPlugin;
 impl Plugin for DrawingPlugin {
     fn build(&self, app: &mut App) {
         app.register_required_components::<ParticleEffect, Visibility>()
-            .register_required_components::<Emitter, Visibility>()
             .register_required_components::<Emitter, look::Drawn>()
+            .register_required_components::<Cloth, look::Drawn>()
+            .register_required_components::<Structure, look::Drawn>()
+            .register_required_components::<SpringLook, look::Drawn>()
+            .register_required_components::<SpringLook, lines::Lines>()
+            .register_type::<ShapeMesh>()
+            .register_type::<OwnMaterial>()
             .register_type::<ParticleTexture>()
             .register_type::<ParticleMesh>()
             .init_resource::<ready::DrawStats>()
@@ -34,7 +39,13 @@ impl Plugin for DrawingPlugin {
             )
             .add_systems(
                 MotesFrame,
-                (facing::face_camera, bounds::measure).in_set(FrameSystems::Present),
+                (
+                    shape_mesh::apply
+                        .run_if(resource_exists::<Assets<Mesh>>)
+                        .in_set(FrameSystems::Hold),
+                    (facing::face_camera, (lines::trace, bounds::measure).chain())
+                        .in_set(FrameSystems::Present),
+                ),
             );
     }
 
@@ -45,7 +56,18 @@ impl Plugin for DrawingPlugin {
         }
         app.init_resource::<library::Library>().init_resource::<ready::Feedback>().add_systems(
             MotesFrame,
-            (look::resolve, library::forget_unused, ready::hold).chain().in_set(FrameSystems::Hold),
+            (
+                (
+                    surface::attach,
+                    surface::inherit_layers,
+                    look::resolve,
+                    library::forget_unused,
+                    ready::hold,
+                )
+                    .chain()
+                    .in_set(FrameSystems::Hold),
+                (surface::dress, surface::reshape).in_set(FrameSystems::Present),
+            ),
         );
         gpu::register(app);
     }

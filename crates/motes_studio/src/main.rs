@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod error;
 mod offscreen;
+mod props;
 mod source;
 mod stage;
 mod window;

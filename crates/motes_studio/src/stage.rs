@@ -11,8 +11,10 @@ use bevy::{
 };
 use bevy_motes::{
     EffectInstance, Playback, Preview,
-    preview::{Flat, Grid, Orbit, Prop, Stroke, Viewpoint},
+    preview::{Flat, Orbit, Prop, Viewpoint},
 };
+
+use crate::props;
 
 /// Stages the one effect in the world, for a camera that draws to the given target.
 pub struct StagePlugin(pub RenderTarget);
@@ -24,7 +26,10 @@ impl Plugin for StagePlugin {
             .add_systems(Startup, |mut gizmos: ResMut<GizmoConfigStore>| {
                 gizmos.config_mut::<DefaultGizmoConfigGroup>().0.line.width = 1.5;
             })
-            .add_systems(Update, (build, aim, draw_props).chain().in_set(Staging));
+            .add_systems(
+                Update,
+                (build, aim, props::draw, props::show_colliders).chain().in_set(Staging),
+            );
     }
 }
 
@@ -181,24 +186,5 @@ fn aim(
             }
         }
         _ => {}
-    }
-}
-
-fn draw_props(instance: Single<&EffectInstance>, mut gizmos: Gizmos) {
-    for prop in instance.effect().iter().flat_map(|effect| &effect.preview.props) {
-        match *prop {
-            Prop::Grid(Grid { extent, spacing, color }) => {
-                let cells = (2.0 * (extent / spacing).round()).clamp(2.0, 500.0) as u32;
-                let flat = Quat::from_rotation_x(PI / 2.0);
-                gizmos.grid(flat, UVec2::splat(cells), Vec2::splat(spacing), color).outer_edges();
-            }
-            Prop::Line(Stroke { along, from, scale, color }) => {
-                gizmos.line(from, from + along * scale, color);
-            }
-            Prop::Arrow(Stroke { along, from, scale, color }) if along * scale != Vec3::ZERO => {
-                gizmos.arrow(from, from + along * scale, color);
-            }
-            _ => {}
-        }
     }
 }

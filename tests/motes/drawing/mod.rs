@@ -1,5 +1,6 @@
 //! Pictures, checked pixel by pixel. They need a graphics adapter, and never skip.
 
+mod cloth;
 mod looks;
 mod state;
 mod views;

@@ -4,7 +4,7 @@ use bevy_color::Color;
 use bevy_ecs::{component::Component, reflect::ReflectComponent};
 use bevy_math::Vec3;
 
-use super::{BirthColor, Force, OverLife, Shape, Value, Value3};
+use super::{BirthColor, Collision, Force, Mass, OverLife, Shape, Value, Value3};
 use crate::{Problem, setting::Quantity};
 
 settings! {
@@ -49,6 +49,10 @@ settings! {
         size: Value = Value::Constant(0.1) => Quantity::LENGTH,
         /// Multiplies the size.
         size_over_life: OverLife<f32> = OverLife::default() => Quantity::FACTOR,
+        /// Multiplies the size each second. Unlike `size_over_life`, it changes what collides.
+        growth: f32 = 1.0 => Quantity::FACTOR.within(1e-6, 1e3),
+        /// A particle dies when `growth` has shrunk it below this diameter.
+        min_size: f32 = 0.0 => Quantity::LENGTH,
         /// Colour at birth.
         color: BirthColor = BirthColor::default(),
         /// Multiplies the colour. Keys are mixed in linear light.
@@ -59,6 +63,10 @@ settings! {
         spin: Value = Value::ZERO => Quantity::TURNING,
         /// Forces on this emitter's particles alone.
         forces: Vec<Force> = Vec::new(),
+        /// What particles do when they meet a collider, or each other.
+        collision: Collision = Collision::default(),
+        /// A particle's mass. Forces ignore it.
+        mass: Mass = Mass::default() => Quantity::MASS,
         /// Places where particles die, measured in the emitter's frame.
         kill: Vec<Kill> = Vec::new() => Quantity::POSITION,
     }
@@ -144,9 +152,9 @@ choice! {
         /// Above this height above the emitter.
         Above(f32),
         /// Inside a box.
-        InsideBox(KillBox),
+        InsideBox(Region),
         /// Outside a box.
-        OutsideBox(KillBox),
+        OutsideBox(Region),
         /// Inside a sphere.
         InsideSphere(KillSphere),
         /// Outside a sphere.
@@ -155,8 +163,8 @@ choice! {
 }
 
 settings! {
-    /// A box that particles die in, or out of.
-    pub struct KillBox {
+    /// A box, square to its frame.
+    pub struct Region {
         /// Its full width, height and depth.
         size: Vec3 = Vec3::ONE => Quantity::LENGTH,
         /// Its centre.

@@ -8,7 +8,7 @@ use crate::{
     setting::{Node, Reader, Setting, reference::Manual},
 };
 
-/// A set of layers, numbered 0 to 31. A scene entity such as a force field acts on an emitter or
+/// A set of layers, numbered 0 to 31. A scene entity such as a collider acts on an emitter or
 /// a particle only if the two share a layer. Without this component, an entity is on layer 0.
 ///
 /// On a `ParticleEffect` it replaces the layers that the effect's file gives its parts.
@@ -36,6 +36,11 @@ impl MotesLayers {
     /// These layers and one more.
     pub const fn with(self, layer: u32) -> Self {
         Self(self.0 | Self::layer(layer).0)
+    }
+
+    /// One bit for each layer.
+    pub const fn bits(self) -> u32 {
+        self.0
     }
 
     /// Whether the two share a layer.

@@ -79,7 +79,7 @@ settings! {
     pub struct Disc {
         /// The width of the outline, as a fraction of the radius.
         outline: f32 = 0.0 => Quantity::FRACTION,
-        /// The colour of the outline. It fades with the particle.
+        /// The colour of the outline. The particle's alpha multiplies its own.
         outline_color: Color = Color::BLACK,
     }
 }
@@ -133,7 +133,8 @@ settings! {
         /// The axis that `rotation` and `spin` turn a mesh about. Only in `Local` space does a mesh
         /// also turn with its emitter.
         axis: Vec3 = Vec3::Y,
-        /// Whether it casts shadows, which draws it again for each shadow map.
+        /// Whether it casts shadows, which draws it again for each shadow map. In 2D a sphere has
+        /// a soft shadow below it.
         shadows: bool = true,
     }
 

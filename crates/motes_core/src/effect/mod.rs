@@ -1,25 +1,42 @@
 //! The description of an effect: everything that a file can say.
 
+mod cloth;
+mod collision;
 mod color;
 mod emitter;
 pub mod force;
 mod layers;
 mod look;
+mod mesh;
+pub mod motion;
 mod parameter;
+mod part;
 pub mod preview;
 pub mod shape;
+mod structure;
 mod value;
 
-use bevy_math::Vec3;
+use std::collections::HashSet;
 
+pub use cloth::{
+    Air, Cloth, ClothGrid, ClothLook, ClothMass, ClothShape, ClothSurface, Pin, Print, Rope,
+    Selection,
+};
+pub use collision::{Capsule, ColliderShape, Collision, Mass, ParticleCollider, Response};
 pub use color::{BirthColor, Hues};
-pub use emitter::{Burst, Emitter, KeepAlive, Kill, KillBox, KillSphere, Space, Storage};
+pub use emitter::{Burst, Emitter, KeepAlive, Kill, KillSphere, Region, Space, Storage};
 pub use force::{Force, ForceField, Reach};
 pub use layers::MotesLayers;
 pub use look::{Billboard, Blend, Disc, Facing, Look, Solid, SolidShape, SpriteShape};
+pub use mesh::{MeshData, TriangleMesh};
+pub use motion::Motion;
 pub use parameter::{Parameter, Parameters};
+pub use part::{
+    EffectCloth, EffectCollider, EffectEmitter, EffectForceField, EffectStructure, Placement,
+};
 pub use preview::Preview;
 pub use shape::Shape;
+pub use structure::{NamedParticle, RestLength, SpringLook, SpringSet, SpringSettings, Structure};
 pub use value::{OverLife, Value, Value3};
 
 use crate::{
@@ -41,6 +58,12 @@ settings! {
         parameters: Parameters = Parameters::default(),
         /// The sources of particles.
         emitters: Vec<EffectEmitter> = Vec::new(),
+        /// Cloths and ropes.
+        cloths: Vec<EffectCloth> = Vec::new(),
+        /// Named particles joined by springs.
+        structures: Vec<EffectStructure> = Vec::new(),
+        /// Solid things that the effect's particles hit, or the whole scene's.
+        colliders: Vec<EffectCollider> = Vec::new(),
         /// Forces that act on all of the effect's emitters, or on the whole scene.
         force_fields: Vec<EffectForceField> = Vec::new(),
         /// How `motes` stages the effect. A game never reads it.
@@ -48,51 +71,31 @@ settings! {
     }
 }
 
-settings! {
-    /// An emitter's place in an effect.
-    pub struct EffectEmitter {
-        /// Identifies the emitter across reloads, and seeds its randomness. Without one it is
-        /// called `emitter0`, `emitter1` and so on, by its place in the list.
-        name: String = String::new(),
-        /// Where it stands in the effect.
-        position: Vec3 = Vec3::ZERO => Quantity::POSITION,
-        /// How it is turned, in degrees about x, then y, then z.
-        tilt: Vec3 = Vec3::ZERO => Quantity::ANGLE,
-        /// The layers whose force fields it feels.
-        layers: MotesLayers = MotesLayers::default(),
-        /// How its particles are drawn.
-        look: Look = Look::default(),
-        ..
-        /// How its particles are born and behave.
-        emitter: Emitter,
-    }
-}
-
-settings! {
-    /// A force field's place in an effect.
-    pub struct EffectForceField {
-        /// Identifies the field across reloads. Without one it is called `field0` and so on.
-        name: String = String::new(),
-        /// Where it stands in the effect.
-        position: Vec3 = Vec3::ZERO => Quantity::POSITION,
-        /// How it is turned, in degrees about x, then y, then z.
-        tilt: Vec3 = Vec3::ZERO => Quantity::ANGLE,
-        /// The layers that it acts on.
-        layers: MotesLayers = MotesLayers::default(),
-        /// Whose particles it acts on.
-        reach: Reach = Reach::Effect,
-        ..
-        /// What it does.
-        field: ForceField,
-    }
-}
-
 impl Effect {
     /// Names what has no name, then checks every field.
     pub(crate) fn validate(&mut self) -> Result<(), EffectError> {
-        settle_names("emitters", "emitter", self.emitters.iter_mut().map(|part| &mut part.name))?;
-        let fields = self.force_fields.iter_mut().map(|part| &mut part.name);
-        settle_names("force_fields", "field", fields)?;
+        let mut names = HashSet::new();
+        settle_names(
+            &mut names,
+            "emitters",
+            self.emitters.iter_mut().map(|part| &mut part.placement),
+        )?;
+        settle_names(&mut names, "cloths", self.cloths.iter_mut().map(|part| &mut part.placement))?;
+        settle_names(
+            &mut names,
+            "structures",
+            self.structures.iter_mut().map(|part| &mut part.placement),
+        )?;
+        settle_names(
+            &mut names,
+            "colliders",
+            self.colliders.iter_mut().map(|part| &mut part.placement),
+        )?;
+        settle_names(
+            &mut names,
+            "force_fields",
+            self.force_fields.iter_mut().map(|part| &mut part.placement),
+        )?;
         setting::validate(self)?;
 
         for (index, binding) in self.preview.pointer.iter().enumerate() {
@@ -105,19 +108,18 @@ impl Effect {
 }
 
 fn settle_names<'a>(
+    seen: &mut HashSet<String>,
     list: &'static str,
-    stem: &str,
-    names: impl Iterator<Item = &'a mut String>,
+    parts: impl Iterator<Item = &'a mut Placement>,
 ) -> Result<(), EffectError> {
-    let mut seen = std::collections::HashSet::new();
-    for (index, name) in names.enumerate() {
+    for (index, Placement { name, .. }) in parts.enumerate() {
         if name.is_empty() {
-            *name = format!("{stem}{index}");
+            *name = format!("{}{index}", list.trim_end_matches('s'));
         }
-        if let Some(name) = seen.replace(&*name) {
+        if let Some(name) = seen.replace(name.clone()) {
             let path =
                 FieldPath::from([Step::Field(list), Step::Index(index), Step::Field("name")]);
-            return Err(EffectError::new(path, Problem::Repeated(name.clone())));
+            return Err(EffectError::new(path, Problem::Repeated(name)));
         }
     }
     Ok(())

@@ -16,6 +16,8 @@ choice! {
         Circle(Circle),
         /// In a box, heading up.
         Box(Cuboid),
+        /// In the cells of a box, one after another, heading up. Balls born so do not overlap.
+        Lattice(Lattice),
         /// In a sphere, heading outward.
         Sphere(Sphere),
         /// In a cone that opens upward, heading along it.
@@ -26,7 +28,7 @@ choice! {
     } = Self::Point
 }
 
-into_choice!(Shape: Line, Circle, Sphere, Cone);
+into_choice!(Shape: Line, Circle, Lattice, Sphere, Cone);
 
 impl From<Cuboid> for Shape {
     fn from(cuboid: Cuboid) -> Self {
@@ -86,6 +88,22 @@ settings! {
         size: Vec3 = Vec3::ONE => Quantity::LENGTH,
         /// The inside, or the faces.
         fill: Fill = Fill::Volume,
+    }
+}
+
+settings! {
+    /// A box about the emitter, cut into cells. Births take them in turn: along x, then z, then y.
+    pub struct Lattice {
+        /// Its full width, height and depth.
+        size: Vec3 = Vec3::ONE => Quantity::LENGTH,
+        /// How many cells along x.
+        x: u32 = 1 => Quantity::COUNT.at_least(1.0),
+        /// How many cells along y.
+        y: u32 = 1 => Quantity::COUNT.at_least(1.0),
+        /// How many cells along z.
+        z: u32 = 1 => Quantity::COUNT.at_least(1.0),
+        /// How far from its cell's centre a particle may be born: 1 is anywhere in the cell.
+        scatter: f32 = 0.0 => Quantity::FRACTION,
     }
 }
 

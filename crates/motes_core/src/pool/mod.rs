@@ -63,7 +63,8 @@ pub(crate) mod slot {
     pub const COLOR: Range<usize> = 10..11;
     pub const ROTATION: Range<usize> = 11..13;
     pub const HOME: Range<usize> = 13..16;
-    pub const COUNT: usize = 16;
+    pub const PREVIOUS: Range<usize> = 16..19;
+    pub const COUNT: usize = 19;
 }
 
 /// A particle born during this step, which has only part of the step left to live through.
@@ -88,6 +89,8 @@ pub struct Particles {
     pub(crate) newborn: Vec<Newborn>,
     /// One bit for each particle that `Despawn` is removing.
     pub(crate) dead: Vec<u64>,
+    /// Each velocity before the `Force` stage, in a pool that the solver moves.
+    pub(crate) before_forces: Vec<Vec3>,
     pub(crate) tally: Tally,
     /// `None` once the columns have been handed out to be changed.
     pub(crate) bounds: Option<crate::step::Bounds>,
@@ -100,6 +103,7 @@ impl Default for Particles {
             shared_color: Rgba8::default(),
             newborn: Vec::new(),
             dead: Vec::new(),
+            before_forces: Vec::new(),
             tally: Tally::default(),
             bounds: None,
         };
@@ -117,6 +121,14 @@ impl Particles {
     /// Whether none is alive.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// The index of the live particle with this key.
+    pub fn index_of(&self, key: u32) -> Option<usize> {
+        // Keys rise with birth order, though they may wrap.
+        let keys = self.columns().key;
+        let oldest = *keys.first()?;
+        keys.binary_search_by_key(&key.wrapping_sub(oldest), |key| key.wrapping_sub(oldest)).ok()
     }
 
     /// How many have been born, have died and have been dropped.
@@ -138,6 +150,7 @@ impl Particles {
     pub fn memory(&self) -> usize {
         self.columns.iter().map(Column::bytes).sum::<usize>()
             + self.newborn.capacity() * size_of::<Newborn>()
+            + self.before_forces.capacity() * size_of::<Vec3>()
             + self.dead.capacity() * size_of::<u64>()
     }
 
@@ -180,5 +193,6 @@ impl Particles {
         self.columns.iter_mut().for_each(Column::clear);
         self.newborn = Vec::new();
         self.dead = Vec::new();
+        self.before_forces = Vec::new();
     }
 }

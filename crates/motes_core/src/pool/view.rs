@@ -32,6 +32,8 @@ pub struct Columns<'a> {
     /// In radians a second. Empty if nothing turns.
     pub spin: &'a [f32],
     shared_color: Rgba8,
+    /// Where each was at the start of the last step. Empty unless it collides or is solved.
+    pub(crate) previous: [&'a [f32]; 3],
 }
 
 /// A pool's columns, to change. The fields are those of [`Columns`].
@@ -56,6 +58,7 @@ pub struct ColumnsMut<'a> {
     /// In radians a second. It may be empty until [`Particles::use_rotation`].
     pub spin: &'a mut [f32],
     pub(crate) home: [&'a mut [f32]; 3],
+    pub(crate) previous: [&'a mut [f32]; 3],
     /// The records of the last `newborn.len()` particles.
     pub(crate) newborn: &'a mut [Newborn],
 }
@@ -63,7 +66,7 @@ pub struct ColumnsMut<'a> {
 impl Particles {
     /// The columns, to read.
     pub fn columns(&self) -> Columns<'_> {
-        let [x, y, z, vx, vy, vz, age, lifetime, size, key, color, rotation, spin, ..] =
+        let [x, y, z, vx, vy, vz, age, lifetime, size, key, color, rotation, spin, .., px, py, pz] =
             &self.columns;
         Columns {
             position: [x.get(), y.get(), z.get()],
@@ -76,6 +79,7 @@ impl Particles {
             rotation: rotation.get(),
             spin: spin.get(),
             shared_color: self.shared_color,
+            previous: [px.get(), py.get(), pz.get()],
         }
     }
 
@@ -86,8 +90,27 @@ impl Particles {
     }
 
     pub(crate) fn split(&mut self) -> ColumnsMut<'_> {
-        let [x, y, z, vx, vy, vz, age, lifetime, size, key, color, rotation, spin, hx, hy, hz] =
-            &mut self.columns;
+        let [
+            x,
+            y,
+            z,
+            vx,
+            vy,
+            vz,
+            age,
+            lifetime,
+            size,
+            key,
+            color,
+            rotation,
+            spin,
+            hx,
+            hy,
+            hz,
+            px,
+            py,
+            pz,
+        ] = &mut self.columns;
         ColumnsMut {
             position: [x.get_mut(), y.get_mut(), z.get_mut()],
             velocity: [vx.get_mut(), vy.get_mut(), vz.get_mut()],
@@ -99,6 +122,7 @@ impl Particles {
             rotation: rotation.get_mut(),
             spin: spin.get_mut(),
             home: [hx.get_mut(), hy.get_mut(), hz.get_mut()],
+            previous: [px.get_mut(), py.get_mut(), pz.get_mut()],
             newborn: &mut self.newborn,
         }
     }
@@ -115,6 +139,17 @@ impl Columns<'_> {
     #[inline]
     pub fn velocity_of(&self, index: usize) -> Vec3 {
         get(&self.velocity, index)
+    }
+
+    /// Where particle `index` was `rewind` seconds ago, within the last step, which lasted `dt`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn position_before(&self, index: usize, rewind: f32, dt: f32) -> Vec3 {
+        let (position, age) = (self.position_of(index), self.age[index]);
+        if self.previous[0].is_empty() || age == 0.0 {
+            return position - self.velocity_of(index) * rewind.min(age);
+        }
+        position + (get(&self.previous, index) - position) * (rewind / dt.min(age)).min(1.0)
     }
 
     /// The colour of particle `index`, whether or not there is a colour column.
@@ -175,6 +210,17 @@ impl<'a> ColumnsMut<'a> {
         self.len() - self.newborn.len()
     }
 
+    pub(crate) fn previous_of(&self, index: usize) -> Vec3 {
+        get(&self.previous, index)
+    }
+
+    /// Makes the positions the previous ones, if the pool keeps those.
+    pub(crate) fn note_previous(&mut self) {
+        for (previous, position) in self.previous.iter_mut().zip(&self.position) {
+            previous.copy_from_slice(&position[..previous.len()]);
+        }
+    }
+
     pub(crate) fn set_home(&mut self, index: usize, home: Vec3) {
         set(&mut self.home, index, home);
     }
@@ -202,6 +248,7 @@ impl<'a> ColumnsMut<'a> {
             rotation: front(&mut self.rotation, count),
             spin: front(&mut self.spin, count),
             home: self.home.each_mut().map(|axis| front(axis, count)),
+            previous: self.previous.each_mut().map(|axis| front(axis, count)),
             newborn: front(&mut self.newborn, newborn),
         }
     }

@@ -1,8 +1,8 @@
 //! The macros that declare settings.
 
 /// Declares a struct of settings. Each field is `name: Type = default => quantity`, where the
-/// quantity may be left out. `..name: Type` first lets a file write that struct's fields as this
-/// one's own. A trailing `check` function states a rule that spans fields.
+/// quantity may be left out. The fields after `..` are structs whose own fields a file writes as
+/// this one's. A trailing `check` function states a rule that spans fields.
 macro_rules! settings {
     (
         $(#[doc = $about:literal])+
@@ -12,7 +12,7 @@ macro_rules! settings {
                 $(#[doc = $help:literal])+
                 $field:ident: $type:ty = $default:expr $(=> $quantity:expr)?,
             )+
-            $(.. $(#[doc = $inner_help:literal])+ $inner:ident: $inner_type:ty,)?
+            $(.. $($(#[doc = $inner_help:literal])+ $inner:ident: $inner_type:ty,)+)?
         }
         $(fn check(&$this:ident) $rule:block)?
     ) => {
@@ -26,12 +26,12 @@ macro_rules! settings {
                 #[doc = concat!("Default: `", stringify!($default), "`.")]
                 pub $field: $type,
             )+
-            $($(#[doc = $inner_help])+ pub $inner: $inner_type,)?
+            $($($(#[doc = $inner_help])+ pub $inner: $inner_type,)+)?
         }
 
         impl Default for $name {
             fn default() -> Self {
-                Self { $($field: $default,)+ $($inner: Default::default(),)? }
+                Self { $($field: $default,)+ $($($inner: Default::default(),)+)? }
             }
         }
 
@@ -50,11 +50,11 @@ macro_rules! settings {
                     settings!(@quantity $($quantity)?),
                     &mut self.$field,
                 );)+
-                $(self.$inner.visit(visitor);)?
+                $($(self.$inner.visit(visitor);)+)?
             }
 
             fn check(&self, _quantity: $crate::setting::Quantity) -> Result<(), $crate::Problem> {
-                $(self.$inner.check(_quantity)?;)?
+                $($(self.$inner.check(_quantity)?;)+)?
                 settings!(@rule self $($this)?)
             }
 
@@ -68,7 +68,7 @@ macro_rules! settings {
                             settings!(@quantity $($quantity)?),
                             &[$($help),+],
                         ),)+
-                        $(manual.included::<$inner_type>(),)?
+                        $($(manual.included::<$inner_type>(),)+)?
                     ]
                 })
             }

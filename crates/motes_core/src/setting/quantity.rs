@@ -34,6 +34,10 @@ impl Quantity {
     pub(crate) const TIME: Self = Self::of("s").at_least(0.0);
     pub(crate) const PERIOD: Self = Self::of("s").at_least(1e-3);
     pub(crate) const RATE: Self = Self::of("1/s").at_least(0.0);
+    pub(crate) const MASS: Self = Self::of("kg").at_least(1e-9);
+    pub(crate) const STIFFNESS: Self = Self::of("N/u").at_least(0.0).or("Unlimited");
+    pub(crate) const STRAIN: Self = Self::FACTOR.at_least(1e-4).or("Unlimited");
+    pub(crate) const SUBSTEPS: Self = Self::of("").within(1.0, 256.0);
     pub(crate) const ANGLE: Self = Self::of("°");
     pub(crate) const TURNING: Self = Self::of("°/s");
 

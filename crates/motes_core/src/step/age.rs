@@ -30,3 +30,14 @@ fn add<S: Simd>(simd: S, ages: &mut [f32], dt: f32) {
         lanes.store(ages, lanes.load(ages) + dt);
     });
 }
+
+/// Applies an emitter's `growth`, and ends the life of what has shrunk below its `min_size`.
+pub fn grow(columns: &mut ColumnsMut, emitter: &crate::effect::Emitter, tick: &Tick) {
+    let factor = libm::powf(emitter.growth, tick.dt as f32);
+    for (size, lifetime) in columns.size.iter_mut().zip(&mut *columns.lifetime) {
+        *size = (*size * factor).min(1e9);
+        if *size < emitter.min_size {
+            *lifetime = 0.0;
+        }
+    }
+}

@@ -1,22 +1,29 @@
 //! Samples emitter shapes.
 
-use bevy_math::{Quat, Vec3};
+use bevy_math::{Quat, UVec3, Vec3};
 
 use super::cells::Cell;
 use crate::{
-    effect::shape::{Circle, Cone, Cuboid, Fill, Shape},
+    effect::shape::{Circle, Cone, Cuboid, Fill, Lattice, Shape},
     random::{Channel, Dice},
 };
 
 const SHAPE: Channel = Channel::Shape;
 
 /// A birth's position and heading, in the emitter's frame. `cell` is its cell of a picture.
-pub(super) fn sample(shape: &Shape, dice: Dice, cell: Option<&Cell>) -> (Vec3, Vec3) {
+pub(super) fn sample(shape: &Shape, dice: Dice, key: u32, cell: Option<&Cell>) -> (Vec3, Vec3) {
     match shape {
         Shape::Point => (Vec3::ZERO, dice.on_sphere(SHAPE)),
         Shape::Line(line) => (line.from + (line.to - line.from) * dice.unit(SHAPE, 0), Vec3::Y),
         Shape::Circle(circle) => in_circle(circle, dice),
         Shape::Box(cuboid) => (in_box(cuboid, dice), Vec3::Y),
+        Shape::Lattice(lattice) => {
+            let Lattice { size, x, y, z, scatter } = *lattice;
+            let cell = UVec3::new(key % x, key / x / z % y, key / x % z).as_vec3();
+            let within =
+                Vec3::from([0, 1, 2].map(|draw| 0.5 + scatter * dice.centered(SHAPE, draw)));
+            (((cell + within) / UVec3::new(x, y, z).as_vec3() - 0.5) * size, Vec3::Y)
+        }
         Shape::Sphere(sphere) => {
             let heading = dice.on_sphere(SHAPE);
             (heading * sphere.radius * libm::cbrtf(depth(sphere.fill, dice)), heading)

@@ -58,8 +58,8 @@ impl<S: Simd> Extremes<S> {
 
     /// Takes in the stretch along which each particle is drawn until the next step.
     #[inline(always)]
-    pub fn add(&mut self, position: Vec3s<S>, velocity: Vec3s<S>, size: Floats<S>, dt: f32) {
-        for at in [position, position - velocity.times(dt)] {
+    pub fn add(&mut self, position: Vec3s<S>, before: Vec3s<S>, size: Floats<S>) {
+        for at in [position, before] {
             let Self { low, high, .. } = *self;
             self.low = Vec3s { x: min(at.x, low.x), y: min(at.y, low.y), z: min(at.z, low.z) };
             self.high = Vec3s { x: max(at.x, high.x), y: max(at.y, high.y), z: max(at.z, high.z) };
@@ -83,10 +83,17 @@ fn measure<S: Simd>(simd: S, pool: &Particles, range: Range<usize>, dt: f32) -> 
     let columns = pool.columns();
     let position = columns.position.map(|axis| &axis[range.clone()]);
     let velocity = columns.velocity.map(|axis| &axis[range.clone()]);
+    let kept = !columns.previous[0].is_empty();
+    let previous = kept.then(|| columns.previous.map(|axis| &axis[range.clone()]));
     let sizes = &columns.size[range];
     let mut extremes = Extremes::new(simd);
     for_lanes!(simd, sizes.len(), |lanes| {
-        extremes.add(lanes.load3(&position), lanes.load3(&velocity), lanes.load(sizes), dt);
+        let at = lanes.load3(&position);
+        let before = match &previous {
+            Some(previous) => lanes.load3(previous),
+            None => at - lanes.load3(&velocity).times(dt),
+        };
+        extremes.add(at, before, lanes.load(sizes));
     });
     extremes.finish()
 }

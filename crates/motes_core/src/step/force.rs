@@ -45,7 +45,7 @@ impl PlacedForce<'_> {
     /// Applies the force, if it varies from place to place. It follows `steady`, which applies
     /// the others, and gives only as much speed as that drag leaves by the end of the step.
     pub fn apply(&self, columns: &mut ColumnsMut, steady: &Steady, tick: &Tick) {
-        let tick = &Tick { dt: steady.time_to_gain(tick.dt), ..*tick };
+        let tick = &Tick { dt: steady.decay(tick.dt).1, ..*tick };
         dispatch!(tick.simd.get(), simd => self.apply_with(simd, columns, tick));
     }
 
@@ -188,7 +188,7 @@ fn scaled(length: f32, pose: &Pose) -> f32 {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Steady {
     /// In the pool's frame.
-    pub(super) acceleration: Vec3,
+    pub(crate) acceleration: Vec3,
     pub(super) drag: f32,
 }
 
@@ -213,17 +213,18 @@ impl Steady {
         sum
     }
 
-    /// The velocity that a unit acceleration gives in a time `dt`, against the drag.
-    fn time_to_gain(&self, dt: f64) -> f64 {
+    /// What the drag leaves of a velocity after a time `dt`, and the velocity that a unit
+    /// acceleration gives against it.
+    pub(crate) fn decay(&self, dt: f64) -> (f32, f64) {
         let drag = f64::from(self.drag);
-        if drag > 0.0 { -libm::expm1(-drag * dt) / drag } else { dt }
+        let lost = -libm::expm1(-drag * dt);
+        ((1.0 - lost) as f32, if drag > 0.0 { lost / drag } else { dt })
     }
 
     /// Advances dv/dt = acceleration - drag × v by one step.
     pub fn apply(&self, columns: &mut ColumnsMut, tick: &Tick) {
-        let time = self.time_to_gain(tick.dt);
-        let (gained, kept) =
-            (self.acceleration * time as f32, (1.0 - time * f64::from(self.drag)) as f32);
+        let (kept, time) = self.decay(tick.dt);
+        let gained = self.acceleration * time as f32;
         dispatch!(tick.simd.get(), simd => {
             for (axis, gained) in columns.velocity.iter_mut().zip(gained.to_array()) {
                 if kept < 1.0 || gained != 0.0 {

@@ -26,6 +26,7 @@ pub fn note_birth_velocity(columns: &mut ColumnsMut) {
 /// Moves and turns a run of particles through one step, and returns their bounds.
 pub fn integrate(mut columns: ColumnsMut, steady: &Steady, tick: &Tick) -> Bounds {
     let dt = tick.dt as f32;
+    columns.note_previous();
     let mut elders = columns.split_off_front(columns.elders());
     let mut bounds = dispatch!(tick.simd.get(), simd => advance(simd, &mut elders, steady, dt));
 
@@ -54,7 +55,7 @@ fn advance<S: Simd>(simd: S, columns: &mut ColumnsMut, steady: &Steady, dt: f32)
     for_lanes!(simd, columns.len(), |lanes| {
         let velocity = lanes.load3(&columns.velocity);
         let position = lanes.load3(&columns.position) + velocity.times(factor).plus(offset);
-        extremes.add(position, velocity, lanes.load(columns.size), dt);
+        extremes.add(position, position - velocity.times(dt), lanes.load(columns.size));
         lanes.store3(&mut columns.position, position);
     });
     for_lanes!(simd, columns.rotation.len(), |lanes| {

@@ -3,7 +3,7 @@
 use super::Tick;
 use crate::{
     ColumnsMut,
-    effect::{Kill, KillBox, KillSphere, Space},
+    effect::{Kill, KillSphere, Region, Space},
     simd::*,
 };
 
@@ -38,7 +38,7 @@ fn kill_with<S: Simd>(simd: S, columns: &mut ColumnsMut, zones: &[Kill], tick: &
 }
 
 #[inline(always)]
-fn in_box<S: Simd>(zone: &KillBox, position: Vec3s<S>) -> Mask<S> {
+fn in_box<S: Simd>(zone: &Region, position: Vec3s<S>) -> Mask<S> {
     let (offset, half) = (position.plus(-zone.center), zone.size / 2.0);
     offset.x.abs().simd_le(half.x) & offset.y.abs().simd_le(half.y) & offset.z.abs().simd_le(half.z)
 }

@@ -11,18 +11,20 @@ mod despawn;
 mod force;
 mod integrate;
 mod kill;
+pub mod motion;
 mod noise;
 mod source;
 mod timetable;
 mod wander;
 
-pub use age::{age, end_step};
+pub use age::{age, end_step, grow};
 pub use bounds::{Bounds, columns_in_place, known_bounds, remember_bounds};
 pub use despawn::{Removal, Scan};
 pub use force::{PlacedForce, Steady};
 pub use integrate::{integrate, note_birth_velocity};
 pub use kill::kill;
-pub use source::{Adoption, Source, adopt, newborn};
+pub(crate) use noise::gusts;
+pub use source::{Adoption, Source, adopt, empty, keep_previous, newborn};
 
 use crate::{Pose, SimdLevel, effect::Space};
 

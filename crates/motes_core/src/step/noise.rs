@@ -9,8 +9,12 @@ use noise::{
     permutationtable::{NoiseHasher, PermutationTable},
 };
 
-use super::force::Acceleration;
-use crate::{effect::force::Noise, random::mix, simd::*};
+use super::{Tick, force::Acceleration};
+use crate::{
+    effect::{Air, force::Noise},
+    random::mix,
+    simd::*,
+};
 
 /// Perlin cells along a table's side.
 const PERIOD: usize = 8;
@@ -109,6 +113,22 @@ impl Acceleration for Field<'_> {
         }
         sum.times_each(axes)
     }
+}
+
+/// Writes the velocity of the gusts at each of `positions`.
+pub(crate) fn gusts(air: &Air, positions: &[&mut [f32]; 3], tick: &Tick, out: &mut [Vec3]) {
+    let axes = Vec3::new(1.0, 0.3, 1.0);
+    let settings =
+        Noise { strength: air.gusts, size: air.gust_size, change: 0.0, octaves: 2, axes };
+    let field = Field::turbulence(&settings, tick.time * f64::from(air.gust_change));
+    let period = f64::from(air.gust_size) * PERIOD as f64;
+    let blown = (air.wind.as_dvec3() * tick.time % period).as_vec3();
+    dispatch!(tick.simd.get(), simd => for_lanes!(simd, out.len(), |lanes| {
+        let gust = field.at(simd, lanes.load3(positions).plus(-blown));
+        for lane in 0..lanes.count {
+            out[lanes.start + lane] = Vec3::new(gust.x[lane], gust.y[lane], gust.z[lane]);
+        }
+    }));
 }
 
 /// A coordinate's sample in the table, and how far it is toward the next.

@@ -43,8 +43,7 @@ impl Source {
         self.next_key = 0;
         self.timetable = Timetable::default();
         self.phase_offsets.fill(0.0);
-        pool.clear();
-        pool.tally = Tally::default();
+        empty(pool);
     }
 
     /// Takes new settings, keeping the live particles where they can follow. Invalid settings
@@ -188,7 +187,7 @@ impl Source {
             let key = columns.key[index];
             let dice = Dice::new(self.seed, key);
             let (place, heading) = match needs_shape {
-                true => birthplace::sample(&settings.shape, dice, self.cell(key)),
+                true => birthplace::sample(&settings.shape, dice, key, self.cell(key)),
                 false => (Vec3::ZERO, Vec3::ZERO),
             };
             let velocity = heading * settings.speed.sample(dice, Channel::Speed)
@@ -283,6 +282,7 @@ fn change_space(pool: &mut Particles, space: Space, emitter: &Pose) {
         Space::World => (emitter.to_world(), emitter.size_scale()),
         Space::Local => (emitter.to_local(), 1.0 / emitter.size_scale().max(1e-9)),
     };
+    pool.drop_columns(slot::PREVIOUS);
     let mut columns = pool.columns_mut();
     for index in 0..columns.len() {
         columns.set_position(index, map.transform_point3(columns.position_of(index)));
@@ -292,6 +292,22 @@ fn change_space(pool: &mut Particles, space: Space, emitter: &Pose) {
             let home = Vec3::from([0, 1, 2].map(|axis| columns.home[axis][index]));
             columns.set_home(index, map.transform_point3(home));
         }
+    }
+}
+
+/// Removes a pool's particles, and forgets that it had any.
+pub fn empty(pool: &mut Particles) {
+    pool.clear();
+    pool.tally = Tally::default();
+}
+
+/// Gives a pool columns for its previous positions, or takes them away. What collides or is solved
+/// needs them, since its velocity no longer tells where it was.
+pub fn keep_previous(pool: &mut Particles, keep: bool) {
+    if keep {
+        pool.use_columns(slot::PREVIOUS, 0);
+    } else if pool.columns[slot::PREVIOUS.start].in_use {
+        pool.drop_columns(slot::PREVIOUS);
     }
 }
 

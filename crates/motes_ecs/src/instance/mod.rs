@@ -13,7 +13,7 @@ use motes_core::{
 use self::parts::Spawner;
 use crate::{EffectAsset, Playback, report::LastError};
 
-/// Plays an effect. Each emitter and force field in it becomes a child entity with a `Name`.
+/// Plays an effect. Each part of it becomes a child entity with a `Name`.
 ///
 /// The effect starts once its asset has loaded. When the asset changes, or the handle is swapped
 /// for another, parts with the same name carry on with their live particles. If there are none,
@@ -79,7 +79,7 @@ impl EffectInstance {
     }
 }
 
-/// On an emitter or a force field that a [`ParticleEffect`] spawned.
+/// On an emitter, cloth, structure, collider or force field that a [`ParticleEffect`] spawned.
 #[derive(Component, Debug)]
 #[relationship(relationship_target = EffectParts)]
 pub struct EffectPart(Entity);
@@ -106,14 +106,40 @@ pub struct PartIndex(pub usize);
 #[relationship_target(relationship = EffectPart, linked_spawn)]
 pub struct EffectParts(Vec<Entity>);
 
+/// On a part of an effect that acts only on its own instance.
+#[derive(Component)]
+pub(crate) struct OwnEffectOnly;
+
+/// Whose particles a force field or a collider acts on.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Scope {
+    layers: MotesLayers,
+    pub only_for: Option<Entity>,
+}
+
+impl Scope {
+    pub fn covers(&self, layers: MotesLayers, player: Entity) -> bool {
+        self.layers.intersects(layers) && self.only_for.is_none_or(|only| only == player)
+    }
+}
+
 /// Finds an entity's layers. An effect's own replace those of its parts.
 #[derive(SystemParam)]
-pub(crate) struct PartLayers<'w, 's>(Query<'w, 's, &'static MotesLayers>);
+pub(crate) struct PartLayers<'w, 's> {
+    layers: Query<'w, 's, &'static MotesLayers>,
+    parts: Query<'w, 's, (&'static EffectPart, Has<OwnEffectOnly>)>,
+}
 
 impl PartLayers<'_, '_> {
     pub fn of(&self, entity: Entity, part: Option<&EffectPart>) -> MotesLayers {
-        let of_effect = part.and_then(|part| self.0.get(part.0).ok());
-        of_effect.or_else(|| self.0.get(entity).ok()).copied().unwrap_or_default()
+        let mut found = self.layers.iter_many([EffectPart::player(part, entity), entity]);
+        found.next().copied().unwrap_or_default()
+    }
+
+    pub fn scope(&self, entity: Entity) -> Scope {
+        let part = self.parts.get(entity).ok();
+        let only_for = part.filter(|(_, own_only)| *own_only).map(|(part, _)| part.0);
+        Scope { layers: self.of(entity, part.map(|(part, _)| part)), only_for }
     }
 }
 

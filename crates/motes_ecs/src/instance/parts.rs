@@ -4,13 +4,13 @@ use bevy::{
     ecs::{archetype::Archetype, component::Components, system::SystemParam},
     prelude::*,
 };
-use motes_core::effect::{
-    Billboard, Effect, EffectEmitter, EffectForceField, Emitter, ForceField, Look, Reach, Solid,
-    SolidShape,
-};
+use motes_core::effect::*;
 
-use super::{EffectPart, EffectParts, PartIndex};
-use crate::{EffectAsset, field::OwnEffectOnly};
+use super::{EffectPart, EffectParts, OwnEffectOnly, PartIndex};
+use crate::{
+    EffectAsset,
+    track::{self, Animated},
+};
 
 #[derive(Clone, Copy)]
 struct Site<'a> {
@@ -23,7 +23,7 @@ trait Part {
     /// The component that marks an entity as a part of this kind.
     type Kind: Component;
 
-    fn name(&self) -> &str;
+    fn placement(&self) -> &Placement;
 
     /// Writes the components that differ from `old`'s, so what a game changed in the others stays.
     fn write(&self, old: Option<&Self>, asset: &EffectAsset, entity: &mut EntityCommands);
@@ -52,6 +52,9 @@ impl Spawner<'_, '_> {
         let mut stale: Vec<Entity> = parts.iter().flat_map(|parts| parts.iter()).collect();
         let before = stale.len();
         self.update(site, &old.emitters, &new.emitters, &mut stale);
+        self.update(site, &old.cloths, &new.cloths, &mut stale);
+        self.update(site, &old.structures, &new.structures, &mut stale);
+        self.update(site, &old.colliders, &new.colliders, &mut stale);
         self.update(site, &old.force_fields, &new.force_fields, &mut stale);
         for &part in &stale {
             self.commands.entity(part).try_despawn();
@@ -62,22 +65,25 @@ impl Spawner<'_, '_> {
     /// Updates or spawns each of `new`, and takes the entities that it keeps out of `stale`.
     fn update<P: Part>(&mut self, site: Site, old: &[P], new: &[P], stale: &mut Vec<Entity>) {
         let kind = self.components.component_id::<P::Kind>();
-        for (place, part) in new.iter().enumerate() {
+        for (nth, part) in new.iter().enumerate() {
             let kept = stale.iter().position(|&entity| {
                 self.parts.get(entity).is_ok_and(|(name, archetype)| {
-                    name.as_str() == part.name() && kind.is_some_and(|id| archetype.contains(id))
+                    name.as_str() == part.placement().name
+                        && kind.is_some_and(|id| archetype.contains(id))
                 })
             });
-            let old = kept.and(old.iter().find(|old| old.name() == part.name()));
+            let old =
+                kept.and(old.iter().find(|old| old.placement().name == part.placement().name));
             let mut entity = match kept {
                 Some(index) => self.commands.entity(stale.swap_remove(index)),
                 None => self.commands.spawn((
-                    Name::new(part.name().to_owned()),
+                    Name::new(part.placement().name.to_owned()),
                     EffectPart(site.effect),
                     ChildOf(site.effect),
                 )),
             };
-            part.write(old, site.asset, entity.try_insert(PartIndex(place)));
+            place(part.placement(), old.map(P::placement), &mut entity);
+            part.write(old, site.asset, entity.try_insert(PartIndex(nth)));
         }
     }
 }
@@ -93,53 +99,100 @@ fn write_changed<P, C: Component + PartialEq>(
     }
 }
 
-fn placed(position: Vec3, tilt: Vec3) -> Transform {
-    let Vec3 { x, y, z } = tilt.map(f32::to_radians);
-    Transform::from_translation(position).with_rotation(Quat::from_euler(EulerRot::XYZEx, x, y, z))
+fn place(new: &Placement, old: Option<&Placement>, entity: &mut EntityCommands) {
+    write_changed(entity, (old, new), |placement| placement.layers);
+    if old.is_some_and(|old| {
+        (old.position, old.tilt, &old.motion) == (new.position, new.tilt, &new.motion)
+    }) {
+        return;
+    }
+    let Vec3 { x, y, z } = new.tilt.map(f32::to_radians);
+    let rest = Transform::from_translation(new.position).with_rotation(Quat::from_euler(
+        EulerRot::XYZEx,
+        x,
+        y,
+        z,
+    ));
+    entity.try_insert(rest);
+    match new.motion.is_empty() {
+        true => entity.try_remove::<Animated>(),
+        false => {
+            entity.try_insert(Animated { rest: track::pose(rest), motions: new.motion.clone() })
+        }
+    };
 }
 
-impl Part for EffectEmitter {
-    type Kind = Emitter;
-
-    fn name(&self) -> &str {
-        &self.name
+fn write_look(new: &Look, old: Option<&Look>, asset: &EffectAsset, entity: &mut EntityCommands) {
+    if old == Some(new) {
+        return;
     }
-
-    fn write(&self, old: Option<&Self>, asset: &EffectAsset, entity: &mut EntityCommands) {
-        write_changed(entity, (old, self), |part| placed(part.position, part.tilt));
-        write_changed(entity, (old, self), |part| part.layers);
-        write_changed(entity, (old, self), |part| part.emitter.clone());
-        if old.is_some_and(|old| old.look == self.look) {
-            return;
-        }
-        entity.try_remove::<(Billboard, Solid)>();
-        match self.look.clone() {
-            Look::Billboard(billboard) => _ = entity.try_insert(billboard),
-            Look::Solid(mut solid) => {
-                if let SolidShape::Mesh(path) = &mut solid.shape {
-                    *path = asset.resolve(path);
-                }
-                entity.try_insert(solid);
+    entity.try_remove::<(Billboard, Solid)>();
+    match new.clone() {
+        Look::Billboard(billboard) => _ = entity.try_insert(billboard),
+        Look::Solid(mut solid) => {
+            if let SolidShape::Mesh(path) = &mut solid.shape {
+                *path = asset.resolve(path);
             }
-            _ => {}
+            entity.try_insert(solid);
         }
+        _ => {}
     }
 }
 
-impl Part for EffectForceField {
-    type Kind = ForceField;
+fn write_reach(reach: Reach, entity: &mut EntityCommands) {
+    match reach {
+        Reach::Effect => entity.try_insert(OwnEffectOnly),
+        _ => entity.try_remove::<OwnEffectOnly>(),
+    };
+}
 
-    fn name(&self) -> &str {
-        &self.name
-    }
+/// Implements [`Part`] for a struct whose `$field` is its `$kind` component. The closure writes
+/// its other components.
+macro_rules! part {
+    ($part:ty, $field:ident: $kind:ty, $rest:expr) => {
+        impl Part for $part {
+            type Kind = $kind;
 
-    fn write(&self, old: Option<&Self>, _: &EffectAsset, entity: &mut EntityCommands) {
-        write_changed(entity, (old, self), |part| placed(part.position, part.tilt));
-        write_changed(entity, (old, self), |part| part.layers);
-        write_changed(entity, (old, self), |part| part.field.clone());
-        match self.reach {
-            Reach::Effect => entity.try_insert(OwnEffectOnly),
-            _ => entity.try_remove::<OwnEffectOnly>(),
+            fn placement(&self) -> &Placement {
+                &self.placement
+            }
+
+            fn write(&self, old: Option<&Self>, asset: &EffectAsset, entity: &mut EntityCommands) {
+                write_changed(entity, (old, self), |part| part.$field.clone());
+                let rest: fn(&Self, Option<&Self>, &EffectAsset, &mut EntityCommands) = $rest;
+                rest(self, old, asset, entity);
+            }
+        }
+    };
+}
+
+part!(EffectEmitter, emitter: Emitter, |new, old, asset, entity| {
+    write_look(&new.look, old.map(|old| &old.look), asset, entity);
+});
+
+part!(EffectStructure, structure: Structure, |new, old, asset, entity| {
+    write_look(&new.look, old.map(|old| &old.look), asset, entity);
+});
+
+part!(EffectCloth, cloth: Cloth, |new, old, _, entity| {
+    // A rope has no surface, so that look draws it as a line of its thickness.
+    let look = |part: &EffectCloth| match (&part.look, &part.cloth.shape) {
+        (ClothLook::Surface(_), ClothShape::Line(_)) => {
+            ClothLook::Springs(SpringLook { width: part.cloth.thickness, ..default() })
+        }
+        (look, _) => look.clone(),
+    };
+    if old.map(look) != Some(look(new)) {
+        entity.try_remove::<(ClothSurface, Billboard, SpringLook)>();
+        match look(new) {
+            ClothLook::Surface(surface) => entity.try_insert(surface),
+            ClothLook::Dots(billboard) => entity.try_insert(billboard),
+            ClothLook::Springs(lines) => entity.try_insert(lines),
+            _ => entity,
         };
     }
-}
+});
+
+part!(EffectForceField, field: ForceField, |new, _, _, entity| write_reach(new.reach, entity));
+
+part!(EffectCollider, collider: ParticleCollider, |new, _, _, entity| write_reach(new.reach, entity));

@@ -14,8 +14,8 @@ use crate::{
 /// One particle as an entity of its own, which can carry a light, a mesh or gameplay components.
 ///
 /// An emitter with `Storage::Entities` makes them. One spawned by hand starts where its
-/// `Transform` puts it, unless it is given a `position`, and feels the force fields on its
-/// `MotesLayers`.
+/// `Transform` puts it, unless it is given a `position`, and feels the force fields and colliders
+/// on its `MotesLayers`. A `Collision` beside it says how it bounces.
 ///
 /// This is the particle's true state, and what you write to it takes effect. Motes' own writes do
 /// not mark it as changed. After spawning, its `Transform` is output: an emitter sets all of it,
@@ -41,6 +41,9 @@ pub struct Particle {
     pub rotation: f32,
     /// In radians a second.
     pub spin: f32,
+    /// In kilograms. It matters to springs and to other particles, and with infinity neither moves
+    /// it. Default: 1.
+    pub mass: f32,
 }
 
 impl Default for Particle {
@@ -54,11 +57,12 @@ impl Default for Particle {
             color: Color::WHITE,
             rotation: 0.0,
             spin: 0.0,
+            mass: 1.0,
         }
     }
 }
 
-/// On a [`Particle`] that an emitter made. Observe `On<Add, EmittedBy>` to give it more components.
+/// On a [`Particle`] that an emitter or a structure made. Observe `On<Add, EmittedBy>` to give it more components.
 #[derive(Component, Debug, Clone, Copy, PartialEq, Eq)]
 pub struct EmittedBy(pub(crate) Entity);
 
@@ -79,7 +83,7 @@ pub(crate) fn place(
         let columns = pool.columns();
         for (index, member) in members.list.iter().enumerate() {
             let rewind = step.rewind().min(columns.age[index]);
-            let at = frame.point(columns.position_of(index) - columns.velocity_of(index) * rewind);
+            let at = frame.point(step.drawn_position(&columns, index));
             placer.place(member.entity, |transform, parent| {
                 transform.translation =
                     parent.map_or(at, |parent| parent.affine().inverse().transform_point3(at));

@@ -7,7 +7,8 @@ use bevy::{
 };
 use motes_core::{
     Particles, Rgba8,
-    effect::MotesLayers,
+    effect::{Collision, Emitter, MotesLayers},
+    setting,
     step::{self, Removal},
 };
 
@@ -32,19 +33,28 @@ pub(crate) struct Member {
 #[component(on_remove = despawn_members)]
 pub(crate) struct Members {
     pub list: Vec<Member>,
+    /// Beside `list`.
+    pub masses: Vec<f32>,
 }
 
-/// On a pool that has no emitter, and holds the hand-spawned particles of one set of layers.
-#[derive(Component)]
+/// On a pool that has no emitter, and holds a structure's or hand-spawned particles.
+#[derive(Component, Default)]
 pub(crate) struct Loose;
 
-impl Seat {
-    /// The particle's index in its pool. Keys rise with birth order, though they may wrap.
-    pub fn index(&self, pool: &Particles) -> Option<usize> {
-        let keys = pool.columns().key;
-        let oldest = *keys.first()?;
-        keys.binary_search_by_key(&self.key.wrapping_sub(oldest), |key| key.wrapping_sub(oldest))
-            .ok()
+impl Members {
+    /// Adds a particle that no emitter bore to the pool of the entity `holder`.
+    pub fn seat(
+        &mut self,
+        entity: Entity,
+        particle: &Particle,
+        holder: Entity,
+        pool: &mut Particles,
+    ) -> Seat {
+        let step::Adoption { index, key } = step::adopt(pool);
+        write(particle, pool, index);
+        self.list.push(Member { entity, key });
+        self.masses.push(particle.mass);
+        Seat { pool: holder, key }
     }
 }
 
@@ -55,44 +65,60 @@ fn despawn_members(mut world: DeferredWorld, context: HookContext) {
     }
 }
 
-/// Seats hand-spawned particles, and those that changed layers, in the pool for their layers.
+/// Seats each hand-spawned particle in the pool for its layers and its way of colliding.
 pub(crate) fn adopt(
     mut particles: Query<
-        (Entity, &mut Particle, Option<&MotesLayers>, Has<Seat>),
-        (Without<EmittedBy>, Or<(Added<Particle>, Changed<MotesLayers>)>),
+        (Entity, &mut Particle, Option<&MotesLayers>, Option<&Collision>, Has<Seat>),
+        (Without<EmittedBy>, Or<(Added<Particle>, Changed<MotesLayers>, Changed<Collision>)>),
     >,
     ancestry: Ancestry,
     mut commands: Commands,
 ) {
     let mut arrivals = Vec::new();
-    for (entity, mut particle, layers, seated) in &mut particles {
+    for (entity, mut particle, layers, collision, seated) in &mut particles {
         if !seated && particle.position == Vec3::ZERO {
             particle.position = ancestry.locate(entity).0.translation;
         }
-        arrivals.push((entity, particle.clone(), layers.copied().unwrap_or_default()));
+        let mut collision = collision.copied().unwrap_or_default();
+        if let Err(error) = setting::validate(&mut collision) {
+            error_once!("collision of particle {entity}: {error}");
+            collision = default();
+        }
+        arrivals.push((
+            entity,
+            particle.clone(),
+            Shared(layers.copied().unwrap_or_default(), collision),
+        ));
     }
     if !arrivals.is_empty() {
         commands.queue(move |world: &mut World| seat_all(world, arrivals));
     }
 }
 
-fn seat_all(world: &mut World, arrivals: Vec<(Entity, Particle, MotesLayers)>) {
-    let mut loose = world.query_filtered::<(Entity, &MotesLayers), With<Loose>>();
-    for (entity, particle, layers) in arrivals {
-        let existing = loose.iter(world).find(|(_, own)| **own == layers).map(|(pool, _)| pool);
-        let pool = existing.unwrap_or_else(|| {
+/// On a pool of hand-spawned particles: what they all have in common.
+#[derive(Component, Clone, Copy, PartialEq)]
+struct Shared(MotesLayers, Collision);
+
+fn seat_all(world: &mut World, arrivals: Vec<(Entity, Particle, Shared)>) {
+    let mut kinds = world.query::<(Entity, &Shared)>();
+    let mut pools = world.query::<(&mut Members, &mut Particles)>();
+    for (entity, particle, shared) in arrivals {
+        let existing = kinds.iter(world).find(|(_, own)| **own == shared).map(|(pool, _)| pool);
+        let holder = existing.unwrap_or_else(|| {
+            let (mut state, mut pool) = (EmitterState::default(), Particles::default());
+            // The collision was checked on arrival, and the rest are defaults.
+            _ = state.source.configure(
+                &Emitter { collision: shared.1, ..default() },
+                &mut pool,
+                &default(),
+            );
             let name = Name::new("hand-spawned particles");
-            world.spawn((name, Loose, layers, EmitterState::default(), Members::default())).id()
+            world.spawn((name, Loose, shared, shared.0, state, pool, Members::default())).id()
         });
-        let mut holder = world.entity_mut(pool);
-        let Some(mut particles) = holder.get_mut::<Particles>() else { continue };
-        let step::Adoption { index, key } = step::adopt(&mut particles);
-        write(&particle, &mut particles, index);
-        if let Some(mut members) = holder.get_mut::<Members>() {
-            members.list.push(Member { entity, key });
-        }
+        let Ok((mut members, mut pool)) = pools.get_mut(world, holder) else { continue };
+        let seat = members.seat(entity, &particle, holder, &mut pool);
         if let Ok(mut entity) = world.get_entity_mut(entity) {
-            entity.insert(Seat { pool, key });
+            entity.insert(seat);
         }
     }
 }
@@ -101,6 +127,7 @@ fn seat_all(world: &mut World, arrivals: Vec<(Entity, Particle, MotesLayers)>) {
 pub(crate) fn release(mut pools: Query<(&Particles, &mut Members)>, mut commands: Commands) {
     for (pool, mut members) in &mut pools {
         if pool.is_empty() {
+            members.masses.clear();
             for member in members.list.drain(..) {
                 commands.entity(member.entity).try_despawn();
             }
@@ -109,14 +136,16 @@ pub(crate) fn release(mut pools: Query<(&Particles, &mut Members)>, mut commands
 }
 
 pub(crate) fn spawn_entities(
-    mut pools: Query<(Entity, &Particles, &mut Members, &PoolStep), Without<Loose>>,
+    mut pools: Query<(Entity, &Particles, &mut Members, &PoolStep, &EmitterState), Without<Loose>>,
     mut commands: Commands,
 ) {
-    for (emitter, pool, mut members, step) in &mut pools {
+    for (emitter, pool, mut members, step, state) in &mut pools {
         let (columns, frame) = (pool.columns(), step.tick.pool_pose());
         for index in members.list.len()..pool.len() {
             let key = columns.key[index];
-            let mut particle = Particle::default();
+            let mass = state.settings().mass.of(columns.size[index] * frame.size_scale());
+            members.masses.push(mass);
+            let mut particle = Particle { mass, ..default() };
             read(&mut particle, &columns, index);
             let transform = Transform::from_translation(frame.point(particle.position));
             let seat = Seat { pool: emitter, key };
@@ -129,7 +158,7 @@ pub(crate) fn spawn_entities(
 /// Copies into the columns what has been written to the entities.
 pub(crate) fn gather(
     changed: Query<(Ref<Particle>, &Seat), Changed<Particle>>,
-    mut pools: Query<&mut Particles>,
+    mut pools: Query<(&mut Particles, &mut Members)>,
     mut last_gather: ResMut<LastGather>,
     ticks: bevy::ecs::system::SystemChangeTick,
 ) {
@@ -138,10 +167,11 @@ pub(crate) fn gather(
     let since = std::mem::replace(&mut last_gather.0, ticks.this_run());
     for (particle, seat) in &changed {
         if particle.last_changed().is_newer_than(since, ticks.this_run())
-            && let Ok(mut pool) = pools.get_mut(seat.pool)
-            && let Some(index) = seat.index(&pool)
+            && let Ok((mut pool, mut members)) = pools.get_mut(seat.pool)
+            && let Some(index) = pool.index_of(seat.key)
         {
             write(&particle, &mut pool, index);
+            members.masses.get_mut(index).into_iter().for_each(|mass| *mass = particle.mass);
         }
     }
 }
@@ -176,10 +206,11 @@ pub(crate) fn despawn_entities(
     mut commands: Commands,
 ) {
     for (entity, pool, mut members, _) in pools.iter_mut().filter(|pool| pool.3.is_active()) {
-        let mut index = 0;
+        let deaths = || (0..).map(|index| Removal::is_dead(pool, index));
+        let (mut of_masses, mut of_members) = (deaths(), deaths());
+        members.masses.retain(|_| of_masses.next() == Some(false));
         members.list.retain(|member| {
-            let dead = Removal::is_dead(pool, index);
-            index += 1;
+            let dead = of_members.next() == Some(true);
             if dead && seats.get(member.entity) == Ok(&Seat { pool: entity, key: member.key }) {
                 commands.entity(member.entity).try_despawn();
             }

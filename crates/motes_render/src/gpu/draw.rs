@@ -18,11 +18,7 @@ use bevy::{
     sprite_render::SetMesh2dViewBindGroup,
 };
 
-use super::{
-    extract::{Frame, Instance},
-    queue::Draws,
-    upload::Uploads,
-};
+use super::{extract::Frame, pack::Instance, queue::Draws, upload::Uploads};
 
 pub(super) type Draw2d = (SetItemPipeline, SetMesh2dViewBindGroup<0>, DrawParticles<1>);
 

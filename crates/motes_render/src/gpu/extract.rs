@@ -13,32 +13,24 @@ use bevy::{
     prelude::*,
     render::{Extract, renderer::RenderDevice},
 };
-use motes_core::{Particles, Rgba8, effect::Space};
+use motes_core::{Particles, effect::Space};
 use motes_ecs::{
-    EffectPart, EmitterState, MotesSettings, PartIndex, PoolStep,
+    ClothState, EffectPart, EmitterState, MotesSettings, PartIndex, PoolStep,
     jobs::{self, CHUNK},
     track::Track,
 };
 
-use super::table::{self, Table};
+use super::{
+    pack::{Instance, Source},
+    table::{self, Table},
+};
 use crate::{
     ParticleBounds,
-    scene::look::{Drawn, LookKey},
+    scene::{
+        lines::Lines,
+        look::{Drawn, Figure, LookKey},
+    },
 };
-
-/// One particle, as the vertex shader reads it.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub(super) struct Instance {
-    position: [f32; 3],
-    size: f32,
-    /// The fraction of its life that it has lived.
-    life: f32,
-    rotation: f32,
-    color: Rgba8,
-    /// Where its emitter's record starts in the table.
-    emitter: u32,
-}
 
 /// An emitter that some view may draw.
 pub(super) struct Batch {
@@ -93,14 +85,24 @@ impl Frame {
 pub(super) struct Emitter {
     entity: Entity,
     drawn: &'static Drawn,
-    pool: &'static Particles,
-    state: &'static EmitterState,
-    step: &'static PoolStep,
-    track: &'static Track,
+    pool: Option<(&'static Particles, &'static PoolStep, &'static EmitterState, &'static Track)>,
+    cloth: Option<&'static ClothState>,
+    lines: Option<&'static Lines>,
+    parent: Option<&'static ChildOf>,
     bounds: &'static ParticleBounds,
     visibility: &'static InheritedVisibility,
     part: Option<&'static EffectPart>,
     index: Option<&'static PartIndex>,
+}
+
+impl<'w> EmitterItem<'w, '_> {
+    fn source(&self) -> Option<Source<'w>> {
+        if self.drawn.look.as_ref()?.key.figure == Figure::Line {
+            return self.lines.map(Source::Lines);
+        }
+        let (pool, step, ..) = self.pool?;
+        Some(Source::Pool(pool, step, self.cloth.map_or(&[], |cloth| &cloth.drawn)))
+    }
 }
 
 pub(super) fn extract(
@@ -131,21 +133,26 @@ pub(super) fn extract(
             continue;
         };
 
-        // An effect's layers and culling pass down to its emitters.
-        let player = EffectPart::player(emitter.part, emitter.entity);
-        let inherited = || culling.iter_many([emitter.entity, player]);
-        let pose = emitter.track.now;
+        let Some(source) = emitter.source() else { continue };
+
+        // An effect's layers and culling pass down to its parts, and a structure's to its springs.
+        let parent = emitter.parent.filter(|_| emitter.pool.is_none());
+        let structure = parent.and_then(|parent| emitters.get(parent.parent()).ok());
+        let owner = structure.as_ref().unwrap_or(&emitter);
+        let player = EffectPart::player(owner.part, owner.entity);
+        let inherited = || culling.iter_many([emitter.entity, owner.entity, player]);
+        let origin = emitter.pool.map_or(bounds.min.into(), |(.., track)| track.now.translation);
         let mut batch = Batch {
             entity: emitter.entity,
             look: index,
-            instances: 0..emitter.pool.len() as u32,
+            instances: 0..source.len() as u32,
             record: 0,
             bounds: (!inherited().any(|(_, unculled)| unculled))
                 .then(|| Aabb::from_min_max(bounds.min.into(), bounds.max.into())),
             layers: inherited().find_map(|(layers, _)| layers).cloned().unwrap_or_default(),
             // The emitter is steadier than the middle of its particles, so two do not flicker.
-            anchor: pose.translation.clamp(bounds.min.into(), bounds.max.into()),
-            z: pose.translation.z,
+            anchor: origin.clamp(bounds.min.into(), bounds.max.into()),
+            z: origin.z,
             casts_shadows: look.casts_shadows,
             order: (player, emitter.index.map_or(0, |index| index.0)),
         };
@@ -153,8 +160,10 @@ pub(super) fn extract(
             batch.is_on(layers) && (batch.casts_shadows || batch.is_in(frustum))
         });
         if seen && table.0.len() < max_texels {
-            let frame = if emitter.step.space() == Space::Local { pose } else { default() };
-            batch.record = table.push(&frame, &look.style, emitter.state.settings());
+            if let Some((_, step, state, track)) = emitter.pool {
+                let frame = if step.space() == Space::Local { track.now } else { default() };
+                batch.record = table.push(&frame, &look.style, state.settings());
+            }
             batches.push(batch);
         }
     }
@@ -198,33 +207,12 @@ impl Frame {
         let mut rest = &mut self.buffer[..self.count];
         let runs = self.batches.iter().flat_map(|batch| {
             let out = rest.split_off_mut(..batch.instances.len()).unwrap_or_default();
-            let emitter = emitters.get(batch.entity).ok();
-            let source = emitter.map(|emitter| (emitter.pool, emitter.step.rewind(), batch.record));
-            (0..)
-                .step_by(CHUNK)
-                .zip(out.chunks_mut(CHUNK))
-                .filter_map(move |run| Some((source?, run)))
+            let source = emitters.get(batch.entity).ok().and_then(|emitter| emitter.source());
+            let runs = (0..).step_by(CHUNK).zip(out.chunks_mut(CHUNK));
+            runs.filter_map(move |(first, out)| Some((source?, first, batch.record, out)))
         });
-        jobs::run(settings, self.count, runs, |((pool, rewind, record), (first, out))| {
-            pack_run(pool, first, rewind, record, out);
+        jobs::run(settings, self.count, runs, |(source, first, record, out)| {
+            source.pack(first, record, out)
         });
-    }
-}
-
-/// Packs the particles from `first` on as they stood `rewind` seconds ago.
-fn pack_run(pool: &Particles, first: usize, rewind: f32, emitter: u32, out: &mut [Instance]) {
-    let columns = pool.columns();
-    for (index, instance) in (first..).zip(out) {
-        let age = columns.age[index] - rewind;
-        let turned = columns.rotation.get(index).map(|angle| angle - columns.spin[index] * rewind);
-        *instance = Instance {
-            position: (columns.position_of(index) - columns.velocity_of(index) * rewind).into(),
-            // One that was not born yet is drawn with no size.
-            size: if age < -1e-6 { 0.0 } else { columns.size[index] },
-            life: age / columns.lifetime[index].max(f32::MIN_POSITIVE),
-            rotation: turned.unwrap_or(0.0),
-            color: columns.color_of(index),
-            emitter,
-        };
     }
 }

@@ -6,6 +6,7 @@
 
 mod draw;
 mod extract;
+mod pack;
 mod phase;
 mod pipeline;
 mod queue;
@@ -35,6 +36,7 @@ pub(crate) fn register(app: &mut App) {
     load_shader_library!(app, "shaders/output.wgsl");
     embedded_asset!(app, "shaders/sprite.wgsl");
     embedded_asset!(app, "shaders/solid.wgsl");
+    embedded_asset!(app, "shaders/line.wgsl");
 
     let feedback = app.world().resource::<Feedback>().clone();
     let render = app.sub_app_mut(RenderApp);

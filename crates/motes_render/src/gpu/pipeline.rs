@@ -47,6 +47,7 @@ pub(super) struct Pipelines {
     pub depth_view_layout: BindGroupLayoutDescriptor,
     sprite_shader: Handle<Shader>,
     solid_shader: Handle<Shader>,
+    line_shader: Handle<Shader>,
     /// Bevy's pipelines are specialised for this, to learn their bindings and shader definitions.
     stand_in: MeshVertexBufferLayoutRef,
     /// `None` for a key that cannot be drawn.
@@ -75,6 +76,7 @@ impl FromWorld for Pipelines {
             ),
             sprite_shader: load_embedded_asset!(world, "shaders/sprite.wgsl"),
             solid_shader: load_embedded_asset!(world, "shaders/solid.wgsl"),
+            line_shader: load_embedded_asset!(world, "shaders/line.wgsl"),
             stand_in: stand_in
                 .get_mesh_vertex_buffer_layout(&mut MeshVertexBufferLayouts::default()),
             built: HashMap::new(),
@@ -129,9 +131,11 @@ impl Specializer<'_> {
 
     fn describe(&self, key: &Key) -> Result<RenderPipelineDescriptor> {
         let mut descriptor = self.for_pass(key.pass)?;
-        let solid = key.figure.is_solid();
-        let shader =
-            if solid { &self.pipelines.solid_shader } else { &self.pipelines.sprite_shader };
+        let shader = match key.figure {
+            Figure::Line => &self.pipelines.line_shader,
+            Figure::Sphere | Figure::Mesh => &self.pipelines.solid_shader,
+            _ => &self.pipelines.sprite_shader,
+        };
         let flat = matches!(key.pass, Pass::Flat(_));
 
         let mut defs = std::mem::take(&mut descriptor.vertex.shader_defs);
@@ -232,6 +236,7 @@ fn shader_defs(key: &Key, look_group: usize) -> Vec<ShaderDefVal> {
         Figure::Texture => "TEXTURE",
         Figure::Sphere => "SPHERE",
         Figure::Mesh => "MESH",
+        Figure::Line => "LINE",
     };
     let blend = match key.blend {
         Blend::Opaque => "MOTES_OPAQUE",
@@ -264,7 +269,7 @@ fn blend_state(blend: Blend) -> BlendState {
     }
 }
 
-/// The layout of [`Instance`](super::extract::Instance).
+/// The layout of [`Instance`](super::pack::Instance).
 fn instance_layout() -> VertexBufferLayout {
     use VertexFormat::*;
     VertexBufferLayout::from_vertex_formats(

@@ -20,7 +20,7 @@ impl Table {
         let is_local = f32::from(*frame != Pose::IDENTITY);
         self.0.extend([
             Vec4::new(sizes.len() as f32, colors.len() as f32, style.brightness, is_local),
-            Vec4::new(style.pivot.x, style.pivot.y, style.aspect, 0.0),
+            Vec4::new(style.pivot.x, style.pivot.y, style.aspect, style.extra),
             style.axis.extend(0.0),
             style.surface,
             frame.translation.extend(0.0),

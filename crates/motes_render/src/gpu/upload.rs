@@ -48,7 +48,7 @@ pub(super) fn upload(
     });
     queue.write_buffer(buffer, 0, bytes);
 
-    let rows = frame.table.0.len().div_ceil(WIDTH) as u32;
+    let rows = frame.table.0.len().div_ceil(WIDTH).max(1) as u32;
     frame.table.0.resize(rows as usize * WIDTH, Vec4::ZERO);
     let extent = |height| Extent3d { width: WIDTH as u32, height, depth_or_array_layers: 1 };
     uploads.table.take_if(|(texture, _)| misfits(texture.height().into(), rows.into(), 16));

@@ -7,12 +7,15 @@ use motes_core::{
     step::{Bounds, known_bounds},
 };
 use motes_ecs::{
-    EmitterState, MotesSettings, PoolStep,
+    ClothState, EmitterState, MotesSettings, PoolStep,
     jobs::{self, CHUNK, SharedBounds},
     track::Track,
 };
 
-use super::look::Drawn;
+use super::{
+    lines::Lines,
+    look::{Drawn, Figure},
+};
 
 /// The box in the world that holds an emitter's particles as they are drawn, size and all. An
 /// emitter whose box is outside a view is not drawn there, and is simulated all the same.
@@ -30,14 +33,11 @@ impl ParticleBounds {
 }
 
 pub(crate) fn measure(
-    mut emitters: Query<(
-        &mut ParticleBounds,
-        &Particles,
-        &PoolStep,
-        &Drawn,
-        &EmitterState,
-        &Track,
-    )>,
+    mut emitters: Query<
+        (&mut ParticleBounds, &Particles, &PoolStep, &Drawn, &EmitterState, &Track),
+        (Without<ClothState>, Without<Lines>),
+    >,
+    mut placed: Query<(&mut ParticleBounds, &Drawn, AnyOf<(&ClothState, &Lines)>)>,
     settings: Res<MotesSettings>,
 ) {
     // Only pools that were written to after they moved need a pass of their own.
@@ -66,4 +66,22 @@ pub(crate) fn measure(
             (center.is_finite() && half.is_finite()).then(|| Aabb3d::new(center, half))
         });
     }
+
+    // Cloth and lines know already where they are drawn.
+    for (mut bounds, drawn, (cloth, lines)) in &mut placed {
+        bounds.world = drawn.look.as_ref().and_then(|look| {
+            match lines.filter(|_| look.key.figure == Figure::Line) {
+                Some(lines) => around(lines.list.iter().flat_map(|line| line.ends), lines.width),
+                None => {
+                    around(cloth?.drawn.iter().copied(), cloth?.sheet.settings().size * look.reach)
+                }
+            }
+        });
+    }
+}
+
+fn around(points: impl Iterator<Item = Vec3>, margin: f32) -> Option<Aabb3d> {
+    let (min, max) = points
+        .fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)));
+    (min.is_finite() && max.is_finite()).then(|| Aabb3d::from_min_max(min - margin, max + margin))
 }

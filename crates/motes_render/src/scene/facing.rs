@@ -1,12 +1,15 @@
-//! Turns `Billboard` entities that are not emitters to the camera.
+//! Turns `Billboard` entities that have no particles to the camera.
 
 use bevy::{camera::visibility::RenderLayers, prelude::*};
-use motes_core::effect::{Billboard, Emitter, Facing};
+use motes_core::{
+    Particles,
+    effect::{Billboard, Facing},
+};
 use motes_ecs::track::Placer;
 
 /// An entity has one transform, so it can face one camera: the first to render its layers.
 pub(crate) fn face_camera(
-    billboards: Query<(Entity, &Billboard, Option<&RenderLayers>), Without<Emitter>>,
+    billboards: Query<(Entity, &Billboard, Option<&RenderLayers>), Without<Particles>>,
     cameras: Query<(Entity, &Camera, Option<&RenderLayers>)>,
     mut placer: Placer,
 ) {

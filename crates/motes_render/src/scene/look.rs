@@ -2,7 +2,7 @@
 
 use bevy::{camera::primitives::MeshAabb, prelude::*};
 use motes_core::{
-    effect::{Billboard, Blend, Facing, Solid, SolidShape, SpriteShape},
+    effect::{Billboard, Blend, Facing, Solid, SolidShape, SpringLook, SpriteShape},
     setting,
 };
 use motes_ecs::LastError;
@@ -39,6 +39,7 @@ pub(crate) enum Figure {
     Texture,
     Sphere,
     Mesh,
+    Line,
 }
 
 impl Figure {
@@ -55,7 +56,9 @@ pub(crate) struct Style {
     pub pivot: Vec2,
     /// What a sprite stands along or a mesh turns about. Zero for a sprite parallel to the screen.
     pub axis: Vec3,
-    /// A disc's outline colour and width, or a solid's roughness, metallic, reflectance and
+    /// The width of a disc's outline, or 1 for a sphere with a shadow in 2D.
+    pub extra: f32,
+    /// A disc's outline colour, or a solid's roughness, metallic, reflectance and
     /// emission.
     pub surface: Vec4,
     pub brightness: f32,
@@ -76,11 +79,11 @@ pub(crate) struct Resolved {
 
 /// An emitter's last valid look.
 #[derive(Component, Debug, Default)]
-#[require(ParticleBounds)]
+#[require(ParticleBounds, Visibility)]
 pub(crate) struct Drawn {
     pub look: Option<Resolved>,
-    /// Which of the four look components it had, so that a removal is noticed.
-    present: [bool; 4],
+    /// Which of the five look components it had, so that a removal is noticed.
+    present: [bool; 5],
     error: LastError,
 }
 
@@ -92,6 +95,7 @@ pub(crate) fn resolve(
         Option<Ref<Solid>>,
         Option<Ref<ParticleTexture>>,
         Option<Ref<ParticleMesh>>,
+        Option<Ref<SpringLook>>,
     )>,
     mut library: ResMut<Library>,
     mut images: ResMut<Assets<Image>>,
@@ -101,9 +105,19 @@ pub(crate) fn resolve(
     fn changed<T>(component: &Option<Ref<T>>) -> bool {
         component.as_ref().is_some_and(Ref::is_changed)
     }
-    for (name, mut drawn, billboard, solid, texture, mesh) in &mut emitters {
-        let present = [billboard.is_some(), solid.is_some(), texture.is_some(), mesh.is_some()];
-        let edited = changed(&billboard) || changed(&solid) || changed(&texture) || changed(&mesh);
+    for (name, mut drawn, billboard, solid, texture, mesh, lines) in &mut emitters {
+        let present = [
+            billboard.is_some(),
+            solid.is_some(),
+            texture.is_some(),
+            mesh.is_some(),
+            lines.is_some(),
+        ];
+        let edited = changed(&billboard)
+            || changed(&solid)
+            || changed(&texture)
+            || changed(&mesh)
+            || changed(&lines);
         let complete = drawn.look.as_ref().is_none_or(|look| look.complete);
         if complete && !edited && present == drawn.present {
             continue;
@@ -122,10 +136,14 @@ pub(crate) fn resolve(
                     .or_else(|| library.texture(&billboard.shape, &mut images));
                 Some(sprite_look(billboard, texture, &images))
             }),
-            (None, None) => Ok(None),
+            (None, None) => lines
+                .as_deref()
+                .copied()
+                .map(|mut lines| setting::validate(&mut lines).map(|()| line_look()))
+                .transpose(),
         };
         let result = look.map(|look| drawn.look = look);
-        drawn.error.report(result.err(), format_args!("look of emitter {name}"));
+        drawn.error.report(result.err(), format_args!("look of {name}"));
     }
 }
 
@@ -134,12 +152,14 @@ fn sprite_look(
     texture: Option<Handle<Image>>,
     images: &Assets<Image>,
 ) -> Resolved {
+    let mut extra = 0.0;
     let (figure, surface) = match &sprite.shape {
         _ if texture.is_some() => (Figure::Texture, Vec4::ZERO),
         SpriteShape::Square => (Figure::Square, Vec4::ZERO),
         SpriteShape::Triangle => (Figure::Triangle, Vec4::ZERO),
         SpriteShape::Disc(disc) => {
-            (Figure::Disc, disc.outline_color.to_linear().to_vec3().extend(disc.outline))
+            extra = disc.outline;
+            (Figure::Disc, disc.outline_color.to_linear().to_vec4())
         }
         _ => (Figure::Glow, Vec4::ZERO),
     };
@@ -159,7 +179,14 @@ fn sprite_look(
             texture: texture.as_ref().map(Handle::id),
             mesh: None,
         },
-        style: Style { aspect, pivot: sprite.pivot, axis, surface, brightness: sprite.brightness },
+        style: Style {
+            aspect,
+            pivot: sprite.pivot,
+            axis,
+            extra,
+            surface,
+            brightness: sprite.brightness,
+        },
         reach: ((sprite.pivot.abs() + 0.5) * Vec2::new(aspect, 1.0)).length(),
         casts_shadows: false,
         asset: texture.map(Handle::untyped),
@@ -171,7 +198,8 @@ fn solid_look(solid: &Solid, mesh: Option<Handle<Mesh>>, meshes: &Assets<Mesh>) 
     let reach = match &mesh {
         Some(mesh) => (meshes.get(mesh).and_then(Mesh::compute_aabb))
             .map(|aabb| (aabb.center.abs() + aabb.half_extents).length()),
-        None => Some(0.5),
+        // A 2D shadow reaches farther than the sphere.
+        None => Some(if solid.shadows { 1.0 } else { 0.5 }),
     };
     let figure = if mesh.is_some() { Figure::Mesh } else { Figure::Sphere };
     let surface = Vec4::new(solid.roughness, solid.metallic, solid.reflectance, solid.emissive);
@@ -182,10 +210,27 @@ fn solid_look(solid: &Solid, mesh: Option<Handle<Mesh>>, meshes: &Assets<Mesh>) 
             texture: None,
             mesh: mesh.as_ref().map(Handle::id),
         },
-        style: Style { axis: solid.axis.normalize(), surface, brightness: 1.0, ..default() },
+        style: Style {
+            axis: solid.axis.normalize(),
+            surface,
+            extra: solid.shadows.into(),
+            brightness: 1.0,
+            ..default()
+        },
         reach: reach.unwrap_or(1.0),
         casts_shadows: solid.shadows,
         asset: mesh.map(Handle::untyped),
         complete: reach.is_some(),
+    }
+}
+
+fn line_look() -> Resolved {
+    Resolved {
+        key: LookKey { figure: Figure::Line, blend: Blend::Opaque, texture: None, mesh: None },
+        style: default(),
+        reach: 0.5,
+        casts_shadows: false,
+        asset: None,
+        complete: true,
     }
 }

@@ -1,5 +1,6 @@
 //! The studio's window.
 
+mod grab;
 mod library;
 mod panel;
 mod pointer;
@@ -74,7 +75,9 @@ pub fn open(effect: Option<&str>, tuning: &Tuning) -> Result {
     .add_systems(
         Update,
         (
-            (library::take_dropped_picture, library::play, pointer::steer).chain().before(Staging),
+            (library::take_dropped_picture, library::play, grab::drag, pointer::steer)
+                .chain()
+                .before(Staging),
             panel::fit_scene.after(Staging),
         ),
     )

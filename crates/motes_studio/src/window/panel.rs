@@ -1,5 +1,7 @@
 //! The side panel: playback, sliders and the scene list.
 
+use std::mem::discriminant;
+
 use bevy::{
     camera::{CameraOutputMode, Viewport, visibility::RenderLayers},
     prelude::*,
@@ -10,7 +12,8 @@ use bevy_egui::{
     egui::{self, Color32, RichText, Ui},
 };
 use bevy_motes::{
-    DrawStats, Effect, EffectInstance, Picture, PlayState, Shape, prelude::*, scenes::Scene,
+    ClothLook, DrawStats, Effect, EffectInstance, Picture, PlayState, Shape, prelude::*,
+    scenes::Scene,
 };
 
 use super::library::Library;
@@ -53,7 +56,8 @@ pub fn show(
     mut sprites: Query<(&Emitter, &mut Billboard)>,
     (pools, stats): (Query<&Particles>, Res<DrawStats>),
     (mut library, mut layout): (ResMut<Library>, ResMut<Layout>),
-    mut handling: ResMut<Handling>,
+    (mut handling, mut commands): (ResMut<Handling>, Commands),
+    cloths: Query<(NameOrEntity, Has<Billboard>, Has<SpringLook>, Has<ClothSurface>), With<Cloth>>,
 ) {
     let Ok(context) = contexts.ctx_mut() else { return };
     let (instance, parameters, playback) = &mut *effect;
@@ -88,6 +92,22 @@ pub fn show(
                     sprites.iter_mut().filter(|(own, _)| matches!(own.shape, Shape::Picture(_)))
                 {
                     brushes(ui, &mut sprite);
+                }
+                for (cloth, dots, springs, surface) in &cloths {
+                    let part =
+                        instance.effect().into_iter().flat_map(|effect| &effect.cloths).find(
+                            |part| {
+                                cloth.name.is_some_and(|name| name.as_str() == part.placement.name)
+                            },
+                        );
+                    if let Some(part) = part {
+                        cloth_looks(
+                            ui,
+                            [dots, springs, surface],
+                            &part.look,
+                            commands.entity(cloth.entity),
+                        );
+                    }
                 }
                 scene_list(ui, &mut library);
             });
@@ -176,6 +196,30 @@ fn brushes(ui: &mut Ui, sprite: &mut Mut<Billboard>) {
         }
     });
     ui.weak("Drop a PNG or JPEG on the window to paint it.");
+}
+
+/// Switches how a cloth is drawn. The look that its file gives keeps the file's settings.
+fn cloth_looks(ui: &mut Ui, shown: [bool; 3], own: &ClothLook, mut cloth: EntityCommands) {
+    let dots = Billboard { shape: SpriteShape::Disc(default()), ..default() };
+    let looks = [
+        ("Dots", ClothLook::Dots(dots)),
+        ("Springs", ClothLook::Springs(default())),
+        ("Surface", ClothLook::Surface(default())),
+    ];
+    section(ui, "CLOTH");
+    ui.horizontal(|ui| {
+        for ((name, look), shown) in looks.into_iter().zip(shown) {
+            if ui.selectable_label(shown, name).clicked() && !shown {
+                cloth.try_remove::<(Billboard, SpringLook, ClothSurface)>();
+                match if discriminant(own) == discriminant(&look) { own.clone() } else { look } {
+                    ClothLook::Dots(dots) => cloth.try_insert(dots),
+                    ClothLook::Springs(lines) => cloth.try_insert(lines),
+                    ClothLook::Surface(surface) => cloth.try_insert(surface),
+                    _ => &mut cloth,
+                };
+            }
+        }
+    });
 }
 
 fn scene_list(ui: &mut Ui, library: &mut Library) {

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 use bevy_motes::{
-    EffectInstance,
+    EffectInstance, Grab,
     prelude::*,
     preview::{Pointer, Viewpoint},
 };
@@ -30,7 +30,7 @@ pub fn steer(
     (buttons, scroll): (Res<ButtonInput<MouseButton>>, Res<AccumulatedMouseScroll>),
     camera: Single<(&Camera, &GlobalTransform), With<SceneCamera>>,
     mut effect: Single<(&EffectInstance, &Playback, &mut EffectParameters)>,
-    mut handling: ResMut<Handling>,
+    (mut handling, held): (ResMut<Handling>, Query<(), With<Grab>>),
     mut gesture: Local<Gesture>,
 ) {
     let (instance, playback, parameters) = &mut *effect;
@@ -48,7 +48,9 @@ pub fn steer(
         ray.plane_intersection_point(focus, InfinitePlane3d::new(eye.back()))
     };
 
-    if let Some(dragged) = &mut gesture.dragged {
+    if !held.is_empty() {
+        gesture.dragged = None;
+    } else if let Some(dragged) = &mut gesture.dragged {
         *dragged += at.distance(from);
         if orbit.is_some() && buttons.pressed(MouseButton::Left) {
             handling.orbit += (at - from) * Vec2::new(-DEGREES_A_PIXEL, DEGREES_A_PIXEL);

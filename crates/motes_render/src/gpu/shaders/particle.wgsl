@@ -22,6 +22,9 @@ const ROTATION = 5u;
 const SCALE = 6u;
 const KEYS = 7u;
 
+// A prepass writes depth a little farther, so that rounding never fails the main pass against it.
+const FARTHER = 0.99999;
+
 struct Instance {
     @location(0) position_size: vec4<f32>,
     @location(1) life_rotation: vec2<f32>,

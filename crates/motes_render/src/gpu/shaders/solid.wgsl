@@ -14,6 +14,8 @@ struct Varyings {
     @location(2) @interpolate(flat) color_radius: vec4<f32>,
     // Roughness, metallic, reflectance and emission.
     @location(3) @interpolate(flat) material: vec4<f32>,
+    // How dark its shadow is, in 2D.
+    @location(4) @interpolate(flat) shadow: f32,
 }
 
 @vertex
@@ -51,7 +53,13 @@ fn vertex(
         half = select(0.0, radius * inverseSqrt(open), open > 1e-3);
     }
     half += sign(half) * particle::pixel_size(p.position);
-    let corner = particle::corner(index) * half;
+    var corner = particle::corner(index) * half;
+#ifdef FLAT_PASS
+    out.shadow = 0.4 * particle::texel(instance.emitter + particle::QUAD).w;
+    if out.shadow > 0.0 {
+        corner = vec2(corner.x * 1.2, corner.y + min(corner.y, 0.0) * 0.9);
+    }
+#endif
     out.world = p.position;
     out.across = right * corner.x + cross(toward, right) * corner.y;
     out.clip = particle::to_clip(p.position + out.across);
@@ -63,13 +71,10 @@ fn vertex(
         out.clip.z = min(out.clip.z, 1.0);
     }
 #else ifdef DEPTH_PASS
-    out.clip.z *= FARTHER;
+    out.clip.z *= particle::FARTHER;
 #endif
     return out;
 }
-
-// A prepass writes depth a little farther, so that rounding never fails the main pass against it.
-const FARTHER = 0.99999;
 
 struct Surface {
     world: vec3<f32>,
@@ -115,7 +120,11 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let metal = base * (0.03 + 0.75 * pow(near_lamp, 2.2)) * (0.35 + 0.65 * s.normal.z);
     let highlight = pow(near_lamp, gloss) * mix(in.material.z * (1.0 - in.material.x), 1.0, in.material.y);
     let light = mix(matte, metal, in.material.y) + highlight + base * in.material.w;
-    return vec4(output::encode(output::tonemap(light)), 1.0) * s.coverage;
+
+    // A blurred disc, 0.7 radii below.
+    let below = in.across / max(in.color_radius.w, 1e-9) + particle::camera_axes()[1] * 0.7;
+    let shadow = in.shadow * (1.0 - smoothstep(0.2, 1.2, length(below)));
+    return vec4(output::encode(output::tonemap(light)) * s.coverage, mix(shadow, 1.0, s.coverage));
 }
 
 #else
@@ -174,7 +183,7 @@ fn fragment(in: Varyings) -> Fragment {
 #else ifndef SHADOW_PASS
     // A prepass leaves out the edge, whose other samples belong to what is behind.
     least = 0.99;
-    depth *= FARTHER;
+    depth *= particle::FARTHER;
 #endif
 #ifdef WRITE_NORMAL
     out.normal = vec4(s.normal * 0.5 + 0.5, 1.0);

@@ -15,6 +15,7 @@ struct Varyings {
     @location(1) @interpolate(flat) color: vec4<f32>,
 #ifdef DISC
     @location(2) @interpolate(flat) outline: vec4<f32>,
+    @location(4) @interpolate(flat) outline_width: f32,
 #endif
 #ifdef DISTANCE_FOG
     @location(3) world: vec3<f32>,
@@ -32,6 +33,7 @@ fn vertex(@builtin(vertex_index) index: u32, instance: Instance) -> Varyings {
     out.at = particle::corner(index);
 #ifdef DISC
     out.outline = particle::texel(instance.emitter + particle::SURFACE);
+    out.outline_width = quad.w;
     // Half a pixel more all round leaves room for the smoothed edge.
     out.at *= 1.0 + particle::pixel_size(p.position) / max(extent, vec2(1e-9));
 #endif
@@ -52,8 +54,7 @@ fn vertex(@builtin(vertex_index) index: u32, instance: Instance) -> Varyings {
         + up * (offset.x * turn.y + offset.y * turn.x);
     out.clip = particle::to_clip(world);
 #ifdef DEPTH_PASS
-    // A little farther, so that rounding never makes the main pass fail against this depth.
-    out.clip.z *= 0.99999;
+    out.clip.z *= particle::FARTHER;
 #endif
 #ifdef DISTANCE_FOG
     out.world = world;
@@ -78,8 +79,10 @@ fn shade(in: Varyings) -> Shade {
 #ifdef DISC
     let depth = 1.0 - length(in.at);
     out.mask = coverage(depth, pixel);
-    let fill = select(1.0, coverage(depth - in.outline.w, pixel), in.outline.w > 0.0);
-    out.color = vec4(mix(in.outline.rgb, in.color.rgb, fill / max(out.mask, fill + 1e-6)), in.color.a);
+    let fill = select(1.0, coverage(depth - in.outline_width, pixel), in.outline_width > 0.0);
+    let inner = fill / max(out.mask, fill + 1e-6);
+    let alpha = mix(in.outline.a, 1.0, inner);
+    out.color = vec4(mix(in.outline.rgb, in.color.rgb, inner / max(alpha, 1e-6)), in.color.a * alpha);
 #else ifdef TRIANGLE
     let side = 0.5 - dot(vec2(abs(in.at.x), in.at.y), vec2(0.8660254, 0.5));
     out.mask = coverage(min(side, in.at.y + 0.5), pixel);

@@ -1,0 +1,119 @@
+//! 10,000 balls of radius 0.5, with friction 0.5 and no rotation, dropped into a 30×30 box.
+
+use bevy::math::Vec3;
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+
+use crate::{app::MainWorld, measure::Side, rapier::Rapier};
+
+const COUNT: usize = 10_000;
+const RADIUS: f32 = 0.5;
+const FRICTION: f32 = 0.5;
+const WIDTH: f32 = 30.0;
+const HEIGHT: f32 = 40.0;
+const WARM_UP: f32 = 15.0;
+/// Stillness is measured over 5 s.
+const STILL_FRAMES: usize = 300;
+
+/// Random places that do not overlap, the same for both sides.
+fn starts() -> Vec<Vec3> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut places: Vec<Vec3> = Vec::new();
+    while places.len() < COUNT {
+        let unit = Vec3::from([(); 3].map(|()| random.random::<f32>())) - Vec3::new(0.5, 0.0, 0.5);
+        let place = unit * (Vec3::new(WIDTH, HEIGHT, WIDTH) - 2.0 * RADIUS) + Vec3::Y * RADIUS;
+        if places.iter().all(|other| other.distance(place) > 2.0 * RADIUS) {
+            places.push(place);
+        }
+    }
+    places
+}
+
+fn describe(before: &[Vec3], after: &[Vec3]) -> String {
+    let pairs = after
+        .iter()
+        .enumerate()
+        .flat_map(|(index, a)| after[..index].iter().map(|b| a.distance(*b)));
+    let overlaps: Vec<f32> =
+        pairs.map(|distance| 2.0 * RADIUS - distance).filter(|&overlap| overlap > 0.0).collect();
+    let overlap = 100.0 * overlaps.iter().sum::<f32>() / overlaps.len() as f32 / RADIUS;
+    let still = before.iter().zip(after).filter(|(a, b)| a.distance(**b) < 1e-3).count();
+    let still = 100.0 * still as f32 / after.len() as f32;
+    format!(
+        "{} balls, overlap {overlap:.2}% of the radius, {still:.2}% move under 1 mm in 5 s",
+        after.len()
+    )
+}
+
+pub fn motes() -> Box<dyn Side> {
+    use bevy::prelude::*;
+    use bevy_motes::{Value, prelude::*};
+    let emitter = Emitter {
+        bursts: vec![(COUNT as u32).into()],
+        lifetime: Value::FOREVER,
+        size: (2.0 * RADIUS).into(),
+        forces: vec![force::Gravity::default().into()],
+        collision: Collision { mutual: true, friction: FRICTION, restitution: 0.0, ..default() },
+        ..default()
+    };
+    let scatter = |mut pool: Single<&mut Particles>| {
+        if pool.columns().age.first() == Some(&0.0) {
+            let mut columns = pool.columns_mut();
+            starts()
+                .into_iter()
+                .enumerate()
+                .for_each(|(index, place)| columns.set_position(index, place));
+        }
+    };
+    let setup = |app: &mut App| {
+        app.add_plugins(MotesPlugin::default());
+        app.add_systems(MotesStep, scatter.after(MotesSystems::Spawn).before(MotesSystems::Force));
+        let walls =
+            ParticleCollider::new(ColliderShape::Container(vec3(WIDTH, 2.0 * HEIGHT, WIDTH)));
+        app.world_mut().spawn((walls, Transform::from_xyz(0.0, HEIGHT, 0.0)));
+        app.world_mut().spawn((emitter, Solid::default()));
+    };
+    Box::new(MainWorld::new("bevy_motes", WARM_UP, setup, |app| {
+        let state = |world: &mut World| {
+            let pool = world.query::<&Particles>().single(world).expect("there is one emitter");
+            let places: Vec<Vec3> =
+                (0..pool.len()).map(|index| pool.columns().position_of(index)).collect();
+            (places, pool.state_hash())
+        };
+        let (before, _) = state(app.world_mut());
+        (0..STILL_FRAMES).for_each(|_| app.main_mut().update());
+        let (after, hash) = state(app.world_mut());
+        format!("{}, hash {hash:016x}", describe(&before, &after))
+    }))
+}
+
+pub fn rapier() -> Box<dyn Side> {
+    use rapier3d::prelude::*;
+    let mut world = PhysicsWorld::new();
+    let side = WIDTH / 2.0;
+    for (inward, depth) in [
+        (Vector::Y, 0.0),
+        (Vector::X, side),
+        (-Vector::X, side),
+        (Vector::Z, side),
+        (-Vector::Z, side),
+    ] {
+        let wall = ColliderBuilder::new(SharedShape::halfspace(inward)).friction(FRICTION);
+        world.insert(RigidBodyBuilder::fixed().translation(-inward * depth), wall);
+    }
+    for place in starts() {
+        let body = RigidBodyBuilder::dynamic()
+            .translation(place.to_array().into())
+            .lock_rotations()
+            .can_sleep(false);
+        world.insert(body, ColliderBuilder::ball(RADIUS).friction(FRICTION));
+    }
+    Box::new(Rapier::new(world, WARM_UP, |world| {
+        let places = |world: &PhysicsWorld| -> Vec<bevy::math::Vec3> {
+            let balls = world.bodies.iter().filter(|(_, body)| body.is_dynamic());
+            balls.map(|(_, body)| body.translation().to_array().into()).collect()
+        };
+        let before = places(world);
+        (0..STILL_FRAMES).for_each(|_| world.step());
+        describe(&before, &places(world))
+    }))
+}

@@ -1,0 +1,154 @@
+//! The built-in collider shapes, as contact queries.
+
+use std::sync::Arc;
+
+use bevy_math::{Vec3, Vec3A};
+use parry3d::{
+    bounding_volume::Aabb,
+    partitioning::{Bvh, BvhBuildStrategy},
+    query::PointQuery,
+    shape::Triangle,
+};
+
+use super::{ContactQuery, Extent};
+use crate::effect::{ColliderShape, TriangleMesh};
+
+/// Readies a valid shape for queries.
+pub fn prepare(shape: &ColliderShape) -> Arc<dyn ContactQuery> {
+    match shape {
+        ColliderShape::Plane => Arc::new(Plane),
+        ColliderShape::Sphere(radius) => Arc::new(Rounded { half: Vec3A::ZERO, radius: *radius }),
+        ColliderShape::Box(size) => Arc::new(Rounded { half: size.to_vec3a() / 2.0, radius: 0.0 }),
+        ColliderShape::Capsule(capsule) => {
+            Arc::new(Rounded { half: Vec3A::Y * capsule.length / 2.0, radius: capsule.radius })
+        }
+        ColliderShape::Container(size) => Arc::new(Container(size.to_vec3a() / 2.0)),
+        ColliderShape::Mesh(mesh) => Arc::new(Triangles::new(mesh)),
+    }
+}
+
+#[derive(Debug)]
+struct Plane;
+
+impl ContactQuery for Plane {
+    fn pieces(&self, _: Vec3A, min: Vec3A, _: Vec3A, each: &mut dyn FnMut(u32)) {
+        if min.y <= 0.0 {
+            each(0);
+        }
+    }
+
+    fn distance(&self, _: Vec3A, _: u32, point: Vec3A) -> (f32, Vec3A) {
+        (point.y, Vec3A::Y)
+    }
+
+    fn extent(&self, _: Vec3A) -> Extent {
+        Extent::Below
+    }
+}
+
+/// Everything within `radius` of a box. That is a sphere if the box is a point, and a capsule if
+/// it is a line.
+#[derive(Debug)]
+struct Rounded {
+    half: Vec3A,
+    radius: f32,
+}
+
+impl Rounded {
+    /// What is round stays round: its radius takes the greatest scale across it.
+    fn scaled(&self, scale: Vec3A) -> (Vec3A, f32) {
+        let across = Vec3A::select(self.half.cmpeq(Vec3A::ZERO), scale.abs(), Vec3A::ZERO);
+        (self.half * scale.abs(), self.radius * across.max_element())
+    }
+}
+
+impl ContactQuery for Rounded {
+    fn pieces(&self, scale: Vec3A, min: Vec3A, max: Vec3A, each: &mut dyn FnMut(u32)) {
+        let (half, radius) = self.scaled(scale);
+        if min.cmple(half + radius).all() && max.cmpge(-half - radius).all() {
+            each(0);
+        }
+    }
+
+    fn distance(&self, scale: Vec3A, _: u32, point: Vec3A) -> (f32, Vec3A) {
+        let (half, radius) = self.scaled(scale);
+        let outside = point - point.clamp(-half, half);
+        let length = outside.length();
+        if length > 1e-12 {
+            return (length - radius, outside / length);
+        }
+        let depth = point.abs() - half;
+        let axis = depth.max_position();
+        (depth[axis] - radius, Vec3A::AXES[axis] * 1f32.copysign(point[axis]))
+    }
+
+    fn extent(&self, scale: Vec3A) -> Extent {
+        let (half, radius) = self.scaled(scale);
+        Extent::Within(half + radius)
+    }
+}
+
+/// Six walls, at these half sizes.
+#[derive(Debug)]
+struct Container(Vec3A);
+
+impl ContactQuery for Container {
+    fn pieces(&self, scale: Vec3A, min: Vec3A, max: Vec3A, each: &mut dyn FnMut(u32)) {
+        let half = self.0 * scale.abs();
+        let walls = min.cmple(-half).bitmask() | max.cmpge(half).bitmask() << 3;
+        (0..6).filter(|wall| walls >> wall & 1 == 1).for_each(each);
+    }
+
+    fn distance(&self, scale: Vec3A, wall: u32, point: Vec3A) -> (f32, Vec3A) {
+        let axis = wall as usize % 3;
+        let inward = Vec3A::AXES[axis] * if wall < 3 { 1.0 } else { -1.0 };
+        (self.0[axis] * scale[axis].abs() + point.dot(inward), inward)
+    }
+
+    fn extent(&self, scale: Vec3A) -> Extent {
+        Extent::Outside(self.0 * scale.abs())
+    }
+}
+
+#[derive(Debug)]
+struct Triangles {
+    corners: Vec<[Vec3; 3]>,
+    tree: Bvh,
+    half: Vec3A,
+}
+
+impl Triangles {
+    fn new(mesh: &TriangleMesh) -> Self {
+        let corner = |index: u32| mesh.data().positions[index as usize];
+        let corners: Vec<[Vec3; 3]> = mesh.faces().map(|face| face.map(corner)).collect();
+        let boxes = corners.iter().map(|[a, b, c]| Aabb::new(a.min(*b).min(*c), a.max(*b).max(*c)));
+        let tree = Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate());
+        let half = corners.iter().flatten().fold(Vec3::ZERO, |half, corner| half.max(corner.abs()));
+        Self { corners, tree, half: half.into() }
+    }
+}
+
+impl ContactQuery for Triangles {
+    fn pieces(&self, scale: Vec3A, min: Vec3A, max: Vec3A, each: &mut dyn FnMut(u32)) {
+        let (a, b) = (min / scale, max / scale);
+        self.tree.intersect_aabb(&Aabb::new(a.min(b).into(), a.max(b).into())).for_each(each);
+    }
+
+    fn distance(&self, scale: Vec3A, piece: u32, point: Vec3A) -> (f32, Vec3A) {
+        let [a, b, c] = self.corners[piece as usize].map(|corner| corner * Vec3::from(scale));
+        let point = Vec3::from(point);
+        let face = (b - a).cross(c - a).normalize_or(Vec3::Y);
+        // Over the face, its own normal is exact however near the point is.
+        let over = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(face) >= 0.0;
+        let height = (point - a).dot(face);
+        if over(a, b) && over(b, c) && over(c, a) {
+            return (height.abs(), (face * 1f32.copysign(height)).into());
+        }
+        let offset = point - Triangle::new(a, b, c).project_local_point(point, true).point;
+        (offset.length(), offset.normalize_or(face).into())
+    }
+
+    fn extent(&self, scale: Vec3A) -> Extent {
+        Extent::Within(self.half * scale.abs())
+    }
+}

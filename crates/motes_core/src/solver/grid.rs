@@ -1,0 +1,143 @@
+//! Finds balls that overlap, through a hashed grid filled by a counting sort.
+
+use bevy_math::{IVec3, Vec3A};
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Entry {
+    center: Vec3A,
+    cell: IVec3,
+    reach: f32,
+    index: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Grid {
+    /// In order of slot.
+    entries: Vec<Entry>,
+    /// Where each slot's entries start, and then where the last ends.
+    starts: Vec<u32>,
+    cells_a_unit: f32,
+    /// The cells that hold anything lie between these.
+    corners: (IVec3, IVec3),
+    pub max_reach: f32,
+}
+
+impl Grid {
+    /// Takes each ball's index, centre and reach.
+    pub fn fill(&mut self, balls: impl Iterator<Item = (u32, Vec3A, f32)> + Clone) {
+        let (count, sum, most) = (balls.clone())
+            .fold((0usize, 0.0, 0.0f32), |(count, sum, most), (_, _, reach)| {
+                (count + 1, sum + reach, most.max(reach))
+            });
+        // Cells suit the usual ball. A much larger one looks through more of them.
+        self.cells_a_unit = 1.0 / (2.0 * most).min(3.0 * sum / count.max(1) as f32).max(1e-6);
+        self.max_reach = most;
+        self.starts.clear();
+        self.starts.resize((2 * count).next_power_of_two().max(64) + 1, 0);
+        self.entries.resize(count, Entry::default());
+
+        self.corners = (IVec3::MAX, IVec3::MIN);
+        for (_, center, _) in balls.clone() {
+            let cell = self.cell(center);
+            self.corners = (self.corners.0.min(cell), self.corners.1.max(cell));
+            let slot = self.slot(cell);
+            self.starts[slot] += 1;
+        }
+        self.starts.iter_mut().fold(0, |sum, end| {
+            *end += sum;
+            *end
+        });
+        for (index, center, reach) in balls {
+            let cell = self.cell(center);
+            let slot = self.slot(cell);
+            self.starts[slot] -= 1;
+            self.entries[self.starts[slot] as usize] = Entry { center, cell, reach, index };
+        }
+    }
+
+    fn cell(&self, point: Vec3A) -> IVec3 {
+        const FAR: f32 = (1 << 20) as f32;
+        (point * self.cells_a_unit).clamp(Vec3A::splat(-FAR), Vec3A::splat(FAR)).floor().as_ivec3()
+    }
+
+    /// Cells along x have consecutive slots, so a row of them is one run of entries.
+    fn slot(&self, cell: IVec3) -> usize {
+        let row = cell.y.wrapping_mul(0x2f0b_4c47).wrapping_add(cell.z.wrapping_mul(0x6889_f2ad));
+        (row >> 8).wrapping_add(cell.x) as usize & (self.starts.len() - 2)
+    }
+
+    /// Calls `each` with the index and reach of every ball that comes within `reach` of `center`,
+    /// among those whose own reach is at most `others`.
+    #[inline]
+    pub fn near(&self, center: Vec3A, reach: f32, others: f32, mut each: impl FnMut(u32, f32)) {
+        let mut test = |entry: &Entry| {
+            let apart = reach + entry.reach;
+            if entry.center.distance_squared(center) < apart * apart && entry.reach <= others {
+                each(entry.index, entry.reach);
+            }
+        };
+        let low = self.cell(center - (reach + others)).max(self.corners.0);
+        let high = self.cell(center + (reach + others)).min(self.corners.1);
+        if self.entries.is_empty() || low.cmpgt(high).any() {
+            return;
+        }
+        if (high - low + 1).as_vec3().element_product() > self.entries.len().max(32) as f32 {
+            return self.entries.iter().for_each(test);
+        }
+        let slots = self.starts.len() - 1;
+        for z in low.z..=high.z {
+            for y in low.y..=high.y {
+                let first = self.slot(IVec3::new(low.x, y, z));
+                let end = first + (high.x - low.x) as usize + 1;
+                let run = |from: usize, to: usize| {
+                    &self.entries[self.starts[from] as usize..self.starts[to] as usize]
+                };
+                // Other rows can share these slots.
+                for run in [run(first, end.min(slots)), run(0, end.saturating_sub(slots))] {
+                    run.iter()
+                        .filter(|entry| entry.cell.y == y && entry.cell.z == z)
+                        .for_each(&mut test);
+                }
+            }
+        }
+    }
+
+    /// Calls `each` with the balls that overlap ball `index`, so that over all of them each pair
+    /// comes once: from its larger ball.
+    #[inline]
+    pub fn pairs_of(&self, index: u32, center: Vec3A, reach: f32, mut each: impl FnMut(u32)) {
+        self.near(center, reach, reach, |other, other_reach| {
+            if other_reach < reach || other > index {
+                each(other);
+            }
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::{Channel, Dice};
+
+    #[test]
+    fn it_finds_the_pairs_that_brute_force_finds() {
+        let balls: Vec<(u32, Vec3A, f32)> = (0..1500)
+            .map(|index| {
+                let draw = |draw| Dice::new(1, index).centered(Channel::Shape, draw);
+                let reach = [0.2, 0.2, 0.5 + draw(3), if index % 100 == 3 { 6.0 } else { 0.0 }];
+                (index, Vec3A::new(draw(0), draw(1), draw(2)) * 20.0, reach[index as usize % 4])
+            })
+            .collect();
+        let mut grid = Grid::default();
+        grid.fill(balls.iter().copied());
+        let (mut found, mut expected) = (Vec::new(), Vec::new());
+        for &(a, center, reach) in &balls {
+            grid.pairs_of(a, center, reach, |b| found.push((a.min(b), a.max(b))));
+            let touching = balls.iter().filter(|b| b.0 > a && b.1.distance(center) < reach + b.2);
+            expected.extend(touching.map(|b| (a, b.0)));
+        }
+        found.sort();
+        assert!(expected.len() > 1000);
+        assert_eq!(found, expected);
+    }
+}

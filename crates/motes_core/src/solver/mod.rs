@@ -1,0 +1,97 @@
+//! The substepped solver, which moves everything that has springs or mutual contacts.
+//!
+//! Balls meet by warm-started soft impulses, as in Erin Catto's Box2D 3, which lets a pile come to
+//! rest. Springs and cloth are XPBD with one pass in each substep, after Macklin et al., "Small
+//! Steps in Physics Simulation". The `Force` stage's change of velocity is spread over the substeps.
+
+mod bodies;
+mod contacts;
+pub(crate) mod grid;
+mod impulses;
+mod links;
+mod neighbours;
+
+use bevy_math::Vec3A;
+
+pub(crate) use self::bodies::{Bodies, Body};
+pub use self::{
+    bodies::BallPool,
+    links::{Link, LinkEnd},
+};
+use self::{contacts::Contacts, links::Links};
+use crate::{Particles, cloth::ClothPool, step::Steady};
+
+/// Solves one group of pools that act on each other. It is kept from step to step, for its memory
+/// and for the impulses that start the next step warm.
+#[derive(Debug, Default)]
+pub struct Solver {
+    bodies: Bodies,
+    contacts: Contacts,
+    links: Links,
+}
+
+impl Solver {
+    /// Takes a step of `dt`. The pools must be in order of `id`.
+    pub fn step(
+        &mut self,
+        balls: &mut [BallPool],
+        cloths: &mut [ClothPool],
+        links: &mut [Link],
+        (dt, substeps): (f32, u32),
+    ) {
+        let Self { bodies, contacts, links: springs } = self;
+        let h = dt / substeps as f32;
+        bodies.gather(balls, dt, h);
+        springs.gather(links, bodies, dt);
+        contacts.find(bodies, balls, dt, h);
+        cloths.iter_mut().for_each(|cloth| cloth.begin(bodies, h));
+
+        for substep in 0..substeps {
+            bodies.accelerate();
+            contacts.bounce(bodies, h);
+            contacts.warm_start(bodies);
+            contacts.push_apart(bodies, h);
+            bodies.advance(h);
+            springs.solve(bodies, h);
+            cloths.iter_mut().for_each(|cloth| cloth.substep(bodies, substep, substeps));
+            contacts.relax(bodies, h);
+        }
+
+        contacts.finish(bodies, balls);
+        springs.finish(links, bodies);
+        bodies.scatter(balls);
+        cloths.iter_mut().for_each(ClothPool::finish);
+    }
+}
+
+/// Notes a pool's velocities before the `Force` stage, so that the solver can tell what it did.
+pub fn note_velocities(pool: &mut Particles) {
+    let mut noted = std::mem::take(&mut pool.before_forces);
+    noted.clear();
+    noted.extend((0..pool.len()).map(|index| pool.columns().velocity_of(index)));
+    pool.before_forces = noted;
+}
+
+/// The `Force` stage's work, restated for substeps: each does `v = v * kept + gained`. Drag is
+/// taken out and applied anew, so that it acts on the velocity of the moment.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Spread {
+    pub kept: f32,
+    kept_in_step: f32,
+    share: f32,
+}
+
+impl Spread {
+    pub fn new(steady: &Steady, dt: f32, h: f32) -> Self {
+        let (in_step, in_substep) = (steady.decay(dt.into()), steady.decay(h.into()));
+        Self {
+            kept: in_substep.0,
+            kept_in_step: in_step.0,
+            share: (in_substep.1 / in_step.1) as f32,
+        }
+    }
+
+    pub fn gained(&self, before: Vec3A, after: Vec3A) -> Vec3A {
+        (after - before * self.kept_in_step) * self.share
+    }
+}

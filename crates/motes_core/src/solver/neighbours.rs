@@ -1,0 +1,70 @@
+//! The pairs of balls that may touch, kept while the balls have moved little.
+
+use bevy_math::Vec3A;
+
+use super::{Bodies, bodies::Ball, grid::Grid};
+
+/// How far a ball may drift, in radii, before pairs are found again.
+const SKIN: f32 = 0.15;
+/// The most neighbours that one ball lists. Thousands born at one point would otherwise cost the
+/// square of their number.
+const MAX_NEIGHBOURS: usize = 48;
+
+#[derive(Debug, Default)]
+pub(super) struct Neighbours {
+    grid: Grid,
+    /// Each ball's centre and reach when the pairs were found.
+    listed: Vec<(Vec3A, f32)>,
+    /// Where each ball's part of `others` ends.
+    ends: Vec<u32>,
+    others: Vec<u32>,
+}
+
+impl Neighbours {
+    /// `reaches` says how far from its start each ball's surface can get in this step.
+    pub fn update(&mut self, bodies: &Bodies, reaches: &[f32], same_balls: bool) {
+        let mut balls = bodies.balls.iter().zip(reaches).zip(&self.listed);
+        let covered = |((ball, reach), (center, listed)): ((&Ball, &f32), &(Vec3A, f32))| {
+            ball.layers == 0 || ball.start.distance(*center) + reach <= *listed
+        };
+        if same_balls && balls.all(covered) {
+            return;
+        }
+        let balls = bodies.balls.iter().zip(reaches);
+        let listed = |(ball, reach): (&Ball, &f32)| {
+            (ball.start, if ball.layers == 0 { -1.0 } else { reach + SKIN * ball.radius })
+        };
+        self.listed.clear();
+        self.listed.extend(balls.map(listed));
+        let numbered =
+            (0..).zip(&self.listed).map(|(index, &(center, reach))| (index, center, reach));
+        self.grid.fill(numbered.clone().filter(|ball| ball.2 >= 0.0));
+
+        self.ends.clear();
+        self.others.clear();
+        for (index, center, reach) in numbered {
+            let first = self.others.len();
+            if reach >= 0.0 {
+                self.grid.pairs_of(index, center, reach, |other| self.others.push(other));
+            }
+            let radius = |index: u32| bodies.balls[index as usize].radius;
+            let found = &mut self.others[first..];
+            // A large ball has room for many small ones round it.
+            let ratio =
+                found.first().map_or(1.0, |&other| (radius(index) / radius(other)).max(1.0));
+            let room = (MAX_NEIGHBOURS as f32 * ratio * ratio) as usize;
+            if found.len() > room {
+                let gap =
+                    |&other: &u32| self.listed[other as usize].0.distance(center) - radius(other);
+                found.select_nth_unstable_by(room, |a, b| gap(a).total_cmp(&gap(b)));
+                self.others.truncate(first + room);
+            }
+            self.ends.push(self.others.len() as u32);
+        }
+    }
+
+    pub fn of(&self, ball: usize) -> &[u32] {
+        let start = ball.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.others[start as usize..self.ends[ball] as usize]
+    }
+}

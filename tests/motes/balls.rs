@@ -1,0 +1,112 @@
+//! Particles against each other.
+
+use bevy::prelude::*;
+use bevy_motes::{Grab, MotesSettings, SimdLevel, prelude::*};
+
+use crate::harness::*;
+
+const ELASTIC: &str =
+    "bursts: [1], lifetime: Forever, collision: (mutual: true, restitution: 1, friction: 0)";
+
+#[test]
+fn a_head_on_pair_from_two_emitters_follows_the_textbook() {
+    let mut sim = Sim::new();
+    let light = sim.play(&format!("{ELASTIC}, mass: 1, size: 0.2, velocity: (x: 8)"));
+    let heavy = sim.play(&format!("{ELASTIC}, mass: 3, size: 1.8, position: (x: 5)"));
+    sim.run(1.0);
+    // They meet at 0.5 s, and part at (1 - 3) / 4 and 2 / 4 of the speed.
+    near3(sim.positions(light)[0], Vec3::X * 2.0, 1e-3);
+    near3(sim.positions(heavy)[0], Vec3::X * 7.0, 1e-3);
+}
+
+#[test]
+fn an_oblique_pair_keeps_its_momentum_and_energy() {
+    let mut sim = Sim::new();
+    let a = sim.play(&format!("{ELASTIC}, mass: 2, size: 1, velocity: (30, 0, 0)"));
+    let b = sim.play(&format!("{ELASTIC}, mass: 5, size: 2, position: (5.1, 0.9, 0)"));
+    sim.run(1.0);
+    let (va, vb) = (sim.velocities(a)[0], sim.velocities(b)[0]);
+    near3(2.0 * va + 5.0 * vb, Vec3::X * 60.0, 1e-3);
+    near(va.length_squared() + 2.5 * vb.length_squared(), 900.0, 0.05);
+    // The struck ball leaves along the line of centres, a 3-4-5 triangle.
+    near3(vb.normalize(), [0.8, 0.6, 0.0], 1e-3);
+}
+
+#[test]
+fn balls_on_other_layers_pass_through() {
+    let mut sim = Sim::new();
+    let a = sim.play(&format!("{ELASTIC}, velocity: (x: 2)"));
+    sim.play(&format!("{ELASTIC}, position: (x: 1), layers: [1]"));
+    sim.run(1.0);
+    near(sim.positions(a)[0].x, 2.0, 1e-4);
+}
+
+#[test]
+fn balls_born_at_one_point_part_and_stay_finite() {
+    let mut sim = Sim::new();
+    let effect = sim.play("bursts: [2], lifetime: 9, size: 1, collision: (mutual: true)");
+    let crowd = sim
+        .play("bursts: [500], lifetime: 9, size: 1, position: (x: 99), collision: (mutual: true)");
+    sim.run(2.0);
+    let pair = sim.positions(effect);
+    near(pair[0].distance(pair[1]), 1.0, 0.01);
+    assert!(sim.positions(crowd).iter().all(|at| at.distance(Vec3::X * 99.0) < 40.0));
+}
+
+const PILE: &str = "(emitters: [(position: (y: 14), bursts: [1000], lifetime: Forever, size: (0.6, 1), mass: ByVolume(1), \
+    shape: Lattice(size: (9, 24, 9), x: 7, y: 21, z: 7, scatter: 0.1), velocity: ((-1, 1), 0, (-1, 1)), forces: [Gravity], \
+    collision: (mutual: true, friction: 0.5, restitution: 0.2))], colliders: [(position: (y: 50), shape: Container(9, 100, 9))])";
+
+#[test]
+fn a_pile_of_mixed_balls_comes_to_rest_and_does_not_boil() {
+    let mut sim = Sim::new();
+    let effect = sim.play_file(PILE);
+    sim.run(15.0);
+    let before = sim.positions(effect);
+    sim.run(5.0);
+    let (after, sizes) = (sim.positions(effect), sim.pool(effect).columns().size);
+    within(before.iter().zip(&after).filter(|(a, b)| a.distance(**b) < 1e-3).count(), 990..=1000);
+    let pairs = (0..1000).flat_map(|a| (0..a).map(move |b| (a, b)));
+    let overlaps = pairs.map(|(a, b)| (sizes[a] + sizes[b]) / 2.0 - after[a].distance(after[b]));
+    within(mean(overlaps.filter(|&overlap| overlap > 0.0)) / 0.4, 0.0..=0.02);
+}
+
+#[test]
+fn the_solver_is_deterministic_too() {
+    for scene in ["trampoline", "bridge", "cape", "flag", "ball-pit"] {
+        let hashes = |fps: f64, configure: fn(&mut MotesSettings)| {
+            let mut sim = Sim::at(fps);
+            configure(&mut sim.world_mut().resource_mut());
+            let effect = sim.play_scene(scene, &[]);
+            sim.edit::<Playback>(effect).seed = Some(1);
+            let mut run = || {
+                sim.edit::<Playback>(effect).restart();
+                sim.run(1.0);
+                let pools = sim.all::<Particles>();
+                pools.iter().fold(0, |hash, &pool| hash ^ sim.pool(pool).state_hash())
+            };
+            [run(), run()]
+        };
+        let [reference, restarted] = hashes(60.0, |_| {});
+        assert_eq!(restarted, reference, "{scene}, restarted");
+        let other = hashes(25.0, |settings| {
+            (settings.max_threads, settings.simd) = (1, SimdLevel::Baseline)
+        });
+        assert_eq!(other[0], reference, "{scene}");
+    }
+}
+
+#[test]
+fn a_grab_drags_a_ball_and_a_cloths_particle() {
+    for (scene, target) in
+        [("ball-collisions", vec3(100.0, 200.0, 0.0)), ("cloth", vec3(-50.0, 150.0, -100.0))]
+    {
+        let mut sim = Sim::new();
+        let effect = sim.play_scene(scene, if scene == "cloth" { &[] } else { &[("count", 1.0)] });
+        sim.frame();
+        let (pool, key) = (sim.emitter(effect), if scene == "cloth" { 435 } else { 0 });
+        sim.world_mut().entity_mut(pool).insert(Grab { key, target });
+        sim.run(1.0);
+        near3(sim.positions(effect)[key as usize], target, 1.0);
+    }
+}

@@ -1,0 +1,214 @@
+//! Particles against colliders, both swept and in the solver.
+
+use bevy::prelude::*;
+use bevy_motes::{Capsule, MeshData, Response, prelude::*};
+
+use crate::harness::*;
+
+/// The two ways that a particle meets a collider.
+const WAYS: [&str; 2] = ["mutual: false", "mutual: true"];
+
+fn collider(sim: &mut Sim, shape: ColliderShape, transform: Transform) -> Entity {
+    sim.spawn((ParticleCollider::new(shape), transform))
+}
+
+fn quad(half: f32) -> ColliderShape {
+    let positions =
+        [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)].map(|(x, z)| vec3(x, 0.0, z) * half);
+    ColliderShape::Mesh(
+        MeshData { positions: positions.into(), indices: vec![0, 1, 2, 0, 2, 3], ..default() }
+            .into(),
+    )
+}
+
+#[test]
+fn a_ball_comes_to_rest_on_every_shape_and_stays_there() {
+    let shapes = [
+        (ColliderShape::Plane, 0.0),
+        (ColliderShape::Sphere(1.0), 2.0),
+        (ColliderShape::Box(vec3(3.0, 1.0, 3.0)), 1.0),
+        (ColliderShape::Capsule(Capsule { radius: 0.5, length: 1.0 }), 2.0),
+        (ColliderShape::Container(Vec3::splat(5.0)), -5.0),
+        (quad(1.0), 0.0),
+    ];
+    for ((shape, top), way) in shapes.iter().flat_map(|shape| WAYS.map(|way| (shape, way))) {
+        let mut sim = Sim::new();
+        collider(&mut sim, shape.clone(), Transform::from_scale(Vec3::splat(2.0)));
+        let ball = sim.play(&format!(
+            "position: (0, 4, 0), bursts: [1], lifetime: Forever, size: 0.5, forces: [Gravity], collision: ({way})"
+        ));
+        sim.run(4.0);
+        let rest = sim.positions(ball)[0];
+        near3(rest, [0.0, top + 0.25, 0.0], 1e-3);
+        sim.run(5.0);
+        near3(sim.positions(ball)[0], rest, 1e-4);
+    }
+}
+
+#[test]
+fn a_bounce_reaches_the_square_of_its_restitution() {
+    for (restitution, way) in [0.5f32, 1.0].into_iter().flat_map(|e| WAYS.map(|way| (e, way))) {
+        let mut sim = Sim::new();
+        collider(&mut sim, ColliderShape::Plane, default());
+        let ball = sim.play(&format!(
+            "position: (0, 5.1, 0), bursts: [1], lifetime: Forever, size: 0.2, forces: [Gravity], \
+             collision: ({way}, restitution: {restitution})"
+        ));
+        sim.run(if restitution < 1.0 { 1.1 } else { 60.0 });
+        let (y, vy) = (sim.positions(ball)[0].y - 0.1, sim.velocities(ball)[0].y);
+        near(y + vy * vy / (2.0 * 9.81), 5.0 * restitution * restitution, 0.03);
+    }
+}
+
+#[test]
+fn friction_holds_on_a_gentle_slope_and_slows_on_a_steep_one() {
+    for (degrees, way) in
+        [20f32, 40.0].into_iter().flat_map(|degrees| WAYS.map(|way| (degrees, way)))
+    {
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        let mut sim = Sim::new();
+        collider(
+            &mut sim,
+            ColliderShape::Plane,
+            Transform::from_rotation(Quat::from_rotation_z(degrees.to_radians())),
+        );
+        let ball = sim.play(&format!(
+            "position: (0, {}, 0), bursts: [1], lifetime: 9, size: 0.2, forces: [Gravity], collision: ({way}, friction: 0.5)",
+            0.1 / cos
+        ));
+        sim.run(2.0);
+        near(sim.velocities(ball)[0].length(), 2.0 * 9.81 * (sin - 0.5 * cos).max(0.0), 0.05);
+    }
+}
+
+#[test]
+fn nothing_passes_a_thin_slab_or_is_drawn_beneath_it() {
+    for (shape, top) in [(ColliderShape::Box(vec3(900.0, 0.01, 900.0)), 0.005), (quad(450.0), 0.0)]
+    {
+        let mut sim = Sim::at(144.0);
+        collider(&mut sim, shape, default());
+        let effect = sim.play(
+            "position: (0, 6, 0), shape: Sphere(5), bursts: [10000], lifetime: 9, size: 0, \
+             velocity: (x: (-20, 20), y: -100), forces: [Gravity], collision: (restitution: 0.02)",
+        );
+        sim.watch(1.0, |sim| {
+            let (pool, step) = (sim.pool(effect), sim.get::<PoolStep>(sim.emitter(effect)));
+            let columns = pool.columns();
+            assert!((0..pool.len()).all(|index| step.drawn_position(&columns, index).y >= top));
+        });
+        assert_eq!(
+            sim.positions(effect).iter().filter(|at| (top..0.3).contains(&at.y)).count(),
+            10_000
+        );
+    }
+}
+
+#[test]
+fn a_fast_collider_pushes_resting_particles_ahead_of_it() {
+    for way in WAYS {
+        let mut sim = Sim::new();
+        let sphere =
+            collider(&mut sim, ColliderShape::Sphere(0.2), Transform::from_xyz(-3.3, 0.0, 0.0));
+        let effect =
+            sim.play(&format!("bursts: [1], lifetime: 9, collision: ({way}, restitution: 0.5)"));
+        sim.frame();
+        for _ in 0..10 {
+            sim.edit::<Transform>(sphere).translation.x += 1.0;
+            sim.frame();
+        }
+        near3(sim.velocities(effect)[0], Vec3::X * 60.0 * 1.5, 0.1);
+    }
+}
+
+#[test]
+fn a_teleported_collider_sweeps_nothing_aside() {
+    let mut sim = Sim::new();
+    let sphere =
+        collider(&mut sim, ColliderShape::Sphere(1.0), Transform::from_xyz(-5.0, 0.0, 0.0));
+    let effect = sim.play("bursts: [1], lifetime: 9");
+    sim.frame();
+    sim.world_mut().entity_mut(sphere).insert((Transform::from_xyz(5.0, 0.0, 0.0), Teleported));
+    sim.run(0.1);
+    assert_eq!(sim.positions(effect), [Vec3::ZERO]);
+}
+
+#[test]
+fn what_sticks_turns_with_its_collider() {
+    for way in WAYS {
+        let mut sim = Sim::new();
+        let effect = sim.play_file(&format!(
+            "(emitters: [(position: (0, 1.06, 0), bursts: [1], lifetime: 9, velocity: (y: -100), forces: [Gravity], \
+             collision: ({way}, response: Stick))], colliders: [(shape: Sphere(1), motion: [Spin(rate: 90, axis: (z: 1))])])"
+        ));
+        sim.run(2.0);
+        near3(sim.positions(effect)[0], [0.0, -1.05, 0.0], 0.01);
+    }
+}
+
+#[test]
+fn layers_reach_and_ignore_choose_who_collides() {
+    let mut sim = Sim::new();
+    let floor = collider(&mut sim, ColliderShape::Plane, Transform::from_xyz(0.0, -2.0, 0.0));
+    sim.world_mut().entity_mut(floor).insert(MotesLayers::layer(1));
+    let falling = "bursts: [1], lifetime: 9, size: 0, velocity: (y: -5)";
+    let own = sim.play_file(&format!(
+        "(emitters: [({falling}, collision: Stick)], colliders: [(position: (y: -1))])"
+    ));
+    let plain = sim.play(falling);
+    let layered =
+        sim.play(&format!("{falling}, layers: [1], space: Local, tilt: (y: 90), collision: Stick"));
+    let ghost = sim.play(&format!("{falling}, layers: [1], collision: Ignore"));
+    sim.run(1.0);
+    for (effect, y) in [(own, -1.0), (plain, -5.0), (layered, -2.0), (ghost, -5.0)] {
+        near(sim.positions(effect)[0].y, y, 1e-3);
+    }
+}
+
+fn messages<M: Message + Clone>(sim: &mut Sim, seconds: f64) -> Vec<M> {
+    let mut all = Vec::new();
+    sim.watch(seconds, |sim| all.extend(sim.world_mut().resource_mut::<Messages<M>>().drain()));
+    all
+}
+
+#[test]
+fn a_hit_is_reported_once_and_only_if_asked_for() {
+    for mutual in [false, true] {
+        let mut sim = Sim::new();
+        let floor = collider(&mut sim, ColliderShape::Plane, default());
+        sim.play("position: (9, 1, 0), bursts: [1], velocity: (y: -5)");
+        let particle = Particle { position: vec3(2.0, 5.05, 3.0), ..default() };
+        let ball = sim.spawn((
+            particle,
+            Collision { mutual, restitution: 0.0, report_hits: true, ..default() },
+        ));
+        sim.spawn(ForceField::new(force::Gravity { acceleration: Vec3::Y * -10.0 }));
+        let [hit] = messages::<ParticleHit>(&mut sim, 3.0)[..] else { panic!("not one hit") };
+        assert_eq!((hit.collider, hit.source.entity, hit.normal), (floor, Some(ball), Vec3::Y));
+        near3(hit.position, [2.0, 0.0, 3.0], 1e-3);
+        near(hit.speed, 10.0, 0.2);
+    }
+}
+
+#[test]
+fn a_death_names_the_collider_that_caused_it() {
+    let mut sim = Sim::new();
+    let floor = collider(&mut sim, ColliderShape::Plane, default());
+    let collision = Collision { response: Response::Kill, report_deaths: true, ..default() };
+    let emitters = [-4.0, 4.0].map(|speed| {
+        let emitter = Emitter {
+            bursts: vec![3.into()],
+            velocity: (Vec3::Y * speed).into(),
+            collision,
+            ..default()
+        };
+        sim.spawn((emitter, Transform::from_xyz(0.0, 1.0, 0.0)))
+    });
+    let deaths = messages::<ParticleDied>(&mut sim, 2.0);
+    let summary: Vec<_> =
+        deaths.iter().map(|death| (death.source.effect, death.collider, death.speed)).collect();
+    assert_eq!(
+        summary,
+        [[(emitters[0], Some(floor), 4.0); 3], [(emitters[1], None, 4.0); 3]].concat()
+    );
+    near(deaths[0].position.y, 0.05, 1e-3);
+}
