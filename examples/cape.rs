@@ -1,7 +1,7 @@
 //! A cape on a moving entity. Press space to teleport it.
 
 use bevy::prelude::*;
-use bevy_motes::{Air, Capsule, ClothGrid, ClothShape, Pin, Selection, prelude::*};
+use bevy_motes::{Air, Capsule, ClothGrid, ClothMass, ClothShape, Pin, Selection, prelude::*};
 
 #[derive(Component)]
 struct Runner {
@@ -44,6 +44,7 @@ fn setup(
             rows: 25,
         }),
         pins: vec![Pin::from(Selection::Top)],
+        mass: ClothMass::Total(1.0),
         tether: 1.02,
         thickness: 0.05,
         air: Air { gusts: 1.5, gust_size: 0.7, ..default() },

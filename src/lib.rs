@@ -59,7 +59,7 @@ pub mod prelude {
         EffectFinished, EffectParameters, EmittedBy, Emitter, Force, ForceField, MotesLayers,
         MotesPlugin, MotesStep, MotesSystems, OverLife, Particle, ParticleCollider, ParticleDied,
         ParticleEffect, ParticleHit, Particles, Playback, PoolStep, Solid, SolidShape, Spring,
-        SpringLook, SpriteShape, Teleported, force, shape,
+        SpringBroke, SpringLook, SpriteShape, Teleported, force, shape,
     };
 }
 

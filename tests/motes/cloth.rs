@@ -320,3 +320,50 @@ fn mistakes_are_named() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn a_light_cloth_catches_small_heavy_balls() {
+    for (count, mass, substeps) in [(1, 1, 16), (1, 5, 16), (16, 1, 16), (64, 1, 32)] {
+        let mut sim = Sim::new();
+        let effect = sim.play_file(&format!(
+            "(cloths: [(position: (-1, 1, -1), shape: Grid(across: (x: 2), down: (z: 2)), pins: [Top, Bottom, Left, Right], mutual: true, substeps: {substeps})], \
+             emitters: [(bursts: [{count}], shape: Lattice(size: (1, 0, 1), x: 8, z: 8), mass: {mass}, lifetime: Forever, position: (y: 2), \
+             forces: [Gravity], collision: (mutual: true))], colliders: [(shape: Container(2, 99, 2))])"
+        ));
+        sim.run(4.0);
+        assert!(lowest(&sim, effect) > -1.0, "{count} of {mass} kg: {}", lowest(&sim, effect));
+    }
+}
+
+#[test]
+fn a_cloth_stays_on_its_bone_through_a_restart_and_stays_put_when_the_bone_goes() {
+    let mut sim = Sim::new();
+    let bone = sim.spawn(Transform::IDENTITY);
+    let pins = vec![Pin::from(Selection::Top).following("bone")];
+    let cape = sim.spawn((Cloth { pins, ..default() }, Anchors::default().with("bone", bone)));
+    sim.run(0.1);
+    sim.watch(0.5, |sim| sim.edit::<Transform>(bone).translation.x += 0.1);
+    sim.frame();
+    sim.edit::<Playback>(cape).restart();
+    sim.run(0.5);
+    near3(sim.positions(cape)[19], [3.0, -1.0, 0.0], 0.02);
+    sim.world_mut().despawn(bone);
+    sim.run(0.5);
+    near3(sim.positions(cape)[19], [3.0, -1.0, 0.0], 0.02);
+}
+
+#[test]
+fn a_cloth_follows_its_scale_even_from_nothing() {
+    for start in [0.0, 2.0] {
+        let mut sim = Sim::new();
+        let cloth = Cloth { pins: vec![Selection::Top.into()], damping: 3.0, ..default() };
+        let cloth = sim.spawn((cloth, Transform::from_scale(Vec3::splat(start))));
+        for frame in 0..=30 {
+            sim.edit::<Transform>(cloth).scale =
+                Vec3::splat(f32::lerp(start, 1.0, frame as f32 / 30.0));
+            sim.frame();
+        }
+        sim.run(4.0);
+        near3(sim.positions(cloth)[399], [1.0, -1.0, 0.0], 0.05);
+    }
+}

@@ -212,3 +212,52 @@ fn a_death_names_the_collider_that_caused_it() {
     );
     near(deaths[0].position.y, 0.05, 1e-3);
 }
+
+#[test]
+fn what_is_crushed_is_not_pushed_through_a_thin_floor() {
+    for floor in [quad(40.0), ColliderShape::Box(vec3(80.0, 0.01, 80.0))] {
+        let mut sim = Sim::new();
+        collider(&mut sim, floor, default());
+        let effect = sim.play_file(
+            "(emitters: [(position: (y: 0.06), shape: Box(1, 0, 1), bursts: [300], lifetime: 9, forces: [Gravity])], \
+             colliders: [(position: (y: 1.5), shape: Sphere(radius: 1), motion: [Path([(time: 0), (time: 2, offset: (y: -1.4)), (time: 4)])])])",
+        );
+        sim.run(4.0);
+        assert!(sim.positions(effect).iter().all(|at| at.y > 0.0));
+    }
+}
+
+#[test]
+fn points_stay_inside_a_tumbling_mesh() {
+    let cube = "Mesh(positions: [(-1, -1, -1), (1, -1, -1), (-1, 1, -1), (1, 1, -1), (-1, -1, 1), (1, -1, 1), (-1, 1, 1), (1, 1, 1)], \
+        indices: [0, 1, 2, 1, 3, 2, 4, 6, 5, 5, 6, 7, 0, 4, 1, 1, 4, 5, 2, 3, 6, 3, 7, 6, 0, 2, 4, 2, 6, 4, 1, 5, 3, 3, 5, 7])";
+    for rate in [30, 360] {
+        let mut sim = Sim::new();
+        let effect = sim.play_file(&format!(
+            "(emitters: [(shape: Sphere(0.5), speed: 2, bursts: [300], lifetime: 9, size: 0, forces: [Gravity])], \
+             colliders: [(shape: {cube}, motion: [Spin(rate: {rate}, axis: (1, 0, 1))])])"
+        ));
+        sim.run(4.0);
+        assert_eq!(
+            sim.positions(effect).iter().filter(|at| at.length() > 1.74).count(),
+            0,
+            "at {rate}"
+        );
+    }
+}
+
+#[test]
+fn in_a_valley_a_particle_rests_or_slides_along_the_crease() {
+    let mut sim = Sim::new();
+    for tilt in [-0.7, 0.7] {
+        collider(
+            &mut sim,
+            ColliderShape::Plane,
+            Transform::from_rotation(Quat::from_rotation_z(tilt)),
+        );
+    }
+    let effect = sim.play("position: (0.2, 0.5, 0), velocity: (z: 1), bursts: [1], lifetime: 9, forces: [Gravity], collision: (friction: 0, restitution: 0)");
+    sim.run(5.0);
+    near3(sim.velocities(effect)[0], Vec3::Z, 1e-3);
+    near3(sim.positions(effect)[0], [0.0, 0.05 / 0.7f32.cos(), 5.0], 1e-2);
+}

@@ -23,6 +23,7 @@ fn a_file_loads_alike_however_it_was_saved_or_typed() {
     let retyped = [
         ("\n", "\r\n"),
         ("// Café", "\u{feff}// Café"),
+        ("rate: 5", "rate:\u{a0}5"),
         ("rate: 5", "rate: 5.0"),
         ("rate: 5", "rate: 5e0"),
         ("version: 1", "version: 1.0"),

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use bevy_motes::{SpringBroke, prelude::*};
+use bevy_motes::prelude::*;
 
 use crate::harness::*;
 

@@ -45,6 +45,16 @@ impl Pose {
         }
     }
 
+    /// This pose, as seen from `outer`'s frame. An axis that is scaled to nothing there keeps scale 1.
+    pub fn relative_to(&self, outer: &Self) -> Self {
+        let solid = outer.scale.abs().cmpgt(Vec3::splat(1e-9));
+        Self {
+            translation: outer.to_local().transform_point3(self.translation),
+            rotation: outer.rotation.conjugate() * self.rotation,
+            scale: Vec3::select(solid, self.scale / outer.scale, Vec3::ONE),
+        }
+    }
+
     /// Takes a point from this pose's frame to the world.
     pub fn point(&self, point: Vec3) -> Vec3 {
         self.vector(point) + self.translation

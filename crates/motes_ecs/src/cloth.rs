@@ -16,7 +16,8 @@ use crate::{
 /// Says which entities the pins that `follow` a name move with, such as a character's bones. Put
 /// it on a `Cloth`, or on the `ParticleEffect` that holds one. It can change while running.
 ///
-/// A pin takes its place on an anchor when it first finds it. Insert `Teleported` on an anchor
+/// A pin keeps the place that it had, against an anchor, when it first found it. That outlasts a
+/// restart. If the anchor is despawned or replaced, the pin changes hands where it is. Insert `Teleported` on an anchor
 /// that jumps, or on an ancestor, and the whole cloth jumps with it.
 #[derive(Component, Debug, Clone, Default, Reflect)]
 #[reflect(Component, Default)]
@@ -104,6 +105,8 @@ pub(crate) fn configure(
         if let Some(settings) = settings {
             state.sheet.configure(&settings, &mut pool, &track.now);
             state.valid = true;
+        } else if state.valid {
+            state.sheet.rescale(&mut pool, &track.now);
         }
     }
 }
@@ -126,14 +129,21 @@ pub(crate) fn aim_pins(
 ) {
     for (entity, mut state, mut pool, step, own, grab) in &mut cloths {
         let ClothState { sheet, anchors, .. } = &mut *state;
+        let tracked = |entity: Entity, &Track { from, to, now, .. }: &Track| Anchor {
+            id: entity.to_bits(),
+            from,
+            to,
+            now,
+        };
+        let own = tracked(entity, own);
         let anchor = |pin: usize| {
-            let found =
-                anchors.get(pin).and_then(|&anchor| Some((anchor, tracks.get(anchor).ok()?)));
-            let (anchor, &Track { from, to, now, .. }) = found.unwrap_or((entity, own));
-            Anchor { id: anchor.to_bits(), from, to, now }
+            let found = anchors
+                .get(pin)
+                .and_then(|&anchor| Some(tracked(anchor, tracks.get(anchor).ok()?)));
+            found.unwrap_or(own)
         };
         if step.is_active() && sheet.fits(&pool) {
-            sheet.aim_pins(&mut pool, &own.now, anchor, grab.map(|grab| (grab.key, grab.target)));
+            sheet.aim_pins(&mut pool, &own, anchor, grab.map(|grab| (grab.key, grab.target)));
         }
     }
 }

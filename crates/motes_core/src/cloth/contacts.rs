@@ -1,15 +1,21 @@
 //! What a cloth touches: obstacles, balls and itself. Candidates are found once a step, and
 //! positions are corrected in each substep.
 
-use bevy_math::{Vec3, Vec3A};
-use parry3d::{query::PointQueryWithLocation, shape::Triangle};
+use bevy_math::Vec3A;
 
-use super::{Sheet, motion::State};
+use super::{
+    Sheet,
+    face::{BallAndFace, mixed, nearest},
+    motion::State,
+};
 use crate::{
     contact::Obstacles,
     effect::Cloth,
     solver::{Bodies, grid::Grid},
 };
+
+/// The most passes that put balls back on their own side of the cloth, in a substep.
+const MAX_UNCROSSINGS: usize = 8;
 
 #[derive(Debug, Default)]
 pub(super) struct Touches {
@@ -65,7 +71,7 @@ impl Sheet {
             .zip(bodies.balls.iter().zip(&bodies.all))
             .filter(|(_, (ball, _))| ball.layers & layers != 0);
         touches.grid.fill(balls.map(|(index, (ball, body))| {
-            (index, ball.start - state.origin, 1.1 * ball.radius + body.velocity.length() * dt)
+            (index, ball.start - state.origin, 1.5 * ball.radius + body.velocity.length() * dt)
         }));
         let segments = self
             .neighbours()
@@ -76,7 +82,8 @@ impl Sheet {
             let center = corners.iter().sum::<Vec3A>() / 3.0;
             let reach = corners.iter().map(|corner| corner.distance(center)).fold(0.0, f32::max)
                 + 0.5 * self.settings.thickness
-                + state.velocity(slots[0]).length() * dt;
+                + slots.map(|slot| state.velocity(slot).length()).into_iter().fold(0.0, f32::max)
+                    * dt;
             touches.grid.near(center, reach, touches.grid.max_reach, |ball, _| {
                 touches.balls.push((ball, slots))
             });
@@ -127,29 +134,37 @@ impl Touches {
         }
     }
 
+    /// As with obstacles, the plane between a ball and a face is the one from the start of the
+    /// substep, since a stiff spring can snatch a light particle right across a ball.
     pub fn meet_balls(&self, state: &mut State, bodies: &mut Bodies, cloth: &Cloth) {
-        for &(index, slots) in &self.balls {
-            let (ball, body) = (&bodies.balls[index as usize], &mut bodies.all[index as usize]);
-            let center = ball.start - state.origin + body.moved;
-            let corners = slots.map(|slot| state.position(slot));
-            let shares = nearest(corners, center);
-            let mixed = |of: &dyn Fn(usize) -> Vec3A| {
-                (0..3).map(|corner| of(corner) * shares[corner]).sum::<Vec3A>()
-            };
+        let mut violent = false;
+        for &(ball, slots) in &self.balls {
+            let mut pair = BallAndFace::new(state, bodies, ball, slots);
+            let shares = nearest(pair.starts, pair.start);
             let (normal, distance) =
-                (center - mixed(&|corner| corners[corner])).normalize_and_length();
-            let depth = (ball.radius + 0.5 * cloth.thickness - distance).min(0.25 * ball.radius);
-            let weights =
-                [0, 1, 2].map(|corner| shares[corner] * state.inverse_mass[slots[corner] as usize]);
-            let weight = body.inverse_mass
-                + (0..3).map(|corner| weights[corner] * shares[corner]).sum::<f32>();
-            if depth > 0.0 && distance > 0.0 && weight > 0.0 {
-                let slip = body.velocity * state.h
-                    - mixed(&|corner| corners[corner] - state.start(slots[corner]));
-                let push = (normal * depth + grip(slip, normal, cloth.friction, depth)) / weight;
-                body.moved += push * body.inverse_mass;
-                body.velocity += push * (body.inverse_mass / state.h);
-                (0..3).for_each(|corner| state.shift(slots[corner], -push * weights[corner]));
+                (pair.start - mixed(pair.starts, shares)).normalize_and_length();
+            let slip = pair.center
+                - pair.start
+                - (mixed(pair.corners, shares) - mixed(pair.starts, shares));
+            let overlap = pair.radius + 0.5 * cloth.thickness - distance;
+            let depth = overlap.min(0.25 * pair.radius) - slip.dot(normal);
+            if depth > 0.0 && distance > 0.0 {
+                violent |= depth > 0.25 * pair.radius;
+                pair.part(shares, normal * depth + grip(slip, normal, cloth.friction, depth));
+            }
+        }
+
+        // After large corrections, a face may still have turned through a ball's centre.
+        for _ in 0..MAX_UNCROSSINGS {
+            if !std::mem::take(&mut violent) {
+                break;
+            }
+            for &(ball, slots) in &self.balls {
+                let mut pair = BallAndFace::new(state, bodies, ball, slots);
+                if let Some((shares, correction)) = pair.crossing() {
+                    pair.part(shares, correction);
+                    violent = true;
+                }
             }
         }
     }
@@ -182,15 +197,4 @@ impl Touches {
             }
         }
     }
-}
-
-/// The barycentric coordinates of a triangle's nearest point.
-fn nearest([a, b, c]: [Vec3A; 3], point: Vec3A) -> [f32; 3] {
-    if b == c {
-        let t = ((point - a).dot(b - a) / (b - a).length_squared().max(1e-30)).clamp(0.0, 1.0);
-        return [1.0 - t, t, 0.0];
-    }
-    let triangle = Triangle::new(Vec3::from(a), b.into(), c.into());
-    let (_, location) = triangle.project_local_point_and_get_location(point.into(), false);
-    location.barycentric_coordinates().unwrap_or([1.0 / 3.0; 3])
 }

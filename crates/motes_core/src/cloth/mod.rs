@@ -2,6 +2,7 @@
 
 mod air;
 mod contacts;
+mod face;
 mod motion;
 mod pins;
 mod springs;
@@ -28,7 +29,7 @@ use crate::{
 #[derive(Debug, Default)]
 pub struct Sheet {
     settings: Cloth,
-    /// The cloth's scale when it was laid out, which its lengths keep.
+    /// The scale of the cloth's entity, which its lengths follow.
     scale: Vec3,
     weave: Weave,
     springs: Springs,
@@ -95,7 +96,28 @@ impl Sheet {
             columns.set_position(particle as usize, pose.point(rest));
         }
         columns.note_previous();
-        (self.scale, self.pins) = (pose.scale, Pins::default());
+        self.scale = pose.scale;
+        self.pins.start_again();
+    }
+
+    /// Follows a change of the cloth's scale: its lengths change, and its particles move to suit.
+    pub fn rescale(&mut self, pool: &mut Particles, pose: &Pose) {
+        let largest = self.scale.abs().max_element();
+        if pose.scale.abs_diff_eq(self.scale, 1e-4 * largest) {
+            return;
+        } else if largest < 1e-6 {
+            // It had no shape left to scale.
+            pool.clear();
+            return self.configure(&self.settings.clone(), pool, pose);
+        }
+        let old = Pose { scale: std::mem::replace(&mut self.scale, pose.scale), ..*pose };
+        let map = pose.to_world() * old.to_local();
+        let mut columns = pool.columns_mut();
+        for index in 0..columns.len() {
+            columns.set_position(index, map.transform_point3(columns.position_of(index)));
+        }
+        self.weigh();
+        self.spread_tears();
     }
 
     /// The distance between two slots as laid out.

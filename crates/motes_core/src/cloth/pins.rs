@@ -15,14 +15,23 @@ struct Pinned {
     slot: u32,
     /// An index into the cloth's pins.
     pin: usize,
-    /// In its anchor's frame. It is `None` until the anchor is known.
-    offset: Option<Vec3>,
+    /// Where it is held, in its mount's frame. It is `None` until its first step.
+    place: Option<Vec3>,
+}
+
+/// How a pin is fixed to its anchor.
+#[derive(Debug, Clone, Copy)]
+struct Mount {
+    /// As it was in the last step.
+    anchor: Anchor,
+    /// The cloth's frame, in the anchor's.
+    offset: Pose,
 }
 
 /// Where a pin's anchor is.
 #[derive(Debug, Clone, Copy)]
 pub struct Anchor {
-    /// Identifies the anchor. A pin whose anchor changes is bound again.
+    /// Identifies the anchor.
     pub id: u64,
     /// At the start of the step.
     pub from: Pose,
@@ -35,8 +44,10 @@ pub struct Anchor {
 #[derive(Debug, Default)]
 pub(super) struct Pins {
     pinned: Vec<Pinned>,
-    /// For each of the cloth's pins, as it was in the last step.
-    anchors: Vec<Option<Anchor>>,
+    /// For each of the cloth's pins, once it has taken a step.
+    mounts: Vec<Option<Mount>>,
+    /// Whether the cloth has been laid out again since the last step.
+    relaid: bool,
     /// The slots that are held in this step, and where each must be at its end.
     pub targets: Vec<(u32, Vec3)>,
     /// A slot, its nearest pinned slot, and the distance between them along the cloth.
@@ -48,7 +59,7 @@ impl Pins {
     /// A particle that stays in the same pin keeps its place in it. A later pin wins.
     pub fn select(&mut self, cloth: &Cloth, weave: &Weave) {
         let old: HashMap<_, _> =
-            self.pinned.drain(..).map(|old| ((old.slot, old.pin), old.offset)).collect();
+            self.pinned.drain(..).map(|old| ((old.slot, old.pin), old.place)).collect();
         let places = cloth.shape.vertices();
         for (pin, settings) in cloth.pins.iter().enumerate().rev() {
             let vertices = settings.on.select(&cloth.shape, &places).into_iter();
@@ -56,14 +67,53 @@ impl Pins {
                 self.pinned.push(Pinned {
                     slot,
                     pin,
-                    offset: old.get(&(slot, pin)).copied().flatten(),
+                    place: old.get(&(slot, pin)).copied().flatten(),
                 });
             }
         }
         self.pinned.sort_by_key(|pinned| pinned.slot);
         self.pinned.dedup_by_key(|pinned| pinned.slot);
-        self.anchors.resize(cloth.pins.len(), None);
+        self.mounts.resize(cloth.pins.len(), None);
         self.stale_tethers = true;
+    }
+
+    /// Forgets where particles were caught, but not how the cloth sits on its anchors.
+    pub fn start_again(&mut self) {
+        self.pinned.clear();
+        self.relaid = true;
+    }
+
+    /// Takes each pin's anchor for this step. If one has jumped, the whole cloth goes with it.
+    fn follow(&mut self, pool: &mut Particles, own: &Anchor, anchor: impl Fn(usize) -> Anchor) {
+        let mut jump = None;
+        for (pin, mount) in self.mounts.iter_mut().enumerate() {
+            let anchor = anchor(pin);
+            let offset = match *mount {
+                Some(last) if !self.relaid && last.anchor.id != anchor.id => {
+                    // It changes hands where it is.
+                    last.anchor.to.then(&last.offset).relative_to(&anchor.from)
+                }
+                Some(last) if !self.relaid => {
+                    if last.anchor.to != anchor.from {
+                        jump.get_or_insert((last.anchor.to, anchor.from));
+                    }
+                    last.offset
+                }
+                _ if anchor.id == own.id => Pose::IDENTITY,
+                Some(last) if last.anchor.id == anchor.id => {
+                    if own.now.relative_to(&anchor.now) != last.offset {
+                        jump.get_or_insert((own.now, anchor.from.then(&last.offset)));
+                    }
+                    last.offset
+                }
+                _ => own.now.relative_to(&anchor.now),
+            };
+            *mount = Some(Mount { anchor, offset });
+        }
+        self.relaid = false;
+        if let Some((from, to)) = jump {
+            teleport(pool, &from, &to);
+        }
     }
 
     /// Long range attachments, after Kim, Chentanez and Müller.
@@ -79,50 +129,28 @@ impl Pins {
 }
 
 impl Sheet {
-    /// Sets where the pins go in this step. `own` is the cloth's pose at the end of the frame, `anchor` finds
-    /// each pin's anchor, and `grab` holds one more particle at a point.
+    /// Sets where the pins go in this step. `own` is the cloth's entity, `anchor` finds each pin's
+    /// anchor, and `grab` holds one more particle at a point.
     pub fn aim_pins(
         &mut self,
         pool: &mut Particles,
-        own: &Pose,
+        own: &Anchor,
         anchor: impl Fn(usize) -> Anchor,
         grab: Option<(u32, Vec3)>,
     ) {
         let Self { pins, weave, settings, .. } = self;
-        let mut jumped = false;
-        for (index, last) in pins.anchors.iter_mut().enumerate() {
-            let new = anchor(index);
-            match last.replace(new) {
-                // It does not start where it ended, so it was teleported. The cloth goes too.
-                Some(last)
-                    if last.id == new.id
-                        && last.to != new.from
-                        && !std::mem::replace(&mut jumped, true) =>
-                {
-                    teleport(pool, &last.to, &new.from);
-                }
-                Some(last) if last.id != new.id => {
-                    pins.pinned
-                        .iter_mut()
-                        .filter(|pinned| pinned.pin == index)
-                        .for_each(|pinned| pinned.offset = None);
-                }
-                _ => {}
-            }
-        }
-
+        pins.follow(pool, own, anchor);
         pins.targets.clear();
         for pinned in &mut pins.pinned {
-            let Some(anchor) = pins.anchors[pinned.pin] else { continue };
-            let offset = *pinned.offset.get_or_insert_with(|| {
-                let particle = weave.particles[pinned.slot as usize] as usize;
-                let (frame, at) = match settings.pins[pinned.pin].in_place {
-                    true => (anchor.from, pool.columns().position_of(particle)),
-                    false => (anchor.now, own.point(weave.rest[pinned.slot as usize])),
-                };
-                frame.to_local().transform_point3(at)
+            let Some(Mount { anchor, offset }) = pins.mounts[pinned.pin] else { continue };
+            let place = *pinned.place.get_or_insert_with(|| {
+                let at = pool.columns().position_of(weave.particles[pinned.slot as usize] as usize);
+                match settings.pins[pinned.pin].in_place {
+                    true => anchor.from.then(&offset).to_local().transform_point3(at),
+                    false => weave.rest[pinned.slot as usize],
+                }
             });
-            pins.targets.push((pinned.slot, anchor.to.point(offset)));
+            pins.targets.push((pinned.slot, anchor.to.point(offset.point(place))));
         }
         if let Some((particle, target)) = grab.filter(|(_, target)| target.is_finite())
             && let Some(slot) = weave.particles.iter().position(|&own| own == particle)
@@ -171,10 +199,10 @@ impl Sheet {
     /// go exactly there, and the rest of the cloth by their mean shift, so that it is not stretched.
     pub fn catch_up(&self, drawn: &mut [Vec3], now: impl Fn(u64) -> Option<Pose>) {
         let places = self.pins.pinned.iter().filter_map(|pinned| {
-            Some((
-                self.weave.particles[pinned.slot as usize] as usize,
-                now(self.pins.anchors[pinned.pin]?.id)?.point(pinned.offset?),
-            ))
+            let Mount { anchor, offset } =
+                self.pins.mounts[pinned.pin].filter(|_| !self.pins.relaid)?;
+            let place = now(anchor.id)?.point(offset.point(pinned.place?));
+            Some((self.weave.particles[pinned.slot as usize] as usize, place))
         });
         let shifts = places.clone().map(|(particle, place)| place - drawn[particle]);
         let shift = shifts.sum::<Vec3>() / self.pins.pinned.len().max(1) as f32;

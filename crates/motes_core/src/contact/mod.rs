@@ -1,5 +1,6 @@
 //! The one contact query, which the sweep of free particles and the solver both use.
 
+mod flight;
 mod shapes;
 mod sweep;
 
@@ -64,6 +65,10 @@ impl Frame {
 
     pub fn local(&self, point: Vec3A) -> Vec3A {
         self.rotation.conjugate() * (point - self.origin)
+    }
+
+    pub fn world(&self, local: Vec3A) -> Vec3A {
+        self.origin + self.direction(local)
     }
 
     pub fn direction(&self, local: Vec3A) -> Vec3A {

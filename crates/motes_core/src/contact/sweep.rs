@@ -2,7 +2,7 @@
 
 use bevy_math::{Affine3A, Vec3A};
 
-use super::{Extent, Hit, Hits, Obstacle, Obstacles, resting_speed};
+use super::{Extent, Hit, Hits, Obstacle, Obstacles, flight::Flight};
 use crate::{
     ColumnsMut,
     effect::{Collision, Response},
@@ -10,8 +10,6 @@ use crate::{
     step::{Steady, Tick},
 };
 
-/// After this many hits in one step, a particle waits at the last for the next step.
-const MAX_HITS: usize = 4;
 /// Particles that are tested together against each obstacle's extent.
 const BLOCK: usize = 1024;
 
@@ -108,131 +106,4 @@ fn mark_near<S: Simd>(
 #[inline(always)]
 fn below<S: Simd>(point: Vec3s<S>, limit: Vec3A) -> Mask<S> {
     point.x.simd_le(limit.x) & point.y.simd_le(limit.y) & point.z.simd_le(limit.z)
-}
-
-/// What is left of a particle's step, in the world.
-struct Flight {
-    start: Vec3A,
-    end: Vec3A,
-    /// At the end.
-    velocity: Vec3A,
-    acceleration: Vec3A,
-    /// The fraction of the step at which it is at `start`.
-    since: f32,
-    radius: f32,
-    dt: f32,
-}
-
-struct Impact<'a> {
-    obstacle: &'a Obstacle,
-    /// The fraction of the flight that comes before it.
-    t: f32,
-    /// In the obstacle's frame.
-    normal: Vec3A,
-    /// How far the particle is inside then.
-    depth: f32,
-}
-
-impl Flight {
-    /// Follows the flight through its hits, and returns whether there were any.
-    fn resolve(&mut self, rule: &Collision, obstacles: Obstacles, report: impl Fn(Hit)) -> bool {
-        // A skin, a few roundings thick, keeps even a point on its own side of a triangle.
-        let skin = 2e-5 + 1e-6 * self.start.abs().max_element();
-        for count in 0..MAX_HITS {
-            let impacts =
-                obstacles.iter().filter_map(|obstacle| self.impact(obstacle, skin, rule.response));
-            let Some(Impact { obstacle, t, normal, depth }) =
-                impacts.min_by(|a, b| a.t.total_cmp(&b.t))
-            else {
-                return count > 0;
-            };
-            self.since += (1.0 - self.since) * t;
-            let (frame, left) = (obstacle.frame(self.since), (1.0 - self.since) * self.dt);
-            let normal = frame.direction(normal);
-            self.start += (self.end - self.start) * t + normal * depth;
-            let carried = frame.carry(&obstacle.frame(1.0), self.start);
-            let surface = obstacle.frame(0.0).carry(&obstacle.frame(1.0), self.start) / self.dt;
-
-            // The velocity at the moment of impact, not at the end of the step, or an elastic
-            // bounce would gain energy.
-            let relative = self.velocity - self.acceleration * left - surface;
-            let speed = -relative.dot(normal);
-            let struck = speed > resting_speed(self.acceleration, self.dt).max(skin / self.dt);
-            if rule.response == Response::Kill
-                || (struck && (t > 0.0 || rule.response == Response::Bounce))
-            {
-                let position = (self.start - normal * self.radius).into();
-                report(Hit {
-                    key: 0,
-                    obstacle: obstacle.id,
-                    position,
-                    normal: normal.into(),
-                    speed: speed.max(0.0),
-                });
-            }
-
-            if rule.response != Response::Bounce {
-                (self.end, self.velocity) = (self.start + carried, surface);
-                return true;
-            } else if struck && speed * rule.restitution > self.acceleration.length() * self.dt {
-                let leaving = surface + rebound(relative, normal, rule.restitution, rule.friction);
-                self.velocity = leaving + self.acceleration * left;
-                self.end = self.start + (leaving + self.velocity) * (0.5 * left);
-            } else {
-                let sliding = rebound(self.velocity - surface, normal, 0.0, rule.friction);
-                (self.end, self.velocity) =
-                    (self.start + carried + sliding * left, surface + sliding);
-            }
-            if count == MAX_HITS - 1 {
-                self.end = self.start + carried;
-            }
-        }
-        true
-    }
-
-    /// The first meeting with an obstacle. The path is taken in the obstacle's frame, so that its
-    /// motion counts too.
-    fn impact<'a>(
-        &self,
-        obstacle: &'a Obstacle,
-        skin: f32,
-        response: Response,
-    ) -> Option<Impact<'a>> {
-        let from = obstacle.frame(self.since).local(self.start);
-        let to = obstacle.frame(1.0).local(self.end);
-        let (path, radius, scale) = (to - from, self.radius + skin, obstacle.scale());
-        let (min, max) = (from.min(to) - radius - skin, from.max(to) + radius + skin);
-        let mut first: Option<Impact> = None;
-        obstacle.shape.pieces(scale, min, max, &mut |piece| {
-            // Newton's method. The distance to a convex piece is convex along the path, so it never
-            // steps past the surface.
-            let mut t = 0.0;
-            for tries in (0..16).rev() {
-                let (distance, normal) = obstacle.shape.distance(scale, piece, from + path * t);
-                let (gap, closing) = (distance - radius, -path.dot(normal));
-                let enters = gap - closing * (1.0 - t) < -0.25 * skin || gap < -0.5 * skin;
-                let stuck = response == Response::Stick && gap < skin;
-                if !enters && !stuck {
-                    return;
-                }
-                if gap < 0.25 * skin || stuck || tries == 0 {
-                    if first.as_ref().is_none_or(|first| (t, gap) < (first.t, -first.depth)) {
-                        first = Some(Impact { obstacle, t, normal, depth: -gap.min(skin) });
-                    }
-                    return;
-                }
-                t += gap / closing;
-            }
-        });
-        first
-    }
-}
-
-/// A relative velocity after a hit, with Coulomb friction.
-fn rebound(velocity: Vec3A, normal: Vec3A, restitution: f32, friction: f32) -> Vec3A {
-    let along = velocity.dot(normal);
-    let push = (-along).max(0.0) * (1.0 + restitution);
-    let sliding = velocity - normal * along;
-    let kept = 1.0 - (friction * push / sliding.length().max(1e-12)).min(1.0);
-    sliding * kept + normal * (along + push)
 }

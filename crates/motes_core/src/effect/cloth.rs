@@ -10,7 +10,7 @@ use crate::{Picture, Problem, setting::Quantity};
 settings! {
     /// Particles joined by springs: a cloth or a rope.
     ///
-    /// Its entity's transform places it at the start, and carries the pins that follow nothing
+    /// Its entity's transform places it at the start, scales it, and carries the pins that follow nothing
     /// else. Its particles are in the entity's `Particles`, in world space. A `ClothSurface`, a
     /// `Billboard` or a `SpringLook` beside it draws it. Any change but to its shape keeps it
     /// where it is.
@@ -230,6 +230,9 @@ impl Selection {
 
     fn check_against(&self, shape: &ClothShape, vertices: &[Vec3]) -> Result<(), String> {
         match self.select(shape, vertices).into_iter().max() {
+            None if matches!(shape, ClothShape::Line(_)) => {
+                Err("that it selects nothing; a rope's ends are `Top` and `Bottom`".into())
+            }
             None => Err("that it selects nothing".into()),
             Some(last) if last >= vertices.len() => {
                 Err(format!("index {last}, and the cloth's last is {}", vertices.len() - 1))

@@ -99,7 +99,8 @@ impl ParticleCollider {
 }
 
 choice! {
-    /// The shape of a collider. A particle that starts inside one is put on its surface.
+    /// The shape of a collider. A particle that starts inside one is put on its surface. What is
+    /// round stays round under an uneven scale, and takes the greatest.
     pub enum ColliderShape {
         /// Everything below an endless, level floor.
         Plane,

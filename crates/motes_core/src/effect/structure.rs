@@ -34,7 +34,11 @@ settings! {
         if let Some(name) = names().find(|name| !known.insert(*name)) {
             return Err(Problem::Repeated(name.to_owned()));
         }
-        let ends = self.springs.iter().flat_map(|set| &set.between).flat_map(|(a, b)| [a, b]);
+        let pairs = || self.springs.iter().flat_map(|set| &set.between);
+        if let Some((name, _)) = pairs().find(|(a, b)| a == b) {
+            return Err(Problem::expected("a spring between two particles", format!("`{name}` at both ends")));
+        }
+        let ends = pairs().flat_map(|(a, b)| [a, b]);
         match ends.into_iter().find(|end| !known.contains(end.as_str())) {
             Some(end) => Err(Problem::unknown("particle", end, names())),
             None => Ok(()),

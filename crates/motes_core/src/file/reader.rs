@@ -167,7 +167,17 @@ impl Reader {
         node: &Node,
     ) -> Result<(), EffectError> {
         match (held, &node.kind) {
-            (Some(held), Kind::Named(_, Some(body))) => self.part(Step::Held, held, body),
+            (Some(held), Kind::Named(_, Some(body))) => {
+                // A choice that holds a bare radius or size may name it, as one with more fields does.
+                let is_bare = field_names(held).first().is_none_or(|first| *first == "x");
+                let named = match &body.kind {
+                    Kind::Fields(entries) if is_bare && entries.len() == 1 => {
+                        body.field("radius").or(body.field("size"))
+                    }
+                    _ => None,
+                };
+                self.part(Step::Held, held, named.unwrap_or(body))
+            }
             (None, Kind::Named(name, Some(body))) => {
                 Err(self.expected(&format!("nothing after `{name}`"), body))
             }

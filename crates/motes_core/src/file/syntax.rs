@@ -90,7 +90,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, EffectError> {
 }
 
 pub(crate) fn parse(text: &str) -> Result<Node, EffectError> {
-    let text = forward_slashes(text) + "\n";
+    // Text pasted from a web page has no-break spaces.
+    let text = forward_slashes(text).replace('\u{a0}', " ") + "\n";
     // `ron2` gives each value's place, but its recovery from some mistakes never ends, as on a
     // file cut off within a list. So it sees only text that `ron` has accepted.
     let options = ron::Options::default().with_recursion_limit(MAX_DEPTH);

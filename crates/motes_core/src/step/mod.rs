@@ -15,6 +15,7 @@ pub mod motion;
 mod noise;
 mod source;
 mod timetable;
+mod upkeep;
 mod wander;
 
 pub use age::{age, end_step, grow};
@@ -24,7 +25,8 @@ pub use force::{PlacedForce, Steady};
 pub use integrate::{integrate, note_birth_velocity};
 pub use kill::kill;
 pub(crate) use noise::gusts;
-pub use source::{Adoption, Source, adopt, empty, keep_previous, newborn};
+pub use source::Source;
+pub use upkeep::{Adoption, adopt, empty, keep_previous, newborn};
 
 use crate::{Pose, SimdLevel, effect::Space};
 

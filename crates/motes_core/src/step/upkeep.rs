@@ -1,0 +1,43 @@
+//! What the stages do to a pool as a whole, and a game may not.
+
+use crate::{ColumnsMut, Particles, Tally, pool::slot};
+
+/// Removes a pool's particles, and forgets that it had any.
+pub fn empty(pool: &mut Particles) {
+    pool.clear();
+    pool.tally = Tally::default();
+}
+
+/// Gives a pool columns for its previous positions, or takes them away. What collides or is solved
+/// needs them, since its velocity no longer tells where it was.
+pub fn keep_previous(pool: &mut Particles, keep: bool) {
+    if keep {
+        pool.use_columns(slot::PREVIOUS, 0);
+    } else if pool.columns[slot::PREVIOUS.start].in_use {
+        pool.drop_columns(slot::PREVIOUS);
+    }
+}
+
+/// The particles born in this step.
+pub fn newborn(pool: &mut Particles) -> ColumnsMut<'_> {
+    let mut columns = pool.columns_mut();
+    columns.split_off_front(columns.elders());
+    columns
+}
+
+/// Where [`adopt`] put a particle.
+#[derive(Debug, Clone, Copy)]
+pub struct Adoption {
+    /// Its index in the columns.
+    pub index: usize,
+    /// Its key.
+    pub key: u32,
+}
+
+/// Adds a blank particle to a pool that has no emitter.
+pub fn adopt(pool: &mut Particles) -> Adoption {
+    let adoption = Adoption { index: pool.len(), key: pool.tally.born as u32 };
+    pool.grow(1);
+    pool.columns[slot::KEY].get_mut()[adoption.index] = adoption.key;
+    adoption
+}
