@@ -86,3 +86,14 @@ fn a_spring_is_a_line_between_its_ends() {
         assert!(is_red(shot.at(1.5, 2.0)));
     }
 }
+
+#[test]
+fn a_surface_becomes_3d_when_a_3d_camera_follows_a_2d_one() {
+    let mut studio = Studio::new();
+    let flat = studio.view_2d();
+    studio.play_file(&format!("(cloths: [({SQUARE})])"));
+    studio.shoot(&flat);
+    let view = studio.view_3d();
+    studio.run(0.2);
+    near(studio.shoot(&view).lit_area(), 36.0, 0.3);
+}

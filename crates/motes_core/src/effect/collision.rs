@@ -26,7 +26,7 @@ settings! {
         /// How much of its size a particle collides with: 1 is its whole ball, and 0 its centre.
         radius: f32 = 1.0 => Quantity::FACTOR,
         /// Whether particles hit each other, and those of other emitters and cloths on their
-        /// layers that set it too. It costs about 100 times a free particle's step.
+        /// layers that set it too. It costs about 200 times a free particle's step.
         mutual: bool = false,
         /// How finely a step is cut for `mutual` contacts. Raise it for a deep pile or very mixed
         /// masses; the cost rises in proportion.

@@ -19,7 +19,8 @@ use super::look::{Drawn, LookKey};
 /// An asset that has not come by now may never come, and the effect starts without it.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-/// What drawing particles cost in the last frame that was rendered.
+/// What drawing particles and springs cost in the last frame that was rendered. A cloth's surface
+/// is an ordinary mesh, and is not counted.
 #[derive(Resource, Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DrawStats {

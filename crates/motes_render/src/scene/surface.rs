@@ -33,6 +33,10 @@ pub(crate) struct Surface {
     normals: Vec<Vec3>,
 }
 
+/// On a surface that is 2D only because there has been no 3D camera.
+#[derive(Component)]
+pub(crate) struct FlatSoFar;
+
 pub(crate) fn attach(
     bare: Query<
         (Entity, Has<Mesh2d>, Has<MeshMaterial3d<StandardMaterial>>),
@@ -40,6 +44,7 @@ pub(crate) fn attach(
     >,
     undressed: Query<Entity, (With<Surface>, Or<(Without<ClothSurface>, Without<ClothState>)>)>,
     (cameras_2d, cameras_3d): (Query<(), With<Camera2d>>, Query<(), With<Camera3d>>),
+    flat_so_far: Query<Entity, With<FlatSoFar>>,
     meshes: Res<Assets<Mesh>>,
     mut commands: Commands,
 ) {
@@ -52,6 +57,7 @@ pub(crate) fn attach(
         let mesh = meshes.reserve_handle();
         let mut entity = commands.entity(entity);
         entity.try_insert(Surface { mesh: mesh.clone(), ..default() });
+        entity.try_insert_if(FlatSoFar, || flat && !has_2d);
         if flat {
             entity.try_insert(Mesh2d(mesh))
         } else {
@@ -59,7 +65,13 @@ pub(crate) fn attach(
         };
     }
     for entity in &undressed {
-        commands.entity(entity).try_remove::<(Surface, Mesh3d, Mesh2d)>();
+        commands.entity(entity).try_remove::<(Surface, FlatSoFar, Mesh3d, Mesh2d)>();
+    }
+    // A game's 2D camera, for its interface, may well come before its 3D one.
+    for entity in flat_so_far.iter().filter(|_| !cameras_3d.is_empty()) {
+        commands
+            .entity(entity)
+            .try_remove::<(Surface, FlatSoFar, Mesh2d, MeshMaterial2d<ColorMaterial>)>();
     }
 }
 
