@@ -45,7 +45,8 @@ impl Pose {
         }
     }
 
-    /// This pose, as seen from `outer`'s frame. An axis that is scaled to nothing there keeps scale 1.
+    /// This pose, as seen from `outer`'s frame. An axis that is scaled to nothing there keeps scale
+    /// 1.
     pub fn relative_to(&self, outer: &Self) -> Self {
         let solid = outer.scale.abs().cmpgt(Vec3::splat(1e-9));
         Self {

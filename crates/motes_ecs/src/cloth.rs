@@ -17,8 +17,8 @@ use crate::{
 /// it on a `Cloth`, or on the `ParticleEffect` that holds one. It can change while running.
 ///
 /// A pin keeps the place that it had, against an anchor, when it first found it. That outlasts a
-/// restart. If the anchor is despawned or replaced, the pin changes hands where it is. Insert `Teleported` on an anchor
-/// that jumps, or on an ancestor, and the whole cloth jumps with it.
+/// restart. If the anchor is despawned or replaced, the pin changes hands where it is. Insert
+/// `Teleported` on an anchor that jumps, or on an ancestor, and the whole cloth jumps with it.
 #[derive(Component, Debug, Clone, Default, Reflect)]
 #[reflect(Component, Default)]
 pub struct Anchors(pub Vec<(String, Entity)>);

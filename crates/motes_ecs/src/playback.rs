@@ -7,7 +7,8 @@ use rand::{Rng, SeedableRng, rngs::Xoshiro256PlusPlus};
 use crate::{EffectInstance, EffectParts, EmitterState, MotesSettings};
 
 /// Controls a [`ParticleEffect`](crate::ParticleEffect), or an `Emitter`, `Cloth` or `Structure`
-/// that stands alone. Each gets one by default. Inserting another restarts the effect; change the fields to keep it going.
+/// that stands alone. Each gets one by default. Inserting another restarts the effect; change the
+/// fields to keep it going.
 #[derive(Component, Debug, Clone, Reflect)]
 #[reflect(Component, Default)]
 pub struct Playback {

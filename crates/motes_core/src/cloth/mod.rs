@@ -62,7 +62,8 @@ impl Sheet {
         !pool.is_empty() && pool.len() == self.weave.rest.len()
     }
 
-    /// Takes valid settings. A new shape, or a pool that does not fit, lays the cloth out afresh at `pose`.
+    /// Takes valid settings. A new shape, or a pool that does not fit, lays the cloth out afresh at
+    /// `pose`.
     pub fn configure(&mut self, settings: &Cloth, pool: &mut Particles, pose: &Pose) {
         let old = std::mem::replace(&mut self.settings, settings.clone());
         let afresh = old.shape != settings.shape || !self.fits(pool);

@@ -195,8 +195,9 @@ impl Sheet {
         tethers
     }
 
-    /// Moves drawn positions, which run a step behind, up to where `now` says the anchors are. The pins
-    /// go exactly there, and the rest of the cloth by their mean shift, so that it is not stretched.
+    /// Moves drawn positions, which run a step behind, up to where `now` says the anchors are. The
+    /// pins go exactly there, and the rest of the cloth by their mean shift, so that it is not
+    /// stretched.
     pub fn catch_up(&self, drawn: &mut [Vec3], now: impl Fn(u64) -> Option<Pose>) {
         let places = self.pins.pinned.iter().filter_map(|pinned| {
             let Mount { anchor, offset } =

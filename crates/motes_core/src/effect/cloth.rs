@@ -10,10 +10,10 @@ use crate::{Picture, Problem, setting::Quantity};
 settings! {
     /// Particles joined by springs: a cloth or a rope.
     ///
-    /// Its entity's transform places it at the start, scales it, and carries the pins that follow nothing
-    /// else. Its particles are in the entity's `Particles`, in world space. A `ClothSurface`, a
-    /// `Billboard` or a `SpringLook` beside it draws it. Any change but to its shape keeps it
-    /// where it is.
+    /// Its entity's transform places it at the start, scales it, and carries the pins that follow
+    /// nothing else. Its particles are in the entity's `Particles`, in world space. A
+    /// `ClothSurface`, a `Billboard` or a `SpringLook` beside it draws it. Any change but to its
+    /// shape keeps it where it is.
     #[derive(Component)]
     #[reflect(Component)]
     pub struct Cloth {

@@ -62,7 +62,8 @@ impl Default for Particle {
     }
 }
 
-/// On a [`Particle`] that an emitter or a structure made. Observe `On<Add, EmittedBy>` to give it more components.
+/// On a [`Particle`] that an emitter or a structure made. Observe `On<Add, EmittedBy>` to give it
+/// more components.
 #[derive(Component, Debug, Clone, Copy, PartialEq, Eq)]
 pub struct EmittedBy(pub(crate) Entity);
 

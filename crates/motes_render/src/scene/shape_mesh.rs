@@ -10,7 +10,8 @@ use motes_core::effect::{
 use motes_ecs::AwaitsMesh;
 
 /// On a `Cloth` or a `ParticleCollider`: replaces its shape with this mesh, once that has loaded
-/// and whenever it changes. The mesh must keep `RenderAssetUsages::MAIN_WORLD`, as it does by default.
+/// and whenever it changes. The mesh must keep `RenderAssetUsages::MAIN_WORLD`, as it does by
+/// default.
 #[derive(Component, Debug, Clone, Reflect)]
 #[reflect(Component)]
 #[require(AwaitsMesh)]

@@ -74,7 +74,8 @@ impl Source {
         });
     }
 
-    /// Fills in a run of [`newborn`](super::newborn) particles, each at the emitter's pose at its own moment.
+    /// Fills in a run of [`newborn`](super::newborn) particles, each at the emitter's pose at its
+    /// own moment.
     pub fn give_birth(&self, columns: &mut ColumnsMut, tick: &Tick) {
         let settings = &self.settings;
         let (from, to) = (self.birth_pose(&tick.from), self.birth_pose(&tick.to));
