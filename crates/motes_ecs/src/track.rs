@@ -1,7 +1,11 @@
 //! Poses: reading them at each frame and step, and writing them after propagation.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use motes_core::{Pose, effect::Motion, step::motion};
+use motes_core::{
+    Pose,
+    effect::{Motion, Space},
+    step::motion,
+};
 
 use crate::{EffectPart, MotesSettings, Playback, clock::StepClock};
 
@@ -34,6 +38,11 @@ struct Carrier {
 }
 
 impl Track {
+    /// The frame that a pool of this entity is drawn in, if it keeps its particles in `space`.
+    pub fn drawn_frame(&self, space: Space) -> Pose {
+        if space == Space::Local { self.now } else { Pose::IDENTITY }
+    }
+
     /// Acts as if the entity had always been where it is now.
     pub(crate) fn forget_path(&mut self) {
         if let Some(carrier) = &mut self.carrier {

@@ -68,7 +68,8 @@ impl Solver {
 pub fn note_velocities(pool: &mut Particles) {
     let mut noted = std::mem::take(&mut pool.before_forces);
     noted.clear();
-    noted.extend((0..pool.len()).map(|index| pool.columns().velocity_of(index)));
+    let columns = pool.columns();
+    noted.extend((0..pool.len()).map(|index| columns.velocity_of(index)));
     pool.before_forces = noted;
 }
 

@@ -3,7 +3,7 @@
 pub(crate) mod sync;
 
 use bevy::prelude::*;
-use motes_core::{Particles, effect::Space};
+use motes_core::Particles;
 
 use self::sync::Members;
 use crate::{
@@ -80,7 +80,7 @@ pub(crate) fn place(
     mut placer: Placer,
 ) {
     for (pool, members, step, state, track, loose) in &pools {
-        let frame = if step.space() == Space::Local { track.now } else { default() };
+        let frame = track.drawn_frame(step.space());
         let columns = pool.columns();
         for (index, member) in members.list.iter().enumerate() {
             let rewind = step.rewind().min(columns.age[index]);

@@ -13,7 +13,7 @@ use bevy::{
     prelude::*,
     render::{Extract, renderer::RenderDevice},
 };
-use motes_core::{Particles, effect::Space};
+use motes_core::Particles;
 use motes_ecs::{
     ClothState, EffectPart, EmitterState, MotesSettings, PartIndex, PoolStep,
     jobs::{self, CHUNK},
@@ -161,7 +161,7 @@ pub(super) fn extract(
         });
         if seen && table.0.len() < max_texels {
             if let Some((_, step, state, track)) = emitter.pool {
-                let frame = if step.space() == Space::Local { track.now } else { default() };
+                let frame = track.drawn_frame(step.space());
                 batch.record = table.push(&frame, &look.style, state.settings());
             }
             batches.push(batch);

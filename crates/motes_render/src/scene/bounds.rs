@@ -3,7 +3,6 @@
 use bevy::{math::bounding::Aabb3d, prelude::*};
 use motes_core::{
     Particles,
-    effect::Space,
     step::{Bounds, known_bounds},
 };
 use motes_ecs::{
@@ -58,7 +57,7 @@ pub(crate) fn measure(
     for (mut bounds, pool, step, drawn, state, track) in &mut emitters {
         let measured = known_bounds(pool).unwrap_or_else(|| bounds.measured.take());
         bounds.world = drawn.look.as_ref().filter(|_| !pool.is_empty()).and_then(|look| {
-            let frame = if step.space() == Space::Local { track.now } else { default() };
+            let frame = track.drawn_frame(step.space());
             let size = measured.size * state.settings().size_over_life.peak() * frame.size_scale();
             let half = frame.to_world().matrix3.abs() * ((measured.max - measured.min) / 2.0);
             let center = frame.point(measured.min.midpoint(measured.max));
