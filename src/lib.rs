@@ -19,7 +19,11 @@
 //! |---|---|
 //! | Play, pause, seed or despawn an effect | [`Playback`], [`EffectFinished`] |
 //! | Set a file's parameters from code | [`EffectParameters`] |
-//! | Make an effect with no file | [`Emitter`], with a [`Billboard`] or a [`Solid`] |
+//! | Tint, scale or thin one instance | [`EffectModifiers`] |
+//! | Play one effect at many places | [`EffectBurst`] |
+//! | Leave a trail that outlives its owner | [`Follows`] |
+//! | Cap and measure the cost | [`MotesSettings::budget`], [`MotesDiagnosticsPlugin`] |
+//! | Make an effect with no file | [`Emitter`], with a [`Billboard`], a [`Solid`] or a [`Ribbon`] |
 //! | Push every effect in a place | [`ForceField`], [`MotesLayers`] |
 //! | Stop particles, and hear of hits | [`ParticleCollider`], [`Collision`], [`ParticleHit`] |
 //! | Join particles, or hang a cloth | [`Spring`], [`Cloth`], [`Anchors`] |
@@ -29,26 +33,29 @@
 //! # Features
 //!
 //! - `render` (default): drawing. Without it there is no renderer in the dependency tree.
-//! - `hot_reload` (default): reloads an effect when its file, or a picture in it, is saved.
+//! - `hot_reload` (default): reloads an effect when its file, or a picture or shader in it, is saved.
+//! - `avian3d`: avian's colliders stop particles and cloth.
 //! - `scenes`: embeds the demo scenes.
 
+mod diagnostics;
 #[cfg(feature = "scenes")]
 pub mod scenes;
 
 use bevy::prelude::{App, Plugin};
+pub use diagnostics::MotesDiagnosticsPlugin;
 pub use motes_core::{
     Columns, ColumnsMut, EffectError, Particles, Picture, PictureError, Problem, Rgba8, SimdLevel,
-    Tally, effect::*,
+    Tally, Wgsl, WgslError, effect::*,
 };
 pub use motes_ecs::{
-    Anchors, EffectAsset, EffectFinished, EffectInstance, EffectParameters, EffectPart,
-    EffectParts, EmittedBy, Grab, MotesSettings, MotesStep, MotesSystems, MotesUpdate, Particle,
-    ParticleDied, ParticleEffect, ParticleHit, ParticleSource, PlayState, Playback, PoolStep,
-    Spring, SpringBroke, Teleported, WhenFinished,
+    Anchors, EffectAsset, EffectBurst, EffectFinished, EffectInstance, EffectModifiers,
+    EffectParameters, EffectPart, EffectParts, EmittedBy, Follows, Grab, MotesSettings, MotesStep,
+    MotesSystems, MotesUpdate, Particle, ParticleDied, ParticleEffect, ParticleHit, ParticleSource,
+    PlayState, Playback, PoolStep, Spring, SpringBroke, Teleported, WhenFinished,
 };
 #[cfg(feature = "render")]
 pub use motes_render::{
-    DrawStats, OwnMaterial, ParticleBounds, ParticleMesh, ParticleTexture, ShapeMesh,
+    DrawStats, FieldTexture, OwnMaterial, ParticleBounds, ParticleMesh, ParticleTexture, ShapeMesh,
 };
 
 /// What most games use. Shapes and forces stay in their modules, as `shape::Cone` and
@@ -56,10 +63,11 @@ pub use motes_render::{
 pub mod prelude {
     pub use crate::{
         Anchors, Billboard, Blend, Cloth, ClothSurface, ColliderShape, Collision, EffectAsset,
-        EffectFinished, EffectParameters, EmittedBy, Emitter, Force, ForceField, MotesLayers,
-        MotesPlugin, MotesStep, MotesSystems, OverLife, Particle, ParticleCollider, ParticleDied,
-        ParticleEffect, ParticleHit, Particles, Playback, PoolStep, Solid, SolidShape, Spring,
-        SpringBroke, SpringLook, SpriteShape, Teleported, force, shape,
+        EffectBurst, EffectFinished, EffectModifiers, EffectParameters, EmittedBy, Emitter,
+        Follows, Force, ForceField, MotesLayers, MotesPlugin, MotesStep, MotesSystems, OverLife,
+        Particle, ParticleCollider, ParticleDied, ParticleEffect, ParticleHit, Particles, Playback,
+        PoolStep, Ribbon, Solid, SolidShape, Spring, SpringBroke, SpringLook, SpriteShape,
+        Teleported, force, shape,
     };
 }
 
@@ -84,6 +92,8 @@ impl Plugin for MotesPlugin {
         app.add_plugins(motes_ecs::SimulationPlugin { settings: self.settings.clone() });
         #[cfg(feature = "render")]
         app.add_plugins(motes_render::DrawingPlugin);
+        #[cfg(feature = "avian3d")]
+        app.add_plugins(motes_avian::AvianCollidersPlugin);
     }
 }
 

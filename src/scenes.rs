@@ -28,6 +28,11 @@ macro_rules! files {
 
 const SCENES: &[Scene] = scenes![
     "sparks",
+    "campfire",
+    "fireworks",
+    "magic-missile",
+    "impact",
+    "rain",
     "flag",
     "ball-pit",
     "cape",
@@ -46,7 +51,7 @@ const SCENES: &[Scene] = scenes![
 ];
 
 const FILES: &[(&str, &[u8])] =
-    files!["pictures/banner.png", "pictures/lake.png", "pictures/puff.png"];
+    files!["pictures/banner.png", "pictures/lake.png", "pictures/puff.png", "shaders/arcane.wgsl"];
 
 impl Scene {
     /// Every scene.
@@ -59,7 +64,7 @@ impl Scene {
         SCENES.iter().copied().find(|scene| scene.name == name)
     }
 
-    /// A picture that scenes use, by the path that their files give.
+    /// A picture or a shader that scenes use, by the path that their files give.
     pub fn file(path: &str) -> io::Result<&'static [u8]> {
         let found = FILES.iter().find(|(own, _)| *own == path);
         found.map(|(_, bytes)| *bytes).ok_or_else(|| io::ErrorKind::NotFound.into())

@@ -209,3 +209,37 @@ fn a_population_is_whole_at_every_step_until_its_duration_ends() {
     sim.run(0.35);
     assert!(sim.get::<Playback>(effect).is_finished());
 }
+
+#[test]
+fn births_by_distance_are_evenly_spaced_at_any_speed_and_none_cross_a_teleport() {
+    for fps in [30.0, 60.0, 144.0] {
+        let mut sim = Sim::at(fps);
+        let effect = sim.play("per_distance: 4, lifetime: 99");
+        sim.run(0.5);
+        assert!(sim.pool(effect).is_empty());
+        for speed in [100.0, 0.7] {
+            sim.watch(1.0, |sim| sim.edit::<Transform>(effect).translation.x += speed / fps as f32);
+        }
+        sim.run(0.5);
+        sim.world_mut()
+            .entity_mut(effect)
+            .insert((Transform::from_xyz(500.0, 0.0, 0.0), Teleported));
+        sim.run(0.5);
+        assert_eq!(sim.pool(effect).len(), 403);
+        (0..).zip(sim.positions(effect)).for_each(|(nth, at)| near(at.x, 0.25 * nth as f32, 2e-3));
+    }
+}
+
+#[test]
+fn particles_inherit_a_part_of_the_emitters_velocity() {
+    for fps in [30.0, 144.0] {
+        let mut sim = Sim::at(fps);
+        let effect =
+            sim.play("rate: 50, lifetime: 0.5, velocity: (0, 1, 0), inherit_velocity: 0.5");
+        sim.watch(1.0, |sim| sim.edit::<Transform>(effect).translation.x += 20.0 / fps as f32);
+        assert!(!sim.pool(effect).is_empty());
+        sim.velocities(effect)
+            .into_iter()
+            .for_each(|velocity| near3(velocity, [10.0, 1.0, 0.0], 0.01));
+    }
+}

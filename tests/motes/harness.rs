@@ -111,6 +111,11 @@ impl Sim {
         parts.chain([entity]).find(|&part| self.world().get::<Particles>(part).is_some()).unwrap()
     }
 
+    pub fn part(&self, effect: Entity, name: &str) -> Entity {
+        let mut parts = self.get::<EffectParts>(effect).iter();
+        parts.find(|&part| self.get::<Name>(part).as_str() == name).unwrap()
+    }
+
     pub fn pool(&self, entity: Entity) -> &Particles {
         self.get(self.emitter(entity))
     }

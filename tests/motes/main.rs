@@ -1,15 +1,19 @@
 //! The plugin's tests. They are one binary, since each binary links all of Bevy.
 
+mod avian;
 mod balls;
 mod cloth;
 mod colliders;
+mod control;
 mod determinism;
 mod docs;
 mod drawing;
 mod emission;
 mod entities;
+mod fields;
 mod files;
 mod forces;
+mod game_scenes;
 mod harness;
 #[path = "../../crates/motes_studio/src/offscreen.rs"]
 mod offscreen;
@@ -19,3 +23,4 @@ mod reload;
 mod scenes;
 mod shapes;
 mod springs;
+mod sub_emitters;

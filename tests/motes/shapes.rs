@@ -102,3 +102,80 @@ fn every_cell_of_a_picture_emits_its_colour_unless_it_is_transparent() {
     );
     assert_eq!(sim.pool(emitter).columns().color, [0, 2, 3].map(|index| Rgba8(pixels[index])));
 }
+
+#[test]
+fn a_mesh_emits_evenly_by_area_and_out_of_its_faces() {
+    // A triangle of area 0.5 that faces +z, and one of area 4.5 that faces +y.
+    let mut sim = Sim::new();
+    let effect = sim.play(
+        "bursts: [20000], speed: 1e-6, shape: Mesh(indices: [0, 1, 2, 3, 4, 5],
+         positions: [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 5, 0), (0, 5, 3), (3, 5, 0)])",
+    );
+    sim.frame();
+    let births = sim.positions(effect).into_iter().zip(sim.velocities(effect));
+    let (high, low): (Vec<_>, Vec<_>) = births.partition(|(at, _)| at.y > 4.0);
+    near(high.len() as f32 / 20_000.0, 0.9, 0.01);
+    near3(
+        high.iter().map(|birth| birth.0).sum::<Vec3>() / high.len() as f32,
+        [1.0, 5.0, 1.0],
+        0.03,
+    );
+    assert!(high.iter().all(|(at, velocity)| at.x + at.z <= 3.0001 && velocity.y > 0.0));
+    assert!(low.iter().all(|(at, velocity)| at.x + at.y <= 1.0001 && velocity.z > 0.0));
+}
+
+/// Reads any `.cube` file as a cube whose side is the file's length.
+#[derive(TypePath)]
+struct CubeLoader;
+
+impl bevy::asset::AssetLoader for CubeLoader {
+    type Asset = Mesh;
+    type Settings = ();
+    type Error = std::io::Error;
+
+    async fn load(
+        &self,
+        reader: &mut dyn bevy::asset::io::Reader,
+        _: &(),
+        _: &mut bevy::asset::LoadContext<'_>,
+    ) -> std::io::Result<Mesh> {
+        Ok(Cuboid::from_length(reader.read_to_end(&mut Vec::new()).await? as f32).into())
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["cube"]
+    }
+}
+
+#[test]
+fn a_mesh_asset_is_named_by_the_file_or_given_by_the_game() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |path: &str, text: &str| std::fs::write(folder.path().join(path), text).unwrap();
+    std::fs::create_dir(folder.path().join("fx")).unwrap();
+    write("fx/crate.cube", "four");
+    write(
+        "fx/a.effect.ron",
+        &one_emitter("bursts: [50], lifetime: Forever, shape: Model(\"crate.cube\")"),
+    );
+    let mut app = App::new();
+    let assets = AssetPlugin { file_path: folder.path().display().to_string(), ..default() };
+    app.add_plugins((MinimalPlugins, assets))
+        .init_asset::<Mesh>()
+        .register_asset_loader(CubeLoader);
+    let mut sim = Sim::of(app, 60.0);
+
+    let effect = ParticleEffect(sim.world().load_asset("fx/a.effect.ron"));
+    let large = bevy_motes::ShapeMesh(sim.world_mut().add_asset::<Mesh>(Cuboid::from_length(10.0)));
+    let alone = Emitter { bursts: vec![50.into()], lifetime: 1e9.into(), ..default() };
+    let players =
+        [sim.spawn(effect.clone()), sim.spawn((effect, large.clone())), sim.spawn((alone, large))];
+    let start = std::time::Instant::now();
+    while players.iter().any(|&player| sim.get::<Playback>(player).time() == 0.0) {
+        assert!(start.elapsed().as_secs() < 60, "the effects never started");
+        sim.frame();
+    }
+    for (player, half) in players.into_iter().zip([2.0, 5.0, 5.0]) {
+        assert_eq!(sim.pool(player).len(), 50);
+        sim.positions(player).into_iter().for_each(|at| near(at.abs().max_element(), half, 1e-5));
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{PictureError, setting::FieldPath};
+use crate::{PictureError, WgslError, setting::FieldPath};
 
 /// A mistake in an effect. It prints as `file:line:column: field.path: what is wrong`, leaving
 /// out the parts that an effect built in code does not have.
@@ -113,6 +113,18 @@ pub enum Problem {
         /// Why not.
         cause: PictureError,
     },
+    /// A shader could not be used.
+    #[error("cannot use the shader \"{path}\": {cause}")]
+    #[non_exhaustive]
+    Shader {
+        /// The path as written.
+        path: String,
+        /// Why not.
+        cause: WgslError,
+    },
+    /// Sub-emitters that descend from themselves, each named before its parent.
+    #[error("sub-emitters form a cycle: `{}`", .0.join("` emits from `"))]
+    Cycle(Vec<String>),
 }
 
 impl Problem {

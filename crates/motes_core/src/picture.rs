@@ -12,6 +12,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 
 use crate::{
     EffectError, Problem,
+    file::read_path,
     setting::{Node, Quantity, Reader, Setting, reference::Manual},
 };
 
@@ -59,7 +60,7 @@ impl Picture {
         let format = image::guess_format(bytes)?;
         let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
         let (width, height) = decoder.dimensions();
-        check_size(width, height)?;
+        Self::check_size(width, height)?;
         let orientation = decoder.orientation()?;
         let mut image = DynamicImage::from_decoder(decoder)?;
         image.apply_orientation(orientation);
@@ -68,7 +69,7 @@ impl Picture {
 
     /// Takes four bytes a pixel, in rows from the top.
     pub fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self, PictureError> {
-        check_size(width, height)?;
+        Self::check_size(width, height)?;
         if rgba.len() != width as usize * height as usize * 4 {
             return Err(PictureError::Size(width, height));
         }
@@ -97,15 +98,15 @@ impl Picture {
         self.pixels.clone_from(&other.pixels);
     }
 
+    pub(crate) fn check_size(width: u32, height: u32) -> Result<(), PictureError> {
+        match u64::from(width) * u64::from(height) {
+            1..=MAX_PIXELS => Ok(()),
+            _ => Err(PictureError::Size(width, height)),
+        }
+    }
+
     fn fingerprint(&self) -> Option<u64> {
         self.pixels.as_ref().map(|pixels| pixels.fingerprint)
-    }
-}
-
-fn check_size(width: u32, height: u32) -> Result<(), PictureError> {
-    match u64::from(width) * u64::from(height) {
-        1..=MAX_PIXELS => Ok(()),
-        _ => Err(PictureError::Size(width, height)),
     }
 }
 
@@ -132,9 +133,7 @@ impl fmt::Debug for Picture {
 
 impl Setting for Picture {
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
-        let mut path = String::new();
-        path.read(node, reader)?;
-        *self = Self { path: Some(path.replace('\\', "/").replace("//", "/")), pixels: None };
+        *self = Self { path: Some(read_path(node, reader)?), pixels: None };
         Ok(())
     }
 

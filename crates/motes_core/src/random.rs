@@ -20,6 +20,8 @@ pub(crate) enum Channel {
     Color,
     Shape,
     Wander,
+    Chance,
+    Look,
 }
 
 impl Channel {
@@ -34,7 +36,8 @@ impl Channel {
 /// The shifts and multipliers of Chris Wellons's public-domain `lowbias32` hash.
 pub(crate) const MIX: ([u32; 3], [u32; 2]) = ([16, 15, 16], [0x7feb_352d, 0x846c_a68b]);
 
-pub(crate) fn mix(mut x: u32) -> u32 {
+/// Scrambles the bits of a number.
+pub fn mix(mut x: u32) -> u32 {
     let (shifts, factors) = MIX;
     x = (x ^ (x >> shifts[0])).wrapping_mul(factors[0]);
     x = (x ^ (x >> shifts[1])).wrapping_mul(factors[1]);

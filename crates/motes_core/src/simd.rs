@@ -224,3 +224,12 @@ impl<S: Simd> Mul<Floats<S>> for Vec3s<S> {
         Self { x: self.x * scale, y: self.y * scale, z: self.z * scale }
     }
 }
+
+/// The places of the bits that are set, in order.
+pub(crate) fn set_bits(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(index, &word)| {
+        let rest = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+        rest.take_while(|&rest| rest != 0)
+            .map(move |rest| 64 * index + rest.trailing_zeros() as usize)
+    })
+}

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::{EmitterState, MotesSettings, MotesStep};
+use crate::{EmitterState, MotesSettings, MotesStep, Playback, playback::Pace};
 
 /// A step, in the clock's units of nanoseconds × steps a second. Counting in these integers, no
 /// frame rate gains or loses a step to rounding.
@@ -14,12 +14,30 @@ pub(crate) struct StepClock {
     owed: u64,
     /// How far through the frame the running step ends, from 0 to 1.
     pub through_frame: f32,
+    /// Whether the running step is one of a seek, for which the rest of the world stands still.
+    pub seeking: bool,
 }
 
 impl StepClock {
     /// How far the frame has run past the last step, as a fraction of a step.
     pub fn overstep(&self) -> f32 {
         self.owed as f32 / STEP as f32
+    }
+}
+
+/// Runs extra steps for the effects that are prewarming or seeking, until each has arrived.
+pub(crate) fn seek(world: &mut World, players: &mut QueryState<&mut Playback>) {
+    let step = 1.0 / f64::from(world.resource::<MotesSettings>().steps_a_second());
+    while players.iter(world).any(|player| player.is_behind(step)) {
+        for mut player in players.iter_mut(world) {
+            let pace = if player.is_behind(step) { Pace::Seeking } else { Pace::Waiting };
+            player.bypass_change_detection().pace = pace;
+        }
+        world.resource_mut::<StepClock>().seeking = true;
+        world.run_schedule(MotesStep);
+    }
+    if std::mem::take(&mut world.resource_mut::<StepClock>().seeking) {
+        players.iter_mut(world).for_each(|mut it| it.bypass_change_detection().pace = Pace::Normal);
     }
 }
 

@@ -9,7 +9,7 @@ use motes_core::{
 };
 
 use crate::{
-    AwaitsMesh, EffectPart, EffectParts, EmitterState, Grab, LastError, MotesSettings, PoolStep,
+    AwaitsAsset, EffectPart, EffectParts, EmitterState, Grab, LastError, MotesSettings, PoolStep,
     jobs, track::Track,
 };
 
@@ -82,7 +82,7 @@ pub(crate) fn configure(
             &PoolStep,
             &Track,
         ),
-        (Without<Emitter>, Without<AwaitsMesh>),
+        (Without<Emitter>, Without<AwaitsAsset>),
     >,
 ) {
     for (name, cloth, mut state, mut emitter, mut pool, step, track) in &mut cloths {

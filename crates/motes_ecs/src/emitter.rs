@@ -2,15 +2,16 @@
 
 use bevy::prelude::*;
 use motes_core::{
-    Columns, Particles,
+    Columns, EffectError, Particles,
     contact::Hits,
-    effect::{Cloth, Collision, Emitter, MotesLayers, Space, Storage, Structure},
-    step::{Source, Steady, Tick},
+    effect::*,
+    step::{self, Source, Steady, Tick},
 };
 
 use crate::{
     ClothState, EffectPart, Playback,
     clock::StepClock,
+    family::Owed,
     jobs::SharedBounds,
     particle::sync::Members,
     report::LastError,
@@ -25,7 +26,10 @@ pub struct PoolStep {
     pub(crate) tick: Tick,
     pub(crate) steady: Steady,
     pub(crate) emitting: bool,
+    pub(crate) emission: f32,
+    pub(crate) priority: Priority,
     pub(crate) layers: MotesLayers,
+    pub(crate) owed: Owed,
     /// The bounds that `Integrate` is gathering.
     pub(crate) measured: SharedBounds,
     /// Which of the step's colliders it meets.
@@ -33,9 +37,11 @@ pub struct PoolStep {
     pub(crate) hits: Hits,
     /// Whether the solver moves it.
     pub(crate) solved: bool,
-    rewind: f32,
+    /// Whether it is drawn between its last two steps, as the frame's time says.
+    pub(crate) flowing: bool,
+    pub(crate) rewind: f32,
     /// The length of the last step that it took.
-    last_dt: f32,
+    pub(crate) last_dt: f32,
 }
 
 impl PoolStep {
@@ -69,14 +75,29 @@ impl PoolStep {
         self.rewind
     }
 
+    /// The effect's time at the moment that is drawn.
+    #[doc(hidden)]
+    pub fn drawn_time(&self) -> f64 {
+        self.tick.time + self.tick.dt - f64::from(self.rewind)
+    }
+
     /// Where particle `index` of this pool is drawn in this frame, in the pool's space.
     #[inline]
     pub fn drawn_position(&self, columns: &Columns, index: usize) -> Vec3 {
         columns.position_before(index, self.rewind, self.last_dt)
     }
 
+    /// The ribbon that the emitter itself is drawing out, if it is emitting.
+    #[doc(hidden)]
+    pub fn open_strand(&self, state: &EmitterState) -> Option<u32> {
+        let settings = state.settings();
+        let flows = settings.rate > 0.0 || settings.per_distance > 0.0;
+        let open = self.emitting && flows && !state.source.is_spent(self.time());
+        open.then(|| state.source.own_strand())
+    }
+
     pub(crate) fn hits_wanted(&self, rule: &Collision) -> Option<&Hits> {
-        (rule.report_hits || rule.report_deaths).then_some(&self.hits)
+        (rule.report_hits || rule.report_deaths || self.owed.hits).then_some(&self.hits)
     }
 }
 
@@ -94,6 +115,17 @@ impl EmitterState {
     /// The last valid settings.
     pub fn settings(&self) -> &Emitter {
         self.source.settings()
+    }
+
+    /// A number from 0 to 1 for the look of the particle with this key.
+    #[inline]
+    pub fn random(&self, key: u32) -> f32 {
+        self.source.random(key)
+    }
+
+    /// Emits from a mesh in place of the emitter's shape, or with `None` from its shape again.
+    pub fn give_mesh(&mut self, mesh: Option<TriangleMesh>) -> Result<(), EffectError> {
+        self.source.give_mesh(mesh)
     }
 }
 
@@ -168,9 +200,21 @@ pub(crate) fn configure(
     }
 }
 
+/// Gives pools the columns that their looks read.
+pub(crate) fn fit_looks(
+    mut pools: Query<
+        (&mut Particles, Option<&Billboard>, Option<&Ribbon>),
+        (With<Emitter>, Or<(Changed<Billboard>, Changed<Ribbon>, Added<Particles>)>),
+    >,
+) {
+    for (mut pool, billboard, ribbon) in &mut pools {
+        step::keep_for_look(&mut pool, billboard.map(|billboard| billboard.facing), ribbon);
+    }
+}
+
 /// A paused pool keeps its place between the steps, so that it stands quite still.
 pub(crate) fn interpolate(mut steps: Query<&mut PoolStep>, clock: Res<StepClock>) {
-    for mut step in steps.iter_mut().filter(|step| step.is_active()) {
-        (step.rewind, step.last_dt) = (step.dt() * (1.0 - clock.overstep()), step.dt());
+    for mut step in steps.iter_mut().filter(|step| step.flowing) {
+        step.rewind = step.last_dt * (1.0 - clock.overstep());
     }
 }

@@ -4,7 +4,10 @@ use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use motes_core::Particles;
 use rand::{Rng, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use crate::{EffectInstance, EffectParts, EmitterState, MotesSettings};
+use crate::{EffectInstance, EffectParts, EmitterState, MotesSettings, SubEmitter};
+
+/// The most seconds that one seek simulates.
+const MAX_SEEK: f64 = 600.0;
 
 /// Controls a [`ParticleEffect`](crate::ParticleEffect), or an `Emitter`, `Cloth` or `Structure`
 /// that stands alone. Each gets one by default. Inserting another restarts the effect; change the
@@ -22,8 +25,23 @@ pub struct Playback {
     /// Playing or stopped. A pause leaves it as it is.
     state: PlayState,
     paused: bool,
+    /// The time that it has been asked to go to.
+    seek: Option<f64>,
     #[reflect(ignore)]
     pub(crate) run: Option<Run>,
+    #[reflect(ignore)]
+    pub(crate) pace: Pace,
+}
+
+/// How an effect takes the running step.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) enum Pace {
+    #[default]
+    Normal,
+    /// At full speed, even if it is paused.
+    Seeking,
+    /// Not at all, since the step is another effect's.
+    Waiting,
 }
 
 /// One playing of an effect, from time 0.
@@ -34,6 +52,8 @@ pub(crate) struct Run {
     pub seed: u64,
     chosen_seed: Option<u64>,
     pub time: f64,
+    /// The time that a prewarm or a seek takes it to.
+    goal: f64,
     finished: bool,
 }
 
@@ -80,7 +100,9 @@ impl Default for Playback {
             when_finished: default(),
             state: default(),
             paused: false,
+            seek: None,
             run: None,
+            pace: default(),
         }
     }
 }
@@ -89,6 +111,18 @@ impl Playback {
     /// Plays to the end, and then despawns the entity.
     pub fn once() -> Self {
         Self::default().with_when_finished(WhenFinished::Despawn)
+    }
+
+    /// Emits nothing of its own, and waits for [`EffectBurst`](crate::EffectBurst)s.
+    /// [`EffectFinished`] is triggered whenever they have all played out.
+    pub fn on_demand() -> Self {
+        Self::default().with_state(PlayState::Stopped)
+    }
+
+    /// Starts so many seconds in, in place of the effect's `prewarm`.
+    pub fn starting_at(mut self, seconds: f64) -> Self {
+        self.seek(seconds);
+        self
     }
 
     /// Sets [`seed`](Self::seed).
@@ -138,6 +172,13 @@ impl Playback {
         (self.state, self.paused, self.run) = (PlayState::Playing, false, None);
     }
 
+    /// Goes to a [`time`](Self::time) within this frame, paused or not, and sends no messages on the
+    /// way. The frame pays for every step there, up to 600 s of them. To go back, the effect starts
+    /// again with the same seed. The rest of the world stands still meanwhile.
+    pub fn seek(&mut self, seconds: f64) {
+        self.seek = Some(seconds.max(0.0));
+    }
+
     /// Whether it is playing, paused or stopped.
     pub fn state(&self) -> PlayState {
         if self.paused { PlayState::Paused } else { self.state }
@@ -147,7 +188,7 @@ impl Playback {
         self.state == PlayState::Stopped
     }
 
-    /// Simulated seconds since it started.
+    /// Simulated seconds since it started, its `prewarm` included.
     pub fn time(&self) -> f64 {
         self.run.map_or(0.0, |run| run.time)
     }
@@ -166,7 +207,16 @@ impl Playback {
     pub(crate) fn step_length(&self, settings: &MotesSettings) -> f64 {
         let step = 1.0 / f64::from(settings.steps_a_second());
         let running = self.run.is_some() && !self.paused && self.speed >= 1e-6;
-        if running { step * f64::from(self.speed.min(100.0)) } else { 0.0 }
+        match self.pace {
+            Pace::Normal if running => step * f64::from(self.speed.min(100.0)),
+            Pace::Seeking => step,
+            _ => 0.0,
+        }
+    }
+
+    /// Whether another step would take it nearer to where a seek is going.
+    pub(crate) fn is_behind(&self, step: f64) -> bool {
+        self.run.is_some_and(|run| run.time + step / 2.0 < run.goal)
     }
 }
 
@@ -184,6 +234,10 @@ impl Default for Seeds {
     }
 }
 
+pub(crate) fn release_holds(mut holds: ResMut<Holds>) {
+    holds.clear();
+}
+
 pub(crate) fn begin_runs(
     mut players: Query<(Entity, &mut Playback, Option<&EffectInstance>)>,
     holds: Res<Holds>,
@@ -195,14 +249,28 @@ pub(crate) fn begin_runs(
         if !current && !loading && !holds.contains(&entity) {
             let (id, chosen_seed) = (seeds.0.next_u64(), playback.seed);
             let seed = chosen_seed.unwrap_or(id);
-            playback.run = Some(Run { id, seed, chosen_seed, time: 0.0, finished: false });
+            // One that waits for bursts has nothing to warm, and nothing to finish yet.
+            let finished = playback.is_stopped() && playback.when_finished == WhenFinished::Stay;
+            let effect = instance.and_then(EffectInstance::effect).filter(|_| !finished);
+            let goal = effect.map_or(0.0, |effect| effect.prewarm.into());
+            playback.run = Some(Run { id, seed, chosen_seed, time: 0.0, goal, finished });
+        }
+        if let (Some(mut run), Some(goal)) = (playback.run, playback.seek) {
+            if goal < run.time - 1e-6 {
+                run = Run { id: seeds.0.next_u64(), time: 0.0, finished: false, ..run };
+            }
+            if goal > run.time + MAX_SEEK {
+                warn_once!("a seek simulates at most {MAX_SEEK} s, so it stops short of {goal} s");
+            }
+            run.goal = goal.min(run.time + MAX_SEEK);
+            (playback.run, playback.seek) = (Some(run), None);
         }
     }
 }
 
 pub(crate) fn finish(
     mut players: Query<(Entity, &mut Playback, Option<&EffectParts>)>,
-    pools: Query<(&Particles, &EmitterState)>,
+    pools: Query<(&Particles, &EmitterState, Has<SubEmitter>)>,
     mut commands: Commands,
 ) {
     for (entity, mut playback, parts) in &mut players {
@@ -212,8 +280,9 @@ pub(crate) fn finish(
         let mut pools = pools.iter_many(parts.chain([entity])).peekable();
         // An effect of force fields alone has no end of its own.
         let finished = (stopped || pools.peek().is_some())
-            && pools.all(|(pool, state)| {
-                pool.is_empty() && (stopped || state.source.is_spent(run.time))
+            && pools.all(|(pool, state, is_child)| {
+                let spent = stopped || is_child || state.source.is_spent(run.time);
+                spent && pool.is_empty() && !state.source.has_plays()
             });
         if finished == run.finished {
             continue;

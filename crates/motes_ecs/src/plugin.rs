@@ -4,11 +4,13 @@ use bevy::prelude::*;
 use motes_core::effect::*;
 
 use crate::{
-    Anchors, ClothState, EffectParameters, EmitterState, FrameSystems, Grab, Holds, MotesFrame,
-    MotesSettings, MotesStep, MotesSystems, Particle, ParticleDied, ParticleEffect, ParticleHit,
-    Playback, Spring, asset, clock, cloth, collider, emitter, field, grab, instance,
+    Anchors, ClothState, EffectBurst, EffectModifiers, EffectParameters, EmitterState, Follows,
+    FrameSystems, Grab, Holds, Meter, MotesFrame, MotesSettings, MotesStep, MotesSystems, Particle,
+    ParticleDied, ParticleEffect, ParticleHit, Playback, Spring, Viewers, asset, burst, clock,
+    cloth, collider, emitter, family, field, follow, grab, instance, messages,
+    meter::{self, timed},
     particle::{self, sync},
-    playback, schedule, solve, spring, stages, structure, track,
+    playback, schedule, solve, spawn, spring, stages, structure, track,
 };
 
 /// Simulates effects. It needs only Bevy's task pools and time.
@@ -27,6 +29,9 @@ impl Plugin for SimulationPlugin {
             .init_resource::<sync::LastGather>()
             .init_resource::<collider::Colliders>()
             .init_resource::<solve::Plan>()
+            .init_resource::<Viewers>()
+            .init_resource::<Meter>()
+            .add_message::<EffectBurst>()
             .add_message::<ParticleHit>()
             .add_message::<ParticleDied>()
             .register_required_components::<Cloth, ClothState>()
@@ -37,11 +42,15 @@ impl Plugin for SimulationPlugin {
             .register_type::<MotesSettings>()
             .register_type::<ParticleEffect>()
             .register_type::<EffectParameters>()
+            .register_type::<EffectModifiers>()
+            .register_type::<Follows>()
             .register_type::<Playback>()
             .register_type::<Emitter>()
             .register_type::<Particle>()
             .register_type::<Billboard>()
             .register_type::<Solid>()
+            .register_type::<Ribbon>()
+            .register_type::<ParticleLights>()
             .register_type::<ForceField>()
             .register_type::<MotesLayers>()
             .register_type::<Cloth>()
@@ -60,12 +69,13 @@ impl Plugin for SimulationPlugin {
         schedule::declare(app);
 
         let prepare = (
-            (sync::adopt, cloth::find_anchors, playback::begin_runs).chain(),
+            (follow::follow, sync::adopt, cloth::find_anchors, playback::begin_runs).chain(),
             // Springs from code need their anchors tracked; those of structures have none.
             (spring::configure, track::follow, emitter::join_runs).chain(),
             (emitter::configure, cloth::configure, structure::configure).chain(),
             (sync::release, structure::build, spring::configure, sync::gather).chain(),
             (field::configure, collider::configure).chain(),
+            (emitter::fit_looks, family::link, burst::deliver).chain(),
         );
         let publish = (
             (emitter::interpolate, track::show_motion, particle::place).chain(),
@@ -74,9 +84,11 @@ impl Plugin for SimulationPlugin {
         app.add_systems(
             MotesFrame,
             (
-                instance::apply_effects.in_set(FrameSystems::Instantiate),
+                (meter::reset, playback::release_holds, instance::apply_effects)
+                    .chain()
+                    .in_set(FrameSystems::Instantiate),
                 prepare.chain().in_set(FrameSystems::Prepare),
-                clock::run_steps.in_set(FrameSystems::Step),
+                (clock::seek, clock::run_steps).chain().in_set(FrameSystems::Step),
                 publish.chain().in_set(FrameSystems::Publish),
             ),
         );
@@ -90,7 +102,7 @@ impl Plugin for SimulationPlugin {
             sync::release,
             stages::begin_step,
         );
-        let spawn = (begin.chain(), sync::gather, stages::spawn, sync::spawn_entities);
+        let spawn = (begin.chain(), sync::gather, spawn::spawn, sync::spawn_entities);
         let force = (
             sync::gather,
             solve::plan,
@@ -113,19 +125,20 @@ impl Plugin for SimulationPlugin {
         let despawn = (
             sync::gather,
             stages::find_dead,
-            collider::report,
+            family::hand_down,
+            messages::report,
             sync::despawn_entities,
             stages::remove_dead,
         );
         app.add_systems(
             MotesStep,
             (
-                spawn.chain().in_set(MotesSystems::Spawn),
-                force.chain().in_set(MotesSystems::Force),
-                integrate.chain().in_set(MotesSystems::Integrate),
-                collide.chain().in_set(MotesSystems::Collide),
-                age.chain().in_set(MotesSystems::Age),
-                despawn.chain().in_set(MotesSystems::Despawn),
+                timed(MotesSystems::Spawn, spawn),
+                timed(MotesSystems::Force, force),
+                timed(MotesSystems::Integrate, integrate),
+                timed(MotesSystems::Collide, collide),
+                timed(MotesSystems::Age, age),
+                timed(MotesSystems::Despawn, despawn),
             ),
         );
     }

@@ -16,6 +16,9 @@ pub struct MotesSettings {
     /// How finely a step is cut for `Spring`s, from 1 to 256. The cost rises in proportion. Stiff
     /// springs stretch less with more, and a swing loses less to the solver. Default: 32.
     pub spring_substeps: u32,
+    /// The most particles of all emitters together. When it is full, an emitter's `priority` says
+    /// who gives way. Cloths and hand-spawned particles are not counted. Default: no limit.
+    pub budget: usize,
     /// The most threads that work on a stage, the main one included. Results are the same with
     /// any number. Default: all that Bevy's compute pool has.
     pub max_threads: usize,
@@ -29,6 +32,7 @@ impl Default for MotesSettings {
             step_rate: 60,
             max_steps_per_frame: 8,
             spring_substeps: 32,
+            budget: usize::MAX,
             max_threads: usize::MAX,
             simd: SimdLevel::Widest,
         }

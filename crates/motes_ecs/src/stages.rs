@@ -1,4 +1,4 @@
-//! The six stages. Each hands the active pools, cut into runs, to a kernel of `motes_core`.
+//! The stages after `Spawn`. Each hands the active pools, cut into runs, to a kernel of `motes_core`.
 
 use bevy::{ecs::query::QueryData, prelude::*};
 use motes_core::{
@@ -8,7 +8,8 @@ use motes_core::{
 };
 
 use crate::{
-    EffectPart, EmitterState, MotesSettings, PlayState, Playback, PoolStep,
+    EffectInstance, EffectModifiers, EffectPart, EmitterState, MotesSettings, Playback, PoolStep,
+    clock::StepClock,
     collider::Colliders,
     field::Fields,
     instance::PartLayers,
@@ -16,15 +17,12 @@ use crate::{
     track::Track,
 };
 
-/// A birth costs about as much as a simple pass over this many particles.
-const BIRTH_COST: usize = 32;
-
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(crate) struct Pool {
     entity: Entity,
     particles: &'static mut Particles,
-    state: &'static mut EmitterState,
+    state: &'static EmitterState,
     step: &'static mut PoolStep,
     part: Option<&'static EffectPart>,
 }
@@ -43,7 +41,7 @@ fn active<'a>(
     let busy = pools.iter_mut().filter(|pool| pool.step.is_active() && !pool.particles.is_empty());
     busy.map(|pool| {
         let context = Context {
-            state: pool.state.into_inner(),
+            state: pool.state,
             step: pool.step.into_inner(),
             player: EffectPart::player(pool.part, pool.entity),
         };
@@ -64,7 +62,7 @@ fn for_each_run(
 ) {
     let work = pools
         .iter()
-        .filter(|pool| wanted(pool.state, pool.step))
+        .filter(|pool| pool.step.is_active() && wanted(pool.state, pool.step))
         .map(|pool| pool.particles.len())
         .sum();
     let runs = active(pools).filter(|(_, pool)| wanted(pool.state, pool.step)).flat_map(
@@ -74,46 +72,43 @@ fn for_each_run(
 }
 
 pub(crate) fn begin_step(
-    mut pools: Query<(Entity, &mut PoolStep, &Track, Option<&EffectPart>)>,
-    mut players: Query<&mut Playback>,
+    mut pools: Query<(Entity, &mut PoolStep, &EmitterState, &Track, Option<&EffectPart>)>,
+    mut players: Query<(&mut Playback, (Option<&EffectModifiers>, Option<&EffectInstance>))>,
     layers: PartLayers,
-    settings: Res<MotesSettings>,
+    (settings, clock): (Res<MotesSettings>, Res<StepClock>),
 ) {
-    for (entity, mut step, track, part) in &mut pools {
-        let player = players.get(EffectPart::player(part, entity)).ok();
+    for (entity, mut step, state, track, part) in &mut pools {
+        let (player, tuning) = players.get(EffectPart::player(part, entity)).ok().unzip();
+        let (modifiers, instance) = tuning.unwrap_or_default();
+        let modifiers = EffectModifiers::valid(modifiers);
         step.tick = Tick {
             time: player.map_or(0.0, Playback::time),
             dt: player.map_or(0.0, |player| player.step_length(&settings)),
             from: track.from,
             to: track.to,
             space: step.tick.space,
+            scale: modifiers.scale,
             simd: settings.simd,
         };
-        step.emitting = player.is_some_and(|player| player.state() == PlayState::Playing);
+        step.emitting = player.is_some_and(|player| !player.is_stopped());
+        let effect = instance.and_then(EffectInstance::effect);
+        step.emission = modifiers.emission * effect.map_or(1.0, |effect| effect.emission);
+        step.priority = modifiers.priority.unwrap_or(state.settings().priority);
         step.layers = layers.of(entity, part);
+        // Another effect's seek leaves a pool drawn as it was, and its own leaves it at its end.
+        if step.is_active() {
+            (step.last_dt, step.rewind) = (step.dt(), 0.0);
+        }
+        if step.is_active() || !clock.seeking {
+            step.flowing = step.is_active() && !clock.seeking;
+        }
     }
-    for mut player in &mut players {
+    for (mut player, _) in &mut players {
         let dt = player.step_length(&settings);
         if let Some(run) = &mut player.bypass_change_detection().run {
             run.time += dt;
         }
     }
-}
-
-pub(crate) fn spawn(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
-    let mut births = 0;
-    for mut pool in pools.iter_mut().filter(|pool| pool.step.is_active() && pool.step.emitting) {
-        let before = pool.particles.len();
-        pool.state.source.plan_births(&mut pool.particles, &pool.step.tick);
-        births += pool.particles.len() - before;
-    }
-    let runs = active(&mut pools).flat_map(|(particles, context)| {
-        step::newborn(particles).chunks(CHUNK / 8).map(move |run| (run, context))
-    });
-    jobs::run(&settings, births * BIRTH_COST, runs, |(mut run, pool)| {
-        pool.state.source.give_birth(&mut run, &pool.step.tick);
-        step::note_birth_velocity(&mut run);
-    });
 }
 
 pub(crate) fn force(mut pools: Query<Pool>, fields: Res<Fields>, settings: Res<MotesSettings>) {
@@ -140,8 +135,16 @@ pub(crate) fn force(mut pools: Query<Pool>, fields: Res<Fields>, settings: Res<M
 
 /// Moves the free particles. The solver moves the rest.
 pub(crate) fn integrate(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
+    let mut any_limited = false;
     for (particles, pool) in active(&mut pools) {
         step::keep_previous(particles, pool.step.solved || !pool.step.colliders.is_empty());
+        any_limited |= pool.state.settings().max_speed.is_finite();
+    }
+    if any_limited {
+        let limited = |state: &EmitterState, _: &PoolStep| state.settings().max_speed.is_finite();
+        for_each_run(&mut pools, &settings, Particles::columns_mut, limited, |mut run, pool| {
+            step::limit_speed(&mut run, pool.state.settings().max_speed, &pool.step.tick);
+        });
     }
     for_each_run(
         &mut pools,

@@ -7,7 +7,7 @@ use motes_core::{
     step::motion,
 };
 
-use crate::{EffectPart, MotesSettings, Playback, clock::StepClock};
+use crate::{EffectModifiers, EffectPart, MotesSettings, Playback, clock::StepClock};
 
 /// Insert this when you move an entity in one jump. The emitters at or below it then leave no
 /// particles along the way, its colliders sweep none aside, and cloth pinned to it jumps too.
@@ -79,15 +79,31 @@ pub fn transform(Pose { translation, rotation, scale }: Pose) -> Transform {
 /// spawned since propagation, and in an app with no propagation at all.
 #[derive(SystemParam)]
 pub(crate) struct Ancestry<'w, 's> {
-    nodes: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>, Has<Teleported>)>,
+    nodes: Query<
+        'w,
+        's,
+        (
+            &'static Transform,
+            Option<&'static ChildOf>,
+            Has<Teleported>,
+            Option<&'static EffectModifiers>,
+        ),
+    >,
 }
 
 impl Ancestry<'_, '_> {
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.nodes.contains(entity)
+    }
+
     /// The entity's transform in the world, and whether it or an ancestor has teleported.
     pub fn locate(&self, entity: Entity) -> (Transform, bool) {
         let (mut world, mut teleported, mut next) = (Transform::IDENTITY, false, Some(entity));
-        while let Some((local, parent, jumped)) = next.and_then(|e| self.nodes.get(e).ok()) {
-            world = local.mul_transform(world);
+        while let Some((local, parent, jumped, modifiers)) =
+            next.and_then(|e| self.nodes.get(e).ok())
+        {
+            let scale = local.scale * EffectModifiers::valid(modifiers).scale;
+            world = local.with_scale(scale).mul_transform(world);
             teleported |= jumped;
             next = parent.map(ChildOf::parent);
         }
@@ -128,8 +144,11 @@ pub(crate) fn advance(
 ) {
     for (mut track, animated) in &mut tracks {
         let Some(carrier) = &mut track.carrier else { continue };
-        let to = carrier.last_frame.lerp(&carrier.this_frame, clock.through_frame);
-        let from = std::mem::replace(&mut carrier.last_step, to);
+        let (mut from, mut to) = (carrier.last_step, carrier.last_step);
+        if !clock.seeking {
+            to = carrier.last_frame.lerp(&carrier.this_frame, clock.through_frame);
+            from = std::mem::replace(&mut carrier.last_step, to);
+        }
         (track.from, track.to) = (from, to);
         if let Some((animated, part)) = animated
             && let Ok(player) = players.get(part.effect())

@@ -10,6 +10,7 @@ mod scene;
 pub use plugin::DrawingPlugin;
 pub use scene::{
     bounds::ParticleBounds,
+    field_texture::FieldTexture,
     look::{ParticleMesh, ParticleTexture},
     ready::DrawStats,
     shape_mesh::ShapeMesh,

@@ -4,13 +4,10 @@ use bevy::{
     camera::visibility::VisibilitySystems, light::SimulationLightSystems, prelude::*,
     render::RenderApp,
 };
-use motes_core::effect::{Cloth, Emitter, SpringLook, Structure};
+use motes_core::effect::{Cloth, Emitter, ParticleLights, Ribbon, SpringLook, Structure};
 use motes_ecs::{FrameSystems, MotesFrame, MotesUpdate, ParticleEffect};
 
-use crate::{
-    OwnMaterial, ParticleMesh, ParticleTexture, ShapeMesh, gpu,
-    scene::{bounds, facing, library, lines, look, ready, shape_mesh, surface},
-};
+use crate::{FieldTexture, OwnMaterial, ParticleMesh, ParticleTexture, ShapeMesh, gpu, scene::*};
 
 /// Draws particles. In an app with no renderer it does nothing.
 pub struct DrawingPlugin;
@@ -23,6 +20,9 @@ impl Plugin for DrawingPlugin {
             .register_required_components::<Structure, look::Drawn>()
             .register_required_components::<SpringLook, look::Drawn>()
             .register_required_components::<SpringLook, lines::Lines>()
+            .register_required_components::<Ribbon, strips::Strips>()
+            .register_required_components::<ParticleLights, lights::Lamps>()
+            .register_type::<FieldTexture>()
             .register_type::<ShapeMesh>()
             .register_type::<OwnMaterial>()
             .register_type::<ParticleTexture>()
@@ -40,10 +40,19 @@ impl Plugin for DrawingPlugin {
             .add_systems(
                 MotesFrame,
                 (
-                    shape_mesh::apply
-                        .run_if(resource_exists::<Assets<Mesh>>)
+                    (
+                        viewers::locate,
+                        (shape_mesh::apply, emit_mesh::apply)
+                            .chain()
+                            .run_if(resource_exists::<Assets<Mesh>>),
+                        field_texture::apply.run_if(resource_exists::<Assets<Image>>),
+                    )
                         .in_set(FrameSystems::Hold),
-                    (facing::face_camera, (lines::trace, bounds::measure).chain())
+                    (
+                        facing::face_camera,
+                        (lights::supply, lights::carry).chain(),
+                        (lines::trace, strips::trace, bounds::measure).chain(),
+                    )
                         .in_set(FrameSystems::Present),
                 ),
             );

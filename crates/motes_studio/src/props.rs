@@ -1,4 +1,4 @@
-//! Shows a preview's lines, and an effect's colliders, which a game would not draw.
+//! Shows a preview's props, and an effect's colliders, which a game would not draw.
 
 use std::f32::consts::PI;
 
@@ -28,6 +28,23 @@ pub fn draw(instance: Single<&EffectInstance>, mut gizmos: Gizmos) {
             }
             _ => {}
         }
+    }
+}
+
+/// The mesh, place and colour of a prop that is lit.
+pub fn solid(prop: &Prop) -> Option<(Mesh, Transform, Color)> {
+    match prop {
+        Prop::Floor(floor) => {
+            let level =
+                Transform::from_xyz(0.0, floor.height, 0.0).looking_to(Vec3::NEG_Y, Vec3::Z);
+            Some((Circle::new(floor.radius).mesh().resolution(96).build(), level, floor.color))
+        }
+        Prop::Body(body) => {
+            let Vec3 { x, y, z } = body.tilt.map(f32::to_radians);
+            let turned = Transform::from_rotation(Quat::from_euler(EulerRot::XYZEx, x, y, z));
+            Some((mesh(&body.shape, 1e3), turned.with_translation(body.position), body.color))
+        }
+        _ => None,
     }
 }
 
@@ -83,7 +100,9 @@ pub fn show_colliders(
 fn mesh(shape: &ColliderShape, far: f32) -> Mesh {
     match shape {
         ColliderShape::Sphere(radius) => Sphere::new(*radius).into(),
-        ColliderShape::Box(size) => Cuboid::from_size(*size).into(),
+        ColliderShape::Box(size) | ColliderShape::Container(size) => {
+            Cuboid::from_size(*size).into()
+        }
         ColliderShape::Capsule(capsule) => Capsule3d::new(capsule.radius, capsule.length).into(),
         ColliderShape::Mesh(mesh) => {
             let indices = &mesh.data().indices;

@@ -65,8 +65,8 @@ impl Source {
         }
     }
 
-    /// A picture, by the path that the effect gives.
-    pub fn picture_bytes(&self, written: &str) -> io::Result<Vec<u8>> {
+    /// A picture or a shader, by the path that the effect gives.
+    pub fn file_bytes(&self, written: &str) -> io::Result<Vec<u8>> {
         let Self::File(file) = self else { return Scene::file(written).map(Vec::from) };
         let path = file.asset.resolve_embed_str(written).map_err(io::Error::other)?;
         if path.is_unapproved() || path.source() != file.asset.source() {
@@ -83,7 +83,7 @@ impl Source {
     }
 
     pub fn load(&self) -> Result<EffectAsset> {
-        Ok(EffectAsset::from_bytes(&self.name(), &self.bytes()?, |path| self.picture_bytes(path))?)
+        Ok(EffectAsset::from_bytes(&self.name(), &self.bytes()?, |path| self.file_bytes(path))?)
     }
 }
 

@@ -3,14 +3,14 @@
 use std::f32::consts::{PI, TAU};
 
 use bevy::{
-    camera::{CompositingSpace, Exposure, Hdr, RenderTarget, ScalingMode},
-    core_pipeline::tonemapping::Tonemapping,
+    camera::{CompositingSpace, Exposure, Hdr, RenderTarget, ScalingMode, ShadowLodOrigin},
+    core_pipeline::{prepass::DepthPrepass, tonemapping::Tonemapping},
     light::CascadeShadowConfigBuilder,
     post_process::bloom::Bloom,
     prelude::*,
 };
 use bevy_motes::{
-    EffectInstance, Playback, Preview,
+    EffectInstance, Look, Playback, Preview,
     preview::{Flat, Orbit, Prop, Viewpoint},
 };
 
@@ -28,7 +28,9 @@ impl Plugin for StagePlugin {
             })
             .add_systems(
                 Update,
-                (build, aim, props::draw, props::show_colliders).chain().in_set(Staging),
+                (build, aim, provide_depth, props::draw, props::show_colliders)
+                    .chain()
+                    .in_set(Staging),
             );
     }
 }
@@ -65,7 +67,7 @@ struct Scenery;
 /// The part of a preview that needs entities. The rest is read afresh each frame.
 fn fixtures(preview: &Preview) -> Preview {
     let mut fixtures = preview.clone();
-    fixtures.props.retain(|prop| matches!(prop, Prop::Floor(_)));
+    fixtures.props.retain(|prop| matches!(prop, Prop::Floor(_) | Prop::Body(_)));
     if let Viewpoint::Orbit(orbit) = &mut fixtures.camera {
         *orbit = Orbit { distance: orbit.distance, ..default() };
     }
@@ -109,6 +111,7 @@ fn build(
     let white = 1.0 / Exposure::default().exposure();
     camera.insert((
         Camera3d::default(),
+        ShadowLodOrigin,
         AmbientLight { brightness: white * preview.ambient, ..default() },
     ));
     commands.spawn((
@@ -130,22 +133,40 @@ fn build(
         .build(),
         Transform::IDENTITY.looking_to(preview.sun.direction, Vec3::Y),
     ));
-    for prop in &preview.props {
-        let Prop::Floor(floor) = prop else { continue };
+    for (mesh, transform, color) in preview.props.iter().filter_map(props::solid) {
         let material = StandardMaterial {
-            base_color: floor.color,
+            base_color: color,
             perceptual_roughness: 0.95,
             reflectance: 0.1,
             ..default()
         };
         commands.spawn((
             Scenery,
-            Mesh3d(meshes.add(Circle::new(floor.radius).mesh().resolution(96))),
+            Mesh3d(meshes.add(mesh)),
             MeshMaterial3d(materials.add(material)),
-            Transform::from_xyz(0.0, floor.height, 0.0).looking_to(Vec3::NEG_Y, Vec3::Z),
+            transform,
         ));
     }
     stage.built = Some(preview);
+}
+
+/// Soft sprites read the depth of the scene.
+fn provide_depth(
+    instance: Single<&EffectInstance>,
+    camera: Single<Entity, (With<SceneCamera>, With<Camera3d>, Without<DepthPrepass>)>,
+    mut commands: Commands,
+) {
+    let is_soft = |look: &Look| match look {
+        Look::Billboard(billboard) => billboard.soft > 0.0,
+        Look::Ribbon(ribbon) => ribbon.soft > 0.0,
+        _ => false,
+    };
+    if instance
+        .effect()
+        .is_some_and(|effect| effect.emitters.iter().any(|part| is_soft(&part.look)))
+    {
+        commands.entity(*camera).try_insert(DepthPrepass);
+    }
 }
 
 fn aim(

@@ -2,6 +2,9 @@
 
 mod cloth;
 mod looks;
+mod ribbons;
+mod shaders;
+mod sprites;
 mod state;
 mod views;
 
@@ -85,11 +88,32 @@ impl Studio {
         self.snap(view)
     }
 
+    /// Pauses an effect at a time, so that pictures show exactly that moment.
+    fn hold_at(&mut self, effect: Entity, seconds: f64) {
+        self.edit::<Playback>(effect).pause();
+        self.edit::<Playback>(effect).seek(seconds);
+        for _ in 0..200 {
+            self.frame();
+            if self.get::<Playback>(effect).has_started() {
+                break;
+            }
+        }
+    }
+
+    /// A wall across the view, at z = 0.
+    fn black_wall(&mut self) {
+        let material = StandardMaterial { unlit: true, ..Color::BLACK.into() };
+        let material = MeshMaterial3d(self.world_mut().add_asset::<StandardMaterial>(material));
+        let mesh = Mesh3d(self.world_mut().add_asset(Rectangle::from_length(20.0)));
+        self.spawn((mesh, material));
+    }
+
     /// Takes a picture of this moment.
     fn snap(&mut self, view: &View) -> Shot {
         offscreen::advance(&mut self.app, Duration::ZERO);
         let image = offscreen::capture(&mut self.app, &view.target, Duration::ZERO);
         assert!(self.should_exit().is_none(), "the renderer asked the app to quit");
+        assert_eq!(logged("pipeline_cache"), [""; 0], "a shader did not compile");
         Shot(image.unwrap())
     }
 

@@ -79,6 +79,7 @@ impl Flight {
                     position,
                     normal,
                     speed: speed.max(0.0),
+                    leaving: (surface + meeting.relative.reflect(meeting.normal)).into(),
                 });
             }
 

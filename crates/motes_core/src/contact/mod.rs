@@ -1,5 +1,6 @@
 //! The one contact query, which the sweep of free particles and the solver both use.
 
+mod crowd;
 mod flight;
 mod shapes;
 mod sweep;
@@ -8,7 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bevy_math::{Quat, Vec3, Vec3A};
 
-pub use shapes::prepare;
+pub use crowd::Crowd;
+pub use shapes::{prepare, triangle_distance};
 pub use sweep::collide;
 
 use crate::Pose;
@@ -140,8 +142,10 @@ pub(crate) struct Touch {
 pub struct Obstacles<'a> {
     /// Every obstacle.
     pub all: &'a [Obstacle],
-    /// Indices into `all`.
+    /// Indices into `all`, in order.
     pub met: &'a [u32],
+    /// The tree of `all`, if there are many.
+    pub crowd: Option<&'a Crowd>,
 }
 
 impl<'a> Obstacles<'a> {
@@ -163,6 +167,20 @@ pub struct Hit {
     pub normal: Vec3,
     /// How fast the two were closing.
     pub speed: f32,
+    /// The particle's velocity, mirrored in the surface.
+    pub leaving: Vec3,
+}
+
+impl Hit {
+    /// A hit of the particle with this key, among hits in order of key.
+    pub fn of(hits: &[Self], key: u32) -> Option<&Self> {
+        hits[..hits.partition_point(|hit| hit.key <= key)].last().filter(|hit| hit.key == key)
+    }
+
+    /// Near enough to be at the hit, and far enough out to be on the right side of a triangle.
+    pub(crate) fn just_outside(&self) -> Vec3 {
+        self.position + self.normal * (1e-4 + 4e-6 * self.position.abs().max_element())
+    }
 }
 
 /// Where threads leave a pool's hits.

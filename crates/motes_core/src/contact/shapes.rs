@@ -136,19 +136,24 @@ impl ContactQuery for Triangles {
 
     fn distance(&self, scale: Vec3A, piece: u32, point: Vec3A) -> (f32, Vec3A) {
         let [a, b, c] = self.corners[piece as usize].map(|corner| corner * Vec3::from(scale));
-        let point = Vec3::from(point);
-        let face = (b - a).cross(c - a).normalize_or(Vec3::Y);
-        // Over the face, its own normal is exact however near the point is.
-        let over = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(face) >= 0.0;
-        let height = (point - a).dot(face);
-        if over(a, b) && over(b, c) && over(c, a) {
-            return (height.abs(), (face * 1f32.copysign(height)).into());
-        }
-        let offset = point - Triangle::new(a, b, c).project_local_point(point, true).point;
-        (offset.length(), offset.normalize_or(face).into())
+        triangle_distance(&Triangle::new(a, b, c), point.into())
     }
 
     fn extent(&self, scale: Vec3A) -> Extent {
         Extent::Within(self.half * scale.abs())
     }
+}
+
+/// The distance from a triangle to a point on either side of it, and the direction to the point.
+pub fn triangle_distance(triangle: &Triangle, point: Vec3) -> (f32, Vec3A) {
+    let Triangle { a, b, c } = *triangle;
+    let face = (b - a).cross(c - a).normalize_or(Vec3::Y);
+    // Over the face, its own normal is exact however near the point is.
+    let over = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(face) >= 0.0;
+    let height = (point - a).dot(face);
+    if over(a, b) && over(b, c) && over(c, a) {
+        return (height.abs(), (face * 1f32.copysign(height)).into());
+    }
+    let offset = point - triangle.project_local_point(point, true).point;
+    (offset.length(), offset.normalize_or(face).into())
 }

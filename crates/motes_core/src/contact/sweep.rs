@@ -2,7 +2,7 @@
 
 use bevy_math::{Affine3A, Vec3A};
 
-use super::{Extent, Hit, Hits, Obstacle, Obstacles, flight::Flight};
+use super::{Crowd, Extent, Hit, Hits, Obstacle, Obstacles, flight::Flight};
 use crate::{
     ColumnsMut,
     effect::{Collision, Response},
@@ -25,13 +25,17 @@ pub fn collide(
     let (to_world, to_pool) = (pool.to_world(), pool.to_local());
     let acceleration = to_world.transform_vector3a(steady.acceleration.into());
     let per_size = 0.5 * rule.radius * pool.size_scale();
+    let crowd = obstacles.crowd.filter(|_| obstacles.met.len() > Crowd::FEW);
+    let mut nearby = Vec::new();
 
     for mut block in columns.chunks(BLOCK) {
-        let mut near = [0; BLOCK / 64];
-        for obstacle in obstacles.iter() {
+        // In a crowd, each particle searches for its own obstacles.
+        let (mut near, count) =
+            ([if crowd.is_some() { u64::MAX } else { 0 }; BLOCK / 64], block.len());
+        for obstacle in obstacles.iter().take_while(|_| crowd.is_none()) {
             dispatch!(tick.simd.get(), simd => mark_near(simd, &block, obstacle, &to_world, per_size, &mut near));
         }
-        for index in set_bits(&near) {
+        for index in set_bits(&near).take_while(|&index| index < count) {
             let share =
                 index.checked_sub(block.elders()).map_or(1.0, |nth| block.newborn[nth].share);
             let mut flight = Flight {
@@ -43,25 +47,32 @@ pub fn collide(
                 radius: block.size[index] * per_size,
                 dt: tick.dt as f32,
             };
-            let key = block.key[index];
+            let mut obstacles = obstacles;
+            if let Some(crowd) = crowd {
+                // However it bounces, it stays within the length of its path.
+                let reach = flight.start.distance(flight.end) + flight.radius + 1e-3;
+                crowd.near(
+                    (flight.start - reach).into(),
+                    (flight.start + reach).into(),
+                    &mut nearby,
+                );
+                nearby.retain(|index| obstacles.met.binary_search(index).is_ok());
+                obstacles.met = &nearby;
+            }
+            let (key, speed) = (block.key[index], flight.velocity.length());
             let report = |hit: Hit| hits.into_iter().for_each(|hits| hits.push(Hit { key, ..hit }));
             if flight.resolve(rule, obstacles, report) {
                 block.set_position(index, to_pool.transform_point3a(flight.end).into());
                 block.set_velocity(index, to_pool.transform_vector3a(flight.velocity).into());
+                if let Some(spin) = block.spin.get_mut(index) {
+                    *spin *= (flight.velocity.length() / speed.max(1e-12)).min(1.0);
+                }
                 if rule.response == Response::Kill {
                     block.lifetime[index] = 0.0;
                 }
             }
         }
     }
-}
-
-fn set_bits(words: &[u64]) -> impl Iterator<Item = usize> {
-    words.iter().enumerate().flat_map(|(index, &word)| {
-        let rest = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-        rest.take_while(|&rest| rest != 0)
-            .map(move |rest| 64 * index + rest.trailing_zeros() as usize)
-    })
 }
 
 /// Sets the bit of each particle whose path comes near the obstacle's extent.

@@ -8,8 +8,8 @@ use super::{BirthColor, Collision, Force, Mass, OverLife, Shape, Value, Value3};
 use crate::{Problem, setting::Quantity};
 
 settings! {
-    /// How particles are born and behave. `rate`, `bursts` and `keep_alive` add up, and with
-    /// none of them nothing is born.
+    /// How particles are born and behave. `rate`, `per_distance`, `bursts` and `keep_alive` add
+    /// up, and with none of them nothing is born.
     ///
     /// Spawn it alone for an effect with no file. Changes take effect at the next step; an invalid
     /// change logs an error, and the last valid settings stay.
@@ -18,6 +18,8 @@ settings! {
     pub struct Emitter {
         /// Births a second. Fractions carry over.
         rate: f32 = 0.0 => Quantity::RATE,
+        /// Births for each unit that the emitter moves, evenly spaced at any speed.
+        per_distance: f32 = 0.0 => Quantity::of("1/u").at_least(0.0),
         /// Groups born at one moment.
         bursts: Vec<Burst> = Vec::new(),
         /// A number of particles to keep alive, by replacing those that die.
@@ -33,6 +35,10 @@ settings! {
         /// The most particles alive at once. Births beyond it are dropped, and counted. Memory
         /// follows the live count, so a high capacity costs nothing until it is used.
         capacity: u32 = 100_000 => Quantity::COUNT,
+        /// Whose particles give way when the game's particle budget is full.
+        priority: Priority = Priority::Normal,
+        /// Less emission far from the camera.
+        thinning: Thinning = Thinning::default(),
         /// Whether particles stay behind when the emitter moves.
         space: Space = Space::World,
         /// Whether particles are also entities.
@@ -45,6 +51,11 @@ settings! {
         speed: Value = Value::ZERO => Quantity::VELOCITY,
         /// Velocity added at birth, along the emitter's own axes.
         velocity: Value3 = Value3::default() => Quantity::VELOCITY,
+        /// The part of the emitter's own velocity that is added at birth, in `World` space. A
+        /// sub-emitter takes its parent particle's, mirrored in the surface at a hit.
+        inherit_velocity: f32 = 0.0 => Quantity::NUMBER.within(-100.0, 100.0),
+        /// The speed that no force takes a particle beyond.
+        max_speed: f32 = f32::INFINITY => Quantity::VELOCITY.at_least(0.0).or("Unlimited"),
         /// A particle's diameter, or a sprite's height.
         size: Value = Value::Constant(0.1) => Quantity::LENGTH,
         /// Multiplies the size.
@@ -57,9 +68,12 @@ settings! {
         color: BirthColor = BirthColor::default(),
         /// Multiplies the colour. Keys are mixed in linear light.
         color_over_life: OverLife<Color> = OverLife::default(),
+        /// Whether the tint of an instance or of a burst applies. Turn it off for the sparks of an
+        /// impact whose dust takes the colour of the wall.
+        tinted: bool = true,
         /// Degrees that a particle is turned at birth, anticlockwise.
         rotation: Value = Value::ZERO => Quantity::ANGLE,
-        /// Degrees a second that a particle turns.
+        /// Degrees a second that a particle turns. A collider slows that as it slows the particle.
         spin: Value = Value::ZERO => Quantity::TURNING,
         /// Forces on this emitter's particles alone.
         forces: Vec<Force> = Vec::new(),
@@ -118,6 +132,51 @@ settings! {
 impl From<u32> for KeepAlive {
     fn from(count: u32) -> Self {
         Self { count, ..Self::default() }
+    }
+}
+
+choice! {
+    /// An emitter's claim on the particle budget. When that is full, a birth takes the place of the
+    /// oldest particles of a lower priority, or is dropped if there are none.
+    #[derive(Copy, Eq, PartialOrd, Ord)]
+    pub enum Priority {
+        /// Gives way first: weather and ambience.
+        Low,
+        /// Most effects.
+        Normal,
+        /// Gives way last: what the player must see.
+        High,
+    } = Self::Normal
+}
+
+settings! {
+    /// Less emission with distance from the nearest camera. A burst keeps at least one particle
+    /// until nothing is left.
+    #[derive(Copy)]
+    pub struct Thinning {
+        /// The distance at which only `least` is left.
+        far: f32 = f32::INFINITY => Quantity::REACH,
+        /// The distance at which emission starts to fall, in a straight line.
+        near: f32 = 0.0 => Quantity::LENGTH,
+        /// The part of the emission that is left beyond `far`.
+        least: f32 = 0.0 => Quantity::FRACTION,
+    }
+
+    fn check(&self) {
+        match self.near < self.far {
+            true => Ok(()),
+            false => Err(Problem::expected(format!("a `near` below the `far` of {}", self.far), self.near)),
+        }
+    }
+}
+
+impl Thinning {
+    /// The part of the emission that is left at a place. With no viewer it is all.
+    pub(crate) fn at(&self, place: Vec3, viewers: &[Vec3]) -> f32 {
+        let distances = viewers.iter().take_while(|_| self.far.is_finite());
+        let nearest = distances.map(|viewer| viewer.distance(place)).reduce(f32::min);
+        let beyond = (nearest.unwrap_or(0.0) - self.near) / (self.far - self.near);
+        1.0 + (self.least - 1.0) * beyond.clamp(0.0, 1.0)
     }
 }
 

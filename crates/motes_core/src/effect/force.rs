@@ -6,7 +6,8 @@
 use bevy_ecs::{component::Component, reflect::ReflectComponent};
 use bevy_math::Vec3;
 
-use super::shape::check_direction;
+pub use super::vector_field::VectorField;
+use super::{Capsule, shape::check_direction};
 use crate::{Problem, setting::Quantity};
 
 choice! {
@@ -28,12 +29,14 @@ choice! {
         Curl(Noise),
         /// A wave that travels outward from a point.
         Ripple(Ripple),
+        /// Follows a 3D texture.
+        VectorField(VectorField),
         /// Keeps each particle at its birthplace plus a smooth offset of its own.
         Wander(Wander),
     } = Self::Gravity(Gravity::default())
 }
 
-into_choice!(Force: Gravity, Wind, Drag, Attractor, Vortex, Ripple, Wander);
+into_choice!(Force: Gravity, Wind, Drag, Attractor, Vortex, Ripple, VectorField, Wander);
 
 settings! {
     /// A force that acts on every emitter and particle on its layers.
@@ -44,6 +47,10 @@ settings! {
     pub struct ForceField {
         /// The force. `Wander` belongs on an emitter, since it needs each particle's home.
         force: Force = Force::default(),
+        /// Where it acts, about its position.
+        shape: FieldShape = FieldShape::Everywhere => Quantity::SPACING,
+        /// The depth within the shape at which it has risen smoothly to its full strength.
+        falloff: f32 = 0.0 => Quantity::LENGTH,
     }
 
     fn check(&self) {
@@ -57,8 +64,28 @@ settings! {
 impl ForceField {
     /// A field of the given force.
     pub fn new(force: impl Into<Force>) -> Self {
-        Self { force: force.into() }
+        Self { force: force.into(), ..Self::default() }
     }
+
+    /// Sets [`shape`](Self::shape) and [`falloff`](Self::falloff).
+    pub fn within(self, shape: FieldShape, falloff: f32) -> Self {
+        Self { shape, falloff, ..self }
+    }
+}
+
+choice! {
+    /// Where a force field acts.
+    #[derive(Copy)]
+    pub enum FieldShape {
+        /// Without limit.
+        Everywhere,
+        /// In a ball of this radius.
+        Sphere(f32),
+        /// In a box of this width, height and depth.
+        Box(Vec3),
+        /// In an upright cylinder with round ends.
+        Capsule(Capsule),
+    } = Self::Everywhere
 }
 
 choice! {

@@ -4,8 +4,8 @@ use bevy_color::Color;
 use bevy_ecs::{component::Component, reflect::ReflectComponent};
 use bevy_math::{Vec2, Vec3};
 
-use super::shape::check_direction;
-use crate::{Picture, Problem, setting::Quantity};
+use super::{Flipbook, Ribbon, shape::check_direction};
+use crate::{Picture, Problem, Wgsl, setting::Quantity};
 
 choice! {
     /// How an emitter's particles are drawn.
@@ -14,18 +14,20 @@ choice! {
         Billboard(Billboard),
         /// As lit spheres or meshes.
         Solid(Solid),
+        /// As a strip through them.
+        Ribbon(Ribbon),
         /// Not at all.
         Hidden,
     } = Self::Billboard(Billboard::default())
 }
 
-into_choice!(Look: Billboard, Solid);
+into_choice!(Look: Billboard, Solid, Ribbon);
 
 settings! {
-    /// Flat, unlit sprites that face the camera.
+    /// Flat sprites that face the camera.
     ///
-    /// On an `Emitter` this is how its particles are drawn; an emitter with neither this nor a
-    /// `Solid` is not drawn. On any other entity it turns that entity's +z toward the camera, as
+    /// On an `Emitter` this is how its particles are drawn; an emitter with no `Billboard`,
+    /// `Solid` or `Ribbon` is not drawn. On any other entity it turns that entity's +z toward the camera, as
     /// `facing` says, and keeps its position and scale.
     #[derive(Component)]
     #[reflect(Component)]
@@ -43,6 +45,21 @@ settings! {
         stretch: f32 = 1.0 => Quantity::FACTOR,
         /// Multiplies the colour. Above 1 it blooms, on an HDR camera.
         brightness: f32 = 1.0 => Quantity::FACTOR,
+        /// Animates a texture that holds frames. `Flame` and `Smoke` know their own columns and rows.
+        flipbook: Flipbook = Flipbook::default(),
+        /// Which particles are drawn over which.
+        order: DrawOrder = DrawOrder::YoungOnTop,
+        /// Whether the scene's lights and shadows fall on it, in 3D. It costs as much for each pixel
+        /// as a standard material.
+        lit: bool = false,
+        /// The distance over which it fades as it nears what is behind it, so that it meets the
+        /// ground with no hard line. It needs a `DepthPrepass` on the camera, and is ignored
+        /// without one.
+        soft: f32 = 0.0 => Quantity::LENGTH,
+        /// It fades when it is nearer than this to a perspective camera, and is gone at half of it.
+        near_fade: f32 = 0.0 => Quantity::LENGTH,
+        /// A fragment shader that gives each pixel its colour.
+        shader: Wgsl = Wgsl::default(),
     }
 
     fn check(&self) {
@@ -50,6 +67,7 @@ settings! {
             (_, SpriteShape::Text(text)) if text.chars().count() > 256 => {
                 Err(Problem::expected("a text of at most 256 characters", text.chars().count()))
             }
+            (Facing::Velocity(seconds), _) => Quantity::TIME.within(0.0, 10.0).check(*seconds),
             (Facing::Axis(axis), _) => check_direction("facing", *axis),
             _ => Ok(()),
         }
@@ -67,6 +85,14 @@ choice! {
         Triangle,
         /// A blurred disc.
         Glow,
+        /// A puff of smoke or dust: one of four, at random.
+        Smoke,
+        /// A tongue of flame that flickers in a loop. It is half as wide as it is tall.
+        Flame,
+        /// A bright point with four rays.
+        Spark,
+        /// A thin ring that fades inward: a ripple or a shock wave.
+        Ring,
         /// A PNG or JPEG.
         Texture(Picture),
         /// One line of text, in a built-in font with Latin, Greek and Cyrillic letters.
@@ -90,7 +116,7 @@ choice! {
     pub enum Blend {
         /// Hides what is behind, and writes depth. Where alpha is under a half, nothing is drawn.
         Opaque,
-        /// Covers what is behind by its alpha. Younger particles are drawn over older ones.
+        /// Covers what is behind by its alpha.
         Alpha,
         /// Adds light, so overlaps brighten and order does not matter.
         Add,
@@ -109,7 +135,27 @@ choice! {
         Camera,
         /// Upright along this world direction, turning only about it.
         Axis(Vec3),
+        /// With its top toward where it is going, and stretched back over the last so many seconds
+        /// of its flight. `rotation` is ignored.
+        Velocity(f32),
+        /// Flat across the emitter's +y at its birth: on the ground, or on the surface that its
+        /// parent or its burst hit.
+        Surface,
     } = Self::Camera
+}
+
+choice! {
+    /// Which of an emitter's particles are drawn over which. `Opaque`, `Add` and `Multiply` look the
+    /// same in any order.
+    #[derive(Copy, Eq)]
+    pub enum DrawOrder {
+        /// The younger over the older.
+        YoungOnTop,
+        /// The older over the younger.
+        OldOnTop,
+        /// The nearer over the farther. They are sorted and sent again for each camera.
+        Depth,
+    } = Self::YoungOnTop
 }
 
 settings! {
@@ -133,6 +179,9 @@ settings! {
         /// The axis that `rotation` and `spin` turn a mesh about. Only in `Local` space does a mesh
         /// also turn with its emitter.
         axis: Vec3 = Vec3::Y,
+        /// Whether each mesh starts at an angle of its own, and turns about an axis of its own in
+        /// place of `axis`.
+        tumble: bool = false,
         /// Whether it casts shadows, which draws it again for each shadow map. In 2D a sphere has
         /// a soft shadow below it.
         shadows: bool = true,

@@ -4,17 +4,22 @@ mod cloth;
 mod collision;
 mod color;
 mod emitter;
+mod flipbook;
 pub mod force;
 mod layers;
+mod light;
 mod look;
 mod mesh;
 pub mod motion;
 mod parameter;
+mod parent;
 mod part;
 pub mod preview;
+mod ribbon;
 pub mod shape;
 mod structure;
 mod value;
+mod vector_field;
 
 use std::collections::HashSet;
 
@@ -24,17 +29,23 @@ pub use cloth::{
 };
 pub use collision::{Capsule, ColliderShape, Collision, Mass, ParticleCollider, Response};
 pub use color::{BirthColor, Hues};
-pub use emitter::{Burst, Emitter, KeepAlive, Kill, KillSphere, Region, Space, Storage};
-pub use force::{Force, ForceField, Reach};
+pub use emitter::{
+    Burst, Emitter, KeepAlive, Kill, KillSphere, Priority, Region, Space, Storage, Thinning,
+};
+pub use flipbook::{Flipbook, FrameRate};
+pub use force::{FieldShape, Force, ForceField, Reach};
 pub use layers::MotesLayers;
-pub use look::{Billboard, Blend, Disc, Facing, Look, Solid, SolidShape, SpriteShape};
+pub use light::{Lights, ParticleLights};
+pub use look::{Billboard, Blend, Disc, DrawOrder, Facing, Look, Solid, SolidShape, SpriteShape};
 pub use mesh::{MeshData, TriangleMesh};
 pub use motion::Motion;
 pub use parameter::{Parameter, Parameters};
+pub use parent::{Align, Inheritance, Parent};
 pub use part::{
     EffectCloth, EffectCollider, EffectEmitter, EffectForceField, EffectStructure, Placement,
 };
 pub use preview::Preview;
+pub use ribbon::{Ribbon, RibbonUv};
 pub use shape::Shape;
 pub use structure::{NamedParticle, RestLength, SpringLook, SpringSet, SpringSettings, Structure};
 pub use value::{OverLife, Value, Value3};
@@ -56,6 +67,11 @@ settings! {
         description: String = String::new(),
         /// Named numbers that each instance can set, and that `motes` shows as sliders.
         parameters: Parameters = Parameters::default(),
+        /// Seconds that are simulated before its first frame, so that a fire is burning already.
+        /// That frame pays for all those steps.
+        prewarm: f32 = 0.0 => Quantity::TIME.within(0.0, 60.0),
+        /// Multiplies every rate and count, so that one parameter can turn the whole effect up.
+        emission: f32 = 1.0 => Quantity::FACTOR,
         /// The sources of particles.
         emitters: Vec<EffectEmitter> = Vec::new(),
         /// Cloths and ropes.
@@ -72,6 +88,16 @@ settings! {
 }
 
 impl Effect {
+    /// How many ancestors one of its emitters has.
+    #[doc(hidden)]
+    pub fn generation_of(&self, emitter: &EffectEmitter) -> usize {
+        let parent = |child: &&EffectEmitter| {
+            let name = &child.parent.inheritance()?.emitter;
+            self.emitters.iter().find(|other| other.placement.name == *name)
+        };
+        std::iter::successors(parent(&emitter), parent).take(Parent::MAX_DEPTH).count()
+    }
+
     /// Names what has no name, then checks every field.
     pub(crate) fn validate(&mut self) -> Result<(), EffectError> {
         let mut names = HashSet::new();
@@ -97,6 +123,7 @@ impl Effect {
             self.force_fields.iter_mut().map(|part| &mut part.placement),
         )?;
         setting::validate(self)?;
+        parent::check_families(&self.emitters)?;
 
         for (index, binding) in self.preview.pointer.iter().enumerate() {
             let path = [Step::Field("preview"), Step::Field("pointer"), Step::Index(index)];

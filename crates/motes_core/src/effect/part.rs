@@ -4,8 +4,8 @@ use bevy_color::Color;
 use bevy_math::Vec3;
 
 use super::{
-    Cloth, ClothLook, Emitter, ForceField, Look, MotesLayers, Motion, ParticleCollider, Reach,
-    Solid, Structure,
+    Cloth, ClothLook, Emitter, ForceField, Lights, Look, MotesLayers, Motion, Parent,
+    ParticleCollider, Reach, Solid, Structure,
 };
 use crate::setting::Quantity;
 
@@ -31,11 +31,19 @@ settings! {
     pub struct EffectEmitter {
         /// How its particles are drawn.
         look: Look = Look::default(),
+        /// Another emitter, whose particles it emits from.
+        parent: Parent = Parent::None,
+        /// Lights that follow its particles.
+        lights: Lights = Lights::None,
         ..
         /// Its name and place.
         placement: Placement,
         /// How its particles are born and behave.
         emitter: Emitter,
+    }
+
+    fn check(&self) {
+        self.parent.suits(&self.emitter)
     }
 }
 

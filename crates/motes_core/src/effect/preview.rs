@@ -3,7 +3,7 @@
 use bevy_color::Color;
 use bevy_math::{Vec2, Vec3};
 
-use super::shape::check_direction;
+use super::{ColliderShape, shape::check_direction};
 use crate::setting::Quantity;
 
 settings! {
@@ -95,6 +95,8 @@ choice! {
         Grid(Grid),
         /// A lit floor that takes shadows.
         Floor(Floor),
+        /// A lit solid.
+        Body(Body),
         /// A line.
         Line(Stroke),
         /// A line with a head.
@@ -123,6 +125,20 @@ settings! {
         height: f32 = 0.0 => Quantity::POSITION,
         /// Its colour.
         color: Color = Color::srgb_u8(60, 62, 70),
+    }
+}
+
+settings! {
+    /// A lit solid that casts shadows, in 3D.
+    pub struct Body {
+        /// Its shape.
+        shape: ColliderShape = ColliderShape::Sphere(0.5) => Quantity::SPACING,
+        /// Where it stands.
+        position: Vec3 = Vec3::ZERO => Quantity::POSITION,
+        /// How it is turned, in degrees about x, then y, then z.
+        tilt: Vec3 = Vec3::ZERO => Quantity::ANGLE,
+        /// Its colour.
+        color: Color = Color::srgb_u8(110, 114, 126),
     }
 }
 

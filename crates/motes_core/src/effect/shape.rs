@@ -2,6 +2,7 @@
 
 use bevy_math::{Vec2, Vec3};
 
+use super::TriangleMesh;
 use crate::{Picture, Problem, setting::Quantity};
 
 choice! {
@@ -25,6 +26,12 @@ choice! {
         /// In the cells of a picture, in their colours, heading along +z. Each cell emits the
         /// whole `rate`, `bursts` and `keep_alive`.
         Picture(Cells),
+        /// On the surface of these triangles, heading out of their fronts.
+        Mesh(TriangleMesh),
+        /// Likewise on a mesh asset that the game can load, such as `"rock.glb#Mesh0/Primitive0"`.
+        /// With an empty path, the game gives the mesh. `motes` has no mesh loaders, so there it
+        /// emits nothing.
+        Model(String),
     } = Self::Point
 }
 

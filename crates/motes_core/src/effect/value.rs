@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bevy_color::{Color, LinearRgba, Mix};
 use bevy_math::Vec3;
 use bevy_reflect::Reflect;
 
@@ -180,17 +181,29 @@ impl<T> OverLife<T> {
     pub fn linear(birth: T, death: T) -> Self {
         Self(vec![(0.0, birth), (1.0, death)])
     }
+
+    /// The keys on either side of a fraction of life, and how far it is from the first to the second.
+    fn around(&self, life: f32) -> Option<(&T, &T, f32)> {
+        let after = self.0.partition_point(|key| key.0 <= life);
+        match (after.checked_sub(1).map(|index| &self.0[index]), self.0.get(after)) {
+            (Some((t0, a)), Some((t1, b))) => Some((a, b, (life - t0) / (t1 - t0))),
+            (a, b) => a.or(b).map(|(_, value)| (value, value, 0.0)),
+        }
+    }
+}
+
+impl OverLife<Color> {
+    /// The gradient's colour at a fraction of life.
+    pub fn sample(&self, life: f32) -> LinearRgba {
+        self.around(life)
+            .map_or(LinearRgba::WHITE, |(a, b, t)| a.to_linear().mix(&b.to_linear(), t))
+    }
 }
 
 impl OverLife<f32> {
     /// The curve's value at a fraction of life.
     pub fn sample(&self, life: f32) -> f32 {
-        let after = self.0.partition_point(|key| key.0 <= life);
-        match (after.checked_sub(1).map(|index| self.0[index]), self.0.get(after).copied()) {
-            (Some((t0, a)), Some((t1, b))) => a + (b - a) * (life - t0) / (t1 - t0),
-            (Some((_, value)), None) | (None, Some((_, value))) => value,
-            (None, None) => 1.0,
-        }
+        self.around(life).map_or(1.0, |(a, b, t)| a + (b - a) * t)
     }
 
     /// The greatest value that the curve takes.

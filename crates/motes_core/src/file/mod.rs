@@ -3,14 +3,15 @@
 mod reader;
 mod syntax;
 
-use std::collections::HashMap;
+use std::{cell::LazyCell, collections::HashMap};
 
 pub use reader::Reader;
+pub(crate) use reader::read_path;
 pub(crate) use syntax::Kind;
 pub use syntax::Node;
 
 use crate::{
-    EffectError, Picture, PictureError, Problem,
+    EffectError, Picture, PictureError, Problem, Wgsl, WgslError,
     effect::{Effect, FORMAT_VERSION, Parameter},
     setting::{self, FieldPath, Setting, Step},
 };
@@ -35,7 +36,7 @@ impl EffectFile {
         Ok(Self { effect, name: None, bindings: Vec::new(), positions: HashMap::new() })
     }
 
-    /// Reads and checks a file. Errors call it `name`. Its pictures are still to be
+    /// Reads and checks a file. Errors call it `name`. Its pictures and shaders are still to be
     /// [attached](Self::attach).
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, EffectError> {
         let mut reader = Reader::default();
@@ -82,34 +83,51 @@ impl EffectFile {
         Ok(effect)
     }
 
-    /// The path of each picture that the file names, once each.
-    pub fn picture_paths(&self) -> Vec<String> {
-        let mut paths = Vec::new();
-        setting::for_each(&mut self.effect.clone(), |_, picture: &mut Picture| {
-            paths.extend(picture.path().map(str::to_owned));
+    /// The path of each picture and shader that the file names, once each.
+    pub fn attachments(&self) -> Vec<String> {
+        let (mut effect, mut paths) = (self.effect.clone(), Vec::new());
+        setting::for_each(&mut effect, |_, it: &mut Picture| {
+            paths.extend(it.path().map(From::from))
         });
+        setting::for_each(&mut effect, |_, it: &mut Wgsl| paths.extend(it.path().map(From::from)));
         paths.sort();
         paths.dedup();
         paths
     }
 
-    /// Gives the pictures named `path` their contents, or reports where the file names a picture
-    /// that could not be had.
-    pub fn attach(
-        &mut self,
-        path: &str,
-        contents: Result<Picture, PictureError>,
-    ) -> Result<(), EffectError> {
+    /// Gives what is named `path` its file's contents, or reports where the effect names a file
+    /// that could not be used. The error in `contents` says why it could not be read.
+    pub fn attach(&mut self, path: &str, contents: Result<&[u8], &str>) -> Result<(), EffectError> {
+        let picture = LazyCell::new(|| {
+            let bytes = contents.map_err(|why| PictureError::Unreadable(why.to_owned()));
+            let problem = |cause| Problem::Picture { path: path.to_owned(), cause };
+            bytes.and_then(Picture::decode).map_err(problem)
+        });
+        let shader = LazyCell::new(|| {
+            let text = contents.map_err(str::to_owned).and_then(|bytes| {
+                syntax::decode(bytes).map_err(|error| error.problem().to_string())
+            });
+            let problem = |cause| Problem::Shader { path: path.to_owned(), cause };
+            text.map_err(WgslError::Unreadable).and_then(|text| Wgsl::new(&text)).map_err(problem)
+        });
+
         let mut failure = None;
-        setting::for_each(&mut self.effect, |field, picture: &mut Picture| match &contents {
-            _ if picture.path() != Some(path) => {}
-            Ok(contents) => picture.fill_from(contents),
-            Err(cause) => {
-                let problem = Problem::Picture { path: path.to_owned(), cause: cause.clone() };
-                failure.get_or_insert(EffectError::new(field.clone(), problem));
+        let mut note = |field: &FieldPath, result: Result<(), &Problem>| {
+            let error = result.err().map(|why| EffectError::new(field.clone(), why.clone()));
+            failure = failure.take().or(error);
+        };
+        setting::for_each(&mut self.effect, |field, own: &mut Picture| {
+            if own.path() == Some(path) {
+                note(field, picture.as_ref().map(|picture| own.fill_from(picture)));
             }
         });
-        failure.map_or(Ok(()), |error| Err(self.locate(error)))
+        setting::for_each(&mut self.effect, |field, own: &mut Wgsl| {
+            if own.path() == Some(path) {
+                note(field, shader.as_ref().map(|shader| own.fill_from(shader)));
+            }
+        });
+        // Some rules depend on a picture's size.
+        failure.map_or_else(|| self.effect.validate(), Err).map_err(|error| self.locate(error))
     }
 
     /// Replaces the picture of every emitter that emits from one, and returns how many do.

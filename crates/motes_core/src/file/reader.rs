@@ -186,6 +186,13 @@ impl Reader {
     }
 }
 
+/// The path of another file, with forward slashes.
+pub(crate) fn read_path(node: &Node, reader: &mut Reader) -> Result<String, EffectError> {
+    let mut path = String::new();
+    path.read(node, reader)?;
+    Ok(path.replace('\\', "/").replace("//", "/"))
+}
+
 fn field_names(setting: &mut dyn Setting) -> Vec<&'static str> {
     let mut names = Vec::new();
     setting.visit(&mut |step, _, _| {

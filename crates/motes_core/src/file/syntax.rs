@@ -113,7 +113,7 @@ fn forward_slashes(text: &str) -> String {
     let is_file_name = |piece: &str| {
         let ending = piece.rsplit_once('.').map_or("", |(_, ending)| ending);
         let ending = ending.split('#').next().unwrap_or(ending).to_lowercase();
-        !piece.contains('\n') && ["png", "jpg", "jpeg", "glb", "gltf"].contains(&&*ending)
+        !piece.contains('\n') && ["png", "jpg", "jpeg", "glb", "gltf", "wgsl"].contains(&&*ending)
     };
     let fix = |piece: &str| match is_file_name(piece) {
         true => piece.replace('\\', "/"),

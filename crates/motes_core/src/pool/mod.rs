@@ -64,7 +64,15 @@ pub(crate) mod slot {
     pub const ROTATION: Range<usize> = 11..13;
     pub const HOME: Range<usize> = 13..16;
     pub const PREVIOUS: Range<usize> = 16..19;
-    pub const COUNT: usize = 19;
+    /// What seeds a particle's random values, in place of its key.
+    pub const LINEAGE: Range<usize> = 19..20;
+    /// Which ribbon it belongs to.
+    pub const STRAND: Range<usize> = 20..21;
+    /// How far it has flown.
+    pub const TRAVEL: Range<usize> = 21..22;
+    /// The emitter's +y at its birth.
+    pub const UP: Range<usize> = 22..25;
+    pub const COUNT: usize = 25;
 }
 
 /// A particle born during this step, which has only part of the step left to live through.
@@ -74,6 +82,15 @@ pub(crate) struct Newborn {
     pub share: f32,
     /// Its velocity at birth.
     pub velocity: Vec3,
+    /// Which of its emitter's sites it is born at.
+    pub site: u32,
+    /// What seeds its random values.
+    pub lineage: u32,
+}
+
+impl Newborn {
+    /// It is born at the emitter itself.
+    pub const NO_SITE: u32 = u32::MAX;
 }
 
 /// An emitter's live particles: one column for each attribute, oldest first.
@@ -161,6 +178,18 @@ impl Particles {
         words.fold(0xcbf2_9ce4_8422_2325, |hash, &word| {
             (hash ^ u64::from(word)).wrapping_mul(0x0100_0000_01b3)
         })
+    }
+
+    /// Gives the pool a lineage column. Until then, each particle's lineage is its key.
+    pub(crate) fn use_lineage(&mut self) {
+        if !self.columns[slot::LINEAGE.start].in_use {
+            self.columns[slot::LINEAGE.start] = self.columns[slot::KEY].clone();
+        }
+    }
+
+    pub(crate) fn lineage_of(&self, index: usize) -> u32 {
+        let own = self.columns[slot::LINEAGE.start].get::<u32>().get(index);
+        *own.unwrap_or(&self.columns[slot::KEY].get()[index])
     }
 
     /// Starts using some columns, with `word` for the particles that are alive already.

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use bevy_math::Vec3;
 
-use super::{Newborn, Particles, Rgba8};
+use super::{Newborn, Particles, Rgba8, slot};
 
 /// A pool's columns. Index `i` of each is the same particle.
 ///
@@ -34,6 +34,10 @@ pub struct Columns<'a> {
     shared_color: Rgba8,
     /// Where each was at the start of the last step. Empty unless it collides or is solved.
     pub(crate) previous: [&'a [f32]; 3],
+    /// Which ribbon each belongs to. Empty unless they are drawn as ribbons.
+    #[doc(hidden)]
+    pub strand: &'a [u32],
+    up: [&'a [f32]; 3],
 }
 
 /// A pool's columns, to change. The fields are those of [`Columns`].
@@ -66,8 +70,10 @@ pub struct ColumnsMut<'a> {
 impl Particles {
     /// The columns, to read.
     pub fn columns(&self) -> Columns<'_> {
-        let [x, y, z, vx, vy, vz, age, lifetime, size, key, color, rotation, spin, .., px, py, pz] =
+        let [x, y, z, vx, vy, vz, age, lifetime, size, key, color, rotation, spin, ..] =
             &self.columns;
+        let column = |slot: usize| &self.columns[slot];
+        let triple = |first: usize| [0, 1, 2].map(|axis| column(first + axis).get());
         Columns {
             position: [x.get(), y.get(), z.get()],
             velocity: [vx.get(), vy.get(), vz.get()],
@@ -79,7 +85,9 @@ impl Particles {
             rotation: rotation.get(),
             spin: spin.get(),
             shared_color: self.shared_color,
-            previous: [px.get(), py.get(), pz.get()],
+            previous: triple(slot::PREVIOUS.start),
+            strand: column(slot::STRAND.start).get(),
+            up: triple(slot::UP.start),
         }
     }
 
@@ -110,6 +118,7 @@ impl Particles {
             px,
             py,
             pz,
+            ..,
         ] = &mut self.columns;
         ColumnsMut {
             position: [x.get_mut(), y.get_mut(), z.get_mut()],
@@ -150,6 +159,13 @@ impl Columns<'_> {
             return position - self.velocity_of(index) * rewind.min(age);
         }
         position + (get(&self.previous, index) - position) * (rewind / dt.min(age)).min(1.0)
+    }
+
+    /// The emitter's +y when particle `index` was born, if it is drawn flat on a surface.
+    #[doc(hidden)]
+    #[inline]
+    pub fn up_of(&self, index: usize) -> Vec3 {
+        if self.up[0].is_empty() { Vec3::Y } else { get(&self.up, index).normalize_or(Vec3::Y) }
     }
 
     /// The colour of particle `index`, whether or not there is a colour column.

@@ -215,6 +215,7 @@ impl Contacts {
                             position,
                             normal: normal.into(),
                             speed,
+                            leaving: (body.velocity + normal * 2.0 * speed).into(),
                         };
                         self.expected.push((self.list.len() as u32, hit));
                     }

@@ -2,7 +2,7 @@
 
 use bevy_math::{Quat, UVec3, Vec3};
 
-use super::cells::Cell;
+use super::{cells::Cell, surface::Surface};
 use crate::{
     effect::shape::{Circle, Cone, Cuboid, Fill, Lattice, Shape},
     random::{Channel, Dice},
@@ -10,8 +10,15 @@ use crate::{
 
 const SHAPE: Channel = Channel::Shape;
 
-/// A birth's position and heading, in the emitter's frame. `cell` is its cell of a picture.
-pub(super) fn sample(shape: &Shape, dice: Dice, key: u32, cell: Option<&Cell>) -> (Vec3, Vec3) {
+/// A birth's position and heading, in the emitter's frame. `cell` is its cell of a picture,
+/// and `surface` the shape's mesh.
+pub(super) fn sample(
+    shape: &Shape,
+    dice: Dice,
+    key: u32,
+    cell: Option<&Cell>,
+    surface: &Surface,
+) -> (Vec3, Vec3) {
     match shape {
         Shape::Point => (Vec3::ZERO, dice.on_sphere(SHAPE)),
         Shape::Line(line) => (line.from + (line.to - line.from) * dice.unit(SHAPE, 0), Vec3::Y),
@@ -29,6 +36,7 @@ pub(super) fn sample(shape: &Shape, dice: Dice, key: u32, cell: Option<&Cell>) -
             (heading * sphere.radius * libm::cbrtf(depth(sphere.fill, dice)), heading)
         }
         Shape::Cone(cone) => in_cone(cone, dice),
+        Shape::Mesh(_) | Shape::Model(_) => surface.sample(dice),
         Shape::Picture(cells) => {
             let offset = Vec3::new(dice.centered(SHAPE, 0), dice.centered(SHAPE, 1), 0.0);
             let center = cell.map_or(Vec3::ZERO, |cell| cell.center.extend(0.0));

@@ -25,9 +25,16 @@ impl Default for Bounds {
 }
 
 impl Bounds {
-    /// Measures the particles in `range`, which have just taken a step of `dt`.
-    pub fn of(pool: &Particles, range: Range<usize>, dt: f32, level: SimdLevel) -> Self {
-        dispatch!(level.get(), simd => measure(simd, pool, range, dt))
+    /// Measures the particles in `range`, which have just taken a step of `dt`, and are drawn
+    /// stretched over `streak` seconds of their velocity.
+    pub fn of(
+        pool: &Particles,
+        range: Range<usize>,
+        dt: f32,
+        streak: f32,
+        level: SimdLevel,
+    ) -> Self {
+        dispatch!(level.get(), simd => measure(simd, pool, range, dt, streak))
     }
 
     /// Grows to hold `other` too.
@@ -79,7 +86,13 @@ impl<S: Simd> Extremes<S> {
 }
 
 #[inline(always)]
-fn measure<S: Simd>(simd: S, pool: &Particles, range: Range<usize>, dt: f32) -> Bounds {
+fn measure<S: Simd>(
+    simd: S,
+    pool: &Particles,
+    range: Range<usize>,
+    dt: f32,
+    streak: f32,
+) -> Bounds {
     let columns = pool.columns();
     let position = columns.position.map(|axis| &axis[range.clone()]);
     let velocity = columns.velocity.map(|axis| &axis[range.clone()]);
@@ -94,6 +107,10 @@ fn measure<S: Simd>(simd: S, pool: &Particles, range: Range<usize>, dt: f32) -> 
             None => at - lanes.load3(&velocity).times(dt),
         };
         extremes.add(at, before, lanes.load(sizes));
+        if streak != 0.0 {
+            let back = lanes.load3(&velocity).times(streak);
+            extremes.add(at - back, before - back, lanes.load(sizes));
+        }
     });
     extremes.finish()
 }

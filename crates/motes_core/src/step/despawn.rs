@@ -70,6 +70,11 @@ impl<'a> Removal<'a> {
         pool.dead.get(index / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
     }
 
+    /// The particles that the scan marked.
+    pub fn dead(pool: &Particles) -> impl Iterator<Item = usize> {
+        set_bits(&pool.dead)
+    }
+
     /// Counts a scanned pool's dead, and shares its columns among removals. A pool of more than
     /// `size` particles gets several.
     pub fn of(pool: &'a mut Particles, size: usize) -> impl Iterator<Item = Self> {

@@ -2,12 +2,12 @@
 
 use bevy_math::{Affine3A, Vec3};
 
-use super::{Tick, noise};
+use super::{Steady, Tick, Zone, noise, vector_field::Volume};
 use crate::{
     ColumnsMut, Pose,
     effect::{
         Force, Space,
-        force::{Attractor, Ripple, Vortex},
+        force::{Attractor, Noise, Ripple, Vortex},
     },
     simd::*,
 };
@@ -23,6 +23,10 @@ pub struct PlacedForce<'a> {
     pub time: f64,
     /// Added to the phase of its noise.
     pub phase_offset: f64,
+    /// Multiplies its strength and the size of its noise.
+    pub scale: f32,
+    /// Where it acts, if not everywhere.
+    pub zone: Option<&'a Zone>,
 }
 
 impl Force {
@@ -42,36 +46,105 @@ impl PlacedForce<'_> {
         self.time * f64::from(self.force.tempo()) + self.phase_offset
     }
 
+    /// Its acceleration, if that is the same throughout its zone.
+    pub(super) fn uniform(&self) -> Option<Vec3> {
+        match self.force {
+            Force::Gravity(gravity) => Some(gravity.acceleration),
+            Force::Wind(wind) => {
+                let gust = 1.0 + wind.gust * noise::over_time(self.phase());
+                Some(Vec3::new(wind.x, wind.y, wind.z) * gust)
+            }
+            _ => None,
+        }
+    }
+
     /// Applies the force, if it varies from place to place. It follows `steady`, which applies
     /// the others, and gives only as much speed as that drag leaves by the end of the step.
     pub fn apply(&self, columns: &mut ColumnsMut, steady: &Steady, tick: &Tick) {
+        if let (Force::Drag(drag), Some(zone)) = (self.force, self.zone) {
+            let lost = -libm::expm1f(-drag.rate * tick.dt as f32);
+            return dispatch!(tick.simd.get(), simd => slow(simd, columns, tick, zone, lost));
+        }
         let tick = &Tick { dt: steady.decay(tick.dt).1, ..*tick };
         dispatch!(tick.simd.get(), simd => self.apply_with(simd, columns, tick));
     }
 
     #[inline(always)]
     fn apply_with<S: Simd>(&self, simd: S, columns: &mut ColumnsMut, tick: &Tick) {
+        let (pose, phase) = (self.pose, self.phase());
+        let resized = |noise: &Noise| Noise { size: noise.size * self.scale, ..*noise };
         match self.force {
-            Force::Attractor(attractor) => {
-                accelerate(simd, columns, tick, &Pull::new(attractor, self.pose));
+            Force::Attractor(it) => self.accelerate(simd, columns, tick, &Pull::new(it, pose)),
+            Force::Vortex(it) => self.accelerate(simd, columns, tick, &Swirl::new(it, pose)),
+            Force::Turbulence(it) => {
+                self.accelerate(
+                    simd,
+                    columns,
+                    tick,
+                    &noise::Field::turbulence(&resized(it), phase),
+                );
             }
-            Force::Vortex(vortex) => {
-                accelerate(simd, columns, tick, &Swirl::new(vortex, self.pose))
-            }
-            Force::Turbulence(settings) => {
-                accelerate(simd, columns, tick, &noise::Field::turbulence(settings, self.phase()));
-            }
-            Force::Curl(settings) => {
-                accelerate(simd, columns, tick, &noise::Field::curl(settings, self.phase()));
+            Force::Curl(it) => {
+                self.accelerate(simd, columns, tick, &noise::Field::curl(&resized(it), phase));
             }
             Force::Ripple(ripple) => {
-                if let Some(wave) = Wave::new(ripple, self.pose, self.time) {
-                    accelerate(simd, columns, tick, &wave);
+                if let Some(wave) = Wave::new(ripple, pose, self.time) {
+                    self.accelerate(simd, columns, tick, &wave);
                 }
             }
-            Force::Gravity(_) | Force::Wind(_) | Force::Drag(_) | Force::Wander(_) => {}
+            Force::VectorField(field) => {
+                if let Some(volume) = Volume::new(field, pose) {
+                    self.accelerate(simd, columns, tick, &volume);
+                }
+            }
+            Force::Gravity(_) | Force::Wind(_) => {
+                if let Some(uniform) = self.zone.and_then(|_| self.uniform()) {
+                    self.accelerate(simd, columns, tick, &uniform);
+                }
+            }
+            Force::Drag(_) | Force::Wander(_) => {}
         }
     }
+
+    /// The one place where a local pool's accelerations are converted from the world.
+    #[inline(always)]
+    fn accelerate<S: Simd>(
+        &self,
+        simd: S,
+        columns: &mut ColumnsMut,
+        tick: &Tick,
+        field: &impl Acceleration,
+    ) {
+        let gain = tick.dt as f32 * self.scale;
+        let local: Option<(Affine3A, Affine3A)> =
+            (tick.space == Space::Local).then(|| (tick.to.to_world(), tick.to.to_local()));
+        for_lanes!(simd, columns.len(), |lanes| {
+            let mut position = lanes.load3(&columns.position);
+            if let Some((to_world, _)) = &local {
+                position = position.transformed(to_world);
+            }
+            let mut acceleration = field.at(simd, position);
+            if let Some(zone) = self.zone {
+                acceleration = acceleration * zone.weight(simd, position);
+            }
+            if let Some((_, to_local)) = &local {
+                acceleration = acceleration.mapped(&to_local.matrix3);
+            }
+            let velocity = lanes.load3(&columns.velocity) + acceleration.times(gain);
+            lanes.store3(&mut columns.velocity, velocity);
+        });
+    }
+}
+
+/// Drag within a zone. At full weight it takes away the part `lost` of the velocity.
+#[inline(always)]
+fn slow<S: Simd>(simd: S, columns: &mut ColumnsMut, tick: &Tick, zone: &Zone, lost: f32) {
+    let to_world = tick.pool_pose().to_world();
+    for_lanes!(simd, columns.len(), |lanes| {
+        let weight = zone.weight(simd, lanes.load3(&columns.position).transformed(&to_world));
+        let velocity = lanes.load3(&columns.velocity) * (weight * -lost + 1.0);
+        lanes.store3(&mut columns.velocity, velocity);
+    });
 }
 
 /// An acceleration that depends on position. Both are in the world's frame.
@@ -79,24 +152,11 @@ pub(super) trait Acceleration {
     fn at<S: Simd>(&self, simd: S, position: Vec3s<S>) -> Vec3s<S>;
 }
 
-/// The one place where a local pool's particles are converted to the world and back.
-#[inline(always)]
-fn accelerate<S: Simd>(simd: S, columns: &mut ColumnsMut, tick: &Tick, field: &impl Acceleration) {
-    let dt = tick.dt as f32;
-    let local: Option<(Affine3A, Affine3A)> =
-        (tick.space == Space::Local).then(|| (tick.to.to_world(), tick.to.to_local()));
-    for_lanes!(simd, columns.len(), |lanes| {
-        let mut position = lanes.load3(&columns.position);
-        if let Some((to_world, _)) = &local {
-            position = position.transformed(to_world);
-        }
-        let mut acceleration = field.at(simd, position);
-        if let Some((_, to_local)) = &local {
-            acceleration = acceleration.mapped(&to_local.matrix3);
-        }
-        let velocity = lanes.load3(&columns.velocity) + acceleration.times(dt);
-        lanes.store3(&mut columns.velocity, velocity);
-    });
+impl Acceleration for Vec3 {
+    #[inline(always)]
+    fn at<S: Simd>(&self, simd: S, _: Vec3s<S>) -> Vec3s<S> {
+        Vec3s::splat(simd, *self)
+    }
 }
 
 /// 1 at no distance, a half at `falloff`, and the inverse square far beyond.
@@ -183,63 +243,17 @@ fn scaled(length: f32, pose: &Pose) -> f32 {
     length * pose.size_scale().max(1e-6)
 }
 
-/// The forces that are the same everywhere, summed: gravity, wind and drag. However many there
-/// are, they cost one pass, which solves the velocity exactly.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Steady {
-    /// In the pool's frame.
-    pub(crate) acceleration: Vec3,
-    pub(super) drag: f32,
-}
-
-impl Steady {
-    /// Sums the steady ones among `forces`.
-    pub fn of<'a>(forces: impl Iterator<Item = PlacedForce<'a>>, tick: &Tick) -> Self {
-        let mut sum = Self::default();
-        for placed in forces {
-            match placed.force {
-                Force::Gravity(gravity) => sum.acceleration += gravity.acceleration,
-                Force::Wind(wind) => {
-                    let gust = 1.0 + wind.gust * noise::over_time(placed.phase());
-                    sum.acceleration += Vec3::new(wind.x, wind.y, wind.z) * gust;
-                }
-                Force::Drag(drag) => sum.drag += drag.rate,
-                _ => {}
-            }
-        }
-        if tick.space == Space::Local {
-            sum.acceleration = tick.to.to_local().transform_vector3(sum.acceleration);
-        }
-        sum
-    }
-
-    /// What the drag leaves of a velocity after a time `dt`, and the velocity that a unit
-    /// acceleration gives against it.
-    pub(crate) fn decay(&self, dt: f64) -> (f32, f64) {
-        let drag = f64::from(self.drag);
-        let lost = -libm::expm1(-drag * dt);
-        ((1.0 - lost) as f32, if drag > 0.0 { lost / drag } else { dt })
-    }
-
-    /// Advances dv/dt = acceleration - drag × v by one step.
-    pub fn apply(&self, columns: &mut ColumnsMut, tick: &Tick) {
-        let (kept, time) = self.decay(tick.dt);
-        let gained = self.acceleration * time as f32;
-        dispatch!(tick.simd.get(), simd => {
-            for (axis, gained) in columns.velocity.iter_mut().zip(gained.to_array()) {
-                if kept < 1.0 || gained != 0.0 {
-                    decay(simd, axis, kept, gained);
-                }
-            }
-        });
-    }
-}
-
-#[inline(always)]
-fn decay<S: Simd>(simd: S, velocity: &mut [f32], kept: f32, gained: f32) {
-    for_lanes!(simd, velocity.len(), |lanes| {
-        let next = lanes.load(velocity) * kept + gained;
-        // Drag alone would end in subnormal numbers, which some processors handle very slowly.
-        lanes.store(velocity, next.abs().simd_lt(1e-18).select(splat(simd, 0.0), next));
-    });
+/// Slows each particle that is faster than `limit`, keeping its direction.
+pub fn limit_speed(columns: &mut ColumnsMut, limit: f32, tick: &Tick) {
+    let limit = if tick.space == Space::World { limit * tick.scale } else { limit };
+    dispatch!(tick.simd.get(), simd => for_lanes!(simd, columns.len(), |lanes| {
+        let velocity = lanes.load3(&columns.velocity);
+        let speed = max(velocity.dot(velocity).sqrt(), splat(simd, 1e-12));
+        let kept = min(splat(simd, limit) / speed, splat(simd, 1.0));
+        lanes.store3(&mut columns.velocity, velocity * kept);
+    }));
+    columns
+        .newborn
+        .iter_mut()
+        .for_each(|born| born.velocity = born.velocity.clamp_length_max(limit));
 }

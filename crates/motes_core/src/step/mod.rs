@@ -13,25 +13,38 @@ mod integrate;
 mod kill;
 pub mod motion;
 mod noise;
+mod origin;
 mod source;
+mod steady;
+mod surface;
 mod timetable;
 mod upkeep;
+mod vector_field;
 mod wander;
+mod zone;
 
 pub use age::{age, end_step, grow};
 pub use bounds::{Bounds, columns_in_place, known_bounds, remember_bounds};
 pub use despawn::{Removal, Scan};
-pub use force::{PlacedForce, Steady};
+pub use force::{PlacedForce, limit_speed};
 pub use integrate::{integrate, note_birth_velocity};
 pub use kill::kill;
-pub(crate) use noise::gusts;
-pub use source::Source;
-pub use upkeep::{Adoption, adopt, empty, keep_previous, newborn};
+pub(crate) use noise::{gusts, over_time};
+pub use origin::{Heritage, Origin, advance_odometers};
+pub use source::{Source, Supply};
+pub use steady::Steady;
+pub use upkeep::{
+    Adoption, adopt, empty, evict, has_newborn, keep_for_look, keep_previous, newborn,
+};
+pub use zone::Zone;
 
 use crate::{Pose, SimdLevel, effect::Space};
 
+/// The lifetime of a particle that has given way to the budget. Its death sets nothing off.
+const EVICTED: f32 = -1.0;
+
 /// What every kernel knows about the step that a pool is taking.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 pub struct Tick {
     /// The pool's clock at the start of the step, in seconds.
     pub time: f64,
@@ -43,8 +56,25 @@ pub struct Tick {
     pub to: Pose,
     /// The frame of the pool's positions and velocities.
     pub space: Space,
+    /// The instance's own scale. The poses have it already, and the effect's forces take it too.
+    pub scale: f32,
     /// The instructions to use.
     pub simd: SimdLevel,
+}
+
+impl Default for Tick {
+    fn default() -> Self {
+        let (from, to) = (Pose::IDENTITY, Pose::IDENTITY);
+        Self {
+            time: 0.0,
+            dt: 0.0,
+            from,
+            to,
+            space: Space::World,
+            scale: 1.0,
+            simd: SimdLevel::Widest,
+        }
+    }
 }
 
 impl Tick {

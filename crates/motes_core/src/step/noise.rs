@@ -166,7 +166,7 @@ fn interpolate<S: Simd>(simd: S, table: &Table, at: Vec3s<S>) -> Vec3s<S> {
 }
 
 /// Smooth noise from -1 to 1, which takes a new value at each whole `phase`.
-pub(super) fn over_time(phase: f64) -> f32 {
+pub(crate) fn over_time(phase: f64) -> f32 {
     let (cell, t) = (phase.floor() as i64 as u32, (phase - phase.floor()) as f32);
     let value = |cell: u32| mix(cell ^ 0x6775_7374) as i32 as f32 / i32::MAX as f32;
     let (a, b) = (value(cell), value(cell.wrapping_add(1)));

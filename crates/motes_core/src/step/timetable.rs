@@ -20,8 +20,34 @@ pub(super) struct Run {
 pub(super) struct Timetable {
     /// How much of a birth must still accrue before the next by `rate`.
     wait: f64,
+    /// Likewise by `per_distance`.
+    gap: f64,
     /// When `keep_alive` may next give birth.
     next_replacement: f64,
+}
+
+/// How hard an emitter runs in a step.
+pub(super) struct Pace {
+    /// Each of these emits the whole timetable.
+    pub cells: u64,
+    /// Multiplies every rate and count.
+    pub factor: f64,
+    /// How far the emitter moves in the step.
+    pub distance: f64,
+    pub repeat: Repeat,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Repeat {
+    AsSet,
+    /// It does not loop, and what would never end is left out.
+    Once,
+}
+
+impl Pace {
+    fn count(&self, count: u32) -> u64 {
+        (f64::from(count) * self.factor - 1e-4).ceil() as u64 * self.cells
+    }
 }
 
 /// The part of a step during which an emitter is emitting, within one of its loops.
@@ -34,41 +60,47 @@ struct Window {
 }
 
 impl Timetable {
-    /// Calls `born` with the births from `time` to `time + dt`. Each count is multiplied by
-    /// `cells`. Of the `alive` particles, `dying` will not outlast the step.
+    /// Calls `born` with the births from `time` to `time + dt`. Of the `alive` particles,
+    /// `dying` will not outlast the step.
     pub fn births(
         &mut self,
         emitter: &Emitter,
         (time, dt): (f64, f64),
-        cells: u64,
+        pace: &Pace,
         (alive, dying): (u64, u64),
         mut born: impl FnMut(Run),
     ) {
-        let wanted = (u64::from(emitter.keep_alive.count) * cells).min(emitter.capacity.into());
+        let (cells, once) = (pace.cells as f64, pace.repeat == Repeat::Once);
+        let population = if once { 0 } else { pace.count(emitter.keep_alive.count) };
+        let wanted = population.min(emitter.capacity.into());
+        let rate = if once && emitter.duration.is_infinite() { 0.0 } else { emitter.rate.into() };
+        let rate_by_distance = f64::from(emitter.per_distance) * pace.distance / dt;
         // The dying are replaced in the same step, so that a population never blinks.
         let lasts = !is_spent(emitter, time + dt + MARGIN);
         let mut missing = wanted.saturating_sub(alive - if lasts { dying } else { 0 });
-        for Window { origin, from, to } in windows(emitter, time, time + dt) {
+        for Window { origin, from, to } in windows(emitter, pace.repeat, time, time + dt) {
             // Runs are made in the loop's time, and passed on in the step's.
             let mut emit = |start: f64, spacing: f64, count: u64| {
                 born(Run { start: origin + start - time, spacing, count });
                 count
             };
 
-            let rate = f64::from(emitter.rate) * cells as f64;
-            if rate > 0.0 {
-                let accrued = rate * (to - from);
-                let count = (accrued - self.wait - MARGIN).ceil().max(0.0);
-                let count = emit(from + self.wait / rate, 1.0 / rate, count as u64);
-                self.wait += count as f64 - accrued;
-                missing = missing.saturating_sub(count);
+            for (rate, wait) in [(rate, &mut self.wait), (rate_by_distance, &mut self.gap)] {
+                let rate = rate * cells * pace.factor;
+                if rate > 0.0 {
+                    let accrued = rate * (to - from);
+                    let count = (accrued - *wait - MARGIN).ceil().max(0.0);
+                    emit(from + *wait / rate, 1.0 / rate, count as u64);
+                    *wait += count - accrued;
+                    missing = missing.saturating_sub(count as u64);
+                }
             }
 
             for burst in &emitter.bursts {
                 let (first, every) = (f64::from(burst.time), f64::from(burst.every));
                 let fired_by = |t: f64| ((t - first) / every).ceil().min(burst.times.into()) as u32;
                 for shot in fired_by(from)..fired_by(to) {
-                    let count = u64::from(burst.count) * cells;
+                    let count = pace.count(burst.count);
                     emit(first + f64::from(shot) * every, 0.0, count);
                     missing = missing.saturating_sub(count);
                 }
@@ -76,7 +108,7 @@ impl Timetable {
 
             let first = from.max(self.next_replacement - origin);
             if missing > 0 && first < to - MARGIN {
-                let spacing = f64::from(emitter.keep_alive.interval) / cells as f64;
+                let spacing = f64::from(emitter.keep_alive.interval) / cells;
                 let room = ((to - first) / spacing).ceil() as u64;
                 let count = emit(first, spacing, missing.min(room));
                 self.next_replacement = origin + first + count as f64 * spacing;
@@ -86,10 +118,16 @@ impl Timetable {
     }
 }
 
-fn windows(emitter: &Emitter, start: f64, end: f64) -> impl Iterator<Item = Window> {
+fn windows(
+    emitter: &Emitter,
+    repeat: Repeat,
+    start: f64,
+    end: f64,
+) -> impl Iterator<Item = Window> {
     let (delay, duration) = (f64::from(emitter.delay), f64::from(emitter.duration));
-    let period = if emitter.looping { duration + f64::from(emitter.loop_gap) } else { 0.0 };
-    let loop_at = |t: f64| if emitter.looping { ((t - delay) / period) as u64 } else { 0 };
+    let looping = emitter.looping && repeat == Repeat::AsSet;
+    let period = if looping { duration + f64::from(emitter.loop_gap) } else { 0.0 };
+    let loop_at = |t: f64| if looping { ((t - delay) / period) as u64 } else { 0 };
     (loop_at(start)..=loop_at(end)).filter_map(move |index| {
         let origin = delay + index as f64 * period;
         let (from, to) = ((start - origin).max(0.0), (end - origin).min(duration));
@@ -97,15 +135,55 @@ fn windows(emitter: &Emitter, start: f64, end: f64) -> impl Iterator<Item = Wind
     })
 }
 
+/// The births by `rate` and by `per_distance` along a parent particle, while its age and the
+/// distance that it has flown go from one value to the next. Runs start from the first age, and each
+/// comes with a number for its first birth. Nothing is remembered: births fall on whole multiples.
+pub(super) fn along(
+    emitter: &Emitter,
+    factor: f64,
+    ages: (f32, f32),
+    flown: (f32, f32),
+    lifetime: f32,
+) -> impl Iterator<Item = (Run, u32)> {
+    let since = |age: f32| f64::from(age) - f64::from(emitter.delay);
+    let (from, to) = (since(ages.0), since(ages.1));
+    let (opens, closes) = (from.max(0.0), to.min(since(lifetime)).min(emitter.duration.into()));
+    let measures = [
+        (emitter.rate, from, to, 0),
+        (emitter.per_distance, flown.0.into(), flown.1.into(), 1 << 31),
+    ];
+    measures.into_iter().filter_map(move |(density, start, end, numbered_from)| {
+        let density = f64::from(density) * factor;
+        let rate = density * (end - start) / (to - from);
+        let accrued_by = |t: f64| {
+            density * if t == to { end } else { start + (end - start) * (t - from) / (to - from) }
+        };
+        let [first, last] = [opens, closes].map(|t| (accrued_by(t) - MARGIN).ceil());
+        (rate > 0.0 && last > first).then(|| {
+            let start = (first - density * start) / rate;
+            let run = Run { start, spacing: 1.0 / rate, count: (last - first) as u64 };
+            (run, (first as u64 as u32).wrapping_add(numbered_from))
+        })
+    })
+}
+
 /// Whether no birth can fall at or after `time`.
 pub(super) fn is_spent(emitter: &Emitter, time: f64) -> bool {
-    let since_start = time - f64::from(emitter.delay);
     // With no bursts, a rate of 0 is a slider that has been turned down, not an end.
-    let bursts_only =
-        emitter.rate == 0.0 && emitter.keep_alive.count == 0 && !emitter.bursts.is_empty();
+    let flows = emitter.rate > 0.0 || emitter.per_distance > 0.0 || emitter.keep_alive.count > 0;
+    !emitter.looping && has_ended(emitter, time, flows || emitter.bursts.is_empty())
+}
+
+/// Likewise, for a timetable that is played once.
+pub(super) fn is_played_out(emitter: &Emitter, time: f64) -> bool {
+    has_ended(emitter, time, emitter.rate > 0.0 && emitter.duration.is_finite())
+}
+
+fn has_ended(emitter: &Emitter, time: f64, flows: bool) -> bool {
+    let since_start = time - f64::from(emitter.delay);
     let all_fired = emitter.bursts.iter().all(|burst| {
         let repeats = f64::from(burst.times.saturating_sub(1));
         f64::from(burst.time) + repeats * f64::from(burst.every) < since_start
     });
-    !emitter.looping && (since_start >= emitter.duration.into() || (bursts_only && all_fired))
+    since_start >= emitter.duration.into() || (!flows && all_fired)
 }

@@ -1,10 +1,15 @@
 //! What the stages do to a pool as a whole, and a game may not.
 
-use crate::{ColumnsMut, Particles, Tally, pool::slot};
+use crate::{
+    ColumnsMut, Particles, Tally,
+    effect::{Facing, Ribbon},
+    pool::slot,
+};
 
 /// Removes a pool's particles, and forgets that it had any.
 pub fn empty(pool: &mut Particles) {
     pool.clear();
+    pool.drop_columns(slot::LINEAGE);
     pool.tally = Tally::default();
 }
 
@@ -16,6 +21,26 @@ pub fn keep_previous(pool: &mut Particles, keep: bool) {
     } else if pool.columns[slot::PREVIOUS.start].in_use {
         pool.drop_columns(slot::PREVIOUS);
     }
+}
+
+/// Gives a pool the columns that its look reads, and takes away those that it does not.
+pub fn keep_for_look(pool: &mut Particles, look: Option<Facing>, ribbon: Option<&Ribbon>) {
+    let facing = ribbon.map(|ribbon| ribbon.facing).or(look);
+    for (slots, keep) in
+        [(slot::STRAND, ribbon.is_some()), (slot::UP, facing == Some(Facing::Surface))]
+    {
+        if keep { pool.use_columns(slots, 0) } else { pool.drop_columns(slots) }
+    }
+}
+
+/// Ends the life of the oldest `count` particles, and sets off no sub-emitter.
+pub fn evict(pool: &mut Particles, count: usize) {
+    pool.split().lifetime.iter_mut().take(count).for_each(|lifetime| *lifetime = super::EVICTED);
+}
+
+/// Whether any particle was born in this step.
+pub fn has_newborn(pool: &Particles) -> bool {
+    !pool.newborn.is_empty()
 }
 
 /// The particles born in this step.

@@ -1,4 +1,4 @@
-//! Loads `.effect.ron` files, with the pictures that they name.
+//! Loads `.effect.ron` files, with the pictures and shaders that they name.
 
 use std::{
     collections::HashMap,
@@ -12,7 +12,7 @@ use bevy::{
     },
     prelude::*,
 };
-use motes_core::{EffectError, EffectFile, Picture, PictureError};
+use motes_core::{EffectError, EffectFile};
 
 use super::EffectAsset;
 
@@ -80,32 +80,31 @@ impl EffectLoader {
         // Pictures are decoded here, not loaded as images, so that the effect arrives whole and
         // a server needs no image support.
         let mut file = EffectFile::read(&own.to_string(), &bytes)?;
-        for path in file.picture_paths() {
-            let picture = self.picture(own, &path, context).await;
-            file.attach(&path, picture)?;
+        for path in file.attachments() {
+            let bytes = self.attachment(own, &path, context).await;
+            file.attach(&path, bytes.as_deref().map_err(String::as_str))?;
         }
         Ok(file)
     }
 
-    async fn picture(
+    /// The error says why it cannot be read.
+    async fn attachment(
         &self,
         effect: &AssetPath<'static>,
         written: &str,
         context: &mut LoadContext<'_>,
-    ) -> Result<Picture, PictureError> {
-        let unreadable = PictureError::Unreadable;
-        let path = effect.resolve_embed_str(written).map_err(|why| unreadable(why.to_string()))?;
+    ) -> Result<Vec<u8>, String> {
+        let path = effect.resolve_embed_str(written).map_err(|why| why.to_string())?;
         if path.is_unapproved() || path.source() != effect.source() {
-            return Err(unreadable("it lies outside the asset folder".into()));
+            return Err("it lies outside the asset folder".into());
         }
         self.will_read(effect, &path);
-        let bytes = context.read_asset_bytes(path).await.map_err(|why| match why {
+        context.read_asset_bytes(path).await.map_err(|why| match why {
             ReadAssetBytesError::AssetReaderError(AssetReaderError::NotFound(path)) => {
-                unreadable(format!("there is no file {}", path.display()))
+                format!("there is no file {}", path.display())
             }
-            other => unreadable(other.to_string()),
-        })?;
-        Picture::decode(&bytes)
+            other => other.to_string(),
+        })
     }
 
     fn will_read(&self, _effect: &AssetPath<'static>, _file: &AssetPath) {

@@ -7,7 +7,7 @@ mod watch;
 use std::sync::Arc;
 
 use bevy::{asset::AssetPath, prelude::*};
-use motes_core::{EffectError, EffectFile, Picture, PictureError, effect::Effect};
+use motes_core::{EffectError, EffectFile, Picture, effect::Effect};
 
 /// A valid effect, loaded from an `.effect.ron` file or built in code. Replacing one in `Assets`
 /// changes every instance that plays it.
@@ -26,18 +26,17 @@ impl EffectAsset {
     }
 
     /// Reads the contents of an effect file without an asset server, as a game server might.
-    /// Errors call the file `name`. `read_picture` is given each picture's path as the file
-    /// writes it, and returns that file's bytes.
+    /// Errors call the file `name`. `read_file` is given the path of each picture and shader
+    /// as the file writes it, and returns that file's bytes.
     pub fn from_bytes(
         name: &str,
         bytes: &[u8],
-        mut read_picture: impl FnMut(&str) -> std::io::Result<Vec<u8>>,
+        mut read_file: impl FnMut(&str) -> std::io::Result<Vec<u8>>,
     ) -> Result<Self, EffectError> {
         let mut file = EffectFile::read(name, bytes)?;
-        for path in file.picture_paths() {
-            let bytes =
-                read_picture(&path).map_err(|why| PictureError::Unreadable(why.to_string()));
-            file.attach(&path, bytes.and_then(|bytes| Picture::decode(&bytes)))?;
+        for path in file.attachments() {
+            let bytes = read_file(&path).map_err(|why| why.to_string());
+            file.attach(&path, bytes.as_deref().map_err(String::as_str))?;
         }
         Ok(Self { file: Arc::new(file), path: None, error: None })
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use motes_core::{
-    EffectError, EffectFile,
+    EffectError, EffectFile, Pose,
     effect::{Effect, MotesLayers},
 };
 
@@ -66,7 +66,7 @@ impl EffectParameters {
 /// What a [`ParticleEffect`] is playing.
 #[derive(Component, Debug, Default)]
 pub struct EffectInstance {
-    file: Option<Arc<EffectFile>>,
+    asset: Option<EffectAsset>,
     /// The file's effect with this instance's parameters, if it sets any.
     tuned: Option<Effect>,
     error: LastError,
@@ -75,7 +75,13 @@ pub struct EffectInstance {
 impl EffectInstance {
     /// The effect with this instance's parameters, once its asset has loaded.
     pub fn effect(&self) -> Option<&Effect> {
-        self.tuned.as_ref().or(self.file.as_deref().map(EffectFile::effect))
+        self.tuned.as_ref().or(self.asset.as_ref().map(EffectAsset::effect))
+    }
+
+    /// A path written in the effect's file, as the asset server would be given it.
+    #[doc(hidden)]
+    pub fn resolve(&self, path: &str) -> String {
+        self.asset.as_ref().map_or_else(|| path.to_owned(), |asset| asset.resolve(path))
     }
 }
 
@@ -100,6 +106,10 @@ impl EffectPart {
 /// A part's place in its list in the file.
 #[derive(Component, Debug)]
 pub struct PartIndex(pub usize);
+
+/// A part's pose in its effect, before any motion.
+#[derive(Component, Debug)]
+pub(crate) struct Place(pub Pose);
 
 /// The entities that a [`ParticleEffect`] has spawned.
 #[derive(Component, Debug)]
@@ -163,7 +173,8 @@ pub(crate) fn apply_effects(
 ) {
     for (name, handle, parameters, mut instance, mut playback, parts) in &mut instances {
         let Some(asset) = assets.get(&handle.0) else { continue };
-        let same_file = instance.file.as_ref().is_some_and(|file| Arc::ptr_eq(file, &asset.file));
+        let same_file =
+            instance.asset.as_ref().is_some_and(|own| Arc::ptr_eq(&own.file, &asset.file));
         if same_file && !parameters.is_changed() {
             continue;
         }
@@ -176,7 +187,7 @@ pub(crate) fn apply_effects(
         if !same_file && (kept == 0 || playback.is_finished()) && !playback.is_stopped() {
             playback.run = None;
         }
-        (instance.file, instance.tuned) = (Some(asset.file.clone()), tuned);
+        (instance.asset, instance.tuned) = (Some(asset.clone()), tuned);
     }
 }
 

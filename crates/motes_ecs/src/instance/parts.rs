@@ -6,9 +6,9 @@ use bevy::{
 };
 use motes_core::effect::*;
 
-use super::{EffectPart, EffectParts, OwnEffectOnly, PartIndex};
+use super::{EffectPart, EffectParts, OwnEffectOnly, PartIndex, Place};
 use crate::{
-    EffectAsset,
+    EffectAsset, SubEmitter,
     track::{self, Animated},
 };
 
@@ -16,6 +16,7 @@ use crate::{
 struct Site<'a> {
     effect: Entity,
     asset: &'a EffectAsset,
+    new: &'a Effect,
 }
 
 /// A kind of part that an effect lists.
@@ -26,7 +27,7 @@ trait Part {
     fn placement(&self) -> &Placement;
 
     /// Writes the components that differ from `old`'s, so what a game changed in the others stays.
-    fn write(&self, old: Option<&Self>, asset: &EffectAsset, entity: &mut EntityCommands);
+    fn write(&self, old: Option<&Self>, site: Site, entity: &mut EntityCommands);
 }
 
 #[derive(SystemParam)]
@@ -47,7 +48,7 @@ impl Spawner<'_, '_> {
         new: &Effect,
         parts: Option<&EffectParts>,
     ) -> usize {
-        let (site, nothing) = (Site { effect, asset }, Effect::default());
+        let (site, nothing) = (Site { effect, asset, new }, Effect::default());
         let old = old.unwrap_or(&nothing);
         let mut stale: Vec<Entity> = parts.iter().flat_map(|parts| parts.iter()).collect();
         let before = stale.len();
@@ -83,7 +84,7 @@ impl Spawner<'_, '_> {
                 )),
             };
             place(part.placement(), old.map(P::placement), &mut entity);
-            part.write(old, site.asset, entity.try_insert(PartIndex(nth)));
+            part.write(old, site, entity.try_insert(PartIndex(nth)));
         }
     }
 }
@@ -113,7 +114,7 @@ fn place(new: &Placement, old: Option<&Placement>, entity: &mut EntityCommands) 
         y,
         z,
     ));
-    entity.try_insert(rest);
+    entity.try_insert((rest, Place(track::pose(rest))));
     match new.motion.is_empty() {
         true => entity.try_remove::<Animated>(),
         false => {
@@ -126,9 +127,10 @@ fn write_look(new: &Look, old: Option<&Look>, asset: &EffectAsset, entity: &mut 
     if old == Some(new) {
         return;
     }
-    entity.try_remove::<(Billboard, Solid)>();
+    entity.try_remove::<(Billboard, Solid, Ribbon)>();
     match new.clone() {
         Look::Billboard(billboard) => _ = entity.try_insert(billboard),
+        Look::Ribbon(ribbon) => _ = entity.try_insert(ribbon),
         Look::Solid(mut solid) => {
             if let SolidShape::Mesh(path) = &mut solid.shape {
                 *path = asset.resolve(path);
@@ -157,21 +159,30 @@ macro_rules! part {
                 &self.placement
             }
 
-            fn write(&self, old: Option<&Self>, asset: &EffectAsset, entity: &mut EntityCommands) {
+            fn write(&self, old: Option<&Self>, site: Site, entity: &mut EntityCommands) {
                 write_changed(entity, (old, self), |part| part.$field.clone());
-                let rest: fn(&Self, Option<&Self>, &EffectAsset, &mut EntityCommands) = $rest;
-                rest(self, old, asset, entity);
+                let rest: fn(&Self, Option<&Self>, Site, &mut EntityCommands) = $rest;
+                rest(self, old, site, entity);
             }
         }
     };
 }
 
-part!(EffectEmitter, emitter: Emitter, |new, old, asset, entity| {
-    write_look(&new.look, old.map(|old| &old.look), asset, entity);
+part!(EffectEmitter, emitter: Emitter, |new, old, site, entity| {
+    write_look(&new.look, old.map(|old| &old.look), site.asset, entity);
+    match new.parent.clone() {
+        Parent::None => entity.try_remove::<SubEmitter>(),
+        rule => entity.try_insert(SubEmitter::new(rule, site.new.generation_of(new))),
+    };
+    match new.lights {
+        _ if old.is_some_and(|old| old.lights == new.lights) => entity,
+        Lights::Point(lights) => entity.try_insert(lights),
+        _ => entity.try_remove::<ParticleLights>(),
+    };
 });
 
-part!(EffectStructure, structure: Structure, |new, old, asset, entity| {
-    write_look(&new.look, old.map(|old| &old.look), asset, entity);
+part!(EffectStructure, structure: Structure, |new, old, site, entity| {
+    write_look(&new.look, old.map(|old| &old.look), site.asset, entity);
 });
 
 part!(EffectCloth, cloth: Cloth, |new, old, _, entity| {

@@ -18,7 +18,7 @@ use bevy::{
     sprite_render::SetMesh2dViewBindGroup,
 };
 
-use super::{extract::Frame, pack::Instance, queue::Draws, upload::Uploads};
+use super::{frame::Frame, pack::Instance, queue::Draws, upload::Uploads};
 
 pub(super) type Draw2d = (SetItemPipeline, SetMesh2dViewBindGroup<0>, DrawParticles<1>);
 
@@ -96,9 +96,15 @@ impl<P: PhaseItem, const GROUP: usize> RenderCommand<P> for DrawParticles<GROUP>
 
             // WebGL2 has no first instance, so each call binds its own part of the buffer.
             let offset = |index: u32| u64::from(index) * size_of::<Instance>() as u64;
-            for range in ranges.iter().filter(|range| !range.is_empty()) {
-                pass.set_vertex_buffer(0, instances.slice(offset(range.start)..offset(range.end)));
-                let all = 0..range.end - range.start;
+            let program = frame.looks[look].program;
+            // A ribbon has a piece from each point to the next.
+            let (each, spare) = (program.slots(), u32::from(program.is_ribbon()));
+            for range in ranges.iter().filter(|range| range.len() as u32 > spare * each) {
+                for slot in 0..=spare {
+                    let bytes = offset(range.start + slot * each)..offset(range.end);
+                    pass.set_vertex_buffer(slot as usize, instances.slice(bytes));
+                }
+                let all = 0..range.len() as u32 / each - spare;
                 match &indices {
                     Some(indices) => pass.draw_indexed(indices.clone(), vertices.start as i32, all),
                     None => pass.draw(vertices.clone(), all),

@@ -1,85 +1,35 @@
-//! Lists the emitters that can be seen, and packs their particles for the GPU.
-
-use std::ops::Range;
+//! Lists the emitters that can be seen, and has their particles packed for the GPU.
 
 use bevy::{
     camera::{
         primitives::{Aabb, Frustum},
         visibility::{NoFrustumCulling, RenderLayers},
     },
-    ecs::query::QueryData,
-    math::Affine3A,
+    ecs::{query::QueryData, system::SystemParam},
     platform::collections::HashMap,
     prelude::*,
     render::{Extract, renderer::RenderDevice},
 };
-use motes_core::Particles;
+use motes_core::{Particles, Pose, effect::DrawOrder};
 use motes_ecs::{
-    ClothState, EffectPart, EmitterState, MotesSettings, PartIndex, PoolStep,
-    jobs::{self, CHUNK},
+    ClothState, EffectModifiers, EffectPart, EmitterState, MotesSettings, PartIndex, PoolStep,
     track::Track,
 };
 
 use super::{
-    pack::{Instance, Source},
-    table::{self, Table},
+    frame::{Arrangement, Batch, Frame},
+    pack::{Instance, Pool, Source},
+    table::{self, Record},
 };
 use crate::{
     ParticleBounds,
     scene::{
+        key::{Figure, LookKey},
         lines::Lines,
-        look::{Drawn, Figure, LookKey},
+        look::{Drawn, Resolved},
+        strips::Strips,
     },
 };
-
-/// An emitter that some view may draw.
-pub(super) struct Batch {
-    entity: Entity,
-    /// An index into [`Frame::looks`].
-    pub look: usize,
-    pub instances: Range<u32>,
-    record: u32,
-    /// `None` if it is never culled.
-    bounds: Option<Aabb>,
-    layers: RenderLayers,
-    /// The point that it is sorted by, in 3D.
-    pub anchor: Vec3,
-    /// The emitter's z, which it is sorted by in 2D.
-    pub z: f32,
-    pub casts_shadows: bool,
-    /// Its effect, and its place in the effect's file. At equal depth, this is the drawing order.
-    order: (Entity, usize),
-}
-
-impl Batch {
-    pub fn is_on(&self, layers: Option<&RenderLayers>) -> bool {
-        self.layers.intersects(layers.unwrap_or_default())
-    }
-
-    /// The near plane is left out, since what lies before it may still cast a shadow.
-    pub fn is_in(&self, frustum: &Frustum) -> bool {
-        self.bounds
-            .is_none_or(|aabb| frustum.intersects_obb(&aabb, &Affine3A::IDENTITY, false, false))
-    }
-}
-
-/// Everything that is drawn in this frame.
-#[derive(Resource, Default)]
-pub(super) struct Frame {
-    /// The look of every emitter, seen or not, so that each is ready when it comes into view.
-    pub looks: Vec<LookKey>,
-    pub batches: Vec<Batch>,
-    pub table: Table,
-    /// It keeps its length from frame to frame, so that it is not cleared only to be overwritten.
-    buffer: Vec<Instance>,
-    count: usize,
-}
-
-impl Frame {
-    pub fn instances(&self) -> &[Instance] {
-        &self.buffer[..self.count]
-    }
-}
 
 #[derive(QueryData)]
 pub(super) struct Emitter {
@@ -88,6 +38,7 @@ pub(super) struct Emitter {
     pool: Option<(&'static Particles, &'static PoolStep, &'static EmitterState, &'static Track)>,
     cloth: Option<&'static ClothState>,
     lines: Option<&'static Lines>,
+    strips: Option<&'static Strips>,
     parent: Option<&'static ChildOf>,
     bounds: &'static ParticleBounds,
     visibility: &'static InheritedVisibility,
@@ -97,122 +48,142 @@ pub(super) struct Emitter {
 
 impl<'w> EmitterItem<'w, '_> {
     fn source(&self) -> Option<Source<'w>> {
-        if self.drawn.look.as_ref()?.key.figure == Figure::Line {
+        let program = self.drawn.look.as_ref()?.key.program;
+        if program.figure == Figure::Line {
             return self.lines.map(Source::Lines);
+        } else if program.is_ribbon() {
+            return self.strips.map(Source::Strips);
         }
-        let (pool, step, ..) = self.pool?;
-        Some(Source::Pool(pool, step, self.cloth.map_or(&[], |cloth| &cloth.drawn)))
+        let (particles, step, state, _) = self.pool?;
+        let placed = self.cloth.map_or(&[][..], |cloth| &cloth.drawn);
+        Some(Source::Pool(Pool { particles, step, state, placed }))
+    }
+
+    /// The frame of its instances' positions.
+    fn frame(&self, look: &Resolved) -> Pose {
+        let pool = self.pool.filter(|_| !look.key.program.is_ribbon());
+        pool.map_or(Pose::IDENTITY, |(_, step, _, track)| track.drawn_frame(step.space()))
     }
 }
 
-pub(super) fn extract(
-    emitters: Extract<Query<Emitter>>,
-    cameras: Extract<Query<(&Camera, &Frustum, &GlobalTransform, Option<&RenderLayers>)>>,
-    culling: Extract<Query<(Option<&RenderLayers>, Has<NoFrustumCulling>)>>,
-    settings: Extract<Res<MotesSettings>>,
-    device: Res<RenderDevice>,
-    mut frame: ResMut<Frame>,
-    mut look_indices: Local<HashMap<LookKey, usize>>,
-) {
-    let Frame { looks, batches, table, .. } = &mut *frame;
-    looks.clear();
-    batches.clear();
-    table.0.clear();
-    look_indices.clear();
-    let limits = device.limits();
-    let max_texels = table::WIDTH * (limits.max_texture_dimension_2d as usize - 1);
+type Viewpoint<'a> =
+    (Entity, &'a Camera, &'a Frustum, &'a GlobalTransform, Option<&'a RenderLayers>);
 
-    let cameras = || cameras.iter().filter(|(camera, ..)| camera.is_active);
-    for emitter in &emitters {
-        let Some(look) = &emitter.drawn.look else { continue };
-        let index = *look_indices.entry(look.key).or_insert_with(|| {
-            looks.push(look.key);
-            looks.len() - 1
-        });
-        let Some(bounds) = emitter.bounds.get().filter(|_| emitter.visibility.get()) else {
-            continue;
-        };
+#[derive(SystemParam)]
+pub(super) struct Scene<'w, 's> {
+    emitters: Query<'w, 's, Emitter>,
+    cameras: Query<'w, 's, Viewpoint<'static>>,
+    culling: Query<'w, 's, (Option<&'static RenderLayers>, Has<NoFrustumCulling>)>,
+    modifiers: Query<'w, 's, &'static EffectModifiers>,
+    settings: Res<'w, MotesSettings>,
+}
 
-        let Some(source) = emitter.source() else { continue };
+impl Scene<'_, '_> {
+    fn cameras(&self) -> impl Iterator<Item = Viewpoint<'_>> {
+        self.cameras.iter().filter(|(_, camera, ..)| camera.is_active)
+    }
+
+    /// `None` if it has nothing to draw, or no camera can see it.
+    fn batch(&self, emitter: &EmitterItem, look: &Resolved, index: usize) -> Option<Batch> {
+        let bounds = emitter.bounds.get().filter(|_| emitter.visibility.get())?;
+        let (min, max) = (Vec3::from(bounds.min), Vec3::from(bounds.max));
 
         // An effect's layers and culling pass down to its parts, and a structure's to its springs.
         let parent = emitter.parent.filter(|_| emitter.pool.is_none());
-        let structure = parent.and_then(|parent| emitters.get(parent.parent()).ok());
-        let owner = structure.as_ref().unwrap_or(&emitter);
-        let player = EffectPart::player(owner.part, owner.entity);
-        let inherited = || culling.iter_many([emitter.entity, owner.entity, player]);
-        let origin = emitter.pool.map_or(bounds.min.into(), |(.., track)| track.now.translation);
-        let mut batch = Batch {
+        let structure = parent.and_then(|parent| self.emitters.get(parent.parent()).ok());
+        let (owner, part) =
+            structure.map_or((emitter.entity, emitter.part), |it| (it.entity, it.part));
+        let player = EffectPart::player(part, owner);
+        let inherited = || self.culling.iter_many([emitter.entity, owner, player]);
+        let origin = emitter.pool.map_or(min, |(.., track)| track.now.translation);
+        let batch = Batch {
             entity: emitter.entity,
             look: index,
-            instances: 0..source.len() as u32,
+            slots: 0..emitter.source()?.len() as u32 * look.key.program.slots(),
             record: 0,
             bounds: (!inherited().any(|(_, unculled)| unculled))
-                .then(|| Aabb::from_min_max(bounds.min.into(), bounds.max.into())),
+                .then(|| Aabb::from_min_max(min, max)),
             layers: inherited().find_map(|(layers, _)| layers).cloned().unwrap_or_default(),
+            arrangement: match look.order {
+                DrawOrder::OldOnTop => Arrangement::YoungestFirst,
+                _ => Arrangement::OldestFirst,
+            },
             // The emitter is steadier than the middle of its particles, so two do not flicker.
-            anchor: origin.clamp(bounds.min.into(), bounds.max.into()),
+            anchor: origin.clamp(min, max),
             z: origin.z,
             casts_shadows: look.casts_shadows,
             order: (player, emitter.index.map_or(0, |index| index.0)),
         };
-        let seen = cameras().any(|(_, frustum, _, layers)| {
+        let seen = self.cameras().any(|(_, _, frustum, _, layers)| {
             batch.is_on(layers) && (batch.casts_shadows || batch.is_in(frustum))
         });
-        if seen && table.0.len() < max_texels {
-            if let Some((_, step, state, track)) = emitter.pool {
-                let frame = track.drawn_frame(step.space());
-                batch.record = table.push(&frame, &look.style, state.settings());
+        seen.then_some(batch)
+    }
+
+    /// Adds an emitter's record, and its batch or one for each camera that it is sorted for.
+    fn add(&self, emitter: &EmitterItem, look: &Resolved, mut batch: Batch, frame: &mut Frame) {
+        let pose = emitter.frame(look);
+        if let Some((_, step, state, _)) = emitter.pool {
+            batch.record = frame.table.push(Record {
+                frame: pose,
+                style: &look.style,
+                emitter: state.settings(),
+                modifiers: EffectModifiers::valid(self.modifiers.get(batch.order.0).ok()),
+                time: step.drawn_time(),
+            });
+        }
+        if look.order != DrawOrder::Depth {
+            return frame.batches.push(batch);
+        }
+        for (camera, _, frustum, transform, layers) in self.cameras() {
+            if batch.shows(camera, frustum, layers) {
+                let back = pose.scale * (pose.rotation.conjugate() * *transform.back());
+                let arrangement = Arrangement::ByDepth { camera, back };
+                frame.batches.push(Batch { arrangement, ..batch.clone() });
             }
-            batches.push(batch);
+        }
+    }
+}
+
+pub(super) fn extract(
+    scene: Extract<Scene>,
+    device: Res<RenderDevice>,
+    frame: ResMut<Frame>,
+    mut look_indices: Local<HashMap<LookKey, usize>>,
+) {
+    let frame = frame.into_inner();
+    frame.looks.clear();
+    frame.batches.clear();
+    frame.table.0.clear();
+    look_indices.clear();
+    let limits = device.limits();
+    let max_texels = table::WIDTH * (limits.max_texture_dimension_2d as usize - 1);
+
+    for emitter in &scene.emitters {
+        let Some(look) = &emitter.drawn.look else { continue };
+        let index = *look_indices.entry(look.key).or_insert_with(|| {
+            frame.looks.push(look.key);
+            frame.looks.len() - 1
+        });
+        if let Some(batch) = scene.batch(&emitter, look, index)
+            && frame.table.0.len() < max_texels
+        {
+            scene.add(&emitter, look, batch, frame);
         }
     }
 
     // Laid out by look, and from back to front for the first camera, emitters that are drawn one
     // after another lie one after another, and can share a call.
-    let first = cameras().min_by_key(|(camera, ..)| camera.order);
-    let back = first.map_or(Vec3::Z, |(_, _, transform, _)| *transform.back());
-    batches.sort_unstable_by(|a, b| {
+    let first = scene.cameras().min_by_key(|(_, camera, ..)| camera.order);
+    let back = first.map_or(Vec3::Z, |(.., transform, _)| *transform.back());
+    frame.batches.sort_unstable_by(|a, b| {
         let depth = a.anchor.dot(back).total_cmp(&b.anchor.dot(back));
         a.look.cmp(&b.look).then(depth).then(a.order.cmp(&b.order))
     });
     let room = (limits.max_buffer_size / size_of::<Instance>() as u64).min(u32::MAX.into());
+    let source = |entity| scene.emitters.get(entity).ok()?.source();
     frame.lay_out(room as u32);
-    frame.pack(&emitters, &settings);
+    frame.sort(source, &scene.settings);
+    frame.pack(source, &scene.settings);
     frame.batches.sort_unstable_by_key(|batch| batch.order);
-}
-
-impl Frame {
-    /// Gives each batch its place in the buffer, which has `room` for so many particles.
-    fn lay_out(&mut self, room: u32) {
-        let mut end = 0;
-        for batch in &mut self.batches {
-            let count = batch.instances.end.min(room - end);
-            if count < batch.instances.end {
-                warn_once!(
-                    "this GPU draws at most {room} particles in a frame; the rest are not drawn"
-                );
-            }
-            batch.instances = end..end + count;
-            end += count;
-        }
-        self.count = end as usize;
-        if self.buffer.len() < self.count || self.buffer.len() > 4 * self.count + 65_536 {
-            self.buffer.resize(self.count, Instance::default());
-            self.buffer.shrink_to(2 * self.count);
-        }
-    }
-
-    fn pack(&mut self, emitters: &Query<Emitter>, settings: &MotesSettings) {
-        let mut rest = &mut self.buffer[..self.count];
-        let runs = self.batches.iter().flat_map(|batch| {
-            let out = rest.split_off_mut(..batch.instances.len()).unwrap_or_default();
-            let source = emitters.get(batch.entity).ok().and_then(|emitter| emitter.source());
-            let runs = (0..).step_by(CHUNK).zip(out.chunks_mut(CHUNK));
-            runs.filter_map(move |(first, out)| Some((source?, first, batch.record, out)))
-        });
-        jobs::run(settings, self.count, runs, |(source, first, record, out)| {
-            source.pack(first, record, out)
-        });
-    }
 }

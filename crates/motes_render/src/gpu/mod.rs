@@ -6,15 +6,16 @@
 
 mod draw;
 mod extract;
+mod frame;
 mod pack;
 mod phase;
 mod pipeline;
+pub(crate) mod program;
 mod queue;
 mod table;
 mod upload;
 
 use bevy::{
-    asset::embedded_asset,
     core_pipeline::{
         core_2d::Transparent2d,
         core_3d::{Opaque3d, Transparent3d},
@@ -26,23 +27,17 @@ use bevy::{
         GpuResourceAppExt, Render, RenderApp, RenderSystems,
         render_phase::{AddRenderCommand, DrawFunctions},
     },
-    shader::load_shader_library,
 };
 
 use crate::scene::ready::Feedback;
 
 pub(crate) fn register(app: &mut App) {
-    load_shader_library!(app, "shaders/particle.wgsl");
-    load_shader_library!(app, "shaders/output.wgsl");
-    embedded_asset!(app, "shaders/sprite.wgsl");
-    embedded_asset!(app, "shaders/solid.wgsl");
-    embedded_asset!(app, "shaders/line.wgsl");
-
+    program::register(app);
     let feedback = app.world().resource::<Feedback>().clone();
     let render = app.sub_app_mut(RenderApp);
     render
         .insert_resource(feedback)
-        .init_resource::<extract::Frame>()
+        .init_resource::<frame::Frame>()
         .init_resource::<queue::Draws>()
         .init_gpu_resource::<pipeline::Pipelines>()
         .init_gpu_resource::<upload::Uploads>()

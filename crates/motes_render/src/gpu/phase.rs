@@ -21,10 +21,10 @@ use motes_core::effect::Blend;
 
 use super::{
     draw::{Draw2d, Draw3d, DrawDepth},
-    extract::Batch,
+    frame::Batch,
     pipeline::Pass,
 };
-use crate::scene::look::LookKey;
+use crate::scene::key::LookKey;
 
 /// The keys that Bevy has worked out for each view.
 #[derive(SystemParam)]
@@ -42,7 +42,7 @@ pub(super) trait Phase: CachedRenderPipelinePhaseItem {
     }
 
     fn draws(look: &LookKey) -> bool {
-        look.blend == Blend::Opaque
+        look.program.blend == Blend::Opaque
     }
 
     fn includes(_: &Batch) -> bool {
@@ -100,7 +100,7 @@ impl Phase for Transparent3d {
     type Command = Draw3d;
 
     fn draws(look: &LookKey) -> bool {
-        look.blend != Blend::Opaque
+        look.program.blend != Blend::Opaque
     }
 }
 
@@ -177,7 +177,7 @@ impl Phase for Shadow {
     }
 
     fn draws(look: &LookKey) -> bool {
-        look.figure.is_solid()
+        look.program.is_solid()
     }
 
     fn includes(batch: &Batch) -> bool {

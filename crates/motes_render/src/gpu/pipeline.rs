@@ -1,10 +1,10 @@
 //! One pipeline for each mix of look and view.
 
 use bevy::{
-    asset::{RenderAssetUsages, load_embedded_asset},
+    asset::RenderAssetUsages,
     core_pipeline::{core_3d::CORE_3D_DEPTH_FORMAT, prepass::prepass_target_descriptors},
     ecs::system::SystemParam,
-    mesh::{MeshVertexBufferLayoutRef, MeshVertexBufferLayouts, VertexBufferLayout},
+    mesh::{MeshVertexBufferLayoutRef, MeshVertexBufferLayouts},
     pbr::{MeshPipeline, MeshPipelineKey},
     platform::collections::HashMap,
     prelude::*,
@@ -20,7 +20,8 @@ use bevy::{
 };
 use motes_core::effect::Blend;
 
-use crate::scene::look::{Figure, LookKey};
+use super::program::{self, Shaders};
+use crate::scene::key::{Figure, LookKey, Variant};
 
 /// A pass of some view, with all that its pipelines depend on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,8 +35,7 @@ pub(super) enum Pass {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Key {
     pass: Pass,
-    figure: Figure,
-    blend: Blend,
+    program: Variant,
     mesh: Option<(MeshVertexBufferLayoutRef, PrimitiveTopology)>,
 }
 
@@ -45,9 +45,7 @@ pub(super) struct Pipelines {
     pub look_layout: BindGroupLayoutDescriptor,
     /// The view alone, for the passes that write only depth.
     pub depth_view_layout: BindGroupLayoutDescriptor,
-    sprite_shader: Handle<Shader>,
-    solid_shader: Handle<Shader>,
-    line_shader: Handle<Shader>,
+    shaders: Shaders,
     /// Bevy's pipelines are specialised for this, to learn their bindings and shader definitions.
     stand_in: MeshVertexBufferLayoutRef,
     /// `None` for a key that cannot be drawn.
@@ -74,9 +72,7 @@ impl FromWorld for Pipelines {
                 "motes depth view",
                 &BindGroupLayoutEntries::single(stages, uniform_buffer::<ViewUniform>(true)),
             ),
-            sprite_shader: load_embedded_asset!(world, "shaders/sprite.wgsl"),
-            solid_shader: load_embedded_asset!(world, "shaders/solid.wgsl"),
-            line_shader: load_embedded_asset!(world, "shaders/line.wgsl"),
+            shaders: Shaders::load(world),
             stand_in: stand_in
                 .get_mesh_vertex_buffer_layout(&mut MeshVertexBufferLayouts::default()),
             built: HashMap::new(),
@@ -109,7 +105,7 @@ impl Specializer<'_> {
             Some(None) => return Status::Waiting(None),
             mesh => mesh.flatten().map(|mesh| (mesh.layout.clone(), mesh.primitive_topology())),
         };
-        let key = Key { pass, figure: look.figure, blend: look.blend, mesh };
+        let key = Key { pass, program: look.program, mesh };
         if !self.pipelines.built.contains_key(&key) {
             let descriptor = self.describe(&key);
             let built = descriptor.inspect_err(|why| error!("cannot draw particles: {why}")).ok();
@@ -131,11 +127,7 @@ impl Specializer<'_> {
 
     fn describe(&self, key: &Key) -> Result<RenderPipelineDescriptor> {
         let mut descriptor = self.for_pass(key.pass)?;
-        let shader = match key.figure {
-            Figure::Line => &self.pipelines.line_shader,
-            Figure::Sphere | Figure::Mesh => &self.pipelines.solid_shader,
-            _ => &self.pipelines.sprite_shader,
-        };
+        let [vertex_shader, fragment_shader] = self.pipelines.shaders.of(&key.program);
         let flat = matches!(key.pass, Pass::Flat(_));
 
         let mut defs = std::mem::take(&mut descriptor.vertex.shader_defs);
@@ -143,10 +135,10 @@ impl Specializer<'_> {
         descriptor.label = Some("motes".into());
         descriptor.layout.push(self.pipelines.look_layout.clone());
         descriptor.vertex = VertexState {
-            shader: shader.clone(),
+            shader: vertex_shader,
             shader_defs: defs.clone(),
             entry_point: None,
-            buffers: vec![instance_layout()],
+            buffers: program::instance_layouts(&key.program),
         };
         descriptor.primitive =
             PrimitiveState { topology: PrimitiveTopology::TriangleStrip, ..default() };
@@ -155,28 +147,28 @@ impl Specializer<'_> {
                 return Err("a particle mesh must be a triangle list".into());
             }
             descriptor.vertex.buffers.push(layout.0.get_layout(&[
-                Mesh::ATTRIBUTE_POSITION.at_shader_location(4),
-                Mesh::ATTRIBUTE_NORMAL.at_shader_location(5),
+                Mesh::ATTRIBUTE_POSITION.at_shader_location(6),
+                Mesh::ATTRIBUTE_NORMAL.at_shader_location(7),
             ])?);
             let cull_mode = (key.pass != Pass::Shadow).then_some(Face::Back);
             descriptor.primitive = PrimitiveState { cull_mode, ..default() };
         }
 
-        let opaque = key.blend == Blend::Opaque;
+        let opaque = key.program.blend == Blend::Opaque;
         if let Some(depth) = &mut descriptor.depth_stencil {
             depth.depth_write_enabled = Some(opaque && !flat);
         }
         let main = matches!(key.pass, Pass::Main(_));
         descriptor.multisample.alpha_to_coverage_enabled =
-            main && key.figure == Figure::Sphere && descriptor.multisample.count > 1;
+            main && key.program.figure == Figure::Sphere && descriptor.multisample.count > 1;
 
         let fragment = descriptor.fragment_mut()?;
-        if key.figure == Figure::Mesh && fragment.targets.is_empty() {
+        if key.program.figure == Figure::Mesh && fragment.targets.is_empty() {
             return Ok(RenderPipelineDescriptor { fragment: None, ..descriptor });
         }
-        (fragment.shader, fragment.shader_defs) = (shader.clone(), defs);
+        (fragment.shader, fragment.shader_defs) = (fragment_shader, defs);
         if let (true, [Some(target)]) = (flat || (main && !opaque), &mut fragment.targets[..]) {
-            target.blend = Some(blend_state(key.blend));
+            target.blend = Some(blend_state(key.program.blend));
         }
         Ok(descriptor)
     }
@@ -228,32 +220,16 @@ fn prepass_targets(view: MeshPipelineKey) -> Vec<Option<ColorTargetState>> {
 }
 
 fn shader_defs(key: &Key, look_group: usize) -> Vec<ShaderDefVal> {
-    let figure = match key.figure {
-        Figure::Square => "SQUARE",
-        Figure::Disc => "DISC",
-        Figure::Triangle => "TRIANGLE",
-        Figure::Glow => "GLOW",
-        Figure::Texture => "TEXTURE",
-        Figure::Sphere => "SPHERE",
-        Figure::Mesh => "MESH",
-        Figure::Line => "LINE",
-    };
-    let blend = match key.blend {
-        Blend::Opaque => "MOTES_OPAQUE",
-        Blend::Add => "MOTES_ADD",
-        Blend::Premultiplied => "MOTES_PREMULTIPLIED",
-        Blend::Multiply => "MOTES_MULTIPLY",
-        _ => "MOTES_ALPHA",
-    };
     let pass: &[&str] = match key.pass {
         Pass::Flat(_) => &["FLAT_PASS"],
         Pass::Main(_) => &["MAIN_PASS"],
         Pass::Prepass(view) if !prepass_targets(view).is_empty() => &["DEPTH_PASS", "WRITE_NORMAL"],
-        Pass::Prepass(_) => &["DEPTH_PASS"],
+        Pass::Prepass(_) => &["DEPTH_PASS", "NO_TARGET"],
         Pass::Shadow => &["DEPTH_PASS", "SHADOW_PASS"],
     };
     let numbers = [("MOTES_GROUP", look_group as u32), ("MATERIAL_BIND_GROUP", 3)];
-    (pass.iter().copied().chain([figure, blend]).map(ShaderDefVal::from))
+    let look = program::definitions(&key.program, matches!(key.pass, Pass::Main(_)));
+    (pass.iter().copied().chain(look).map(ShaderDefVal::from))
         .chain(numbers.map(|(name, number)| ShaderDefVal::UInt(name.into(), number)))
         .collect()
 }
@@ -267,13 +243,4 @@ fn blend_state(blend: Blend) -> BlendState {
         },
         _ => BlendState::PREMULTIPLIED_ALPHA_BLENDING,
     }
-}
-
-/// The layout of [`Instance`](super::pack::Instance).
-fn instance_layout() -> VertexBufferLayout {
-    use VertexFormat::*;
-    VertexBufferLayout::from_vertex_formats(
-        VertexStepMode::Instance,
-        [Float32x4, Float32x2, Unorm8x4, Uint32],
-    )
 }

@@ -24,7 +24,7 @@ use bevy::{
 use motes_core::effect::Blend;
 
 use super::{
-    extract::{Batch, Frame},
+    frame::{Batch, Frame},
     phase::{Binned, Phase, Program, Sorted, ViewKeys},
     pipeline::{Specializer, Status},
 };
@@ -57,7 +57,7 @@ pub(super) fn register_3d(render: &mut SubApp) {
 pub(super) struct Draws {
     /// For each draw, its look and its part of `ranges`.
     list: Vec<(usize, Range<usize>)>,
-    /// Ranges of instances, one for each call.
+    /// Ranges of slots, one for each call.
     ranges: Vec<Range<u32>>,
     /// For each look, whether some view is still waiting for it.
     waiting: Vec<bool>,
@@ -72,8 +72,8 @@ impl Draws {
         batches: impl Iterator<Item = &'a Batch>,
     ) -> usize {
         let first = self.ranges.len();
-        self.ranges.extend(batches.map(|batch| batch.instances.clone()));
-        if matches!(frame.looks[look].blend, Blend::Add | Blend::Multiply) {
+        self.ranges.extend(batches.map(|batch| batch.slots.clone()));
+        if matches!(frame.looks[look].program.blend, Blend::Add | Blend::Multiply) {
             self.ranges[first..].sort_unstable_by_key(|range| range.start);
         }
         let mut end = first;
@@ -157,8 +157,7 @@ fn queue_sorted<P: Sorted>(
         queuer.specialize(&view.retained_view_entity);
         for (index, batch) in queuer.frame.batches.iter().enumerate() {
             if let Some(program) = queuer.programs[batch.look]
-                && batch.is_on(layers)
-                && batch.is_in(frustum)
+                && batch.shows(view.retained_view_entity.main_entity.id(), frustum, layers)
             {
                 phase.add_transient(P::item(batch, item_id(index, index), program));
             }
@@ -220,10 +219,9 @@ fn queue_binned<P: Binned>(
             let batch = &batches[index];
             programs[batch.look].is_some()
                 && P::includes(batch)
-                && batch.is_on(layers)
-                && batch.is_in(frustum)
+                && batch.shows(view.retained_view_entity.main_entity.id(), frustum, layers)
         }));
-        visible.sort_unstable_by_key(|&index| batches[index].instances.start);
+        visible.sort_unstable_by_key(|&index| batches[index].slots.start);
         for group in visible.chunk_by(|&a, &b| batches[a].look == batches[b].look) {
             let look = batches[group[0]].look;
             let Some((set, bin)) = programs[look].map(P::keys) else { continue };
@@ -246,7 +244,7 @@ pub(super) fn report(
     *warm = *warm || (draws.waiting.contains(&false) && !cache.pipelines().any(compiling));
     let mut report = feedback.lock();
     report.stats.draw_calls = draws.ranges.len();
-    report.stats.uploaded = frame.instances().len();
+    report.stats.uploaded = frame.particles();
     if report.ready.len() > 4096 {
         report.ready.clear();
     }

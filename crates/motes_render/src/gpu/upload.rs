@@ -11,7 +11,7 @@ use bevy::{
     },
 };
 
-use super::{extract::Frame, pipeline::Pipelines, table::WIDTH};
+use super::{frame::Frame, pipeline::Pipelines, table::WIDTH};
 
 #[derive(Resource, Default)]
 pub(super) struct Uploads {

@@ -11,10 +11,7 @@ use motes_ecs::{
     track::Track,
 };
 
-use super::{
-    lines::Lines,
-    look::{Drawn, Figure},
-};
+use super::{key::Figure, lines::Lines, look::Drawn, strips::Strips};
 
 /// The box in the world that holds an emitter's particles as they are drawn, size and all. An
 /// emitter whose box is outside a view is not drawn there, and is simulated all the same.
@@ -33,30 +30,50 @@ impl ParticleBounds {
 
 pub(crate) fn measure(
     mut emitters: Query<
-        (&mut ParticleBounds, &Particles, &PoolStep, &Drawn, &EmitterState, &Track),
+        (
+            &mut ParticleBounds,
+            &Particles,
+            &PoolStep,
+            &Drawn,
+            &EmitterState,
+            &Track,
+            Option<&Strips>,
+        ),
         (Without<ClothState>, Without<Lines>),
     >,
     mut placed: Query<(&mut ParticleBounds, &Drawn, AnyOf<(&ClothState, &Lines)>)>,
     settings: Res<MotesSettings>,
 ) {
-    // Only pools that were written to after they moved need a pass of their own.
+    // Only streaks, and pools that were written to after they moved, need a pass of their own.
+    let streak = |drawn: &Drawn| drawn.look.as_ref().map_or(0.0, |look| look.style.streak);
+    let known =
+        |pool: &Particles, drawn: &Drawn| known_bounds(pool).filter(|_| streak(drawn) == 0.0);
+    let loose =
+        |drawn: &Drawn| drawn.look.as_ref().is_some_and(|look| !look.key.program.is_ribbon());
     let unknown = || {
         emitters
             .iter()
-            .filter(|(_, pool, _, drawn, ..)| drawn.look.is_some() && known_bounds(pool).is_none())
+            .filter(|(_, pool, _, drawn, ..)| loose(drawn) && known(pool, drawn).is_none())
     };
     let work = unknown().map(|(_, pool, ..)| pool.len()).sum();
-    let runs = unknown().flat_map(|(bounds, pool, step, ..)| {
+    let runs = unknown().flat_map(|(bounds, pool, step, drawn, ..)| {
         let starts = (0..pool.len()).step_by(4 * CHUNK);
-        starts.map(move |start| (bounds, pool, step, start..pool.len().min(start + 4 * CHUNK)))
+        starts
+            .map(move |start| (bounds, pool, step, drawn, start..pool.len().min(start + 4 * CHUNK)))
     });
-    jobs::run(&settings, work, runs, |(bounds, pool, step, range)| {
-        bounds.measured.add(Bounds::of(pool, range, step.rewind(), settings.simd));
+    jobs::run(&settings, work, runs, |(bounds, pool, step, drawn, range)| {
+        bounds.measured.add(Bounds::of(pool, range, step.rewind(), streak(drawn), settings.simd));
     });
 
-    for (mut bounds, pool, step, drawn, state, track) in &mut emitters {
-        let measured = known_bounds(pool).unwrap_or_else(|| bounds.measured.take());
+    for (mut bounds, pool, step, drawn, state, track, strips) in &mut emitters {
+        let measured = known(pool, drawn).unwrap_or_else(|| bounds.measured.take());
         bounds.world = drawn.look.as_ref().filter(|_| !pool.is_empty()).and_then(|look| {
+            if look.key.program.is_ribbon() {
+                let points = &strips?.points;
+                let size = points.iter().map(|point| point.size).fold(0.0, f32::max);
+                let reach = size * state.settings().size_over_life.peak() * look.reach;
+                return around(points.iter().map(|point| point.position), reach);
+            }
             let frame = track.drawn_frame(step.space());
             let size = measured.size * state.settings().size_over_life.peak() * frame.size_scale();
             let half = frame.to_world().matrix3.abs() * ((measured.max - measured.min) / 2.0);
@@ -69,7 +86,7 @@ pub(crate) fn measure(
     // Cloth and lines know already where they are drawn.
     for (mut bounds, drawn, (cloth, lines)) in &mut placed {
         bounds.world = drawn.look.as_ref().and_then(|look| {
-            match lines.filter(|_| look.key.figure == Figure::Line) {
+            match lines.filter(|_| look.key.program.figure == Figure::Line) {
                 Some(lines) => around(lines.list.iter().flat_map(|line| line.ends), lines.width),
                 None => {
                     around(cloth?.drawn.iter().copied(), cloth?.sheet.settings().size * look.reach)

@@ -1,12 +1,15 @@
-//! The images and meshes behind looks, shared by every emitter that names the same one.
+//! The images, meshes and shaders behind looks, shared by every emitter that names the same one.
 
-use bevy::{asset::AssetPath, platform::collections::HashMap, prelude::*};
+use bevy::{
+    asset::AssetPath, ecs::system::SystemParam, platform::collections::HashMap, prelude::*,
+};
 use motes_core::{
-    Picture,
+    Picture, Wgsl,
     effect::{SolidShape, SpriteShape},
 };
 
 use super::texture;
+use crate::gpu::program;
 
 /// Frames that an unused image is kept, so that an effect which comes and goes finds it ready.
 const KEPT_FRAMES: u32 = 3600;
@@ -17,6 +20,28 @@ const KEPT_IMAGES: usize = 64;
 enum Source {
     Picture(Picture),
     Text(String),
+    BuiltIn(BuiltIn),
+}
+
+/// The textures that any effect can name. `scripts/make-art` draws them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum BuiltIn {
+    Smoke,
+    Flame,
+    Spark,
+    Ring,
+}
+
+impl BuiltIn {
+    fn picture(self) -> Picture {
+        let png: &[u8] = match self {
+            Self::Smoke => include_bytes!("../../textures/smoke.png"),
+            Self::Flame => include_bytes!("../../textures/flame.png"),
+            Self::Spark => include_bytes!("../../textures/spark.png"),
+            Self::Ring => include_bytes!("../../textures/ring.png"),
+        };
+        Picture::decode(png).unwrap_or_default()
+    }
 }
 
 struct Entry {
@@ -30,34 +55,53 @@ pub(crate) struct Library {
     meshes: HashMap<SolidShape, Handle<Mesh>>,
 }
 
-impl Library {
+/// Finds or makes the assets that looks name.
+#[derive(SystemParam)]
+pub(crate) struct Store<'w> {
+    library: ResMut<'w, Library>,
+    pub images: ResMut<'w, Assets<Image>>,
+    pub meshes: ResMut<'w, Assets<Mesh>>,
+    shaders: ResMut<'w, Assets<Shader>>,
+    server: Res<'w, AssetServer>,
+}
+
+impl Store<'_> {
+    /// The fingerprint of a custom shader, whose asset then exists. Bevy never frees a pipeline, so
+    /// it is kept.
+    pub fn shader(&mut self, wgsl: &Wgsl) -> Option<u64> {
+        let fingerprint = wgsl.fingerprint()?;
+        let handle = program::custom_handle(fingerprint);
+        if !self.shaders.contains(&handle) {
+            self.shaders.insert(&handle, program::custom_shader(wgsl)?).ok()?;
+        }
+        Some(fingerprint)
+    }
+
     /// The image for a shape that is drawn from one.
-    pub fn texture(
-        &mut self,
-        shape: &SpriteShape,
-        images: &mut Assets<Image>,
-    ) -> Option<Handle<Image>> {
+    pub fn texture(&mut self, shape: &SpriteShape) -> Option<Handle<Image>> {
         let source = match shape {
             SpriteShape::Texture(picture) => Source::Picture(picture.clone()),
             SpriteShape::Text(text) => Source::Text(text.clone()),
+            SpriteShape::Smoke => Source::BuiltIn(BuiltIn::Smoke),
+            SpriteShape::Flame => Source::BuiltIn(BuiltIn::Flame),
+            SpriteShape::Spark => Source::BuiltIn(BuiltIn::Spark),
+            SpriteShape::Ring => Source::BuiltIn(BuiltIn::Ring),
             _ => return None,
         };
-        let entry = self.images.entry(source).or_insert_with_key(|source| {
+        let entry = self.library.images.entry(source).or_insert_with_key(|source| {
             let image = match source {
                 Source::Picture(picture) => texture::from_picture(picture),
+                Source::BuiltIn(own) => texture::from_picture(&own.picture()),
                 Source::Text(text) => texture::from_text(text),
             };
-            Entry { image: images.add(image), idle_frames: 0 }
+            Entry { image: self.images.add(image), idle_frames: 0 }
         });
         Some(entry.image.clone())
     }
 
-    pub fn mesh(
-        &mut self,
-        shape: &SolidShape,
-        meshes: &mut Assets<Mesh>,
-        server: &AssetServer,
-    ) -> Handle<Mesh> {
+    /// A sphere needs none.
+    pub fn mesh(&mut self, shape: &SolidShape) -> Option<Handle<Mesh>> {
+        let Self { library, meshes, server, .. } = self;
         let build = || match shape {
             SolidShape::Mesh(path) => match AssetPath::try_parse(path) {
                 Ok(path) => server.load(path.into_owned()),
@@ -71,7 +115,8 @@ impl Library {
             SolidShape::Cone => meshes.add(Cone::default().mesh().resolution(20)),
             _ => meshes.add(Cuboid::default()),
         };
-        self.meshes.entry(shape.clone()).or_insert_with(build).clone()
+        (*shape != SolidShape::Sphere)
+            .then(|| library.meshes.entry(shape.clone()).or_insert_with(build).clone())
     }
 }
 

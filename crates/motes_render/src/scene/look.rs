@@ -1,15 +1,12 @@
-//! Turns an emitter's `Billboard` or `Solid` into what the GPU needs.
+//! Keeps each emitter's look resolved, as its components change and its assets arrive.
 
-use bevy::{camera::primitives::MeshAabb, prelude::*};
-use motes_core::{
-    effect::{Billboard, Blend, Facing, Solid, SolidShape, SpringLook, SpriteShape},
-    setting,
-};
+use bevy::{camera::primitives::MeshAabb, ecs::query::QueryData, prelude::*};
+use motes_core::{EffectError, effect::*, setting};
 use motes_ecs::LastError;
 
-use super::{bounds::ParticleBounds, library::Library};
+use super::{bounds::ParticleBounds, key::*, library::Store, sprite};
 
-/// On an emitter with a `Billboard`: draws this image in place of the billboard's shape.
+/// On an emitter with a `Billboard` or a `Ribbon`: draws this image in place of its shape.
 #[derive(Component, Debug, Clone, Reflect)]
 #[reflect(Component)]
 pub struct ParticleTexture(pub Handle<Image>);
@@ -20,61 +17,32 @@ pub struct ParticleTexture(pub Handle<Image>);
 #[reflect(Component)]
 pub struct ParticleMesh(pub Handle<Mesh>);
 
-/// Emitters with equal keys can share a draw call.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct LookKey {
-    pub figure: Figure,
-    pub blend: Blend,
-    pub texture: Option<AssetId<Image>>,
-    pub mesh: Option<AssetId<Mesh>>,
-}
-
-/// Which shader draws a look.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Figure {
-    Square,
-    Disc,
-    Triangle,
-    Glow,
-    Texture,
-    Sphere,
-    Mesh,
-    Line,
-}
-
-impl Figure {
-    pub fn is_solid(self) -> bool {
-        matches!(self, Self::Sphere | Self::Mesh)
-    }
-}
-
-/// The numbers of a look, which reach the shader through the emitter table.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Style {
-    /// A sprite's width over its height.
-    pub aspect: f32,
-    pub pivot: Vec2,
-    /// What a sprite stands along or a mesh turns about. Zero for a sprite parallel to the screen.
-    pub axis: Vec3,
-    /// The width of a disc's outline, or 1 for a sphere with a shadow in 2D.
-    pub extra: f32,
-    /// A disc's outline colour, or a solid's roughness, metallic, reflectance and
-    /// emission.
-    pub surface: Vec4,
-    pub brightness: f32,
-}
-
 #[derive(Debug, Clone)]
 pub(crate) struct Resolved {
     pub key: LookKey,
     pub style: Style,
+    pub order: DrawOrder,
     /// How far from its position a particle of size 1 can reach.
     pub reach: f32,
     pub casts_shadows: bool,
     /// Keeps the texture or the mesh loaded.
     pub asset: Option<UntypedHandle>,
     /// Whether the asset has arrived, and so its proportions are known.
-    complete: bool,
+    pub complete: bool,
+}
+
+impl Resolved {
+    pub fn plain(program: Variant) -> Self {
+        Self {
+            key: LookKey { program, texture: None, mesh: None },
+            style: default(),
+            order: DrawOrder::YoungOnTop,
+            reach: 0.5,
+            casts_shadows: false,
+            asset: None,
+            complete: true,
+        }
+    }
 }
 
 /// An emitter's last valid look.
@@ -82,137 +50,91 @@ pub(crate) struct Resolved {
 #[require(ParticleBounds, Visibility)]
 pub(crate) struct Drawn {
     pub look: Option<Resolved>,
-    /// Which of the five look components it had, so that a removal is noticed.
-    present: [bool; 5],
+    /// Which of the look components it had, so that a removal is noticed.
+    present: [bool; 6],
     error: LastError,
 }
 
-pub(crate) fn resolve(
-    mut emitters: Query<(
-        NameOrEntity,
-        &mut Drawn,
-        Option<Ref<Billboard>>,
-        Option<Ref<Solid>>,
-        Option<Ref<ParticleTexture>>,
-        Option<Ref<ParticleMesh>>,
-        Option<Ref<SpringLook>>,
-    )>,
-    mut library: ResMut<Library>,
-    mut images: ResMut<Assets<Image>>,
-    mut meshes: ResMut<Assets<Mesh>>,
-    server: Res<AssetServer>,
-) {
-    fn changed<T>(component: &Option<Ref<T>>) -> bool {
-        component.as_ref().is_some_and(Ref::is_changed)
+#[derive(QueryData)]
+pub(crate) struct LookComponents {
+    solid: Option<Ref<'static, Solid>>,
+    ribbon: Option<Ref<'static, Ribbon>>,
+    billboard: Option<Ref<'static, Billboard>>,
+    lines: Option<Ref<'static, SpringLook>>,
+    texture: Option<Ref<'static, ParticleTexture>>,
+    mesh: Option<Ref<'static, ParticleMesh>>,
+}
+
+impl LookComponentsItem<'_, '_> {
+    /// For each that is there, whether it has changed.
+    fn changes(&self) -> [Option<bool>; 6] {
+        [
+            self.solid.as_ref().map(Ref::is_changed),
+            self.ribbon.as_ref().map(Ref::is_changed),
+            self.billboard.as_ref().map(Ref::is_changed),
+            self.lines.as_ref().map(Ref::is_changed),
+            self.texture.as_ref().map(Ref::is_changed),
+            self.mesh.as_ref().map(Ref::is_changed),
+        ]
     }
-    for (name, mut drawn, billboard, solid, texture, mesh, lines) in &mut emitters {
-        let present = [
-            billboard.is_some(),
-            solid.is_some(),
-            texture.is_some(),
-            mesh.is_some(),
-            lines.is_some(),
-        ];
-        let edited = changed(&billboard)
-            || changed(&solid)
-            || changed(&texture)
-            || changed(&mesh)
-            || changed(&lines);
+
+    fn resolve(&self, store: &mut Store) -> Result<Option<Resolved>, EffectError> {
+        let texture = self.texture.as_ref().map(|texture| texture.0.clone());
+        Ok(Some(if let Some(solid) = self.solid.as_deref() {
+            setting::validate(&mut solid.clone())?;
+            solid_look(solid, self.mesh.as_ref().map(|mesh| mesh.0.clone()), store)
+        } else if let Some(ribbon) = self.ribbon.as_deref() {
+            setting::validate(&mut ribbon.clone())?;
+            sprite::ribbon_look(ribbon, texture, store)
+        } else if let Some(billboard) = self.billboard.as_deref() {
+            setting::validate(&mut billboard.clone())?;
+            sprite::look(billboard, texture, store)
+        } else if let Some(mut lines) = self.lines.as_deref().copied() {
+            setting::validate(&mut lines)?;
+            Resolved::plain(Variant::opaque(Figure::Line))
+        } else {
+            return Ok(None);
+        }))
+    }
+}
+
+pub(crate) fn resolve(
+    mut emitters: Query<(NameOrEntity, &mut Drawn, LookComponents)>,
+    mut store: Store,
+) {
+    for (name, mut drawn, components) in &mut emitters {
+        let changes = components.changes();
+        let present = changes.map(|change| change.is_some());
         let complete = drawn.look.as_ref().is_none_or(|look| look.complete);
-        if complete && !edited && present == drawn.present {
+        if complete && !changes.contains(&Some(true)) && present == drawn.present {
             continue;
         }
         drawn.present = present;
-        let look = match (solid.as_deref(), billboard.as_deref()) {
-            (Some(solid), _) => setting::validate(&mut solid.clone()).map(|()| {
-                let mesh = mesh.map(|mesh| mesh.0.clone()).or_else(|| match &solid.shape {
-                    SolidShape::Sphere => None,
-                    shape => Some(library.mesh(shape, &mut meshes, &server)),
-                });
-                Some(solid_look(solid, mesh, &meshes))
-            }),
-            (None, Some(billboard)) => setting::validate(&mut billboard.clone()).map(|()| {
-                let texture = (texture.map(|texture| texture.0.clone()))
-                    .or_else(|| library.texture(&billboard.shape, &mut images));
-                Some(sprite_look(billboard, texture, &images))
-            }),
-            (None, None) => lines
-                .as_deref()
-                .copied()
-                .map(|mut lines| setting::validate(&mut lines).map(|()| line_look()))
-                .transpose(),
-        };
-        let result = look.map(|look| drawn.look = look);
+        let result = components.resolve(&mut store).map(|look| drawn.look = look);
         drawn.error.report(result.err(), format_args!("look of {name}"));
     }
 }
 
-fn sprite_look(
-    sprite: &Billboard,
-    texture: Option<Handle<Image>>,
-    images: &Assets<Image>,
-) -> Resolved {
-    let mut extra = 0.0;
-    let (figure, surface) = match &sprite.shape {
-        _ if texture.is_some() => (Figure::Texture, Vec4::ZERO),
-        SpriteShape::Square => (Figure::Square, Vec4::ZERO),
-        SpriteShape::Triangle => (Figure::Triangle, Vec4::ZERO),
-        SpriteShape::Disc(disc) => {
-            extra = disc.outline;
-            (Figure::Disc, disc.outline_color.to_linear().to_vec4())
-        }
-        _ => (Figure::Glow, Vec4::ZERO),
-    };
-    let size = match &texture {
-        Some(texture) => images.get(texture).map(Image::size_f32),
-        None => Some(Vec2::ONE),
-    };
-    let aspect = sprite.stretch * size.map_or(1.0, |size| size.x / size.y.max(1.0));
-    let axis = match sprite.facing {
-        Facing::Axis(axis) => axis.normalize(),
-        _ => Vec3::ZERO,
-    };
-    Resolved {
-        key: LookKey {
-            figure,
-            blend: sprite.blend,
-            texture: texture.as_ref().map(Handle::id),
-            mesh: None,
-        },
-        style: Style {
-            aspect,
-            pivot: sprite.pivot,
-            axis,
-            extra,
-            surface,
-            brightness: sprite.brightness,
-        },
-        reach: ((sprite.pivot.abs() + 0.5) * Vec2::new(aspect, 1.0)).length(),
-        casts_shadows: false,
-        asset: texture.map(Handle::untyped),
-        complete: size.is_some(),
-    }
-}
-
-fn solid_look(solid: &Solid, mesh: Option<Handle<Mesh>>, meshes: &Assets<Mesh>) -> Resolved {
+fn solid_look(solid: &Solid, given: Option<Handle<Mesh>>, store: &mut Store) -> Resolved {
+    let mesh = given.or_else(|| store.mesh(&solid.shape));
     let reach = match &mesh {
-        Some(mesh) => (meshes.get(mesh).and_then(Mesh::compute_aabb))
+        Some(mesh) => (store.meshes.get(mesh).and_then(Mesh::compute_aabb))
             .map(|aabb| (aabb.center.abs() + aabb.half_extents).length()),
         // A 2D shadow reaches farther than the sphere.
         None => Some(if solid.shadows { 1.0 } else { 0.5 }),
     };
-    let figure = if mesh.is_some() { Figure::Mesh } else { Figure::Sphere };
-    let surface = Vec4::new(solid.roughness, solid.metallic, solid.reflectance, solid.emissive);
+    let program = match mesh {
+        Some(_) if solid.tumble => {
+            Variant { geometry: Geometry::Tumbling, ..Variant::opaque(Figure::Mesh) }
+        }
+        Some(_) => Variant::opaque(Figure::Mesh),
+        None => Variant::opaque(Figure::Sphere),
+    };
     Resolved {
-        key: LookKey {
-            figure,
-            blend: Blend::Opaque,
-            texture: None,
-            mesh: mesh.as_ref().map(Handle::id),
-        },
+        key: LookKey { program, texture: None, mesh: mesh.as_ref().map(Handle::id) },
         style: Style {
             axis: solid.axis.normalize(),
-            surface,
+            surface: Vec4::new(solid.roughness, solid.metallic, solid.reflectance, solid.emissive),
             extra: solid.shadows.into(),
             brightness: 1.0,
             ..default()
@@ -221,16 +143,6 @@ fn solid_look(solid: &Solid, mesh: Option<Handle<Mesh>>, meshes: &Assets<Mesh>) 
         casts_shadows: solid.shadows,
         asset: mesh.map(Handle::untyped),
         complete: reach.is_some(),
-    }
-}
-
-fn line_look() -> Resolved {
-    Resolved {
-        key: LookKey { figure: Figure::Line, blend: Blend::Opaque, texture: None, mesh: None },
-        style: default(),
-        reach: 0.5,
-        casts_shadows: false,
-        asset: None,
-        complete: true,
+        ..Resolved::plain(program)
     }
 }

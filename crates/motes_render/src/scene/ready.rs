@@ -14,7 +14,7 @@ use bevy::{
 };
 use motes_ecs::{EffectPart, Holds, Playback};
 
-use super::look::{Drawn, LookKey};
+use super::{key::LookKey, look::Drawn};
 
 /// An asset that has not come by now may never come, and the effect starts without it.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -56,7 +56,6 @@ pub(crate) fn hold(
 ) {
     let report = feedback.lock();
     stats.set_if_neq(report.stats);
-    holds.clear();
     waiting_since.retain(|key, _| !report.ready.contains(key));
     for (entity, drawn, part) in &emitters {
         let player = EffectPart::player(part, entity);

@@ -1,53 +1,70 @@
 //! Cloth and colliders from Bevy meshes.
 
 use bevy::{
+    ecs::system::SystemParam,
     mesh::{PrimitiveTopology, VertexAttributeValues},
     prelude::*,
 };
 use motes_core::effect::{
     Cloth, ClothShape, ColliderShape, MeshData, ParticleCollider, TriangleMesh,
 };
-use motes_ecs::AwaitsMesh;
+use motes_ecs::AwaitsAsset;
 
-/// On a `Cloth` or a `ParticleCollider`: replaces its shape with this mesh, once that has loaded
-/// and whenever it changes. The mesh must keep `RenderAssetUsages::MAIN_WORLD`, as it does by
-/// default.
+/// On a `Cloth`, a `ParticleCollider` or an `Emitter`: replaces its shape with this mesh, once that
+/// has loaded and whenever it changes. On a `ParticleEffect`, it is the mesh of each emitter whose
+/// shape is `Model`. The mesh must keep `RenderAssetUsages::MAIN_WORLD`, as it does by default.
 #[derive(Component, Debug, Clone, Reflect)]
 #[reflect(Component)]
-#[require(AwaitsMesh)]
+#[require(AwaitsAsset)]
 pub struct ShapeMesh(pub Handle<Mesh>);
+
+/// The assets that have arrived or changed since a system last looked.
+#[derive(SystemParam)]
+pub(crate) struct ChangedAssets<'w, 's, A: Asset> {
+    events: MessageReader<'w, 's, AssetEvent<A>>,
+    list: Local<'s, Vec<AssetId<A>>>,
+}
+
+impl<A: Asset> ChangedAssets<'_, '_, A> {
+    pub fn read(&mut self) -> &[AssetId<A>] {
+        self.list.clear();
+        self.list.extend(self.events.read().filter_map(|event| match event {
+            AssetEvent::Added { id } | AssetEvent::Modified { id } => Some(*id),
+            _ => None,
+        }));
+        &self.list
+    }
+}
 
 pub(crate) fn apply(
     mut shaped: Query<(
         Entity,
         Ref<ShapeMesh>,
-        Has<AwaitsMesh>,
+        Has<AwaitsAsset>,
         Option<&mut Cloth>,
         Option<&mut ParticleCollider>,
     )>,
     meshes: Res<Assets<Mesh>>,
-    mut changes: MessageReader<AssetEvent<Mesh>>,
-    mut changed: Local<Vec<AssetId<Mesh>>>,
+    mut changes: ChangedAssets<Mesh>,
     mut commands: Commands,
 ) {
-    changed.clear();
-    changed.extend(changes.read().filter_map(|change| match change {
-        AssetEvent::Added { id } | AssetEvent::Modified { id } => Some(*id),
-        _ => None,
-    }));
+    let changed = changes.read();
     for (entity, handle, waiting, cloth, collider) in &mut shaped {
         let stale = waiting || handle.is_changed() || changed.contains(&handle.0.id());
         let Some(mesh) = meshes.get(&handle.0).filter(|_| stale) else { continue };
-        // A mesh that cannot be read has no triangles, which the shape's own check reports.
-        let shape = TriangleMesh::from(read(mesh).unwrap_or_default());
         if let Some(mut cloth) = cloth {
-            cloth.shape = ClothShape::Mesh(shape.clone());
+            cloth.shape = ClothShape::Mesh(triangles(mesh));
         }
         if let Some(mut collider) = collider {
-            collider.shape = ColliderShape::Mesh(shape);
+            collider.shape = ColliderShape::Mesh(triangles(mesh));
         }
-        commands.entity(entity).try_remove::<AwaitsMesh>();
+        commands.entity(entity).try_remove::<AwaitsAsset>();
     }
+}
+
+/// A mesh that cannot be read has no triangles, which the shape's own check reports.
+pub(crate) fn triangles(mesh: &Mesh) -> TriangleMesh {
+    read(mesh).unwrap_or_default().into()
 }
 
 fn read(mesh: &Mesh) -> Option<MeshData> {

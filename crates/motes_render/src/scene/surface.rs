@@ -14,7 +14,7 @@ use bevy::{
 use motes_core::effect::{ClothSurface, Print, SpriteShape};
 use motes_ecs::{ClothState, EffectPart, track::Track};
 
-use super::library::Library;
+use super::library::Store;
 
 /// On a cloth with a `ClothSurface`: Motes gives it no material, since it has one of yours that is
 /// not a `StandardMaterial` or a `ColorMaterial`.
@@ -102,7 +102,7 @@ pub(crate) fn dress(
         ),
         Without<OwnMaterial>,
     >,
-    (mut library, mut images): (ResMut<Library>, ResMut<Assets<Image>>),
+    mut store: Store,
     (mut lit, mut flat): (
         Option<ResMut<Assets<StandardMaterial>>>,
         Option<ResMut<Assets<ColorMaterial>>>,
@@ -120,9 +120,7 @@ pub(crate) fn dress(
             continue;
         }
         let texture = match &look.print {
-            Print::Texture(picture) => {
-                library.texture(&SpriteShape::Texture(picture.clone()), &mut images)
-            }
+            Print::Texture(picture) => store.texture(&SpriteShape::Texture(picture.clone())),
             _ => None,
         };
         let handle = match (&mut flat, &mut lit) {

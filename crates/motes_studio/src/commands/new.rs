@@ -20,15 +20,15 @@ pub fn run(file: &Path, from: &str) -> Result {
     }
     let source = Source::find(from)?;
     let mut bytes = source.bytes()?;
-    let mut pictures = Vec::new();
+    let mut attachments = Vec::new();
     EffectAsset::from_bytes(&source.name(), &bytes, |path| {
-        let contents = source.picture_bytes(path)?;
-        pictures.push((path.to_owned(), contents.clone()));
+        let contents = source.file_bytes(path)?;
+        attachments.push((path.to_owned(), contents.clone()));
         Ok(contents)
     })?;
 
     let folder = file.parent().unwrap_or(Path::new(""));
-    for (written, contents) in pictures {
+    for (written, contents) in attachments {
         let place = place_for(folder, &written, &contents);
         if !folder.join(&place).exists() {
             create(&folder.join(&place), &contents)?;
@@ -52,13 +52,14 @@ pub fn run(file: &Path, from: &str) -> Result {
     Ok(())
 }
 
-/// A path for a picture, at or below `folder`, where no different file is.
+/// A path for a picture or a shader, at or below `folder`, where no different file is.
 fn place_for(folder: &Path, written: &str, contents: &[u8]) -> String {
     let path = Path::new(written);
     let below = path.components().all(|part| matches!(part, Component::Normal(_)));
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let first = if below { written.to_owned() } else { format!("pictures/{name}") };
-    let others = (2..).map(|copy| format!("pictures/{copy}-{name}"));
+    let kind = if name.ends_with(".wgsl") { "shaders" } else { "pictures" };
+    let first = if below { written.to_owned() } else { format!("{kind}/{name}") };
+    let others = (2..).map(|copy| format!("{kind}/{copy}-{name}"));
     let is_free = |place: &String| {
         let path = folder.join(place);
         path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|there| there == contents)

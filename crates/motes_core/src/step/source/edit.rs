@@ -7,11 +7,11 @@ use bevy_math::Vec3;
 use super::Source;
 use crate::{
     EffectError, Particles, Pose,
-    effect::{BirthColor, Emitter, Shape, Space, Value},
+    effect::{BirthColor, Emitter, Shape, Space, TriangleMesh, Value},
     pool::slot,
     random::Dice,
     setting,
-    step::{Tick, cells},
+    step::{Tick, cells, surface::Surface},
 };
 
 impl Source {
@@ -26,14 +26,10 @@ impl Source {
         let mut settings = settings.clone();
         setting::validate(&mut settings)?;
         let old = replace(&mut self.settings, settings);
-        let new = &self.settings;
-
-        if new.shape != old.shape {
-            self.cells = match &new.shape {
-                Shape::Picture(shape) => cells::cut(shape),
-                _ => Vec::new(),
-            };
+        if self.settings.shape != old.shape {
+            self.prepare_shape();
         }
+        let new = &self.settings;
         self.phase_offsets.resize(new.forces.len(), 0.0);
         for ((offset, old), new) in self.phase_offsets.iter_mut().zip(&old.forces).zip(&new.forces)
         {
@@ -60,6 +56,23 @@ impl Source {
         Ok(())
     }
 
+    /// Emits from a mesh in place of the shape, or with `None` from the shape again. An invalid mesh
+    /// changes nothing.
+    pub fn give_mesh(&mut self, mut mesh: Option<TriangleMesh>) -> Result<(), EffectError> {
+        mesh.as_mut().map_or(Ok(()), |mesh| setting::validate(mesh))?;
+        self.given = mesh;
+        self.prepare_shape();
+        Ok(())
+    }
+
+    fn prepare_shape(&mut self) {
+        (self.cells, self.surface) = match (&self.given, &self.settings.shape) {
+            (Some(mesh), _) | (_, Shape::Mesh(mesh)) => (Vec::new(), Surface::of(mesh)),
+            (_, Shape::Picture(shape)) => (cells::cut(shape), Surface::default()),
+            _ => Default::default(),
+        };
+    }
+
     /// Gives the pool the columns that the settings need, and no others.
     fn fit_columns(&self, pool: &mut Particles) {
         if let BirthColor::Fixed(color) = self.settings.color {
@@ -71,7 +84,7 @@ impl Source {
         if self.settings.rotation != Value::ZERO || self.settings.spin != Value::ZERO {
             pool.use_rotation();
         }
-        if self.wander().is_none() {
+        if self.wander(&Tick::default()).is_none() {
             pool.drop_columns(slot::HOME);
         } else if !pool.columns[slot::HOME.start].in_use {
             pool.use_columns(slot::HOME, 0);
@@ -82,8 +95,12 @@ impl Source {
         }
     }
 
-    /// Draws again, for the live particles, those of their birth values that were edited.
+    /// Draws again, for the live particles, those of their birth values that were edited. What
+    /// particles took from a parent or a burst is not known any more, so those stay as they are.
     fn restyle(&self, old: &Emitter, pool: &mut Particles, pose: &Pose) {
+        if pool.columns[slot::LINEAGE.start].in_use {
+            return;
+        }
         let new = &self.settings;
         let scale = self.birth_pose(pose).size_scale();
         let columns = pool.columns_mut();

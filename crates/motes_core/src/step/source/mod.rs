@@ -1,33 +1,50 @@
 //! A running emitter: its valid settings, and the births that they make.
 
 mod edit;
+mod plan;
 
 use bevy_math::Vec3;
 
+pub use self::plan::Supply;
+use self::plan::{Play, Site};
 use super::{
     PlacedForce, Tick, birthplace,
     cells::Cell,
-    despawn, empty,
+    empty,
+    surface::Surface,
     timetable::{self, Timetable},
     wander,
 };
 use crate::{
     ColumnsMut, Particles, Pose, Rgba8,
-    effect::{Emitter, Force, Shape, Space, Value, force::Wander},
-    pool::{Newborn, slot},
+    effect::{Emitter, Force, Shape, Space, TriangleMesh, Value, force::Wander},
     random::{Channel, Dice, emitter_seed},
 };
+
+/// The shape of an emitter that has been given a mesh.
+static GIVEN: Shape = Shape::Model(String::new());
 
 /// The running state of one emitter.
 #[derive(Debug, Clone, Default)]
 pub struct Source {
     settings: Emitter,
     cells: Vec<Cell>,
+    surface: Surface,
+    /// The mesh that the game has given in place of the shape.
+    given: Option<TriangleMesh>,
     /// For each force, what keeps its noise from jumping when its tempo is edited.
     phase_offsets: Vec<f64>,
     seed: u32,
     next_key: u32,
     timetable: Timetable,
+    plays: Vec<Play>,
+    /// The origins of this step's births.
+    sites: Vec<Site>,
+    /// How many ribbons it has started.
+    strands: u32,
+    own_strand: u32,
+    /// Where it last emitted. If it goes on from elsewhere, it starts a new ribbon.
+    last_place: Option<Vec3>,
 }
 
 impl Source {
@@ -42,6 +59,7 @@ impl Source {
         self.next_key = 0;
         self.timetable = Timetable::default();
         self.phase_offsets.fill(0.0);
+        (self.plays, self.strands, self.last_place) = (Vec::new(), 0, None);
         empty(pool);
     }
 
@@ -50,28 +68,19 @@ impl Source {
         timetable::is_spent(&self.settings, time)
     }
 
-    /// Makes room for this step's births, and gives each its key and its moment.
-    /// [`give_birth`](Self::give_birth) then fills in the rest.
-    pub fn plan_births(&mut self, pool: &mut Particles, tick: &Tick) {
-        let (cells, alive) = (self.emitting_cells(), pool.len() as u64);
-        let Self { settings, timetable, next_key, .. } = self;
-        let dying = if settings.keep_alive.count > 0 { despawn::dying(pool, tick) } else { 0 };
-        let room = settings.capacity as usize + dying;
-        timetable.births(settings, (tick.time, tick.dt), cells, (alive, dying as u64), |run| {
-            let before = pool.len();
-            let count = run.count.min(room.saturating_sub(before) as u64);
-            pool.tally.dropped = pool.tally.dropped.saturating_add(run.count - count);
-            pool.grow(count as usize);
-            let keys = &mut pool.columns[slot::KEY].get_mut::<u32>()[before..];
-            for (index, key) in (0..).zip(keys) {
-                *key = next_key.wrapping_add(index);
-            }
-            pool.newborn.extend((0..count).map(|index| {
-                let share = 1.0 - (run.start + index as f64 * run.spacing) / tick.dt;
-                Newborn { share: share.clamp(0.0, 1.0) as f32, velocity: Vec3::ZERO }
-            }));
-            *next_key = next_key.wrapping_add(run.count as u32);
-        });
+    /// A number from 0 to 1 for the look of the particle with this key.
+    pub fn random(&self, key: u32) -> f32 {
+        Dice::new(self.seed, key).unit(Channel::Look, 0)
+    }
+
+    /// The ribbon that its own births are joining.
+    pub fn own_strand(&self) -> u32 {
+        self.own_strand
+    }
+
+    /// A number for the next burst that a game asks for, to seed its random values.
+    pub fn next_burst(&self) -> u32 {
+        self.strands
     }
 
     /// Fills in a run of [`newborn`](super::newborn) particles, each at the emitter's pose at its
@@ -80,12 +89,14 @@ impl Source {
         let settings = &self.settings;
         let (from, to) = (self.birth_pose(&tick.from), self.birth_pose(&tick.to));
         let moving = from != to;
-        let needs_shape = settings.shape != Shape::Point || settings.speed != Value::ZERO;
+        let shape = if self.given.is_some() { &GIVEN } else { &settings.shape };
+        let needs_shape = *shape != Shape::Point || settings.speed != Value::ZERO;
+        let frame = tick.pool_pose();
         for index in 0..columns.len() {
-            let key = columns.key[index];
-            let dice = Dice::new(self.seed, key);
+            let (key, born) = (columns.key[index], columns.newborn[index]);
+            let dice = Dice::new(self.seed, born.lineage);
             let (place, heading) = match needs_shape {
-                true => birthplace::sample(&settings.shape, dice, key, self.cell(key)),
+                true => birthplace::sample(shape, dice, key, self.cell(key), &self.surface),
                 false => (Vec3::ZERO, Vec3::ZERO),
             };
             let velocity = heading * settings.speed.sample(dice, Channel::Speed)
@@ -94,44 +105,77 @@ impl Source {
                     settings.velocity.y.sample(dice, Channel::VelocityY),
                     settings.velocity.z.sample(dice, Channel::VelocityZ),
                 );
-            let pose = if moving { to.lerp(&from, columns.newborn[index].share) } else { to };
+            let site = self.sites.get(born.site as usize);
+            let (pose, carried) = match site {
+                Some(Site { origin, drift, .. }) => {
+                    let translation = origin.pose.translation - drift * born.share;
+                    let pose = Pose { translation, ..origin.pose };
+                    match settings.space {
+                        Space::World => (pose, origin.velocity),
+                        Space::Local => (
+                            pose.relative_to(&frame),
+                            frame.to_local().transform_vector3(origin.velocity),
+                        ),
+                    }
+                }
+                None if moving => {
+                    let carried = (to.point(place) - from.point(place)) / tick.dt as f32;
+                    (to.lerp(&from, born.share), carried)
+                }
+                None => (to, Vec3::ZERO),
+            };
+            let mut velocity = pose.vector(velocity);
+            if settings.inherit_velocity != 0.0 {
+                velocity += carried * settings.inherit_velocity;
+            }
             columns.set_position(index, pose.point(place));
-            columns.set_velocity(index, pose.vector(velocity));
+            columns.set_velocity(index, velocity);
             columns.lifetime[index] = self.lifetime(dice);
-            columns.size[index] = self.size(dice) * pose.size_scale();
+            columns.size[index] =
+                self.size(dice) * pose.size_scale() * site.map_or(1.0, |site| site.origin.size);
             if let Some(color) = columns.color.get_mut(index) {
-                *color = self.color(dice, key);
+                let own = self.color(dice, key);
+                *color = site.map_or(own, |site| own.times(site.origin.tint));
             }
             if !columns.rotation.is_empty() {
                 (columns.rotation[index], columns.spin[index]) =
                     (self.rotation(dice), self.spin(dice));
             }
         }
-        if let Some((wander, offset)) = self.wander() {
+        if let Some((wander, offset)) = self.wander(tick) {
             for index in 0..columns.len() {
                 columns.set_home(index, columns.position_of(index));
             }
-            wander::place(wander, self.seed, offset, columns, tick);
+            wander::place(&wander, self.seed, offset, columns, tick);
         }
     }
 
     /// The emitter's own forces, but for wandering.
     pub fn forces<'a>(&'a self, tick: &'a Tick) -> impl Iterator<Item = PlacedForce<'a>> + Clone {
         self.settings.forces.iter().zip(&self.phase_offsets).map(|(force, &phase_offset)| {
-            PlacedForce { force, pose: &tick.to, time: tick.time, phase_offset }
+            PlacedForce {
+                force,
+                pose: &tick.to,
+                time: tick.time,
+                phase_offset,
+                scale: tick.scale,
+                zone: None,
+            }
         })
     }
 
     /// Steers wandering particles. It overrides other forces, so it comes after them.
     pub fn steer(&self, columns: &mut ColumnsMut, tick: &Tick) {
-        if let Some((wander, offset)) = self.wander() {
-            wander::steer(wander, self.seed, offset, columns, tick);
+        if let Some((wander, offset)) = self.wander(tick) {
+            wander::steer(&wander, self.seed, offset, columns, tick);
         }
     }
 
-    fn wander(&self) -> Option<(&Wander, f64)> {
+    fn wander(&self, tick: &Tick) -> Option<(Wander, f64)> {
+        let scale = if tick.space == Space::World { tick.scale } else { 1.0 };
         self.settings.forces.iter().zip(&self.phase_offsets).find_map(|(force, &offset)| {
-            if let Force::Wander(wander) = force { Some((wander, offset)) } else { None }
+            let Force::Wander(wander) = force else { return None };
+            Some((Wander { extent: wander.extent * scale, ..*wander }, offset))
         })
     }
 
@@ -144,7 +188,12 @@ impl Source {
     }
 
     fn emitting_cells(&self) -> u64 {
-        if matches!(self.settings.shape, Shape::Picture(_)) { self.cells.len() as u64 } else { 1 }
+        match self.settings.shape {
+            _ if self.given.is_some() => 1,
+            Shape::Picture(_) => self.cells.len() as u64,
+            Shape::Model(_) => 0,
+            _ => 1,
+        }
     }
 
     /// Births take the cells in turn.

@@ -12,7 +12,8 @@
 
 @group(#{MOTES_GROUP}) @binding(0) var emitters: texture_2d<f32>;
 
-// The texels of a record. Its size keys follow, and then its colour keys, two texels each.
+// The texels of a record. Its size keys follow, then its colour keys, two texels each, and then a
+// ribbon's keys of each kind.
 const HEADER = 0u;
 const QUAD = 1u;
 const AXIS = 2u;
@@ -20,16 +21,24 @@ const SURFACE = 3u;
 const TRANSLATION = 4u;
 const ROTATION = 5u;
 const SCALE = 6u;
-const KEYS = 7u;
+const FADES = 7u;
+const FLIPBOOK = 8u;
+const ALONG = 9u;
+const KEYS = 10u;
 
 // A prepass writes depth a little farther, so that rounding never fails the main pass against it.
-const FARTHER = 0.99999;
+const FARTHER: f32 = 0.99999;
 
 struct Instance {
     @location(0) position_size: vec4<f32>,
     @location(1) life_rotation: vec2<f32>,
     @location(2) color: vec4<f32>,
     @location(3) emitter: u32,
+#ifdef DETAILED
+    @location(4) direction_age: vec4<f32>,
+    // A random number, and a ribbon's `along`, `u` and `joined`.
+    @location(5) details: vec4<f32>,
+#endif
 }
 
 // A particle in the world, with its curves applied.
@@ -40,6 +49,12 @@ struct Particle {
     rotation: f32,
     // The rotation of a local-space emitter, as a quaternion.
     frame: vec4<f32>,
+    emitter: u32,
+    life: f32,
+    // These three are zero unless the look is detailed.
+    direction: vec3<f32>,
+    age: f32,
+    random: f32,
 }
 
 fn texel(index: u32) -> vec4<f32> {
@@ -86,11 +101,19 @@ fn read(instance: Instance) -> Particle {
         * sample_keys(keys + size_keys, u32(header.y), 2u, life);
     particle.rotation = instance.life_rotation.y;
     particle.frame = vec4(0.0, 0.0, 0.0, 1.0);
+    particle.emitter = instance.emitter;
+    particle.life = life;
+#ifdef DETAILED
+    particle.direction = instance.direction_age.xyz;
+    particle.age = instance.direction_age.w;
+    particle.random = instance.details.x;
+#endif
     if header.w != 0.0 {
         let scale = texel(instance.emitter + SCALE);
         particle.frame = texel(instance.emitter + ROTATION);
         particle.position = rotate(particle.frame, particle.position * scale.xyz)
             + texel(instance.emitter + TRANSLATION).xyz;
+        particle.direction = rotate(particle.frame, particle.direction * scale.xyz);
         particle.size *= scale.w;
     }
     return particle;
@@ -119,6 +142,11 @@ fn camera_axes() -> mat3x3<f32> {
 // From a point to the eye. In a perspective view its length is the distance.
 fn to_eye(point: vec3<f32>) -> vec3<f32> {
     return select(view.world_position - point, view.world_from_view[2].xyz, is_orthographic());
+}
+
+// A little nearer the eye, and at the same pixel. What lies on a surface then wins the depth test.
+fn lifted(point: vec3<f32>) -> vec3<f32> {
+    return point + 2e-3 * to_eye(point);
 }
 
 fn to_clip(point: vec3<f32>) -> vec4<f32> {

@@ -22,8 +22,8 @@ struct Varyings {
 fn vertex(
     instance: Instance,
 #ifdef MESH
-    @location(4) position: vec3<f32>,
-    @location(5) normal: vec3<f32>,
+    @location(6) position: vec3<f32>,
+    @location(7) normal: vec3<f32>,
 #else
     @builtin(vertex_index) index: u32,
 #endif
@@ -35,8 +35,17 @@ fn vertex(
     out.material = particle::texel(instance.emitter + particle::SURFACE);
 
 #ifdef MESH
+#ifdef TUMBLING
+    // The random number has digits enough for three.
+    let dice = fract(p.random * vec3(1.0, 256.0, 65536.0)) * vec3(2.0, 6.2831853, 6.2831853);
+    let height = dice.x - 1.0;
+    let axis = vec3(vec2(cos(dice.y), sin(dice.y)) * sqrt(1.0 - height * height), height);
+    let angle = p.rotation + dice.z;
+#else
     let axis = particle::texel(instance.emitter + particle::AXIS).xyz;
-    let turn = vec4(axis * sin(0.5 * p.rotation), cos(0.5 * p.rotation));
+    let angle = p.rotation;
+#endif
+    let turn = vec4(axis * sin(0.5 * angle), cos(0.5 * angle));
     out.world = p.position + particle::rotate(p.frame, particle::rotate(turn, position)) * p.size;
     out.across = particle::rotate(p.frame, particle::rotate(turn, normal));
     out.clip = particle::to_clip(out.world);

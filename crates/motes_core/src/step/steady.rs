@@ -1,0 +1,67 @@
+//! The forces that are the same everywhere.
+
+use bevy_math::Vec3;
+
+use super::{PlacedForce, Tick};
+use crate::{
+    ColumnsMut,
+    effect::{Force, Space},
+    simd::*,
+};
+
+/// The forces that are the same everywhere, summed: gravity, wind and drag. However many there
+/// are, they cost one pass, which solves the velocity exactly.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Steady {
+    /// In the pool's frame.
+    pub(crate) acceleration: Vec3,
+    pub(super) drag: f32,
+}
+
+impl Steady {
+    /// Sums the steady ones among `forces`.
+    pub fn of<'a>(forces: impl Iterator<Item = PlacedForce<'a>>, tick: &Tick) -> Self {
+        let mut sum = Self::default();
+        for placed in forces.filter(|placed| placed.zone.is_none()) {
+            match (placed.force, placed.uniform()) {
+                (Force::Drag(drag), _) => sum.drag += drag.rate,
+                (_, Some(acceleration)) => sum.acceleration += acceleration * placed.scale,
+                _ => {}
+            }
+        }
+        if tick.space == Space::Local {
+            sum.acceleration = tick.to.to_local().transform_vector3(sum.acceleration);
+        }
+        sum
+    }
+
+    /// What the drag leaves of a velocity after a time `dt`, and the velocity that a unit
+    /// acceleration gives against it.
+    pub(crate) fn decay(&self, dt: f64) -> (f32, f64) {
+        let drag = f64::from(self.drag);
+        let lost = -libm::expm1(-drag * dt);
+        ((1.0 - lost) as f32, if drag > 0.0 { lost / drag } else { dt })
+    }
+
+    /// Advances dv/dt = acceleration - drag × v by one step.
+    pub fn apply(&self, columns: &mut ColumnsMut, tick: &Tick) {
+        let (kept, time) = self.decay(tick.dt);
+        let gained = self.acceleration * time as f32;
+        dispatch!(tick.simd.get(), simd => {
+            for (axis, gained) in columns.velocity.iter_mut().zip(gained.to_array()) {
+                if kept < 1.0 || gained != 0.0 {
+                    decay(simd, axis, kept, gained);
+                }
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn decay<S: Simd>(simd: S, velocity: &mut [f32], kept: f32, gained: f32) {
+    for_lanes!(simd, velocity.len(), |lanes| {
+        let next = lanes.load(velocity) * kept + gained;
+        // Drag alone would end in subnormal numbers, which some processors handle very slowly.
+        lanes.store(velocity, next.abs().simd_lt(1e-18).select(splat(simd, 0.0), next));
+    });
+}

@@ -1,0 +1,61 @@
+//! Effects that follow an entity, and outlive it.
+
+use bevy::prelude::*;
+use motes_core::{Particles, effect::Emitter};
+
+use crate::{
+    EffectParts, Playback, Teleported, WhenFinished,
+    track::{Ancestry, Placer},
+};
+
+/// Moves an effect with another entity, as if it were its child. Unlike a child it is not despawned
+/// with that entity: it stops emitting, lets its particles play out, and then despawns itself.
+/// Particles that would live for ever die at once.
+#[derive(Component, Debug, Clone, Copy, Reflect)]
+#[reflect(Component)]
+#[require(Transform)]
+pub struct Follows {
+    /// The entity that it follows.
+    pub target: Entity,
+    /// Its transform in that entity's frame.
+    pub offset: Transform,
+}
+
+impl Follows {
+    /// Follows `target` with no offset.
+    pub fn new(target: Entity) -> Self {
+        Self { target, offset: Transform::IDENTITY }
+    }
+}
+
+pub(crate) fn follow(
+    mut followers: Query<(Entity, &Follows, &mut Playback, Option<&EffectParts>)>,
+    mut poses: ParamSet<(Ancestry, Placer)>,
+    mut pools: Query<&mut Particles, With<Emitter>>,
+    mut commands: Commands,
+) {
+    for (entity, follows, mut playback, parts) in &mut followers {
+        if poses.p0().contains(follows.target) {
+            let (target, jumped) = poses.p0().locate(follows.target);
+            let world = GlobalTransform::from(target * follows.offset);
+            poses.p1().place(entity, |own, parent| {
+                *own = parent.map_or(target * follows.offset, |parent| world.reparented_to(parent));
+            });
+            if jumped {
+                commands.entity(entity).try_insert(Teleported);
+            }
+        } else if playback.is_finished() || !playback.has_started() {
+            commands.entity(entity).try_despawn();
+        } else {
+            playback.stop();
+            playback.when_finished = WhenFinished::Despawn;
+            commands.entity(entity).try_remove::<Follows>();
+            let parts = parts.into_iter().flat_map(|parts| parts.iter());
+            let mut pools = pools.iter_many_mut(parts.chain([entity]));
+            while let Some(mut pool) = pools.fetch_next() {
+                let lifetimes = pool.columns_mut().lifetime.iter_mut();
+                lifetimes.filter(|life| life.is_infinite()).for_each(|life| *life = 0.0);
+            }
+        }
+    }
+}

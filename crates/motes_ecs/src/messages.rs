@@ -1,0 +1,111 @@
+//! The messages that report hits and deaths.
+
+use bevy::prelude::*;
+use motes_core::{Particles, contact::Hit, step::Removal};
+
+use crate::{EffectPart, EmitterState, PoolStep, clock::StepClock, particle::sync::Members};
+
+/// A particle has hit a collider. Sent only where `Collision::report_hits` asks for it, and not for
+/// resting or sliding.
+#[derive(Message, Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct ParticleHit {
+    /// The point on the collider's surface, in the world.
+    pub position: Vec3,
+    /// Out of the surface.
+    pub normal: Vec3,
+    /// How fast the two were closing.
+    pub speed: f32,
+    /// The entity with the `ParticleCollider`, or with avian's `Collider`.
+    pub collider: Entity,
+    /// Which particle it was.
+    pub source: ParticleSource,
+}
+
+/// A particle has died, of any cause but its effect's restart or despawn. Sent only where
+/// `Collision::report_deaths` asks for it.
+#[derive(Message, Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct ParticleDied {
+    /// Where it was, in the world.
+    pub position: Vec3,
+    /// How fast it was going, or closing on the collider that it hit.
+    pub speed: f32,
+    /// The collider that it hit in its last step, if it hit one.
+    pub collider: Option<Entity>,
+    /// Out of that collider's surface.
+    pub normal: Option<Vec3>,
+    /// Which particle it was.
+    pub source: ParticleSource,
+}
+
+/// The particle that a message is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ParticleSource {
+    /// The entity with the `ParticleEffect`, or the emitter itself if it stands alone.
+    pub effect: Entity,
+    /// The entity with its `Particles`.
+    pub emitter: Entity,
+    /// Its key in that pool.
+    pub key: u32,
+    /// Its own entity, if it has one. That of a dead particle has been despawned.
+    pub entity: Option<Entity>,
+}
+
+/// Sends the step's messages. The dead have been marked, and are not yet removed.
+pub(crate) fn report(
+    mut pools: Query<(
+        Entity,
+        &Particles,
+        &EmitterState,
+        &mut PoolStep,
+        Option<&EffectPart>,
+        Option<&Members>,
+    )>,
+    clock: Res<StepClock>,
+    mut hit_messages: MessageWriter<ParticleHit>,
+    mut death_messages: MessageWriter<ParticleDied>,
+) {
+    for (emitter, pool, state, mut step, part, members) in &mut pools {
+        let rule = state.settings().collision;
+        if !step.is_active() || step.hits_wanted(&rule).is_none() {
+            continue;
+        }
+        if clock.seeking {
+            step.hits.sorted().clear();
+            continue;
+        }
+        let (frame, columns) = (step.tick.pool_pose(), pool.columns());
+        let source = |key| ParticleSource {
+            effect: EffectPart::player(part, emitter),
+            emitter,
+            key,
+            entity: members
+                .zip(pool.index_of(key))
+                .and_then(|(all, index)| Some(all.list.get(index)?.entity)),
+        };
+        let hits = step.hits.sorted();
+        hit_messages.write_batch(hits.iter().filter(|_| rule.report_hits).map(|hit| ParticleHit {
+            position: hit.position,
+            normal: hit.normal,
+            speed: hit.speed,
+            collider: Entity::from_bits(hit.obstacle),
+            source: source(hit.key),
+        }));
+        let dead = Removal::dead(pool).take_while(|_| rule.report_deaths && !pool.is_empty());
+        death_messages.write_batch(dead.map(|index| {
+            let key = columns.key[index];
+            let hit = Hit::of(hits, key);
+            ParticleDied {
+                position: frame.point(columns.position_of(index)),
+                speed: hit
+                    .map_or(frame.vector(columns.velocity_of(index)).length(), |hit| hit.speed),
+                collider: hit.map(|hit| Entity::from_bits(hit.obstacle)),
+                normal: hit.map(|hit| hit.normal),
+                source: source(key),
+            }
+        }));
+        hits.clear();
+    }
+}

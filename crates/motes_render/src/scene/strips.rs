@@ -1,0 +1,172 @@
+//! Ribbons: joins a pool's particles into strips.
+
+use bevy::prelude::*;
+use motes_core::{
+    Particles, Rgba8,
+    effect::{Facing, Ribbon, RibbonUv, Shape},
+};
+use motes_ecs::{EmitterState, MotesSettings, PoolStep, SubEmitter, jobs, track::Track};
+
+use super::look::Drawn;
+
+/// A point costs about as much as a simple pass over this many particles.
+const POINT_COST: usize = 32;
+
+/// A point of a strip, in the world.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Point {
+    pub position: Vec3,
+    pub size: f32,
+    pub life: f32,
+    pub age: f32,
+    pub color: Rgba8,
+    pub random: f32,
+    /// Toward the head, or across the strip if it does not turn to the camera.
+    pub direction: Vec3,
+    /// From 0 at the head to 1 at the tail.
+    pub along: f32,
+    /// The texture coordinate along the strip.
+    pub u: f32,
+    /// Whether the next point is of the same strip.
+    pub joined: bool,
+}
+
+/// What an entity with a `Ribbon` draws in this frame: each strip from its tail to its head.
+#[derive(Component, Debug, Default)]
+pub(crate) struct Strips {
+    pub points: Vec<Point>,
+    /// Each particle's strand and index.
+    sorted: Vec<(u32, u32)>,
+}
+
+type Pool<'a> = (&'a Particles, &'a PoolStep, &'a EmitterState, &'a Track);
+
+pub(crate) fn trace(
+    mut ribbons: Query<(&mut Strips, &Drawn, Pool, &Transform, Option<&SubEmitter>)>,
+    parents: Query<Pool>,
+    settings: Res<MotesSettings>,
+) {
+    let work = ribbons.iter().map(|(_, _, (pool, ..), ..)| POINT_COST * pool.len()).sum();
+    jobs::run(&settings, work, ribbons.iter_mut(), |(strips, drawn, pool, place, child)| {
+        let strips = strips.into_inner();
+        strips.points.clear();
+        let Some(ribbon) = drawn.look.as_ref().and_then(|look| look.style.ribbon.as_deref()) else {
+            return;
+        };
+        // A strip reaches to where its next particle would be born, if that place is known.
+        let (_, step, state, track) = pool;
+        let is_point = state.settings().shape == Shape::Point;
+        let own = step.open_strand(state).filter(|_| child.is_none());
+        let parent = child.and_then(SubEmitter::trailed).and_then(|it| parents.get(it).ok());
+        let parent = parent.filter(|_| place.translation == Vec3::ZERO);
+        let ends = state.settings().delay + state.settings().duration;
+        strips.trace(ribbon, pool, |strand| match parent {
+            _ if !is_point => Head::Loose,
+            Some(parent) => parent_head(parent, strand, ends),
+            None if own == Some(strand) => Head::Emitter(track.now.translation),
+            None => Head::Loose,
+        });
+    });
+}
+
+enum Head {
+    Loose,
+    /// It is a step ahead of the particles, as they are drawn.
+    Emitter(Vec3),
+    Parent(Vec3),
+}
+
+fn parent_head((pool, step, _, track): Pool, key: u32, ends: f32) -> Head {
+    let columns = pool.columns();
+    let index = pool.index_of(key).filter(|&index| columns.age[index] < ends);
+    let place = |index| track.drawn_frame(step.space()).point(step.drawn_position(&columns, index));
+    index.map_or(Head::Loose, |index| Head::Parent(place(index)))
+}
+
+impl Strips {
+    fn trace(
+        &mut self,
+        ribbon: &Ribbon,
+        (pool, step, state, track): Pool,
+        head: impl Fn(u32) -> Head,
+    ) {
+        let (columns, frame) = (pool.columns(), track.drawn_frame(step.space()));
+        self.sorted.clear();
+        self.sorted.extend(columns.strand.iter().copied().zip(0..));
+        self.sorted.sort_unstable();
+
+        for strand in self.sorted.chunk_by(|a, b| a.0 == b.0) {
+            let (first, head, random) =
+                (self.points.len(), head(strand[0].0), state.random(strand[0].0));
+            let mut add = |point: Point| match self.points[first..].last_mut() {
+                Some(last) if last.position.abs_diff_eq(point.position, 1e-6) => *last = point,
+                _ => self.points.push(point),
+            };
+            let mut youngest = None;
+            for index in strand.iter().map(|&(_, index)| index as usize) {
+                let age = columns.age[index] - step.rewind();
+                if age >= 0.0 || matches!(head, Head::Emitter(_)) {
+                    add(*youngest.insert(Point {
+                        position: frame.point(step.drawn_position(&columns, index)),
+                        size: columns.size[index] * frame.size_scale(),
+                        life: age.max(0.0) / columns.lifetime[index].max(f32::MIN_POSITIVE),
+                        age: age.max(0.0),
+                        color: columns.color_of(index),
+                        random,
+                        direction: frame.rotation * columns.up_of(index),
+                        ..default()
+                    }));
+                }
+            }
+            if let (Head::Emitter(position) | Head::Parent(position), Some(like)) = (head, youngest)
+            {
+                add(Point { position, life: 0.0, age: 0.0, ..like });
+            }
+            match &mut self.points[first..] {
+                [] | [_] => self.points.truncate(first),
+                strip => {
+                    draw_in_tail(strip, 2.0 * step.dt());
+                    lay_out(strip, ribbon);
+                }
+            }
+        }
+    }
+}
+
+/// Slides the tail toward its neighbour as it nears its end, so that a strip shortens smoothly. A
+/// particle is last drawn up to `lead` seconds before it dies.
+fn draw_in_tail(strip: &mut [Point], lead: f32) {
+    let [tail, next, ..] = strip else { return };
+    let left = tail.age / tail.life - tail.age - lead / 2.0;
+    let part = 1.0 - left / (tail.age - next.age);
+    if part > 0.0 && tail.age > next.age {
+        tail.position = tail.position.lerp(next.position, part.min(0.99));
+    }
+}
+
+/// Works out each point's direction, and its place along the strip.
+fn lay_out(strip: &mut [Point], ribbon: &Ribbon) {
+    let (mut distance, mut ahead) = (0.0, Vec3::ZERO);
+    for index in (0..strip.len()).rev() {
+        let (behind, length) = (strip[index].position - strip[index.saturating_sub(1)].position)
+            .normalize_and_length();
+        let behind = if length > 0.0 { behind } else { Vec3::ZERO };
+        let (tangent, point) = ((ahead + behind).normalize_or(behind), &mut strip[index]);
+        point.direction = match ribbon.facing {
+            Facing::Axis(axis) => axis.normalize(),
+            Facing::Surface => tangent.cross(point.direction).normalize_or_zero(),
+            _ => tangent,
+        };
+        (point.along, point.joined) = (distance, ahead != Vec3::ZERO);
+        (distance, ahead) = (distance + length, behind);
+    }
+    for point in strip {
+        let from_head = point.along;
+        point.along /= distance.max(1e-12);
+        point.u = match ribbon.uv {
+            RibbonUv::Tile(length) => from_head / length,
+            RibbonUv::Life => point.life.min(1.0),
+            _ => point.along,
+        };
+    }
+}
