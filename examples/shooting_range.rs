@@ -64,6 +64,8 @@ fn arm(mut commands: Commands, assets: Res<AssetServer>) {
     let impact = ParticleEffect(assets.load("effects/impact.effect.ron"));
     let impacts = commands.spawn((impact, Playback::on_demand())).id();
     let missile = assets.load("effects/magic-missile.effect.ron");
+    // An idle instance has the missile's shaders compiled before the first shot.
+    commands.spawn((ParticleEffect(missile.clone()), Playback::on_demand()));
     commands.insert_resource(Effects { impacts, missile });
     commands.spawn((
         Gun,

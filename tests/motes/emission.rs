@@ -243,3 +243,19 @@ fn particles_inherit_a_part_of_the_emitters_velocity() {
             .for_each(|velocity| near3(velocity, [10.0, 1.0, 0.0], 0.01));
     }
 }
+
+#[test]
+fn an_inherited_velocity_survives_a_hitch_and_can_be_given() {
+    let mut sim = Sim::new();
+    let effect = sim.play("rate: 200, lifetime: 0.05, inherit_velocity: 1");
+    sim.run(0.1);
+    sim.edit::<Transform>(effect).translation.x += 2.4;
+    crate::offscreen::advance(&mut sim, std::time::Duration::from_millis(240));
+    near3(sim.velocities(effect)[0], [10.0, 0.0, 0.0], 0.01);
+
+    let shot = sim.play("bursts: [1], inherit_velocity: 0.5");
+    let given = EffectModifiers { velocity: Some(vec3(0.0, 0.0, 8.0)), ..default() };
+    sim.world_mut().entity_mut(shot).insert(given);
+    sim.run(0.1);
+    near3(sim.velocities(shot)[0], [0.0, 0.0, 4.0], 1e-5);
+}

@@ -169,3 +169,52 @@ fn bursts_differ_wait_for_their_effect_and_survive_bad_numbers() {
     sim.run(1.0);
     assert!(sim.get::<Playback>(effect).is_finished());
 }
+
+#[test]
+fn a_parent_in_local_space_passes_on_the_emitters_movement() {
+    let mut sim = Sim::new();
+    let effect = sim.play_file(&family(
+        "space: Local, bursts: [1], lifetime: 9, motion: [Path(keys: [(time: 0), (time: 2, offset: (12, 0, 0))])]",
+        r#"parent: Along("parent"), per_distance: 10, inherit_velocity: 1, lifetime: 9"#,
+        "",
+    ));
+    sim.run(1.0);
+    let child = sim.part(effect, "child");
+    within(sim.pool(child).len(), 60..=61);
+    // With all of its velocity, they keep pace with it.
+    sim.velocities(child).into_iter().for_each(|it| near3(it, [6.0, 0.0, 0.0], 1e-2));
+    sim.positions(child).into_iter().for_each(|at| near3(at, [6.0, 0.0, 0.0], 1e-2));
+}
+
+#[test]
+fn what_is_born_at_a_hit_lies_on_the_surface_or_leaves_it() {
+    let drop =
+        "position: (0, 1, 0), bursts: [1], velocity: (0, -10, 0), collision: (response: Kill)";
+    let mut sim = Sim::new();
+    let [ring, sparks] = [
+        "size: 2, look: Billboard(facing: Surface)",
+        "size: 0.5, velocity: (0, 1, 0), collision: (response: Kill)",
+    ]
+    .map(|fields| {
+        let child = format!("parent: OnHit(\"parent\"), bursts: [1], {fields}");
+        sim.play_file(&family(drop, &child, "colliders: [(shape: Plane)]"))
+    });
+    sim.run(0.6);
+    near(sim.positions(sim.part(ring, "child"))[0].y, 0.0, 0.01);
+    near(sim.positions(sim.part(sparks, "child"))[0].y, 0.5, 0.02);
+}
+
+#[test]
+fn an_effect_on_demand_stays_silent_when_it_is_restarted() {
+    let mut sim = Sim::new();
+    let effect = sim.play("bursts: [5]");
+    sim.world_mut().entity_mut(effect).insert(Playback::on_demand());
+    for action in [Playback::restart, Playback::play] {
+        action(&mut sim.edit::<Playback>(effect));
+        sim.run(0.1);
+        assert_eq!(sim.pool(effect).tally().born, 0);
+    }
+    sim.world_mut().write_message(EffectBurst::new(effect, Vec3::ZERO));
+    sim.run(0.1);
+    assert_eq!(sim.pool(effect).len(), 5);
+}

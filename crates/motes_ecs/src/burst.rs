@@ -13,9 +13,9 @@ const MAX_WAITING: usize = 4096;
 /// Plays an effect once more, at a place of its own. Any number can be sent in a frame, and they
 /// share the effect's pools and draw calls. Spawn the effect with [`Playback::on_demand`].
 ///
-/// Each emitter fires its `bursts`, and runs its `rate` for its `duration`. Loops, `keep_alive` and
-/// a rate with no duration are left out. The effect's colliders, kill bounds and the centres of its
-/// forces stay with its entity.
+/// Each emitter fires its `bursts`, and runs its `rate` for its `duration`. Loops, `keep_alive`,
+/// `per_distance`, `motion` and a rate with no duration are left out. The effect's colliders, kill
+/// bounds and the centres of its forces stay with its entity.
 #[derive(Message, Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct EffectBurst {

@@ -14,6 +14,8 @@ pub(crate) struct StepClock {
     owed: u64,
     /// How far through the frame the running step ends, from 0 to 1.
     pub through_frame: f32,
+    /// The part of the frame's time that its steps leave out, because they are capped.
+    pub skipped: f32,
     /// Whether the running step is one of a seek, for which the rest of the world stands still.
     pub seeking: bool,
 }
@@ -52,6 +54,7 @@ pub(crate) fn run_steps(world: &mut World, pools: &mut QueryState<(), With<Emitt
     let steps = (total / STEP).min(most);
     let carried = std::mem::replace(&mut clock.owed, total % STEP);
     let covered = steps * STEP + clock.owed - carried;
+    clock.skipped = (elapsed - covered) as f32 / elapsed.max(1) as f32;
 
     if pools.iter(world).next().is_none() {
         return;

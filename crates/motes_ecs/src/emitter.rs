@@ -35,6 +35,8 @@ pub struct PoolStep {
     /// Which of the step's colliders it meets.
     pub(crate) colliders: Vec<u32>,
     pub(crate) hits: Hits,
+    /// Whether its sprites lie on surfaces, which a radius would lift them off.
+    pub(crate) flat: bool,
     /// Whether the solver moves it.
     pub(crate) solved: bool,
     /// Whether it is drawn between its last two steps, as the frame's time says.

@@ -17,7 +17,7 @@ use crate::{
 pub struct Follows {
     /// The entity that it follows.
     pub target: Entity,
-    /// Its transform in that entity's frame.
+    /// Its transform in that entity's frame. Its own `Transform` is output.
     pub offset: Transform,
 }
 

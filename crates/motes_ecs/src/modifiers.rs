@@ -18,11 +18,15 @@ pub struct EffectModifiers {
     pub emission: f32,
     /// Replaces the priority of every emitter. Default: none.
     pub priority: Option<Priority>,
+    /// The velocity in the world that `inherit_velocity` takes a part of. Without it, that is
+    /// measured from the `Transform`: nothing in the frame that the effect is spawned, and
+    /// unevenly if the game moves it in `FixedUpdate`. Default: none.
+    pub velocity: Option<Vec3>,
 }
 
 impl Default for EffectModifiers {
     fn default() -> Self {
-        Self { tint: Color::WHITE, scale: 1.0, emission: 1.0, priority: None }
+        Self { tint: Color::WHITE, scale: 1.0, emission: 1.0, priority: None, velocity: None }
     }
 }
 
@@ -30,7 +34,9 @@ impl EffectModifiers {
     /// An instance's modifiers, with the default in place of each that is missing or invalid.
     #[doc(hidden)]
     pub fn valid(given: Option<&Self>) -> Self {
-        let Some(&Self { tint, scale, emission, priority }) = given else { return default() };
+        let Some(&Self { tint, scale, emission, priority, velocity }) = given else {
+            return default();
+        };
         let allowed = |value: f32| (0.0..=1e6).contains(&value);
         let tint_allowed = tint.to_linear().to_f32_array().into_iter().all(allowed);
         if !(tint_allowed && allowed(scale) && allowed(emission)) {
@@ -44,6 +50,7 @@ impl EffectModifiers {
             scale: if allowed(scale) { scale.max(1e-6) } else { 1.0 },
             emission: if allowed(emission) { emission } else { 1.0 },
             priority,
+            velocity: velocity.filter(|it| it.abs().cmple(Vec3::splat(1e9)).all()),
         }
     }
 }

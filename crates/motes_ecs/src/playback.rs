@@ -24,6 +24,8 @@ pub struct Playback {
     pub when_finished: WhenFinished,
     /// Playing or stopped. A pause leaves it as it is.
     state: PlayState,
+    /// The state that `play` and `restart` give it: stopped, if it waits for bursts.
+    usual_state: PlayState,
     paused: bool,
     /// The time that it has been asked to go to.
     seek: Option<f64>,
@@ -99,6 +101,7 @@ impl Default for Playback {
             seed: None,
             when_finished: default(),
             state: default(),
+            usual_state: default(),
             paused: false,
             seek: None,
             run: None,
@@ -113,10 +116,11 @@ impl Playback {
         Self::default().with_when_finished(WhenFinished::Despawn)
     }
 
-    /// Emits nothing of its own, and waits for [`EffectBurst`](crate::EffectBurst)s.
+    /// Emits nothing of its own, even after a restart, and waits for
+    /// [`EffectBurst`](crate::EffectBurst)s.
     /// [`EffectFinished`] is triggered whenever they have all played out.
     pub fn on_demand() -> Self {
-        Self::default().with_state(PlayState::Stopped)
+        Self { state: PlayState::Stopped, usual_state: PlayState::Stopped, ..default() }
     }
 
     /// Starts so many seconds in, in place of the effect's `prewarm`.
@@ -152,8 +156,8 @@ impl Playback {
     /// one from the beginning.
     pub fn play(&mut self) {
         if !std::mem::take(&mut self.paused) {
-            self.state = PlayState::Playing;
-            self.run.take_if(|run| run.finished);
+            self.state = self.usual_state;
+            self.run.take_if(|run| run.finished && self.state == PlayState::Playing);
         }
     }
 
@@ -169,7 +173,7 @@ impl Playback {
 
     /// Removes every particle, and plays from the start.
     pub fn restart(&mut self) {
-        (self.state, self.paused, self.run) = (PlayState::Playing, false, None);
+        (self.state, self.paused, self.run) = (self.usual_state, false, None);
     }
 
     /// Goes to a [`time`](Self::time) within this frame, paused or not, and sends no messages on the

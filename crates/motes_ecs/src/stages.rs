@@ -3,8 +3,8 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 use motes_core::{
     ColumnsMut, Particles, contact,
-    effect::Response,
-    step::{self, Removal, Scan, Steady, Tick},
+    effect::{Billboard, Collision, Facing, Response},
+    step::{self, Removal, Scan, Steady, Tick, Travel},
 };
 
 use crate::{
@@ -74,7 +74,7 @@ fn for_each_run(
 pub(crate) fn begin_step(
     mut pools: Query<(Entity, &mut PoolStep, &EmitterState, &Track, Option<&EffectPart>)>,
     mut players: Query<(&mut Playback, (Option<&EffectModifiers>, Option<&EffectInstance>))>,
-    layers: PartLayers,
+    (layers, sprites): (PartLayers, Query<&Billboard>),
     (settings, clock): (Res<MotesSettings>, Res<StepClock>),
 ) {
     for (entity, mut step, state, track, part) in &mut pools {
@@ -86,6 +86,7 @@ pub(crate) fn begin_step(
             dt: player.map_or(0.0, |player| player.step_length(&settings)),
             from: track.from,
             to: track.to,
+            travel: modifiers.velocity.map_or(Travel::Measured(1.0 - clock.skipped), Travel::Given),
             space: step.tick.space,
             scale: modifiers.scale,
             simd: settings.simd,
@@ -95,6 +96,7 @@ pub(crate) fn begin_step(
         step.emission = modifiers.emission * effect.map_or(1.0, |effect| effect.emission);
         step.priority = modifiers.priority.unwrap_or(state.settings().priority);
         step.layers = layers.of(entity, part);
+        step.flat = sprites.get(entity).is_ok_and(|sprite| sprite.facing == Facing::Surface);
         // Another effect's seek leaves a pool drawn as it was, and its own leaves it at its end.
         if step.is_active() {
             (step.last_dt, step.rewind) = (step.dt(), 0.0);
@@ -176,7 +178,8 @@ pub(crate) fn collide(
         Particles::columns_mut,
         swept,
         |run, Context { state, step, .. }| {
-            let rule = &state.settings().collision;
+            let own = &state.settings().collision;
+            let rule = &Collision { radius: if step.flat { 0.0 } else { own.radius }, ..*own };
             contact::collide(
                 run,
                 rule,

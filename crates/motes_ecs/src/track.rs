@@ -24,6 +24,8 @@ pub struct Track {
     carrier: Option<Carrier>,
     /// At the end of this frame.
     pub now: Pose,
+    /// Whether `now` is at the moment that particles are drawn at, and not a step ahead of them.
+    pub is_level: bool,
     /// At the start of the step.
     pub(crate) from: Pose,
     /// At the end of the step.
@@ -128,6 +130,7 @@ pub(crate) fn follow(
         track.now = animated.map_or(this_frame, |(animated, part)| {
             this_frame.then(&animated.at(players.get(part.effect()).map_or(0.0, Playback::time)))
         });
+        track.is_level = animated.is_some();
         if jumped || old.is_none() {
             track.forget_path();
         }

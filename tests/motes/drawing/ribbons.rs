@@ -103,3 +103,19 @@ fn a_ribbon_can_keep_its_own_facing() {
         near(studio.shoot(&view).lit_area(), area, 0.1);
     }
 }
+
+#[test]
+fn a_ribbon_ends_at_an_emitter_that_its_file_moves() {
+    let mut studio = Studio::new();
+    let view = studio.view_2d();
+    let effect = studio.play(&format!(
+        "{}, per_distance: 5, size: 2, look: Ribbon(shape: Square)",
+        SWEEP.replace("time: 1,", "time: 0.1,")
+    ));
+    studio.hold_at(effect, 0.0);
+    studio.edit::<Playback>(effect).play();
+    // Half way between the third step and the fourth, it is drawn as it was a step earlier.
+    offscreen::advance(&mut studio, Duration::from_secs_f64(3.5 / 60.0));
+    let (shot, head) = (studio.snap(&view), studio.emitter(effect));
+    near(shot.lit_area(), 2.0 * (studio.get::<Transform>(head).translation.x + 4.0), 0.25);
+}

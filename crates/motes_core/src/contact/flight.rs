@@ -188,7 +188,9 @@ impl Flight {
                 let (gap, closing) = (distance - radius, -path.dot(normal));
                 let enters = gap - closing * (1.0 - t) < -0.25 * skin || gap < -0.5 * skin;
                 let stuck = response == Response::Stick && gap < skin;
-                if !enters && !stuck {
+                // Sparks that are born against a wall may fly away from it.
+                let escapes = response == Response::Kill && distance > 0.0 && closing < 0.0;
+                if (!enters && !stuck) || escapes {
                     return;
                 }
                 if gap < 0.25 * skin || stuck || tries == 0 {

@@ -73,6 +73,9 @@ impl Parent {
         let endless = emitter.duration.is_infinite();
         let (expected, found) = match self {
             Self::None => return Ok(()),
+            Self::Along(_) if emitter.keep_alive.count > 0 => {
+                ("a `rate` or `per_distance`", "`keep_alive`")
+            }
             _ if emitter.keep_alive.count > 0 => ("`bursts` or a `rate`", "`keep_alive`"),
             _ if emitter.looping => ("no loop", "`looping`"),
             Self::Along(_) if emitter.bursts.is_empty() => return Ok(()),

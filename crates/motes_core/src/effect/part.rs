@@ -7,7 +7,7 @@ use super::{
     Cloth, ClothLook, Emitter, ForceField, Lights, Look, MotesLayers, Motion, Parent,
     ParticleCollider, Reach, Solid, Structure,
 };
-use crate::setting::Quantity;
+use crate::{Problem, setting::Quantity};
 
 settings! {
     /// What every part of an effect has.
@@ -43,6 +43,9 @@ settings! {
     }
 
     fn check(&self) {
+        if self.parent != Parent::None && !self.placement.motion.is_empty() {
+            return Err(Problem::expected("no `motion` in a sub-emitter", "one"));
+        }
         self.parent.suits(&self.emitter)
     }
 }

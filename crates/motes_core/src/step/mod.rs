@@ -24,6 +24,7 @@ mod wander;
 mod zone;
 
 pub use age::{age, end_step, grow};
+use bevy_math::Vec3;
 pub use bounds::{Bounds, columns_in_place, known_bounds, remember_bounds};
 pub use despawn::{Removal, Scan};
 pub use force::{PlacedForce, limit_speed};
@@ -54,12 +55,24 @@ pub struct Tick {
     pub from: Pose,
     /// The emitter's pose at the end of the step.
     pub to: Pose,
+    /// How the emitter's velocity is known.
+    pub travel: Travel,
     /// The frame of the pool's positions and velocities.
     pub space: Space,
     /// The instance's own scale. The poses have it already, and the effect's forces take it too.
     pub scale: f32,
     /// The instructions to use.
     pub simd: SimdLevel,
+}
+
+/// How an emitter's velocity is known.
+#[derive(Debug, Clone, Copy)]
+pub enum Travel {
+    /// From its poses, times this factor. That is below 1 when a long frame's movement has been
+    /// squeezed into fewer steps.
+    Measured(f32),
+    /// The game has given it, in the world.
+    Given(Vec3),
 }
 
 impl Default for Tick {
@@ -70,6 +83,7 @@ impl Default for Tick {
             dt: 0.0,
             from,
             to,
+            travel: Travel::Measured(1.0),
             space: Space::World,
             scale: 1.0,
             simd: SimdLevel::Widest,
@@ -83,6 +97,19 @@ impl Tick {
         match self.space {
             Space::World => Pose::IDENTITY,
             Space::Local => self.to,
+        }
+    }
+
+    /// How far a point of the emitter's frame moves in the world in this step.
+    fn shift_of(&self, point: Vec3) -> Vec3 {
+        self.to.point(point) - self.from.point(point)
+    }
+
+    /// The velocity in the world of a point of the emitter's frame.
+    fn velocity_of(&self, point: Vec3) -> Vec3 {
+        match self.travel {
+            Travel::Measured(factor) => self.shift_of(point) * factor / self.dt as f32,
+            Travel::Given(velocity) => velocity,
         }
     }
 }

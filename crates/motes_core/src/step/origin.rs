@@ -7,7 +7,7 @@ use super::{Removal, Tick};
 use crate::{
     Particles, Pose, Rgba8,
     contact::Hit,
-    effect::{Align, Inheritance, Parent},
+    effect::{Align, Inheritance, Parent, Space},
     pool::slot,
     random::{Channel, Dice, mix},
 };
@@ -84,8 +84,8 @@ impl Heritage<'_> {
             return None;
         }
 
-        let velocity = hit.map_or(frame.vector(columns.velocity_of(index)), |hit| hit.leaving);
-        let translation = hit.map_or(frame.point(columns.position_of(index)), Hit::just_outside);
+        let (translation, velocity) =
+            hit.map_or_else(|| self.state_of(index), |hit| (hit.just_outside(), hit.leaving));
         let up = match align {
             Align::Hit => hit.map(|hit| hit.normal),
             Align::Velocity => velocity.try_normalize(),
@@ -102,6 +102,26 @@ impl Heritage<'_> {
             size: if size { own_size } else { 1.0 },
             lineage,
         })
+    }
+
+    /// The position and the velocity of particle `index` in the world, at the moment that it emits.
+    fn state_of(&self, index: usize) -> (Vec3, Vec3) {
+        let (columns, tick) = (self.pool.columns(), self.tick);
+        let (position, velocity) = (columns.position_of(index), columns.velocity_of(index));
+        if tick.space == Space::World {
+            return (position, velocity);
+        }
+        let is_early = matches!(self.rule, Parent::OnBirth(_) | Parent::Along(_));
+        let to_come = if is_early { self.share_of(index) } else { 0.0 };
+        (
+            tick.to.point(position) - tick.shift_of(position) * to_come,
+            tick.to.vector(velocity) + tick.velocity_of(position),
+        )
+    }
+
+    /// How far particle `index` would move in the world in a whole step.
+    pub(super) fn drift_of(&self, index: usize) -> Vec3 {
+        drift(self.pool, index, self.tick)
     }
 
     /// The part of the step that particle `index` lives through.
@@ -122,9 +142,17 @@ fn share_of(pool: &Particles, index: usize) -> f32 {
     index.checked_sub(elders).map_or(1.0, |nth| pool.newborn[nth].share)
 }
 
+fn drift(pool: &Particles, index: usize, tick: &Tick) -> Vec3 {
+    let vector = |slots: [usize; 3]| Vec3::from(slots.map(|it| pool.columns[it].get()[index]));
+    let own = vector([3, 4, 5]) * tick.dt as f32;
+    match tick.space {
+        Space::World => own,
+        Space::Local => tick.to.vector(own) + tick.shift_of(vector([0, 1, 2])),
+    }
+}
+
 fn stride(pool: &Particles, index: usize, tick: &Tick) -> f32 {
-    let [x, y, z] = [3, 4, 5].map(|slot| pool.columns[slot].get::<f32>()[index]);
-    tick.pool_pose().vector(Vec3::new(x, y, z)).length() * tick.dt as f32 * share_of(pool, index)
+    drift(pool, index, tick).length() * share_of(pool, index)
 }
 
 /// Adds this step's flight to each particle's odometer, once its sub-emitters have read it.

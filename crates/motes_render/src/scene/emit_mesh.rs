@@ -2,9 +2,12 @@
 
 use bevy::{asset::AssetPath, ecs::entity::EntityHashMap, prelude::*};
 use motes_core::effect::{Emitter, Shape};
-use motes_ecs::{EffectInstance, EffectPart, EmitterState, Holds, LastError};
+use motes_ecs::{EffectInstance, EffectPart, EmitterState, Holds, LastError, PoolStep};
 
 use super::shape_mesh::{self, ChangedAssets, ShapeMesh};
+
+/// The seconds of playing that a game has to supply a mesh, before it is told.
+const PATIENCE: f64 = 2.0;
 
 #[derive(Default)]
 pub(crate) struct Given {
@@ -16,7 +19,13 @@ pub(crate) struct Given {
 }
 
 pub(crate) fn apply(
-    mut emitters: Query<(NameOrEntity, &Emitter, &mut EmitterState, Option<&EffectPart>)>,
+    mut emitters: Query<(
+        NameOrEntity,
+        &Emitter,
+        &mut EmitterState,
+        &PoolStep,
+        Option<&EffectPart>,
+    )>,
     (shapes, instances): (Query<&ShapeMesh>, Query<&EffectInstance>),
     (meshes, server): (Res<Assets<Mesh>>, Option<Res<AssetServer>>),
     (mut changes, mut holds): (ChangedAssets<Mesh>, ResMut<Holds>),
@@ -24,7 +33,7 @@ pub(crate) fn apply(
 ) {
     let changed = changes.read();
     all.retain(|&entity, _| emitters.contains(entity));
-    for (name, emitter, mut state, part) in &mut emitters {
+    for (name, emitter, mut state, step, part) in &mut emitters {
         let (entity, player) = (name.entity, EffectPart::player(part, name.entity));
         let path = if let Shape::Model(path) = &emitter.shape { Some(path) } else { None };
         let supplied = shapes.get(entity).ok().or_else(|| path.and(shapes.get(player).ok()));
@@ -39,7 +48,12 @@ pub(crate) fn apply(
         let path = path.filter(|_| supplied.is_none()).map_or("", String::as_str);
         let mesh = match supplied {
             Some(supplied) => Some(supplied.0.clone()),
-            None if path.is_empty() => None,
+            None if path.is_empty() => {
+                if step.time() > PATIENCE {
+                    warn_once!("emitter {name} emits nothing: `Model(\"\")` needs a ShapeMesh");
+                }
+                None
+            }
             None if path == given.path => given.mesh.clone(),
             None => {
                 let path = instances.get(player).map_or(path.to_owned(), |it| it.resolve(path));

@@ -63,8 +63,9 @@ pub(crate) fn trace(
         strips.trace(ribbon, pool, |strand| match parent {
             _ if !is_point => Head::Loose,
             Some(parent) => parent_head(parent, strand, ends),
-            None if own == Some(strand) => Head::Emitter(track.now.translation),
-            None => Head::Loose,
+            None if own != Some(strand) => Head::Loose,
+            None if track.is_level => Head::Level(track.now.translation),
+            None => Head::Ahead(track.now.translation),
         });
     });
 }
@@ -72,15 +73,16 @@ pub(crate) fn trace(
 enum Head {
     Loose,
     /// It is a step ahead of the particles, as they are drawn.
-    Emitter(Vec3),
-    Parent(Vec3),
+    Ahead(Vec3),
+    /// It is at their moment.
+    Level(Vec3),
 }
 
 fn parent_head((pool, step, _, track): Pool, key: u32, ends: f32) -> Head {
     let columns = pool.columns();
     let index = pool.index_of(key).filter(|&index| columns.age[index] < ends);
     let place = |index| track.drawn_frame(step.space()).point(step.drawn_position(&columns, index));
-    index.map_or(Head::Loose, |index| Head::Parent(place(index)))
+    index.map_or(Head::Loose, |index| Head::Level(place(index)))
 }
 
 impl Strips {
@@ -105,7 +107,7 @@ impl Strips {
             let mut youngest = None;
             for index in strand.iter().map(|&(_, index)| index as usize) {
                 let age = columns.age[index] - step.rewind();
-                if age >= 0.0 || matches!(head, Head::Emitter(_)) {
+                if age >= 0.0 || matches!(head, Head::Ahead(_)) {
                     add(*youngest.insert(Point {
                         position: frame.point(step.drawn_position(&columns, index)),
                         size: columns.size[index] * frame.size_scale(),
@@ -118,8 +120,7 @@ impl Strips {
                     }));
                 }
             }
-            if let (Head::Emitter(position) | Head::Parent(position), Some(like)) = (head, youngest)
-            {
+            if let (Head::Ahead(position) | Head::Level(position), Some(like)) = (head, youngest) {
                 add(Point { position, life: 0.0, age: 0.0, ..like });
             }
             match &mut self.points[first..] {

@@ -89,6 +89,7 @@ impl Source {
         let settings = &self.settings;
         let (from, to) = (self.birth_pose(&tick.from), self.birth_pose(&tick.to));
         let moving = from != to;
+        let inherits = settings.inherit_velocity != 0.0 && settings.space == Space::World;
         let shape = if self.given.is_some() { &GIVEN } else { &settings.shape };
         let needs_shape = *shape != Shape::Point || settings.speed != Value::ZERO;
         let frame = tick.pool_pose();
@@ -118,11 +119,10 @@ impl Source {
                         ),
                     }
                 }
-                None if moving => {
-                    let carried = (to.point(place) - from.point(place)) / tick.dt as f32;
-                    (to.lerp(&from, born.share), carried)
-                }
-                None => (to, Vec3::ZERO),
+                None => (
+                    if moving { to.lerp(&from, born.share) } else { to },
+                    if inherits { tick.velocity_of(place) } else { Vec3::ZERO },
+                ),
             };
             let mut velocity = pose.vector(velocity);
             if settings.inherit_velocity != 0.0 {

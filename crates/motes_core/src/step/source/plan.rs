@@ -189,7 +189,7 @@ impl Source {
                 roll.add(Run { start, ..run }, site, |index| first.wrapping_add(index));
             }
             if roll.newborn.len() > listed {
-                let drift = origin.velocity * dt as f32;
+                let drift = heritage.drift_of(index);
                 origin.pose.translation += drift * share;
                 self.sites.push(Site { origin, drift, strand: columns.key[index] });
             }
