@@ -34,6 +34,7 @@
 //!
 //! - `render` (default): drawing. Without it there is no renderer in the dependency tree.
 //! - `hot_reload` (default): reloads an effect when its file, or a picture or shader in it, is saved.
+//! - `inspector`: `MotesInspectorPlugin`, which edits and saves the running effects.
 //! - `avian3d`: avian's colliders stop particles and cloth.
 //! - `scenes`: embeds the demo scenes.
 
@@ -53,6 +54,10 @@ pub use motes_ecs::{
     MotesSystems, MotesUpdate, Particle, ParticleDied, ParticleEffect, ParticleHit, ParticleSource,
     PlayState, Playback, PoolStep, Spring, SpringBroke, Teleported, WhenFinished,
 };
+#[cfg(feature = "inspector")]
+pub use motes_inspector::{
+    GizmoMode, Inspector, InspectorLayout, MotesInspectorPlugin, inspector_ui,
+};
 #[cfg(feature = "render")]
 pub use motes_render::{
     DrawStats, FieldTexture, OwnMaterial, ParticleBounds, ParticleMesh, ParticleTexture, ShapeMesh,
@@ -61,6 +66,8 @@ pub use motes_render::{
 /// What most games use. Shapes and forces stay in their modules, as `shape::Cone` and
 /// `force::Gravity`, since Bevy and physics engines have the same names.
 pub mod prelude {
+    #[cfg(feature = "inspector")]
+    pub use crate::MotesInspectorPlugin;
     pub use crate::{
         Anchors, Billboard, Blend, Cloth, ClothSurface, ColliderShape, Collision, EffectAsset,
         EffectBurst, EffectFinished, EffectModifiers, EffectParameters, EmittedBy, Emitter,
@@ -101,5 +108,7 @@ impl Plugin for MotesPlugin {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/code.md")]
+#[doc = include_str!("../docs/inspector.md")]
+#[doc = include_str!("../docs/tutorial.md")]
 #[doc = include_str!("../docs/physics.md")]
 struct Manual;

@@ -8,15 +8,17 @@ use crate::{EffectAsset, EffectError};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Scene {
     name: &'static str,
+    group: &'static str,
     text: &'static str,
 }
 
 macro_rules! scenes {
-    ($($name:literal),+ $(,)?) => {
-        &[$(Scene {
+    ($($group:literal: [$($name:literal),+],)+) => {
+        &[$($(Scene {
             name: $name,
+            group: $group,
             text: include_str!(concat!("../assets/effects/", $name, ".effect.ron")),
-        }),+]
+        },)+)+]
     };
 }
 
@@ -26,35 +28,18 @@ macro_rules! files {
     };
 }
 
-const SCENES: &[Scene] = scenes![
-    "sparks",
-    "campfire",
-    "fireworks",
-    "magic-missile",
-    "impact",
-    "rain",
-    "flag",
-    "ball-pit",
-    "cape",
-    "trampoline",
-    "bridge",
-    "cloth",
-    "metal-balls",
-    "ball-collisions",
-    "fountain",
-    "smoke-painting",
-    "smoke",
-    "drops",
-    "fireflies",
-    "wanderers",
-    "billboard",
-];
+const SCENES: &[Scene] = scenes! {
+    "Game effects": ["campfire", "fireworks", "magic-missile", "impact", "rain", "sparks"],
+    "Cloth and springs": ["flag", "cape", "trampoline", "cloth", "bridge"],
+    "Balls": ["ball-pit", "metal-balls", "ball-collisions", "fountain"],
+    "Studies": ["smoke-painting", "smoke", "drops", "fireflies", "wanderers", "billboard"],
+};
 
 const FILES: &[(&str, &[u8])] =
     files!["pictures/banner.png", "pictures/lake.png", "pictures/puff.png", "shaders/arcane.wgsl"];
 
 impl Scene {
-    /// Every scene.
+    /// Every scene, group by group.
     pub fn all() -> &'static [Self] {
         SCENES
     }
@@ -73,6 +58,11 @@ impl Scene {
     /// Its name, such as `fountain`.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// The heading that a gallery lists it under, such as `Balls`.
+    pub fn group(&self) -> &'static str {
+        self.group
     }
 
     /// The text of its effect file.

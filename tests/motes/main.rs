@@ -7,6 +7,7 @@ mod colliders;
 mod control;
 mod determinism;
 mod docs;
+mod drafts;
 mod drawing;
 mod emission;
 mod entities;
@@ -15,6 +16,7 @@ mod files;
 mod forces;
 mod game_scenes;
 mod harness;
+mod inspector;
 #[path = "../../crates/motes_studio/src/offscreen.rs"]
 mod offscreen;
 mod physics_scenes;

@@ -32,7 +32,8 @@ impl EffectError {
         self
     }
 
-    pub(crate) fn path(&self) -> &FieldPath {
+    #[doc(hidden)]
+    pub fn path(&self) -> &FieldPath {
         &self.0.field
     }
 

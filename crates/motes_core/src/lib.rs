@@ -22,7 +22,7 @@ pub mod solver;
 pub mod step;
 
 pub use error::{EffectError, Problem};
-pub use file::EffectFile;
+pub use file::{Attachment, Draft, Edit, EffectFile};
 pub use order::sort_by_depth;
 pub use picture::{Picture, PictureError};
 pub use pool::{Columns, ColumnsMut, Particles, Rgba8, Tally};

@@ -84,6 +84,21 @@ impl Picture {
         self.path.as_deref()
     }
 
+    /// The same pixels, under the path that an effect file gives.
+    #[doc(hidden)]
+    pub fn named(self, path: &str) -> Self {
+        Self { path: Some(path.to_owned()), ..self }
+    }
+
+    /// A PNG file of it.
+    #[doc(hidden)]
+    pub fn to_png(&self) -> Result<Vec<u8>, PictureError> {
+        let ((width, height), mut png) = (self.size(), Cursor::new(Vec::new()));
+        let (color, format) = (image::ColorType::Rgba8, image::ImageFormat::Png);
+        image::write_buffer_with_format(&mut png, self.rgba(), width, height, color, format)?;
+        Ok(png.into_inner())
+    }
+
     /// Width and height in pixels. The default picture has none.
     pub fn size(&self) -> (u32, u32) {
         self.pixels.as_ref().map_or((0, 0), |pixels| pixels.size)
@@ -110,10 +125,11 @@ impl Picture {
     }
 }
 
-/// Pictures are equal when their pixels are, whatever their paths.
+/// Pictures are equal when their pixels are. Those that are still to be read go by their paths.
 impl PartialEq for Picture {
     fn eq(&self, other: &Self) -> bool {
         self.fingerprint() == other.fingerprint()
+            && (self.pixels.is_some() || self.path == other.path)
     }
 }
 

@@ -68,6 +68,12 @@ impl Wgsl {
         self.path.as_deref()
     }
 
+    /// The same text, under the path that an effect file gives.
+    #[doc(hidden)]
+    pub fn named(self, path: &str) -> Self {
+        Self { path: Some(path.to_owned()).filter(|path| !path.is_empty()), ..self }
+    }
+
     /// Its text, if there is a shader.
     pub fn source(&self) -> Option<&str> {
         self.source.as_ref().map(|(text, _)| &**text)
@@ -84,10 +90,11 @@ impl Wgsl {
     }
 }
 
-/// Shaders are equal when their texts are, whatever their paths.
+/// Shaders are equal when their texts are. Those that are still to be read go by their paths.
 impl PartialEq for Wgsl {
     fn eq(&self, other: &Self) -> bool {
         self.fingerprint() == other.fingerprint()
+            && (self.source.is_some() || self.path == other.path)
     }
 }
 

@@ -11,7 +11,7 @@ use motes_core::{
 };
 
 use crate::{
-    EffectPart, EmitterState, LastError, PoolStep,
+    EffectPart, EmitterState, LastError, Muted, PoolStep,
     instance::{PartLayers, Scope},
     track::Track,
 };
@@ -63,7 +63,7 @@ pub(crate) fn configure(
 
 /// Lists the colliders, and for each pool those that it meets.
 pub(crate) fn collect(
-    own: Query<(Entity, &ColliderState, &Track), With<ParticleCollider>>,
+    own: Query<(Entity, &ColliderState, &Track), (With<ParticleCollider>, Without<Muted>)>,
     foreign: Query<(Entity, &ForeignCollider, &Track), Without<ParticleCollider>>,
     mut pools: Query<(Entity, &mut PoolStep, &EmitterState, &Particles, Option<&EffectPart>)>,
     layers: PartLayers,

@@ -9,7 +9,7 @@ use motes_core::{
 };
 
 use crate::{
-    AwaitsAsset, MotesSettings, PoolStep,
+    AwaitsAsset, MotesSettings, Muted, PoolStep,
     clock::StepClock,
     instance::{PartLayers, Scope},
     report::LastError,
@@ -74,7 +74,7 @@ pub(crate) fn configure(
 }
 
 pub(crate) fn collect(
-    mut query: Query<(Entity, &mut FieldState, &Track), With<ForceField>>,
+    mut query: Query<(Entity, &mut FieldState, &Track), (With<ForceField>, Without<Muted>)>,
     layers: PartLayers,
     (settings, clock): (Res<MotesSettings>, Res<StepClock>),
     mut fields: ResMut<Fields>,

@@ -41,7 +41,7 @@ pub use family::SubEmitter;
 pub use follow::Follows;
 pub use grab::Grab;
 pub use instance::{
-    EffectInstance, EffectParameters, EffectPart, EffectParts, PartIndex, ParticleEffect,
+    EffectInstance, EffectParameters, EffectPart, EffectParts, Muted, PartIndex, ParticleEffect,
 };
 pub use messages::{ParticleDied, ParticleHit, ParticleSource};
 pub use meter::Meter;

@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod error;
 mod offscreen;
+mod picture_file;
 mod props;
 mod source;
 mod stage;

@@ -11,11 +11,11 @@ use std::{
 use tempfile::TempDir;
 
 /// A square, centred in the view, whose size has a slider.
-fn effect(color: &str) -> String {
+fn effect(size: u32, color: &str) -> String {
     format!(
-        r##"(parameters: {{"size": (value: 10, range: (10, 80))}},
+        r##"(parameters: {{"size": (value: {size}, range: (10, 56))}}, // kept
         emitters: [(keep_alive: 1, lifetime: Forever, size: "size", color: "{color}", look: Billboard(Square))],
-        preview: (camera: Flat(98, 72), background: "#000"))"##
+        preview: (camera: Flat(69.2, 58.2), background: "#000"))"##
     )
 }
 
@@ -42,33 +42,57 @@ fn pixel(screen: &Path, x: usize, y: usize) -> [u8; 3] {
     [dump[at + 2], dump[at + 1], dump[at]]
 }
 
+/// The deadline only ends a test that has failed.
+#[track_caller]
+fn until(is_done: impl Fn() -> bool, attempt: impl Fn()) {
+    let start = Instant::now();
+    while !is_done() {
+        assert!(start.elapsed() < Duration::from_secs(90), "it never happened");
+        attempt();
+        sleep(Duration::from_millis(300));
+    }
+}
+
+fn click(x: u32, y: u32) {
+    xdotool(&format!("mousemove {x} {y} sleep 0.3 mousedown 1 sleep 0.1 mouseup 1 sleep 0.5"));
+}
+
 #[test]
 #[ignore = "needs Xvfb; scripts/test runs it"]
-fn a_slider_and_a_save_both_change_the_running_effect() {
+fn the_window_edits_saves_and_follows_a_file() {
     let screen = Path::new(&std::env::var("MOTES_XVFB_FOLDER").unwrap()).join("Xvfb_screen0");
-    // The deadline only ends a test that has failed.
-    let until = |x: usize, color: [u8; 3], attempt: &dyn Fn()| {
-        let start = Instant::now();
-        while pixel(&screen, x, 360) != color {
-            assert!(start.elapsed() < Duration::from_secs(90), "{color:?} never showed at {x}");
-            attempt();
-            sleep(Duration::from_millis(100));
-        }
-    };
     let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join("a.effect.ron"), effect("#f00")).unwrap();
+    let file = folder.path().join("a.effect.ron");
+    fs::write(&file, effect(10, "#f00")).unwrap();
     let mut open = Command::new(env!("CARGO_BIN_EXE_motes"));
     let _studio = Studio(open.args(["open", "a.effect.ron"]).current_dir(&folder).spawn().unwrap());
 
-    // The scene fills the 980 pixels beside the panel, at ten to a unit.
-    let (middle, far_out) = (790, 1090);
-    until(middle, [255, 0, 0], &|| {});
-    assert_eq!(pixel(&screen, far_out, 360), [0; 3]);
+    // The scene fills the 692 by 582 pixels between the panels, at ten to a unit.
+    let [middle, far_out] = [562, 830].map(|x| {
+        let screen = &screen;
+        move || pixel(screen, x, 291)
+    });
+    until(|| middle() == [255, 0, 0], || {});
+    assert_eq!(far_out(), [0; 3]);
 
     let drag =
-        "mousemove 20 178 sleep 0.3 mousedown 1 sleep 0.3 mousemove 200 178 sleep 0.3 mouseup 1";
-    until(far_out, [255, 0, 0], &|| xdotool(drag));
+        "mousemove 1040 243 sleep 0.3 mousedown 1 sleep 0.3 mousemove 1270 243 sleep 0.3 mouseup 1";
+    until(|| far_out() == [255, 0, 0], || xdotool(drag));
+    assert_eq!(fs::read_to_string(&file).unwrap(), effect(10, "#f00"));
+    until(|| fs::read_to_string(&file).unwrap() == effect(56, "#f00"), || click(1097, 17));
 
-    fs::write(folder.path().join("a.effect.ron"), effect("#00f")).unwrap();
-    until(far_out, [0, 0, 255], &|| {});
+    fs::write(&file, effect(56, "#00f")).unwrap();
+    until(|| far_out() == [0, 0, 255], || {});
+
+    // The GIF button becomes the one that stops it, which the PNG button's place is within.
+    click(88, 45);
+    for name in ["a-1.gif", "a-1.png"] {
+        let picture = || image::open(folder.path().join(name)).ok();
+        until(|| picture().is_some(), || click(33, 45));
+        let picture = picture().unwrap().into_rgb8();
+        assert_eq!(
+            (picture.dimensions(), picture.get_pixel(600, 291).0),
+            ((692, 582), [0, 0, 255])
+        );
+    }
 }

@@ -86,7 +86,7 @@ choice! {
         Line(Rope),
         /// A particle for each distinct position of a mesh, and a spring for each edge. Doubled
         /// and empty triangles are dropped.
-        Mesh(TriangleMesh),
+        Mesh(TriangleMesh) = TriangleMesh::square(),
     } = Self::Grid(ClothGrid::default())
 }
 
@@ -98,9 +98,9 @@ settings! {
         /// From its top edge to its bottom.
         down: Vec3 = Vec3::NEG_Y => Quantity::POSITION,
         /// Particles from left to right.
-        columns: u32 = 20 => Quantity::COUNT.within(2.0, 1024.0),
+        columns: u32 = 20 => Quantity::COUNT.within(2.0, 1024.0).usually(2.0, 100.0),
         /// Particles from top to bottom.
-        rows: u32 = 20 => Quantity::COUNT.within(2.0, 1024.0),
+        rows: u32 = 20 => Quantity::COUNT.within(2.0, 1024.0).usually(2.0, 100.0),
     }
 
     fn check(&self) {
@@ -114,7 +114,7 @@ settings! {
         /// From its start, which is its `Top`, to its end, which is its `Bottom`.
         along: Vec3 = Vec3::NEG_Y => Quantity::POSITION,
         /// How many particles.
-        count: u32 = 20 => Quantity::COUNT.within(2.0, 65_536.0),
+        count: u32 = 20 => Quantity::COUNT.within(2.0, 65_536.0).usually(2.0, 100.0),
     }
 
     fn check(&self) {
@@ -124,7 +124,8 @@ settings! {
 
 impl ClothShape {
     /// The position of each vertex, in the order that pins count them.
-    pub(crate) fn vertices(&self) -> Vec<Vec3> {
+    #[doc(hidden)]
+    pub fn vertices(&self) -> Vec<Vec3> {
         let steps = |count: u32| (0..count).map(move |index| index as f32 / (count - 1) as f32);
         match self {
             Self::Grid(grid) => steps(grid.columns)
@@ -141,9 +142,9 @@ choice! {
     #[derive(Copy)]
     pub enum ClothMass {
         /// Shared by area, so that the cloth behaves alike at any resolution.
-        Total(f32),
+        Total(f32) = 0.3,
         /// The same for every particle.
-        Each(f32),
+        Each(f32) = 0.001,
     } = Self::Total(0.3), or Total
 }
 
@@ -186,7 +187,7 @@ choice! {
         /// A grid's last column, or a mesh's vertices of greatest x.
         Right,
         /// Those with these numbers. For a mesh they are the numbers of its vertices.
-        Indices(Vec<u32>),
+        Indices(Vec<u32>) = vec![0],
         /// Those that rest within a box, in the cloth's frame.
         Region(Region),
         /// A mesh's vertices whose red, green and blue are each within 0.1 of this colour's.
@@ -196,7 +197,8 @@ choice! {
 
 impl Selection {
     /// The numbers of the vertices that it selects.
-    pub(crate) fn select(&self, shape: &ClothShape, vertices: &[Vec3]) -> Vec<usize> {
+    #[doc(hidden)]
+    pub fn select(&self, shape: &ClothShape, vertices: &[Vec3]) -> Vec<usize> {
         let all = |test: &dyn Fn(usize) -> bool| (0..vertices.len()).filter(|&i| test(i)).collect();
         let extreme = |way: Vec3| {
             let along = || vertices.iter().map(|vertex| vertex.dot(way));
@@ -255,7 +257,7 @@ settings! {
         /// About how many times a second the gusts change shape.
         gust_change: f32 = 0.5 => Quantity::RATE,
         /// The density of the air: 1.2 if a unit is a metre.
-        density: f32 = 1.2 => Quantity::of("kg/u³").at_least(0.0),
+        density: f32 = 1.2 => Quantity::of("kg/u³").at_least(0.0).usually(0.0, 5.0),
         /// The drag coefficient of a surface that faces the flow.
         drag: f32 = 1.2 => Quantity::FACTOR,
         /// The lift coefficient; a surface at 45° gets half of it.

@@ -59,11 +59,11 @@ choice! {
     #[derive(Copy)]
     pub enum Mass {
         /// Kilograms.
-        Each(f32),
+        Each(f32) = 1.0,
         /// Kilograms for each square unit of its disc.
-        ByArea(f32),
+        ByArea(f32) = 1.0,
         /// Kilograms for each cubic unit of its ball.
-        ByVolume(f32),
+        ByVolume(f32) = 1000.0,
     } = Self::Each(1.0), or Each
 }
 
@@ -105,15 +105,15 @@ choice! {
         /// Everything below an endless, level floor.
         Plane,
         /// A ball of this radius.
-        Sphere(f32),
+        Sphere(f32) = 0.5,
         /// A box of this width, height and depth.
-        Box(Vec3),
+        Box(Vec3) = Vec3::ONE,
         /// An upright cylinder with round ends.
         Capsule(Capsule),
         /// Everything outside a box of this width, height and depth, so particles stay within.
-        Container(Vec3),
+        Container(Vec3) = Vec3::splat(4.0),
         /// Triangles, solid from both sides.
-        Mesh(TriangleMesh),
+        Mesh(TriangleMesh) = TriangleMesh::square(),
     } = Self::Plane
 }
 

@@ -16,9 +16,9 @@ choice! {
         /// Each of red, green and blue at random, and opaque.
         Random,
         /// A random mix along a list of two or more colours.
-        Between(Vec<Color>),
+        Between(Vec<Color>) = two_colors(),
         /// One of a list of colours, at random.
-        OneOf(Vec<Color>),
+        OneOf(Vec<Color>) = two_colors(),
         /// Successive particles take successive hues.
         Hues(Hues),
     } = Self::Fixed(Color::WHITE), or Fixed
@@ -28,12 +28,16 @@ settings! {
     /// Hues spread evenly round the colour wheel.
     pub struct Hues {
         /// How many births go once round the wheel.
-        count: u32 = 12 => Quantity::COUNT.at_least(1.0),
+        count: u32 = 12 => Quantity::COUNT.at_least(1.0).usually(1.0, 100.0),
         /// From grey to vivid.
         saturation: f32 = 1.0 => Quantity::FRACTION,
         /// From black, through the pure hue at 0.5, to white.
         lightness: f32 = 0.5 => Quantity::FRACTION,
     }
+}
+
+fn two_colors() -> Vec<Color> {
+    vec![Color::WHITE, Color::srgb_u8(255, 128, 0)]
 }
 
 impl From<Color> for BirthColor {

@@ -17,9 +17,9 @@ settings! {
     #[reflect(Component)]
     pub struct Emitter {
         /// Births a second. Fractions carry over.
-        rate: f32 = 0.0 => Quantity::RATE,
+        rate: f32 = 0.0 => Quantity::RATE.usually(0.0, 1000.0),
         /// Births for each unit that the emitter moves, evenly spaced at any speed.
-        per_distance: f32 = 0.0 => Quantity::of("1/u").at_least(0.0),
+        per_distance: f32 = 0.0 => Quantity::of("1/u").at_least(0.0).usually(0.0, 200.0),
         /// Groups born at one moment.
         bursts: Vec<Burst> = Vec::new(),
         /// A number of particles to keep alive, by replacing those that die.
@@ -34,7 +34,7 @@ settings! {
         loop_gap: f32 = 0.0 => Quantity::TIME,
         /// The most particles alive at once. Births beyond it are dropped, and counted. Memory
         /// follows the live count, so a high capacity costs nothing until it is used.
-        capacity: u32 = 100_000 => Quantity::COUNT,
+        capacity: u32 = 100_000 => Quantity::COUNT.usually(0.0, 1e6),
         /// Whose particles give way when the game's particle budget is full.
         priority: Priority = Priority::Normal,
         /// Less emission far from the camera.
@@ -53,21 +53,21 @@ settings! {
         velocity: Value3 = Value3::default() => Quantity::VELOCITY,
         /// The part of the emitter's own velocity that is added at birth, in `World` space. A
         /// sub-emitter takes its parent particle's, mirrored in the surface at a hit.
-        inherit_velocity: f32 = 0.0 => Quantity::NUMBER.within(-100.0, 100.0),
-        /// The speed that no force takes a particle beyond.
+        inherit_velocity: f32 = 0.0 => Quantity::NUMBER.within(-100.0, 100.0).usually(-1.0, 1.0),
+        /// The most speed that a particle has, from its birth or from forces.
         max_speed: f32 = f32::INFINITY => Quantity::VELOCITY.at_least(0.0).or("Unlimited"),
         /// A particle's diameter, or a sprite's height.
         size: Value = Value::Constant(0.1) => Quantity::LENGTH,
         /// Multiplies the size.
         size_over_life: OverLife<f32> = OverLife::default() => Quantity::FACTOR,
         /// Multiplies the size each second. Unlike `size_over_life`, it changes what collides.
-        growth: f32 = 1.0 => Quantity::FACTOR.within(1e-6, 1e3),
+        growth: f32 = 1.0 => Quantity::FACTOR.within(1e-6, 1e3).usually(0.1, 4.0),
         /// A particle dies when `growth` has shrunk it below this diameter.
         min_size: f32 = 0.0 => Quantity::LENGTH,
         /// Colour at birth.
         color: BirthColor = BirthColor::default(),
-        /// Multiplies the colour. Keys are mixed in linear light.
-        color_over_life: OverLife<Color> = OverLife::default(),
+        /// Multiplies the colour. Keys are mixed in linear light, and channels above 1 bloom.
+        color_over_life: OverLife<Color> = OverLife::default() => Quantity::LIGHT,
         /// Whether the tint of an instance or of a burst applies. Turn it off for the sparks of an
         /// impact whose dust takes the colour of the wall.
         tinted: bool = true,
@@ -155,9 +155,9 @@ settings! {
     #[derive(Copy)]
     pub struct Thinning {
         /// The distance at which only `least` is left.
-        far: f32 = f32::INFINITY => Quantity::REACH,
+        far: f32 = f32::INFINITY => Quantity::REACH.usually(0.0, 200.0),
         /// The distance at which emission starts to fall, in a straight line.
-        near: f32 = 0.0 => Quantity::LENGTH,
+        near: f32 = 0.0 => Quantity::LENGTH.usually(0.0, 200.0),
         /// The part of the emission that is left beyond `far`.
         least: f32 = 0.0 => Quantity::FRACTION,
     }

@@ -7,13 +7,13 @@ settings! {
     #[derive(Copy)]
     pub struct Flipbook {
         /// Frames across the texture.
-        columns: u32 = 1 => Quantity::COUNT.within(1.0, 256.0),
+        columns: u32 = 1 => Quantity::COUNT.within(1.0, 256.0).usually(1.0, 16.0),
         /// Frames down the texture.
-        rows: u32 = 1 => Quantity::COUNT.within(1.0, 256.0),
+        rows: u32 = 1 => Quantity::COUNT.within(1.0, 256.0).usually(1.0, 16.0),
         /// How many frames there are, if the last row is not full. 0 is all.
-        frames: u32 = 0 => Quantity::COUNT,
+        frames: u32 = 0 => Quantity::COUNT.usually(0.0, 64.0),
         /// How fast it plays.
-        play: FrameRate = FrameRate::OverLife => Quantity::RATE,
+        play: FrameRate = FrameRate::OverLife => Quantity::RATE.usually(0.0, 60.0),
         /// Whether each particle starts at a frame of its own, and wraps round.
         random_start: bool = false,
         /// Whether each frame fades into the next, which samples the texture twice.
@@ -39,6 +39,6 @@ choice! {
         /// Once through in a particle's life.
         OverLife,
         /// So many frames a second, in a loop. At 0 a particle keeps its first frame.
-        PerSecond(f32),
+        PerSecond(f32) = 30.0,
     } = Self::OverLife, or PerSecond
 }

@@ -49,7 +49,8 @@ settings! {
         force: Force = Force::default(),
         /// Where it acts, about its position.
         shape: FieldShape = FieldShape::Everywhere => Quantity::SPACING,
-        /// The depth within the shape at which it has risen smoothly to its full strength.
+        /// The depth within the shape at which it has risen smoothly to its full strength. It
+        /// does nothing with `Everywhere`.
         falloff: f32 = 0.0 => Quantity::LENGTH,
     }
 
@@ -80,9 +81,9 @@ choice! {
         /// Without limit.
         Everywhere,
         /// In a ball of this radius.
-        Sphere(f32),
+        Sphere(f32) = 1.0,
         /// In a box of this width, height and depth.
-        Box(Vec3),
+        Box(Vec3) = Vec3::splat(2.0),
         /// In an upright cylinder with round ends.
         Capsule(Capsule),
     } = Self::Everywhere

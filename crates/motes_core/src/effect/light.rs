@@ -26,15 +26,15 @@ settings! {
         /// The most lights at once. Each costs as much as any of the scene's lights.
         count: u32 = 1 => Quantity::COUNT.within(0.0, 64.0),
         /// The strength of each. Bevy's default light has a million lumens.
-        intensity: f32 = 50_000.0 => Quantity::of("lm").at_least(0.0),
+        intensity: f32 = 50_000.0 => Quantity::of("lm").at_least(0.0).usually(0.0, 1e6),
         /// The distance at which a light ends.
-        range: f32 = 10.0 => Quantity::SPACING,
+        range: f32 = 10.0 => Quantity::SPACING.usually(0.0, 50.0),
         /// Multiplies the particle's colour.
         color: Color = Color::WHITE,
         /// How much the strength varies: at 1, from nothing to double.
         flicker: f32 = 0.0 => Quantity::FRACTION,
         /// About how many times a second it does.
-        flicker_rate: f32 = 9.0 => Quantity::RATE,
+        flicker_rate: f32 = 9.0 => Quantity::RATE.usually(0.0, 30.0),
         /// Whether they cast shadows, which draws the scene six times for each.
         shadows: bool = false,
     }

@@ -37,14 +37,14 @@ settings! {
         /// How it mixes with what is behind it.
         blend: Blend = Blend::Alpha,
         /// How it turns to the camera.
-        facing: Facing = Facing::Camera,
+        facing: Facing = Facing::Camera => Quantity::NUMBER.usually(0.0, 0.25),
         /// The point of the sprite that is at the particle, in widths and heights from its
         /// centre. (0, -0.5) stands it on its bottom edge.
-        pivot: Vec2 = Vec2::ZERO => Quantity::NUMBER.within(-100.0, 100.0),
+        pivot: Vec2 = Vec2::ZERO => Quantity::NUMBER.within(-100.0, 100.0).usually(-1.0, 1.0),
         /// Multiplies the width. A texture or a text starts with its own proportions.
         stretch: f32 = 1.0 => Quantity::FACTOR,
         /// Multiplies the colour. Above 1 it blooms, on an HDR camera.
-        brightness: f32 = 1.0 => Quantity::FACTOR,
+        brightness: f32 = 1.0 => Quantity::FACTOR.usually(0.0, 40.0),
         /// Animates a texture that holds frames. `Flame` and `Smoke` know their own columns and rows.
         flipbook: Flipbook = Flipbook::default(),
         /// Which particles are drawn over which.
@@ -96,7 +96,7 @@ choice! {
         /// A PNG or JPEG.
         Texture(Picture),
         /// One line of text, in a built-in font with Latin, Greek and Cyrillic letters.
-        Text(String),
+        Text(String) = "Text".into(),
     } = Self::Glow
 }
 
@@ -134,10 +134,10 @@ choice! {
         /// Parallel to the screen.
         Camera,
         /// Upright along this world direction, turning only about it.
-        Axis(Vec3),
+        Axis(Vec3) = Vec3::Y,
         /// With its top toward where it is going, and stretched back over the last so many seconds
         /// of its flight. `rotation` is ignored.
-        Velocity(f32),
+        Velocity(f32) = 0.05,
         /// Flat across the emitter's +y at its birth: on the ground, or on the surface that its
         /// parent or its burst hit.
         Surface,
@@ -175,7 +175,7 @@ settings! {
         /// The strength of the highlight on what is not metal.
         reflectance: f32 = 0.5 => Quantity::FRACTION,
         /// Light given off, as a multiple of the colour.
-        emissive: f32 = 0.0 => Quantity::FACTOR,
+        emissive: f32 = 0.0 => Quantity::FACTOR.usually(0.0, 40.0),
         /// The axis that `rotation` and `spin` turn a mesh about. Only in `Local` space does a mesh
         /// also turn with its emitter.
         axis: Vec3 = Vec3::Y,

@@ -8,7 +8,7 @@ use bevy_reflect::Reflect;
 
 use crate::{
     EffectError, Problem,
-    setting::{Node, Quantity, Reader, Setting, reference::Manual},
+    setting::{Form, Node, Quantity, Reader, Setting, reference::Manual},
 };
 
 settings! {
@@ -41,6 +41,13 @@ impl From<MeshData> for TriangleMesh {
 impl TriangleMesh {
     const MAX_TRIANGLES: usize = 4_000_000;
 
+    /// A square of side 1 that faces +z.
+    pub(crate) fn square() -> Self {
+        let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)];
+        let positions = corners.map(|(x, y)| Vec3::new(x, y, 0.0)).into();
+        MeshData { positions, indices: vec![0, 1, 2, 0, 2, 3], ..MeshData::default() }.into()
+    }
+
     /// The vertices and triangles.
     pub fn data(&self) -> &MeshData {
         &self.0
@@ -59,6 +66,7 @@ impl TriangleMesh {
 /// Its parts are not visited: a mesh from code is far longer than any list in a file.
 impl Setting for TriangleMesh {
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
+        *self = Self::default();
         Arc::make_mut(&mut self.0).read(node, reader)
     }
 
@@ -90,6 +98,10 @@ impl Setting for TriangleMesh {
                 Err(Problem::expected("a mesh with a usable triangle", "none that has an area"))
             }
         }
+    }
+
+    fn form(&mut self) -> Form<'_> {
+        Form::Wrapper(Arc::<MeshData>::make_mut(&mut self.0))
     }
 
     fn describe(manual: &mut Manual) -> String {

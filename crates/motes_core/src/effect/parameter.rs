@@ -5,7 +5,7 @@ use bevy_reflect::Reflect;
 use crate::{
     EffectError, Problem,
     file::Kind,
-    setting::{Node, Quantity, Reader, Setting, Step, Visitor, reference::Manual},
+    setting::{Form, Help, Node, Quantity, Reader, Setting, Step, Visitor, reference::Manual},
 };
 
 /// A named number. Any number in a file can follow it, by giving its name in quotes.
@@ -30,6 +30,12 @@ impl Parameters {
     /// Each parameter in turn.
     pub fn iter(&self) -> impl Iterator<Item = &Parameter> {
         self.0.iter()
+    }
+
+    /// The list itself, for an editor.
+    #[doc(hidden)]
+    pub fn list_mut(&mut self) -> &mut Vec<Parameter> {
+        &mut self.0
     }
 
     /// The parameter called `name`.
@@ -61,6 +67,10 @@ impl Setting for (f32, f32) {
         super::value::check_order(self.0, self.1)
     }
 
+    fn form(&mut self) -> Form<'_> {
+        Form::Tuple
+    }
+
     fn describe(_: &mut Manual) -> String {
         "`(min, max)`".into()
     }
@@ -80,6 +90,18 @@ impl Setting for Parameter {
         visitor(Step::Field("value"), None, &mut self.value);
         visitor(Step::Field("range"), None, &mut self.range);
         visitor(Step::Field("help"), None, &mut self.help);
+    }
+
+    fn form(&mut self) -> Form<'_> {
+        Form::Group
+    }
+
+    fn help(&self, field: &str) -> Option<Help> {
+        match field {
+            "value" => Some(&["Its value until an instance sets another."]),
+            "range" => Some(&["The two ends of its slider."]),
+            _ => Some(&["The slider's tooltip."]),
+        }
     }
 
     fn describe(_: &mut Manual) -> String {
@@ -103,7 +125,7 @@ impl Setting for Parameters {
             if self.get(&parameter.name).is_some() {
                 return Err(reader.error(Problem::Repeated(parameter.name), key.position));
             }
-            reader.part(Step::Index(index), &mut parameter, value)?;
+            reader.keyed(Step::Index(index), &mut parameter, key, value)?;
             self.0.push(parameter);
         }
         Ok(())
@@ -111,6 +133,10 @@ impl Setting for Parameters {
 
     fn visit(&mut self, visitor: &mut Visitor) {
         self.0.visit(visitor);
+    }
+
+    fn form(&mut self) -> Form<'_> {
+        Form::List(&mut self.0)
     }
 
     fn describe(manual: &mut Manual) -> String {

@@ -20,7 +20,7 @@ settings! {
         /// Light from all round. At 1, a surface shows about its own colour.
         ambient: f32 = 0.15 => Quantity::FACTOR,
         /// The time that its picture in the gallery shows.
-        moment: f32 = 3.0 => Quantity::TIME.within(0.0, 600.0),
+        moment: f32 = 3.0 => Quantity::TIME.within(0.0, 600.0).usually(0.0, 20.0),
         /// Scenery.
         props: Vec<Prop> = Vec::new(),
         /// Parameters that follow the pointer.
@@ -42,7 +42,7 @@ settings! {
     /// A 3D camera that looks at a point.
     pub struct Orbit {
         /// How far it is from the target.
-        distance: f32 = 8.0 => Quantity::SPACING,
+        distance: f32 = 8.0 => Quantity::SPACING.usually(0.5, 100.0),
         /// The point that it looks at.
         target: Vec3 = Vec3::ZERO => Quantity::POSITION,
         /// Degrees round the target: 0 is on +z, and 90 is on +x.
@@ -120,7 +120,7 @@ settings! {
     /// A level, lit disc.
     pub struct Floor {
         /// Its radius.
-        radius: f32 = 50.0 => Quantity::SPACING,
+        radius: f32 = 50.0 => Quantity::SPACING.usually(0.5, 500.0),
         /// Its height.
         height: f32 = 0.0 => Quantity::POSITION,
         /// Its colour.

@@ -30,9 +30,9 @@ settings! {
         /// Multiplies the width, from 0 at the head to 1 at the tail.
         width_along: OverLife<f32> = OverLife::default() => Quantity::FACTOR,
         /// Multiplies the colour, likewise.
-        color_along: OverLife<Color> = OverLife::default(),
+        color_along: OverLife<Color> = OverLife::default() => Quantity::LIGHT,
         /// As for a billboard.
-        brightness: f32 = 1.0 => Quantity::FACTOR,
+        brightness: f32 = 1.0 => Quantity::FACTOR.usually(0.0, 40.0),
         /// As for a billboard.
         lit: bool = false,
         /// As for a billboard.
@@ -66,7 +66,7 @@ choice! {
         /// Once, from the head to the tail.
         Stretch,
         /// Again after each such length, measured from the head.
-        Tile(f32),
+        Tile(f32) = 1.0,
         /// Once over a particle's life, so a young ribbon shows only the start of it.
         Life,
     } = Self::Stretch

@@ -27,7 +27,7 @@ choice! {
         /// whole `rate`, `bursts` and `keep_alive`.
         Picture(Cells),
         /// On the surface of these triangles, heading out of their fronts.
-        Mesh(TriangleMesh),
+        Mesh(TriangleMesh) = TriangleMesh::square(),
         /// Likewise on a mesh asset that the game can load, such as `"rock.glb#Mesh0/Primitive0"`.
         /// With an empty path, the game gives the mesh. `motes` has no mesh loaders, so there it
         /// emits nothing.

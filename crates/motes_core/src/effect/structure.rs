@@ -7,7 +7,7 @@ use bevy_math::Vec3;
 use super::{Collision, Force};
 use crate::{
     EffectError, Problem,
-    setting::{Node, Quantity, Reader, Setting, Step, Visitor, reference::Manual},
+    setting::{Form, Node, Quantity, Reader, Setting, Step, Visitor, reference::Manual},
 };
 
 settings! {
@@ -99,7 +99,7 @@ choice! {
         /// The distance between its ends at the start.
         AsPlaced,
         /// This length.
-        Exactly(f32),
+        Exactly(f32) = 1.0,
     } = Self::AsPlaced, or Exactly
 }
 
@@ -125,6 +125,10 @@ impl Setting for (String, String) {
     fn visit(&mut self, visitor: &mut Visitor) {
         visitor(Step::Field("a"), None, &mut self.0);
         visitor(Step::Field("b"), None, &mut self.1);
+    }
+
+    fn form(&mut self) -> Form<'_> {
+        Form::Tuple
     }
 
     fn describe(_: &mut Manual) -> String {

@@ -10,7 +10,7 @@ use crate::{
     EffectError, Problem,
     file::Kind,
     random::{Channel, Dice},
-    setting::{Node, Quantity, Reader, Setting, Step, Visitor, reference::Manual},
+    setting::{Form, Node, Quantity, Reader, Setting, Step, Visitor, reference::Manual},
 };
 
 /// A number drawn once for each particle. `2.0.into()` and `(1.0..3.0).into()` make one.
@@ -115,6 +115,14 @@ impl Setting for Value {
         *self = number.into();
     }
 
+    fn form(&mut self) -> Form<'_> {
+        match self {
+            Self::Constant(_) => Form::Leaf,
+            Self::Uniform { .. } => Form::Tuple,
+            Self::Normal { .. } => Form::Group,
+        }
+    }
+
     fn describe(_: &mut Manual) -> String {
         "value".into()
     }
@@ -158,6 +166,10 @@ impl Setting for Value3 {
         visitor(Step::Field("x"), None, &mut self.x);
         visitor(Step::Field("y"), None, &mut self.y);
         visitor(Step::Field("z"), None, &mut self.z);
+    }
+
+    fn form(&mut self) -> Form<'_> {
+        Form::Tuple
     }
 
     fn describe(_: &mut Manual) -> String {
@@ -225,10 +237,10 @@ impl<T, const N: usize> From<[(f32, T); N]> for OverLife<T> {
 }
 
 /// One key of an [`OverLife`].
-#[derive(Default)]
+#[derive(Default, Clone, PartialEq)]
 struct Key<T>(f32, T);
 
-impl<T: Setting> Setting for Key<T> {
+impl<T: Setting + Default + Clone + PartialEq> Setting for Key<T> {
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
         reader.tuple(self, "`(fraction of life, value)`", node)
     }
@@ -238,12 +250,16 @@ impl<T: Setting> Setting for Key<T> {
         visitor(Step::Field("value"), None, &mut self.1);
     }
 
+    fn form(&mut self) -> Form<'_> {
+        Form::Tuple
+    }
+
     fn describe(manual: &mut Manual) -> String {
         format!("`(fraction of life, {})`", T::describe(manual))
     }
 }
 
-impl<T: Setting + Default + Copy> Setting for OverLife<T> {
+impl<T: Setting + Default + Copy + PartialEq> Setting for OverLife<T> {
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
         let mut keys = Vec::<Key<T>>::new();
         keys.read(node, reader)?;
@@ -273,6 +289,10 @@ impl<T: Setting + Default + Copy> Setting for OverLife<T> {
             }
             None => Ok(()),
         }
+    }
+
+    fn form(&mut self) -> Form<'_> {
+        Form::List(&mut self.0)
     }
 
     fn describe(manual: &mut Manual) -> String {

@@ -11,9 +11,9 @@ settings! {
         /// is right and +y is up. Red, green and blue are x, y and z: 1 is -1, 128 is 0 and 255 is 1.
         picture: Picture = Picture::default(),
         /// Slices across the picture.
-        columns: u32 = 1 => Quantity::COUNT.within(1.0, 1024.0),
+        columns: u32 = 1 => Quantity::COUNT.within(1.0, 1024.0).usually(1.0, 64.0),
         /// Slices down the picture.
-        rows: u32 = 1 => Quantity::COUNT.within(1.0, 1024.0),
+        rows: u32 = 1 => Quantity::COUNT.within(1.0, 1024.0).usually(1.0, 64.0),
         /// The acceleration for a vector of length 1.
         strength: f32 = 10.0 => Quantity::ACCELERATION,
         /// The box's full width, height and depth.

@@ -1,11 +1,19 @@
 //! Effect files: reading one, and playing it with other parameter values.
 
+mod attachment;
+mod draft;
+mod edit;
 mod reader;
+mod splice;
 mod syntax;
 
-use std::{cell::LazyCell, collections::HashMap};
+use std::{collections::HashMap, sync::Arc};
 
+pub use attachment::Attachment;
+pub use draft::Draft;
+pub use edit::Edit;
 pub use reader::Reader;
+use reader::Span;
 pub(crate) use reader::read_path;
 pub(crate) use syntax::Kind;
 pub use syntax::Node;
@@ -23,7 +31,9 @@ pub struct EffectFile {
     effect: Effect,
     name: Option<String>,
     bindings: Vec<(FieldPath, usize)>,
-    positions: HashMap<FieldPath, (usize, usize)>,
+    spans: HashMap<FieldPath, Span>,
+    bytes: Option<Arc<[u8]>>,
+    attached: HashMap<String, Arc<Attachment>>,
 }
 
 impl EffectFile {
@@ -33,25 +43,49 @@ impl EffectFile {
     /// Checks an effect built in code.
     pub fn new(mut effect: Effect) -> Result<Self, EffectError> {
         effect.validate()?;
-        Ok(Self { effect, name: None, bindings: Vec::new(), positions: HashMap::new() })
+        let (bindings, spans, attached) = Default::default();
+        Ok(Self { effect, name: None, bindings, spans, bytes: None, attached })
     }
 
     /// Reads and checks a file. Errors call it `name`. Its pictures and shaders are still to be
     /// [attached](Self::attach).
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, EffectError> {
+        Self::read_unchecked(name, bytes)?.checked()
+    }
+
+    fn read_unchecked(name: &str, bytes: &[u8]) -> Result<Self, EffectError> {
         let mut reader = Reader::default();
         let effect = read_effect(bytes, &mut reader).map_err(|error| error.in_file(name))?;
-        let Reader { bindings, positions, .. } = reader;
-        let mut file = Self { effect, name: Some(name.to_owned()), bindings, positions };
-        file.effect.validate().map_err(|error| file.locate(error))?;
+        let Reader { bindings, spans, .. } = reader;
+        let (name, bytes) = (Some(name.to_owned()), Some(bytes.into()));
+        Ok(Self { effect, name, bindings, spans, bytes, attached: HashMap::new() })
+    }
+
+    fn checked(mut self) -> Result<Self, EffectError> {
+        self.effect.validate().map_err(|error| self.locate(error))?;
 
         // Every position of every slider must be playable.
-        for parameter in &file.effect.parameters.0 {
+        for parameter in &self.effect.parameters.0 {
             for end in [parameter.range.0, parameter.range.1] {
-                file.with_parameters([(parameter.name.as_str(), end)])?;
+                self.with_parameters([(parameter.name.as_str(), end)])?;
             }
         }
-        Ok(file)
+        Ok(self)
+    }
+
+    /// What errors call it, if it was read from a file.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The file that it was read from.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        self.bytes.as_deref()
+    }
+
+    /// The pictures and shaders that have been attached, by their paths.
+    pub fn attached(&self) -> &HashMap<String, Arc<Attachment>> {
+        &self.attached
     }
 
     /// A file's bytes as text, decoded as [`read`](Self::read) decodes them.
@@ -76,56 +110,71 @@ impl EffectFile {
                 .map_err(|problem| self.locate(EffectError::new(FieldPath::default(), problem)))?;
             effect.parameters.0[index].value = value;
             for (path, _) in self.bindings.iter().filter(|(_, bound)| *bound == index) {
-                setting::set_number(&mut effect, path.steps(), value);
+                (&mut effect as &mut dyn Setting)
+                    .at(path.steps(), |part, _| part.set_number(value));
             }
         }
         effect.validate().map_err(|error| self.locate(self.blame_parameter(error)))?;
         Ok(effect)
     }
 
-    /// The path of each picture and shader that the file names, once each.
+    /// The path of each picture and shader that is still to be attached, once each.
     pub fn attachments(&self) -> Vec<String> {
         let (mut effect, mut paths) = (self.effect.clone(), Vec::new());
         setting::for_each(&mut effect, |_, it: &mut Picture| {
-            paths.extend(it.path().map(From::from))
+            paths.extend(it.path().filter(|_| it.rgba().is_empty()).map(From::from))
         });
-        setting::for_each(&mut effect, |_, it: &mut Wgsl| paths.extend(it.path().map(From::from)));
+        setting::for_each(&mut effect, |_, it: &mut Wgsl| {
+            paths.extend(it.path().filter(|_| it.source().is_none()).map(From::from))
+        });
         paths.sort();
         paths.dedup();
         paths
     }
 
+    /// Attaches every picture and shader. `find` gives each by its path, or says why it cannot.
+    pub fn with_attachments(
+        mut self,
+        mut find: impl FnMut(&str) -> Result<Arc<Attachment>, String>,
+    ) -> Result<Self, EffectError> {
+        self.attachments().iter().try_for_each(|path| self.attach(path, find(path)))?;
+        Ok(self)
+    }
+
     /// Gives what is named `path` its file's contents, or reports where the effect names a file
     /// that could not be used. The error in `contents` says why it could not be read.
-    pub fn attach(&mut self, path: &str, contents: Result<&[u8], &str>) -> Result<(), EffectError> {
-        let picture = LazyCell::new(|| {
-            let bytes = contents.map_err(|why| PictureError::Unreadable(why.to_owned()));
-            let problem = |cause| Problem::Picture { path: path.to_owned(), cause };
-            bytes.and_then(Picture::decode).map_err(problem)
-        });
-        let shader = LazyCell::new(|| {
-            let text = contents.map_err(str::to_owned).and_then(|bytes| {
-                syntax::decode(bytes).map_err(|error| error.problem().to_string())
-            });
-            let problem = |cause| Problem::Shader { path: path.to_owned(), cause };
-            text.map_err(WgslError::Unreadable).and_then(|text| Wgsl::new(&text)).map_err(problem)
-        });
+    pub fn attach(
+        &mut self,
+        path: &str,
+        contents: Result<Arc<Attachment>, String>,
+    ) -> Result<(), EffectError> {
+        let picture = || {
+            let file = contents.clone().map_err(PictureError::Unreadable);
+            file.and_then(|file| file.picture())
+                .map_err(|cause| Problem::Picture { path: path.to_owned(), cause })
+        };
+        let shader = || {
+            let file = contents.clone().map_err(WgslError::Unreadable);
+            file.and_then(|file| file.shader())
+                .map_err(|cause| Problem::Shader { path: path.to_owned(), cause })
+        };
 
         let mut failure = None;
-        let mut note = |field: &FieldPath, result: Result<(), &Problem>| {
-            let error = result.err().map(|why| EffectError::new(field.clone(), why.clone()));
+        let mut note = |field: &FieldPath, result: Result<(), Problem>| {
+            let error = result.err().map(|why| EffectError::new(field.clone(), why));
             failure = failure.take().or(error);
         };
         setting::for_each(&mut self.effect, |field, own: &mut Picture| {
             if own.path() == Some(path) {
-                note(field, picture.as_ref().map(|picture| own.fill_from(picture)));
+                note(field, picture().map(|picture| own.fill_from(&picture)));
             }
         });
         setting::for_each(&mut self.effect, |field, own: &mut Wgsl| {
             if own.path() == Some(path) {
-                note(field, shader.as_ref().map(|shader| own.fill_from(shader)));
+                note(field, shader().map(|shader| own.fill_from(&shader)));
             }
         });
+        self.attached.extend(contents.ok().map(|file| (path.to_owned(), file)));
         // Some rules depend on a picture's size.
         failure.map_or_else(|| self.effect.validate(), Err).map_err(|error| self.locate(error))
     }
@@ -157,9 +206,9 @@ impl EffectFile {
     /// Adds the file's name, and the position of the field or else of the nearest one around it.
     fn locate(&self, mut error: EffectError) -> EffectError {
         let mut path = error.path().clone();
-        while !self.positions.contains_key(&path) && path.pop().is_some() {}
-        if let Some(position) = self.positions.get(&path) {
-            error = error.at(*position);
+        while !self.spans.contains_key(&path) && path.pop().is_some() {}
+        if let Some(span) = self.spans.get(&path).filter(|_| !path.is_empty()) {
+            error = error.at(span.position);
         }
         match &self.name {
             Some(name) => error.in_file(name),
@@ -191,5 +240,6 @@ fn read_effect(bytes: &[u8], reader: &mut Reader) -> Result<Effect, EffectError>
         reader.parameters.clone_from(&effect.parameters.0);
     }
     effect.read(&root, reader)?;
+    reader.spans.insert(FieldPath::default(), Span::of(&root));
     Ok(effect)
 }

@@ -1,6 +1,6 @@
 //! Fills settings from a tree of values, noting where each came from.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use super::{Kind, Node};
 use crate::{
@@ -17,8 +17,49 @@ pub struct Reader {
     pub(super) parameters: Vec<Parameter>,
     /// Each field that names a parameter, with that parameter's index.
     pub(super) bindings: Vec<(FieldPath, usize)>,
-    /// The line and column of each field read.
-    pub(super) positions: HashMap<FieldPath, (usize, usize)>,
+    /// Where each part that was read stands.
+    pub(super) spans: HashMap<FieldPath, Span>,
+}
+
+/// Where a part stands in the text.
+#[derive(Debug, Clone)]
+pub(super) struct Span {
+    /// Line and column.
+    pub position: (usize, usize),
+    pub value: Range<usize>,
+    pub brackets: Option<Brackets>,
+    /// Whether its brackets are also those of the name before it.
+    pub shares_brackets: bool,
+    /// Where it starts, name and all, if it is an entry that could be taken out.
+    pub entry_start: Option<usize>,
+    /// A parameter's name.
+    pub key: Option<Range<usize>>,
+}
+
+/// What can be added between a value's brackets.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Brackets {
+    Fields,
+    Items,
+}
+
+impl Span {
+    pub fn of(node: &Node) -> Self {
+        let brackets = match node.kind {
+            Kind::Fields(_) => Some(Brackets::Fields),
+            Kind::List(_) | Kind::Map(_) => Some(Brackets::Items),
+            _ => None,
+        };
+        let Node { position, shares_brackets, .. } = *node;
+        Self {
+            position,
+            value: node.span.clone(),
+            brackets,
+            shares_brackets,
+            entry_start: None,
+            key: None,
+        }
+    }
 }
 
 impl Reader {
@@ -38,10 +79,42 @@ impl Reader {
         node: &Node,
     ) -> Result<(), EffectError> {
         self.path.push(step);
-        self.positions.insert(self.path.clone(), node.position);
+        self.spans.insert(self.path.clone(), Span::of(node));
         let result = part.read(node, self);
         self.path.pop();
         result
+    }
+
+    /// Reads a part that stands between commas, from the byte `start` on.
+    pub(crate) fn entry(
+        &mut self,
+        step: Step,
+        part: &mut dyn Setting,
+        node: &Node,
+        start: usize,
+    ) -> Result<(), EffectError> {
+        self.part(step, part, node)?;
+        self.mark(step, |span| span.entry_start = Some(start));
+        Ok(())
+    }
+
+    /// Reads the value of a map's entry.
+    pub(crate) fn keyed(
+        &mut self,
+        step: Step,
+        part: &mut dyn Setting,
+        key: &Node,
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        self.entry(step, part, node, key.span.start)?;
+        self.mark(step, |span| span.key = Some(key.span.clone()));
+        Ok(())
+    }
+
+    fn mark(&mut self, step: Step, change: impl FnOnce(&mut Span)) {
+        if let Some(span) = self.spans.get_mut(&self.path.join(step)) {
+            change(span);
+        }
     }
 
     /// A number, a word for infinity, or the name of a parameter, which binds this field to it.
@@ -63,7 +136,8 @@ impl Reader {
             }
             // `Drag(0,5)`, meant as one number.
             Kind::Tuple(items) if items.len() == 2 && touches_comma(items) => {
-                Err(self.expected("one number, with a point and not a decimal comma", node))
+                Err(self
+                    .expected("one number (a point and not a decimal comma, and no range)", node))
             }
             _ => Err(self.expected("a number, or a parameter's name in quotes", node)),
         }
@@ -105,6 +179,7 @@ impl Reader {
                 return Err(self.error(Problem::Repeated(entry.name.clone()), entry.position));
             }
             self.field(setting, name, &entry.value)?;
+            self.mark(Step::Field(name), |span| span.entry_start = Some(entry.start));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! From the bytes of a file to a tree of values that know their place in it.
 
-use std::fmt;
+use std::{fmt, ops::Range};
 
 use ron::error::{Error, Position, SpannedError};
 use ron2::ast::{Expr, StructBody, StructField, TupleElement};
@@ -18,6 +18,10 @@ pub struct Node {
     pub(crate) kind: Kind,
     /// Line and column, from 1.
     pub(crate) position: (usize, usize),
+    /// Its bytes in the text.
+    pub(crate) span: Range<usize>,
+    /// Whether its brackets are also those of the name before it, as in `Box(1, 2, 3)`.
+    pub(crate) shares_brackets: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -37,6 +41,8 @@ pub(crate) enum Kind {
 pub(crate) struct Entry {
     pub name: String,
     pub position: (usize, usize),
+    /// The first byte of its name.
+    pub start: usize,
     pub value: Node,
 }
 
@@ -89,7 +95,21 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, EffectError> {
     }
 }
 
+/// Encodes text as `original` was encoded.
+pub(crate) fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
+    match original {
+        [0xff, 0xfe, ..] => units().flat_map(u16::to_le_bytes).collect(),
+        [0xfe, 0xff, ..] => units().flat_map(u16::to_be_bytes).collect(),
+        [0xef, 0xbb, 0xbf, ..] => format!("\u{feff}{text}").into_bytes(),
+        _ => text.into(),
+    }
+}
+
 pub(crate) fn parse(text: &str) -> Result<Node, EffectError> {
+    // Each no-break space loses a byte below. These are the places where it has.
+    let shortened =
+        text.match_indices('\u{a0}').enumerate().map(|(nth, (at, _))| at - nth).collect();
     // Text pasted from a web page has no-break spaces.
     let text = forward_slashes(text).replace('\u{a0}', " ") + "\n";
     // `ron2` gives each value's place, but its recovery from some mistakes never ends, as on a
@@ -104,7 +124,7 @@ pub(crate) fn parse(text: &str) -> Result<Node, EffectError> {
         };
         syntax(message, start(error.span()))
     })?;
-    convert(document.value.as_ref().ok_or_else(|| syntax(EMPTY, (1, 1)))?)
+    Converter { shortened }.node(document.value.as_ref().ok_or_else(|| syntax(EMPTY, (1, 1)))?)
 }
 
 /// Turns `\` into `/` in quoted file names, where RON would take it for an escape. Every
@@ -183,54 +203,71 @@ fn start(span: &ron2::error::Span) -> (usize, usize) {
     (span.start.line, span.start.col)
 }
 
-fn convert(expr: &Expr) -> Result<Node, EffectError> {
-    let position = start(expr.span());
-    let kind = match expr {
-        Expr::Unit(_) => Kind::Fields(Vec::new()),
-        Expr::Bool(value) => Kind::Bool(value.value),
-        Expr::String(text) => Kind::Text(text.value.clone()),
-        Expr::Number(number) => {
-            let wrong = |_| syntax(format!("`{}` is not a decimal number", number.raw), position);
-            Kind::Number(number.raw.replace('_', "").parse().map_err(wrong)?)
-        }
-        Expr::Seq(list) => {
-            Kind::List(list.items.iter().map(|item| convert(&item.expr)).collect::<Result<_, _>>()?)
-        }
-        Expr::Tuple(tuple) => Kind::Tuple(items(&tuple.elements)?),
-        Expr::AnonStruct(group) => fields(&group.fields)?,
-        Expr::Map(map) => Kind::Map(
-            (map.entries.iter())
-                .map(|entry| Ok((convert(&entry.key)?, convert(&entry.value)?)))
-                .collect::<Result<_, EffectError>>()?,
-        ),
-        Expr::Struct(named) => {
-            let body = match &named.body {
-                None => None,
-                Some(StructBody::Fields(body)) => {
-                    Some(Node { kind: fields(&body.fields)?, position })
-                }
-                Some(StructBody::Tuple(body)) => match items(&body.elements)? {
-                    mut items if items.len() <= 1 => items.pop(),
-                    items => Some(Node { kind: Kind::Tuple(items), position }),
-                },
-            };
-            Kind::Named(named.name.name.to_string(), body.map(Box::new))
-        }
-        Expr::Option(option) if option.value.is_none() => Kind::Named("None".into(), None),
-        Expr::Option(_) => return Err(syntax("write the value without `Some(...)`", position)),
-        _ => return Err(syntax(QUOTES, position)),
-    };
-    Ok(Node { kind, position })
+struct Converter {
+    shortened: Vec<usize>,
 }
 
-fn items(elements: &[TupleElement]) -> Result<Vec<Node>, EffectError> {
-    elements.iter().map(|element| convert(&element.expr)).collect()
-}
+impl Converter {
+    /// From the text that was parsed to the text that was given.
+    fn offset(&self, offset: usize) -> usize {
+        offset + self.shortened.partition_point(|&at| at < offset)
+    }
 
-fn fields(fields: &[StructField]) -> Result<Kind, EffectError> {
-    let entry = |field: &StructField| {
-        let (name, position) = (field.name.name.to_string(), start(&field.name.span));
-        Ok(Entry { name, position, value: convert(&field.value)? })
-    };
-    fields.iter().map(entry).collect::<Result<_, _>>().map(Kind::Fields)
+    fn node(&self, expr: &Expr) -> Result<Node, EffectError> {
+        let position = start(expr.span());
+        let span = self.offset(expr.span().start_offset)..self.offset(expr.span().end_offset);
+        let kind = match expr {
+            Expr::Unit(_) => Kind::Fields(Vec::new()),
+            Expr::Bool(value) => Kind::Bool(value.value),
+            Expr::String(text) => Kind::Text(text.value.clone()),
+            Expr::Number(number) => {
+                let wrong =
+                    |_| syntax(format!("`{}` is not a decimal number", number.raw), position);
+                Kind::Number(number.raw.replace('_', "").parse().map_err(wrong)?)
+            }
+            Expr::Seq(list) => Kind::List(
+                list.items.iter().map(|item| self.node(&item.expr)).collect::<Result<_, _>>()?,
+            ),
+            Expr::Tuple(tuple) => Kind::Tuple(self.items(&tuple.elements)?),
+            Expr::AnonStruct(group) => self.fields(&group.fields)?,
+            Expr::Map(map) => Kind::Map(
+                (map.entries.iter())
+                    .map(|entry| Ok((self.node(&entry.key)?, self.node(&entry.value)?)))
+                    .collect::<Result<_, EffectError>>()?,
+            ),
+            Expr::Struct(named) => {
+                let bracketed = |kind, open: &ron2::error::Span| {
+                    let span = self.offset(open.start_offset)..span.end;
+                    Some(Node { kind, position, span, shares_brackets: true })
+                };
+                let body = match &named.body {
+                    None => None,
+                    Some(StructBody::Fields(body)) => {
+                        bracketed(self.fields(&body.fields)?, &body.open_brace)
+                    }
+                    Some(StructBody::Tuple(body)) => match self.items(&body.elements)? {
+                        mut items if items.len() <= 1 => items.pop(),
+                        items => bracketed(Kind::Tuple(items), &body.open_paren),
+                    },
+                };
+                Kind::Named(named.name.name.to_string(), body.map(Box::new))
+            }
+            Expr::Option(option) if option.value.is_none() => Kind::Named("None".into(), None),
+            Expr::Option(_) => return Err(syntax("write the value without `Some(...)`", position)),
+            _ => return Err(syntax(QUOTES, position)),
+        };
+        Ok(Node { kind, position, span, shares_brackets: false })
+    }
+
+    fn items(&self, elements: &[TupleElement]) -> Result<Vec<Node>, EffectError> {
+        elements.iter().map(|element| self.node(&element.expr)).collect()
+    }
+
+    fn fields(&self, fields: &[StructField]) -> Result<Kind, EffectError> {
+        let entry = |StructField { name, value, .. }: &StructField| {
+            let (position, start) = (start(&name.span), self.offset(name.span.start_offset));
+            Ok(Entry { name: name.name.to_string(), position, start, value: self.node(value)? })
+        };
+        fields.iter().map(entry).collect::<Result<_, _>>().map(Kind::Fields)
+    }
 }

@@ -3,7 +3,7 @@
 use bevy_color::{Color, ColorToComponents, Srgba};
 use bevy_math::{Vec2, Vec3};
 
-use super::{Node, Quantity, Reader, Setting, Step, Visitor, reference::Manual};
+use super::{Form, Node, Quantity, Reader, Setting, Step, Visitor, reference::Manual};
 use crate::{EffectError, Problem, file::Kind};
 
 /// The most items in any list: emitters, forces, bursts and so on.
@@ -108,6 +108,10 @@ macro_rules! vector_setting {
                 $(visitor(Step::Field(stringify!($axis)), None, &mut self.$axis);)+
             }
 
+            fn form(&mut self) -> Form<'_> {
+                Form::Tuple
+            }
+
             fn describe(_: &mut Manual) -> String {
                 $form.into()
             }
@@ -144,11 +148,14 @@ impl Setting for Color {
         Ok(())
     }
 
-    fn check(&self, _: Quantity) -> Result<(), Problem> {
+    fn check(&self, quantity: Quantity) -> Result<(), Problem> {
+        let most = if quantity == Quantity::LIGHT { quantity.max } else { 1.0 };
         // The margin lets in what conversion from another colour space has rounded.
-        let channels = self.to_srgba().to_f32_array();
-        match channels.iter().find(|channel| !(-0.001..=1.001).contains(*channel)) {
-            Some(channel) => Err(Problem::expected("colour channels from 0 to 1", channel)),
+        let mut channels = self.to_srgba().to_f32_array().into_iter().zip([most, most, most, 1.0]);
+        match channels.find(|(channel, most)| !(-0.001..=most + 0.001).contains(channel)) {
+            Some((channel, most)) => {
+                Err(Problem::expected(format!("colour channels from 0 to {most}"), channel))
+            }
             None => Ok(()),
         }
     }
@@ -158,16 +165,22 @@ impl Setting for Color {
     }
 
     fn spell(&self) -> Option<String> {
-        Some(format!("{:?}", self.to_srgba().to_hex().to_lowercase()))
+        let channels = self.to_srgba().to_f32_array();
+        let is_byte =
+            |channel: &f32| (channel * 255.0 - (channel * 255.0).round().min(255.0)).abs() < 1e-3;
+        Some(match channels.iter().all(is_byte) {
+            true => format!("{:?}", self.to_srgba().to_hex().to_lowercase()),
+            false => format!("({})", channels.map(|channel| channel.to_string()).join(", ")),
+        })
     }
 }
 
-impl<T: Setting + Default> Setting for Vec<T> {
+impl<T: Setting + Default + Clone + PartialEq> Setting for Vec<T> {
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
         let items = reader.list(node)?;
         *self = items.iter().map(|_| T::default()).collect();
         for (index, (item, node)) in self.iter_mut().zip(items).enumerate() {
-            reader.part(Step::Index(index), item, node)?;
+            reader.entry(Step::Index(index), item, node, node.span.start)?;
         }
         Ok(())
     }
@@ -183,6 +196,10 @@ impl<T: Setting + Default> Setting for Vec<T> {
             return Err(Problem::expected(format!("at most {MAX_ITEMS} items"), self.len()));
         }
         Ok(())
+    }
+
+    fn form(&mut self) -> Form<'_> {
+        Form::List(self)
     }
 
     fn describe(manual: &mut Manual) -> String {

@@ -53,6 +53,17 @@ macro_rules! settings {
                 $($(self.$inner.visit(visitor);)+)?
             }
 
+            fn form(&mut self) -> $crate::setting::Form<'_> {
+                $crate::setting::Form::Group
+            }
+
+            fn help(&self, field: &str) -> Option<$crate::setting::Help> {
+                match field {
+                    $(stringify!($field) => Some(&[$($help),+]),)+
+                    _ => None $($(.or(self.$inner.help(field)))+)?,
+                }
+            }
+
             fn check(&self, _quantity: $crate::setting::Quantity) -> Result<(), $crate::Problem> {
                 $($(self.$inner.check(_quantity)?;)+)?
                 settings!(@rule self $($this)?)
@@ -84,14 +95,15 @@ macro_rules! settings {
     (@rule $self:ident $this:ident) => { $self.rule() };
 }
 
-/// Declares an enum of settings. A variant is a bare name or holds one setting. The default
+/// Declares an enum of settings. A variant is a bare name or holds one setting, which starts
+/// as its type's default or as what follows `=`. The enum's default
 /// follows the closing brace, and `or Variant` after it lets a file leave that name out.
 macro_rules! choice {
     (
         $(#[doc = $about:literal])+
         $(#[derive($($derive:path),+)])?
         pub enum $name:ident {
-            $($(#[doc = $help:literal])+ $variant:ident $(($payload:ty))?,)+
+            $($(#[doc = $help:literal])+ $variant:ident $(($payload:ty) $(= $start:expr)?)?,)+
         } = $default:expr $(, or $plain:ident)?
     ) => {
         $(#[doc = $about])+
@@ -107,8 +119,20 @@ macro_rules! choice {
             }
         }
 
-        impl $name {
-            /// The chosen name, and what the choice holds.
+        impl $crate::setting::Choice for $name {
+            fn options(&self) -> &'static [(&'static str, $crate::setting::Help)] {
+                &[$((stringify!($variant), &[$($help),+])),+]
+            }
+
+            fn choose(&mut self, index: usize) {
+                let options = [$(Self::$variant $((choice!(@start $payload $(, $start)?)))?),+];
+                *self = options[index].clone();
+            }
+
+            fn is_plain(&self) -> bool {
+                false $(|| matches!(self, Self::$plain(_)))?
+            }
+
             fn chosen(&mut self) -> (&'static str, Option<&mut dyn $crate::setting::Setting>) {
                 match self {
                     $(choice!(@pattern $variant held $($payload)?) => {
@@ -124,6 +148,7 @@ macro_rules! choice {
                 node: &$crate::setting::Node,
                 reader: &mut $crate::setting::Reader,
             ) -> Result<(), $crate::EffectError> {
+                use $crate::setting::Choice;
                 $(if !node.is_named() {
                     *self = Self::$plain(Default::default());
                     let held = self.chosen().1;
@@ -131,14 +156,16 @@ macro_rules! choice {
                         reader.part($crate::setting::Step::Held, held, node)
                     });
                 })?
-                let options = [$(Self::$variant $((<$payload>::default()))?),+];
-                let index = reader.choose(&[$(stringify!($variant)),+], node)?;
-                *self = options[index].clone();
+                self.choose(reader.choose(&[$(stringify!($variant)),+], node)?);
                 reader.payload(self.chosen().1, node)
             }
 
+            fn form(&mut self) -> $crate::setting::Form<'_> {
+                $crate::setting::Form::Choice(self)
+            }
+
             fn visit(&mut self, visitor: &mut $crate::setting::Visitor) {
-                if let Some(held) = self.chosen().1 {
+                if let Some(held) = $crate::setting::Choice::chosen(self).1 {
                     visitor($crate::setting::Step::Held, None, held);
                 }
             }
@@ -157,10 +184,12 @@ macro_rules! choice {
                 $(if let Self::$plain(held) = self {
                     return held.spell();
                 })?
-                Some(self.clone().chosen().0.to_owned())
+                Some($crate::setting::Choice::chosen(&mut self.clone()).0.to_owned())
             }
         }
     };
+    (@start $payload:ty) => { <$payload>::default() };
+    (@start $payload:ty, $start:expr) => { $start };
     (@pattern $variant:ident $held:ident) => { Self::$variant };
     (@pattern $variant:ident $held:ident $payload:ty) => { Self::$variant($held) };
     (@held $held:ident) => { None };

@@ -1,21 +1,26 @@
 //! One declaration for each field of an effect.
 //!
 //! The `settings!` and `choice!` macros take a field's name, type, default, unit, range and help
-//! text, and implement [`Setting`] from them. Reading files, validation, parameters and the
-//! reference manual all work through that trait, so a new field needs no other code.
+//! text, and implement [`Setting`] from them. Reading and writing files, validation, parameters, the
+//! inspector and the reference manual all work through that trait, so a new field needs no other code.
 
 #[macro_use]
 mod declare;
 mod basic;
+mod form;
 mod path;
 mod quantity;
 pub mod reference;
+mod write;
 
 use std::any::Any;
 
 pub(crate) use basic::MAX_ITEMS;
+pub use form::{Choice, Erased, Form, Help, List};
 pub use path::{FieldPath, Step};
 pub use quantity::Quantity;
+pub use write::write;
+pub(crate) use write::{Known, Writer};
 
 pub use crate::file::{Node, Reader};
 use crate::{EffectError, Problem};
@@ -25,12 +30,22 @@ use crate::{EffectError, Problem};
 pub type Visitor<'a> = dyn FnMut(Step, Option<Quantity>, &mut dyn Setting) + 'a;
 
 /// A value that can stand in an effect file.
-pub trait Setting: Any {
+pub trait Setting: Any + Erased {
     /// Overwrites this with what the file says.
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError>;
 
     /// Visits the direct parts of this value.
     fn visit(&mut self, _visitor: &mut Visitor) {}
+
+    /// How it is built.
+    fn form(&mut self) -> Form<'_> {
+        Form::Leaf
+    }
+
+    /// The help text of one of its fields.
+    fn help(&self, _field: &str) -> Option<Help> {
+        None
+    }
 
     /// Checks this value alone; its parts have been checked already.
     fn check(&self, _quantity: Quantity) -> Result<(), Problem> {
@@ -45,7 +60,7 @@ pub trait Setting: Any {
     where
         Self: Sized;
 
-    /// This value as a file spells it, if it is simple enough for the manual's `Default` column.
+    /// This value as a file spells it, if it is a leaf or as simple as one.
     fn spell(&self) -> Option<String> {
         None
     }
@@ -84,25 +99,10 @@ pub(crate) fn walk(
 }
 
 /// Calls `action` on every part of `setting` that is a `T`.
-pub(crate) fn for_each<T: Setting>(
-    setting: &mut dyn Setting,
-    mut action: impl FnMut(&FieldPath, &mut T),
-) {
+pub fn for_each<T: Setting>(setting: &mut dyn Setting, mut action: impl FnMut(&FieldPath, &mut T)) {
     walk(setting, &mut |path, _, part| {
         if let Some(part) = (part as &mut dyn Any).downcast_mut() {
             action(path, part);
         }
     });
-}
-
-/// Sets the number that `steps` lead to.
-pub(crate) fn set_number(setting: &mut dyn Setting, steps: &[Step], number: f32) {
-    match steps.split_first() {
-        None => setting.set_number(number),
-        Some((first, rest)) => setting.visit(&mut |step, _, part| {
-            if step == *first {
-                set_number(part, rest, number);
-            }
-        }),
-    }
 }

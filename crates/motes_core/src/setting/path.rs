@@ -26,7 +26,18 @@ impl FieldPath {
         self.0.pop()
     }
 
-    pub(crate) fn steps(&self) -> &[Step] {
+    /// The path of one of its parts.
+    pub fn join(&self, step: Step) -> Self {
+        Self([&self.0[..], &[step]].concat())
+    }
+
+    /// The path of what holds it.
+    pub fn parent(&self) -> Option<Self> {
+        Some(Self(self.0.split_last()?.1.to_vec()))
+    }
+
+    /// From the effect down.
+    pub fn steps(&self) -> &[Step] {
         &self.0
     }
 

@@ -15,42 +15,53 @@ pub struct Quantity {
     pub max: f32,
     /// The word that stands for infinity, where that is allowed.
     pub endless: Option<&'static str>,
+    /// The ends of its slider, if a world unit is about a metre.
+    pub usual: (f32, f32),
 }
 
 impl Quantity {
     /// Large enough for any game, and small enough that squares and sums stay finite.
     const HUGE: f32 = 1e9;
 
-    pub(crate) const NUMBER: Self = Self::of("");
-    pub(crate) const FRACTION: Self = Self::of("").within(0.0, 1.0);
-    pub(crate) const FACTOR: Self = Self::of("").within(0.0, 1e4);
-    pub(crate) const COUNT: Self = Self::of("").within(0.0, 16_000_000.0);
+    /// A plain number.
+    pub const NUMBER: Self = Self::of("");
+    /// The channels of a colour that may be brighter than white, in sRGB.
+    pub const LIGHT: Self = Self::of("").within(0.0, 20.0);
+    /// From none to all.
+    pub const FRACTION: Self = Self::of("").within(0.0, 1.0);
+    pub(crate) const FACTOR: Self = Self::of("").within(0.0, 1e4).usually(0.0, 4.0);
+    pub(crate) const COUNT: Self = Self::of("").within(0.0, 16_000_000.0).usually(0.0, 1000.0);
     pub(crate) const POSITION: Self = Self::of("u");
     pub(crate) const LENGTH: Self = Self::of("u").at_least(0.0);
     pub(crate) const SPACING: Self = Self::of("u").at_least(1e-4);
     pub(crate) const REACH: Self = Self::SPACING.or("Unlimited");
-    pub(crate) const VELOCITY: Self = Self::of("u/s");
-    pub(crate) const ACCELERATION: Self = Self::of("u/s²");
+    pub(crate) const VELOCITY: Self = Self::of("u/s").usually(-20.0, 20.0);
+    pub(crate) const ACCELERATION: Self = Self::of("u/s²").usually(-30.0, 30.0);
     pub(crate) const TIME: Self = Self::of("s").at_least(0.0);
     pub(crate) const PERIOD: Self = Self::of("s").at_least(1e-3);
     pub(crate) const RATE: Self = Self::of("1/s").at_least(0.0);
-    pub(crate) const MASS: Self = Self::of("kg").at_least(1e-9);
-    pub(crate) const STIFFNESS: Self = Self::of("N/u").at_least(0.0).or("Unlimited");
+    pub(crate) const MASS: Self = Self::of("kg").at_least(1e-9).usually(0.001, 1000.0);
+    pub(crate) const STIFFNESS: Self =
+        Self::of("N/u").at_least(0.0).usually(0.0, 1e5).or("Unlimited");
     pub(crate) const STRAIN: Self = Self::FACTOR.at_least(1e-4).or("Unlimited");
-    pub(crate) const SUBSTEPS: Self = Self::of("").within(1.0, 256.0);
-    pub(crate) const ANGLE: Self = Self::of("°");
-    pub(crate) const TURNING: Self = Self::of("°/s");
+    pub(crate) const SUBSTEPS: Self = Self::of("").within(1.0, 256.0).usually(1.0, 64.0);
+    pub(crate) const ANGLE: Self = Self::of("°").usually(-360.0, 360.0);
+    pub(crate) const TURNING: Self = Self::of("°/s").usually(-720.0, 720.0);
 
     pub(crate) const fn of(unit: &'static str) -> Self {
-        Self { unit, min: -Self::HUGE, max: Self::HUGE, endless: None }
+        Self { unit, min: -Self::HUGE, max: Self::HUGE, endless: None, usual: (-10.0, 10.0) }
     }
 
     pub(crate) const fn at_least(self, min: f32) -> Self {
-        Self { min, ..self }
+        Self { min, usual: (min.max(self.usual.0), self.usual.1), ..self }
     }
 
     pub(crate) const fn within(self, min: f32, max: f32) -> Self {
-        Self { min, max, ..self }
+        Self { min, max, usual: (min, max), ..self }
+    }
+
+    pub(crate) const fn usually(self, min: f32, max: f32) -> Self {
+        Self { usual: (min.max(self.min), max), ..self }
     }
 
     pub(crate) const fn or(self, endless: &'static str) -> Self {

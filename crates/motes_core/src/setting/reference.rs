@@ -79,7 +79,7 @@ impl Manual {
 }
 
 /// The first paragraph of a doc comment, on one line. Later ones speak of Rust, not of files.
-fn prose(lines: &[&str]) -> String {
+pub fn prose(lines: &[&str]) -> String {
     let lines = lines.iter().map(|line| line.trim()).take_while(|line| !line.is_empty());
     lines.collect::<Vec<_>>().join(" ")
 }

@@ -12,7 +12,7 @@ use bevy::{
     },
     prelude::*,
 };
-use motes_core::{EffectError, EffectFile};
+use motes_core::{Attachment, EffectError, EffectFile};
 
 use super::EffectAsset;
 
@@ -82,7 +82,7 @@ impl EffectLoader {
         let mut file = EffectFile::read(&own.to_string(), &bytes)?;
         for path in file.attachments() {
             let bytes = self.attachment(own, &path, context).await;
-            file.attach(&path, bytes.as_deref().map_err(String::as_str))?;
+            file.attach(&path, bytes.map(Attachment::new))?;
         }
         Ok(file)
     }

@@ -7,7 +7,7 @@ mod watch;
 use std::sync::Arc;
 
 use bevy::{asset::AssetPath, prelude::*};
-use motes_core::{EffectError, EffectFile, Picture, effect::Effect};
+use motes_core::{Attachment, EffectError, EffectFile, Picture, effect::Effect};
 
 /// A valid effect, loaded from an `.effect.ron` file or built in code. Replacing one in `Assets`
 /// changes every instance that plays it.
@@ -33,11 +33,8 @@ impl EffectAsset {
         bytes: &[u8],
         mut read_file: impl FnMut(&str) -> std::io::Result<Vec<u8>>,
     ) -> Result<Self, EffectError> {
-        let mut file = EffectFile::read(name, bytes)?;
-        for path in file.attachments() {
-            let bytes = read_file(&path).map_err(|why| why.to_string());
-            file.attach(&path, bytes.as_deref().map_err(String::as_str))?;
-        }
+        let find = |path: &str| read_file(path).map(Attachment::new).map_err(|why| why.to_string());
+        let file = EffectFile::read(name, bytes)?.with_attachments(find)?;
         Ok(Self { file: Arc::new(file), path: None, error: None })
     }
 
@@ -68,6 +65,18 @@ impl EffectAsset {
     pub fn emitting_from(&self, picture: &Picture) -> Option<Self> {
         let mut file = EffectFile::clone(&self.file);
         (file.emit_from(picture) > 0).then(|| Self { file: file.into(), ..self.clone() })
+    }
+
+    /// What it plays, for an editor.
+    #[doc(hidden)]
+    pub fn file(&self) -> &Arc<EffectFile> {
+        &self.file
+    }
+
+    /// The same asset, playing an editor's version.
+    #[doc(hidden)]
+    pub fn playing(&self, file: Arc<EffectFile>) -> Self {
+        Self { file, path: self.path.clone(), error: None }
     }
 
     /// A path written in the file, as the asset server would be given it.

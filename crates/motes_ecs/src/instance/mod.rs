@@ -120,6 +120,10 @@ pub struct EffectParts(Vec<Entity>);
 #[derive(Component)]
 pub(crate) struct OwnEffectOnly;
 
+/// On a force field or a collider that an editor has switched off.
+#[derive(Component, Debug)]
+pub struct Muted;
+
 /// Whose particles a force field or a collider acts on.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Scope {

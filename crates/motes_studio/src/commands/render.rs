@@ -1,13 +1,10 @@
 //! `motes render`, and the gallery that `motes` writes when there is no display.
 
-use std::{fs, io, path::Path, time::Duration};
+use std::{fs, path::Path, time::Duration};
 
 use bevy::{camera::RenderTarget, log::LogPlugin, prelude::*};
 use bevy_motes::{prelude::*, scenes::Scene};
-use image::{
-    Delay, DynamicImage, Frame, ImageFormat, RgbImage,
-    codecs::gif::{GifEncoder, Repeat},
-};
+use image::RgbImage;
 use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
 
 use super::{print, write_file};
@@ -16,6 +13,7 @@ use crate::{
     cli::{Backend, Output, Run},
     error::{Error, Result},
     offscreen::{self, advance, without_cameras},
+    picture_file::{self, Gif},
     stage::StagePlugin,
     window::quiet_log,
 };
@@ -105,19 +103,14 @@ impl Studio {
             });
             // Some of Bevy's own drawing takes a frame to follow a camera that was off.
             advance(&mut self.app, STEP);
-            let mut png = io::Cursor::new(Vec::new());
-            self.capture(Duration::ZERO)?
-                .write_to(&mut png, ImageFormat::Png)
-                .map_err(encoding(path))?;
-            io::Write::write_all(out, png.get_ref()).map_err(Error::write(path))
+            picture_file::png(out, &self.capture(Duration::ZERO)?).map_err(Error::write(path))
         })
     }
 
     fn gif(&mut self, run: &Run, effect: EffectAsset, path: &Path) -> Result {
         write_file(path, |out| {
             self.load(run, effect)?;
-            let mut gif = GifEncoder::new_with_speed(out, 10);
-            gif.set_repeat(Repeat::Infinite).map_err(encoding(path))?;
+            let mut gif = Gif::new(out).map_err(Error::write(path))?;
             let every = (run.fps / GIF_FPS).round().max(1.0) as usize;
             // A GIF counts in hundredths of a second. Rounding each frame's end keeps its length true.
             let hundredths = |frame: usize| (frame as f64 * 100.0 / run.fps).round() as u32;
@@ -128,20 +121,12 @@ impl Studio {
                     continue;
                 }
                 advance(&mut self.app, delta);
-                let pixels = DynamicImage::from(self.capture(Duration::ZERO)?).into_rgba8();
-                let delay = Delay::from_numer_denom_ms(
-                    10 * (hundredths(index + every) - hundredths(index)),
-                    1,
-                );
-                gif.encode_frame(Frame::from_parts(pixels, 0, 0, delay)).map_err(encoding(path))?;
+                let shown = hundredths(index + every) - hundredths(index);
+                gif.add(self.capture(Duration::ZERO)?, shown).map_err(Error::write(path))?;
             }
             Ok(())
         })
     }
-}
-
-fn encoding(path: &Path) -> impl FnOnce(image::ImageError) -> Error {
-    move |why| Error::Write(path.to_owned(), io::Error::other(why))
 }
 
 fn with_progress<T>(frames: impl ExactSizeIterator<Item = T>) -> impl Iterator<Item = T> {

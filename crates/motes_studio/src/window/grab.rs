@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 use bevy_motes::{Grab, Space, prelude::*};
 
-use super::panel::Layout;
 use crate::stage::SceneCamera;
 
 /// A particle counts as at least this big to the pointer, in logical pixels from its centre.
@@ -12,7 +11,7 @@ const REACH: f32 = 14.0;
 type Grabbable = Or<(With<Solid>, With<Cloth>, With<bevy_motes::Structure>)>;
 
 pub fn drag(
-    (window, layout, buttons): (Single<&Window>, Res<Layout>, Res<ButtonInput<MouseButton>>),
+    (window, buttons): (Single<&Window>, Res<ButtonInput<MouseButton>>),
     camera: Single<(&Camera, &GlobalTransform), With<SceneCamera>>,
     pools: Query<(Entity, &Particles, &PoolStep, Has<Cloth>), Grabbable>,
     mut held: Query<(Entity, &mut Grab)>,
@@ -32,10 +31,8 @@ pub fn drag(
         let plane = InfinitePlane3d::new(eye.back());
         grab.target = ray.plane_intersection_point(grab.target, plane).unwrap_or(grab.target);
     }
-    if !buttons.just_pressed(MouseButton::Left)
-        || !layout.scene.contains(at)
-        || layout.pointer_taken
-    {
+    let over_scene = camera.logical_viewport_rect().is_some_and(|area| area.contains(at));
+    if !buttons.just_pressed(MouseButton::Left) || !over_scene {
         return;
     }
     let under_pointer = pools.iter().flat_map(|(entity, pool, step, is_cloth)| {

@@ -1,118 +1,97 @@
 //! The effects that the window offers, and the one that it plays.
 
-use bevy::{
-    asset::{AssetLoadError, AssetLoadFailedEvent},
-    prelude::*,
-};
-use bevy_motes::{Picture, WhenFinished, prelude::*, scenes::Scene};
+use bevy::prelude::*;
+use bevy_motes::{Inspector, WhenFinished, prelude::*, scenes::Scene};
 
-use crate::{
-    error::Error,
-    source::{self, Source},
-    stage::Handling,
-};
+use crate::{source::Source, stage::Handling};
+
+const OWN_FILES: &str = "Your files";
 
 #[derive(Resource)]
 pub struct Library {
-    pub sources: Vec<Source>,
-    /// An index into `sources`.
+    /// Group by group.
+    pub entries: Vec<Entry>,
+    /// An index into `entries`.
     pub chosen: usize,
-    /// What is wrong with the chosen file, or with the last picture dropped.
-    pub error: Option<String>,
-    playing: Option<Playing>,
-    /// Replaces the picture that an effect emits from.
-    picture: Option<Picture>,
+    playing: Option<(AssetId<EffectAsset>, Entity)>,
     /// From the command line, for the first effect.
     parameters: EffectParameters,
 }
 
-struct Playing {
-    index: usize,
-    entity: Entity,
-    /// The effect as its source has it.
-    original: Handle<EffectAsset>,
-    /// Whether the entity's effect is still to be made from the original.
-    stale: bool,
+pub struct Entry {
+    pub name: String,
+    pub group: &'static str,
+    /// It is kept, and with it the inspector's edits.
+    pub effect: Handle<EffectAsset>,
+    scene: Option<Scene>,
+}
+
+impl Entry {
+    fn built_in(scene: Scene, assets: &mut Assets<EffectAsset>) -> Self {
+        let effect = scene.load().map(|effect| assets.add(effect)).unwrap_or_default();
+        Self { name: scene.name().into(), group: scene.group(), effect, scene: Some(scene) }
+    }
+
+    fn file(path: &std::path::Path, effect: Handle<EffectAsset>) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = name.trim_end_matches(".effect.ron").into();
+        Self { name, group: OWN_FILES, effect, scene: None }
+    }
 }
 
 impl Library {
-    pub fn new(first: Source, picture: Option<Picture>, parameters: EffectParameters) -> Self {
-        let mut sources: Vec<Source> = Scene::all().iter().copied().map(Source::BuiltIn).collect();
-        let chosen = sources.iter().position(|source| *source == first).unwrap_or_else(|| {
-            sources.insert(0, first);
-            0
-        });
-        Self { sources, chosen, error: None, playing: None, picture, parameters }
+    pub fn new(first: &Source, parameters: EffectParameters, world: &mut World) -> Self {
+        let assets = &mut *world.resource_mut();
+        let mut entries: Vec<_> =
+            Scene::all().iter().map(|&scene| Entry::built_in(scene, assets)).collect();
+        if let Source::File(file) = first {
+            entries.insert(0, Entry::file(&file.shown, world.load_asset(file.asset.clone())));
+        }
+        let is_first = |entry: &Entry| entry.scene.map(Source::BuiltIn).as_ref() == Some(first);
+        let chosen = entries.iter().position(is_first).unwrap_or(0);
+        Self { entries, chosen, playing: None, parameters }
+    }
+}
+
+/// A scene that has been saved becomes one of the user's files, and the gallery gets a fresh one.
+pub fn follow_saves(
+    mut library: ResMut<Library>,
+    (inspector, mut assets): (Res<Inspector>, ResMut<Assets<EffectAsset>>),
+) {
+    let Library { entries, chosen, .. } = &mut *library;
+    for index in 0..entries.len() {
+        let Some(path) = inspector.file_of(&entries[index].effect) else { continue };
+        let file = Entry::file(path, entries[index].effect.clone());
+        let Some(scene) = entries[index].scene else {
+            entries[index] = file;
+            continue;
+        };
+        entries[index] = Entry::built_in(scene, &mut assets);
+        entries.insert(0, file);
+        *chosen = if *chosen == index { 0 } else { *chosen + 1 };
     }
 }
 
 pub fn play(
     mut library: ResMut<Library>,
-    (mut assets, server): (ResMut<Assets<EffectAsset>>, Res<AssetServer>),
-    mut changes: MessageReader<AssetEvent<EffectAsset>>,
-    mut failures: MessageReader<AssetLoadFailedEvent<EffectAsset>>,
+    mut inspector: ResMut<Inspector>,
     mut commands: Commands,
 ) {
-    let Library { sources, chosen, error, playing, picture, parameters } = &mut *library;
-    if let Some(old) = playing.take_if(|playing| playing.index != *chosen) {
-        commands.entity(old.entity).despawn();
+    let Library { entries, chosen, playing, parameters } = &mut *library;
+    // The inspector lists what has unsaved edits, and choosing one there plays it.
+    if playing.is_some_and(|(id, _)| id == entries[*chosen].effect.id()) {
+        let is_selected = |entry: &Entry| Some(entry.effect.id()) == inspector.selected();
+        *chosen = entries.iter().position(is_selected).unwrap_or(*chosen);
+    }
+    let effect = &entries[*chosen].effect;
+    if let Some((_, old)) = playing.take_if(|(id, _)| *id != effect.id()) {
+        commands.entity(old).despawn();
         commands.insert_resource(Handling::default());
-        *error = None;
     }
-    let playing = playing.get_or_insert_with(|| {
-        let original = match &sources[*chosen] {
-            Source::BuiltIn(scene) => {
-                scene.load().map(|effect| assets.add(effect)).unwrap_or_default()
-            }
-            Source::File(file) => server.load(file.asset.clone()),
-        };
+    playing.get_or_insert_with(|| {
+        inspector.select(effect);
         let playback = Playback::default().with_when_finished(WhenFinished::Restart);
-        let entity =
-            commands.spawn((ParticleEffect::default(), playback, std::mem::take(parameters))).id();
-        Playing { index: *chosen, entity, original, stale: true }
+        let bundle = (ParticleEffect(effect.clone()), playback, std::mem::take(parameters));
+        (effect.id(), commands.spawn(bundle).id())
     });
-
-    let id = playing.original.id();
-    if changes.read().filter(|change| change.is_added(id) || change.is_modified(id)).count() > 0 {
-        playing.stale = true;
-        *error = assets.get(id).and_then(EffectAsset::error).map(ToString::to_string);
-    }
-    if let Some(failure) = failures.read().filter(|failure| failure.id == id).last() {
-        *error = Some(match &failure.error {
-            AssetLoadError::AssetLoaderError(inner) => {
-                inner.error().to_string().lines().next().unwrap_or_default().to_owned()
-            }
-            other => other.to_string(),
-        });
-    }
-    if std::mem::take(&mut playing.stale) {
-        let repainted = assets
-            .get(id)
-            .zip(picture.as_ref())
-            .and_then(|(effect, picture)| effect.emitting_from(picture));
-        let handle = repainted.map_or(playing.original.clone(), |effect| assets.add(effect));
-        commands.entity(playing.entity).insert(ParticleEffect(handle));
-    }
-}
-
-pub fn take_dropped_picture(
-    mut drops: MessageReader<FileDragAndDrop>,
-    assets: Res<Assets<EffectAsset>>,
-    mut library: ResMut<Library>,
-) {
-    for drop in drops.read() {
-        let FileDragAndDrop::DroppedFile { path_buf, .. } = drop else { continue };
-        let Library { playing: Some(playing), picture, error, .. } = &mut *library else {
-            continue;
-        };
-        let result = source::read_picture(path_buf).and_then(|dropped| {
-            let effect = assets.get(&playing.original);
-            effect
-                .and_then(|effect| effect.emitting_from(&dropped))
-                .ok_or(Error::NoPictureShape)?;
-            (*picture, playing.stale) = (Some(dropped), true);
-            Ok(())
-        });
-        *error = result.err().map(|why| why.to_string());
-    }
 }

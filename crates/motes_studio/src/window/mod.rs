@@ -1,9 +1,11 @@
 //! The studio's window.
 
+mod capture;
+mod gallery;
 mod grab;
 mod library;
-mod panel;
 mod pointer;
+mod view;
 
 use std::panic::{self, AssertUnwindSafe};
 
@@ -11,16 +13,17 @@ use bevy::{
     camera::RenderTarget,
     log::{Level, LogPlugin},
     prelude::*,
+    window::PrimaryWindow,
 };
-use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass};
-use bevy_motes::{prelude::*, scenes::Scene};
+use bevy_egui::{EguiGlobalSettings, EguiPrimaryContextPass};
+use bevy_motes::{InspectorLayout, prelude::*, scenes::Scene};
 
 use self::library::Library;
 use crate::{
     adapter,
     cli::Tuning,
     error::{Error, Result},
-    source::{self, Source},
+    source::Source,
     stage::{StagePlugin, Staging},
 };
 
@@ -45,16 +48,16 @@ pub fn open(effect: Option<&str>, tuning: &Tuning) -> Result {
         Err(Error::Effect(_)) => {}
         Err(error) => return Err(error),
     }
-    let picture = tuning.image.as_deref().map(source::read_picture).transpose()?;
     if !has_display() {
         return Err(Error::NoWindow("DISPLAY is not set".into()));
     }
     adapter::require()?;
 
-    let mut assets = AssetPlugin::default();
-    if let Source::File(file) = &source {
-        assets.file_path = file.root.to_string_lossy().into_owned();
-    }
+    let root = match &source {
+        Source::File(file) => file.root.clone(),
+        Source::BuiltIn(_) => std::env::current_dir().map_err(Error::read(".".as_ref()))?,
+    };
+    let assets = AssetPlugin { file_path: root.to_string_lossy().into_owned(), ..default() };
     let window = Window { title: "Motes".into(), resolution: (1280, 720).into(), ..default() };
     let plugins = DefaultPlugins
         .set(assets)
@@ -63,25 +66,25 @@ pub fn open(effect: Option<&str>, tuning: &Tuning) -> Result {
     let mut app = App::new();
     explain_panic(|| _ = app.add_plugins(plugins))?;
 
-    app.add_plugins((
-        MotesPlugin::default(),
-        EguiPlugin::default(),
-        StagePlugin(RenderTarget::default()),
-    ))
-    .insert_resource(EguiGlobalSettings { auto_create_primary_context: false, ..default() })
-    .insert_resource(Library::new(source, picture, tuning.parameters()))
-    .init_resource::<panel::Layout>()
-    .add_systems(Startup, panel::spawn_camera)
-    .add_systems(
-        Update,
-        (
-            (library::take_dropped_picture, library::play, grab::drag, pointer::steer)
-                .chain()
-                .before(Staging),
-            panel::fit_scene.after(Staging),
-        ),
-    )
-    .add_systems(EguiPrimaryContextPass, panel::show);
+    let layout = InspectorLayout::Docked { left: gallery::WIDTH };
+    let before = (library::follow_saves, library::play, grab::drag, pointer::steer);
+    app.add_plugins((MotesPlugin::default(), MotesInspectorPlugin::default().with_layout(layout)))
+        .add_plugins(StagePlugin(RenderTarget::default()))
+        .insert_resource(EguiGlobalSettings { auto_create_primary_context: false, ..default() })
+        .init_resource::<capture::Capture>()
+        .add_systems(Startup, view::spawn_panel_camera)
+        .add_systems(Update, before.chain().before(Staging))
+        .add_systems(Update, (view::fit_scene, capture::record).chain().after(Staging))
+        .add_systems(EguiPrimaryContextPass, gallery::show);
+    let world = app.world_mut();
+    let library = Library::new(&source, tuning.parameters(), world);
+    world.insert_resource(library);
+    if let Some(path_buf) = tuning.image.clone() {
+        let window = world.query_filtered::<Entity, With<PrimaryWindow>>().single(world);
+        window
+            .map(|window| world.write_message(FileDragAndDrop::DroppedFile { window, path_buf }))
+            .ok();
+    }
     if app.run().is_success() { Ok(()) } else { Err(Error::Renderer) }
 }
 

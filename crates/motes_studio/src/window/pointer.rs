@@ -4,13 +4,13 @@ use bevy::{
     input::mouse::{AccumulatedMouseScroll, MouseScrollUnit},
     prelude::*,
 };
+use bevy_egui::input::EguiWantsInput;
 use bevy_motes::{
     EffectInstance, Grab,
     prelude::*,
     preview::{Pointer, Viewpoint},
 };
 
-use super::panel::Layout;
 use crate::stage::{Handling, SceneCamera};
 
 /// A press that travels farther than this, in logical pixels, is a drag and not a click.
@@ -26,7 +26,7 @@ pub struct Gesture {
 }
 
 pub fn steer(
-    (window, layout): (Single<&Window>, Res<Layout>),
+    (window, egui): (Single<&Window>, Res<EguiWantsInput>),
     (buttons, scroll): (Res<ButtonInput<MouseButton>>, Res<AccumulatedMouseScroll>),
     camera: Single<(&Camera, &GlobalTransform), With<SceneCamera>>,
     mut effect: Single<(&EffectInstance, &Playback, &mut EffectParameters)>,
@@ -36,10 +36,11 @@ pub fn steer(
     let (instance, playback, parameters) = &mut *effect;
     let (Some(effect), Some(at)) = (instance.effect(), window.cursor_position()) else { return };
     let from = gesture.last.replace(at).unwrap_or(at);
-    let over_scene = layout.scene.contains(at) && !layout.pointer_taken;
+    let (camera, eye) = *camera;
+    let scene = camera.logical_viewport_rect().unwrap_or_default();
+    let over_scene = scene.contains(at) && !egui.wants_any_pointer_input();
 
     // Where the pointer is on the plane that faces the camera through the point that it looks at.
-    let (camera, eye) = *camera;
     let orbit =
         if let Viewpoint::Orbit(orbit) = &effect.preview.camera { Some(orbit) } else { None };
     let focus = orbit.map_or(Vec3::ZERO, |orbit| orbit.target + handling.pan);
@@ -73,7 +74,7 @@ pub fn steer(
         if scroll.unit == MouseScrollUnit::Line { scroll.delta.y } else { scroll.delta.y / 40.0 };
     handling.zoom = (handling.zoom - 0.15 * lines).clamp(-8.0, 8.0);
 
-    let across = ((at - layout.scene.min) / layout.scene.size()).clamp(Vec2::ZERO, Vec2::ONE);
+    let across = ((at - scene.min) / scene.size()).clamp(Vec2::ZERO, Vec2::ONE);
     let click = in_world(at).filter(|_| clicked);
     for binding in &effect.preview.pointer {
         let Some(parameter) = effect.parameters.get(binding.parameter()) else { continue };

@@ -1,0 +1,191 @@
+//! What a button or a shortcut can do.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Key, KeyboardShortcut, Modifiers, Ui};
+use motes_core::Edit;
+use motes_ecs::{MotesSettings, PlayState, Playback};
+
+use super::Dialog;
+use crate::{
+    Inspector,
+    document::{Document, SaveError},
+    parts::{Kind, PartId},
+    session,
+    widgets::named,
+};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Action {
+    Save,
+    SaveAs,
+    Revert,
+    Undo,
+    Redo,
+    Add(Kind),
+    Duplicate,
+    Remove,
+    MoveUp,
+    MoveDown,
+    PlayOrPause,
+    Step,
+    Restart,
+    Stop,
+}
+
+/// Those with Shift come first, since egui matches a shortcut whatever else is held.
+const SHORTCUTS: [(Action, Modifiers, Key); 10] = [
+    (Action::SaveAs, Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::S),
+    (Action::Redo, Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z),
+    (Action::Save, Modifiers::COMMAND, Key::S),
+    (Action::Undo, Modifiers::COMMAND, Key::Z),
+    (Action::Redo, Modifiers::COMMAND, Key::Y),
+    (Action::Duplicate, Modifiers::COMMAND, Key::D),
+    (Action::Remove, Modifiers::NONE, Key::Delete),
+    (Action::PlayOrPause, Modifiers::NONE, Key::Space),
+    (Action::Step, Modifiers::NONE, Key::Period),
+    (Action::Restart, Modifiers::NONE, Key::R),
+];
+
+/// While the user is `typing`, the keys are the text's.
+pub(super) fn shortcuts(
+    context: &egui::Context,
+    inspector: &mut Inspector,
+    world: &mut World,
+    typing: bool,
+) {
+    for (action, modifiers, key) in SHORTCUTS.into_iter().filter(|it| !typing || it.2 == Key::S) {
+        if context.input_mut(|input| input.consume_key(modifiers, key))
+            && action.is_possible(inspector)
+        {
+            action.run(inspector, world);
+        }
+    }
+}
+
+impl Action {
+    fn name(self) -> String {
+        match self {
+            Self::Add(kind) => format!("Add {}", kind.noun()),
+            Self::SaveAs => "Save as".into(),
+            Self::MoveUp => "Move up".into(),
+            Self::MoveDown => "Move down".into(),
+            Self::PlayOrPause => "Play or pause".into(),
+            Self::Stop => "Stop emitting".into(),
+            other => format!("{other:?}"),
+        }
+    }
+
+    /// A button that shows `face`, or else its name.
+    pub fn button(
+        self,
+        ui: &mut Ui,
+        face: Option<&str>,
+        inspector: &mut Inspector,
+        world: &mut World,
+    ) {
+        let button = egui::Button::new(face.map_or(self.name(), str::to_owned))
+            .min_size(egui::vec2(22.0, 0.0));
+        let response = named(ui.add_enabled(self.is_possible(inspector), button), self.name());
+        let keys =
+            SHORTCUTS.iter().find(|it| it.0 == self).map(|it| KeyboardShortcut::new(it.1, it.2));
+        let keys =
+            keys.map(|keys| format!(" ({})", ui.ctx().format_shortcut(&keys))).unwrap_or_default();
+        if response.on_hover_text(self.name() + &keys).clicked() {
+            self.run(inspector, world);
+        }
+    }
+
+    fn is_possible(self, inspector: &mut Inspector) -> bool {
+        let part = inspector.part;
+        let Some(document) = inspector.current() else { return false };
+        let (effect, is_effect) = (document.current.effect(), document.subject.entity().is_none());
+        let part = part.filter(|part| part.name(effect).is_some());
+        match self {
+            Self::Revert => document.is_unsaved(),
+            Self::Undo => document.can_undo(),
+            Self::Redo => document.can_redo(),
+            // An entity holds one part of each kind.
+            Self::Add(kind) => is_effect || (!kind.is_drawn() && kind.names(effect).is_empty()),
+            Self::Duplicate => part.is_some() && is_effect,
+            Self::Remove => part.is_some(),
+            Self::MoveUp => part.is_some_and(|part| part.index > 0),
+            Self::MoveDown => {
+                part.is_some_and(|part| part.index + 1 < part.kind.names(effect).len())
+            }
+            _ => true,
+        }
+    }
+
+    pub fn run(self, inspector: &mut Inspector, world: &mut World) {
+        let part = inspector.part;
+        let Some(document) = inspector.current() else { return };
+        match self {
+            Self::Save => inspector.dialog = save(document),
+            Self::SaveAs => inspector.dialog = Some(Dialog::save_as(document)),
+            Self::Revert => document.revert(),
+            Self::Undo => document.undo(),
+            Self::Redo => document.redo(),
+            Self::PlayOrPause | Self::Step | Self::Restart | Self::Stop => {
+                self.play(&session::players(document.subject, world), world);
+            }
+            _ => inspector.part = self.rearrange(part, document),
+        }
+    }
+
+    /// Returns the part that is then selected.
+    fn rearrange(self, part: Option<PartId>, document: &mut Document) -> Option<PartId> {
+        let effect = document.current.effect();
+        let (selected, edits) = match (self, part) {
+            (Self::Add(kind), _) => kind.add(effect),
+            (Self::Duplicate, Some(part)) => part.duplicate(effect),
+            (Self::MoveUp, Some(PartId { kind, index })) => {
+                (PartId { kind, index: index - 1 }, vec![Edit::MoveDown(kind.list(), index - 1)])
+            }
+            (Self::MoveDown, Some(PartId { kind, index })) => {
+                (PartId { kind, index: index + 1 }, vec![Edit::MoveDown(kind.list(), index)])
+            }
+            (_, part) => {
+                document.edit(&[Edit::Remove(part?.kind.list(), part?.index)], false);
+                return None;
+            }
+        };
+        document.edit(&edits, false);
+        Some(selected)
+    }
+
+    fn play(self, players: &[Entity], world: &mut World) {
+        let step = 1.0 / f64::from(world.resource::<MotesSettings>().step_rate.max(1));
+        let playing = |&player: &Entity| {
+            world.get::<Playback>(player).is_some_and(|it| it.state() != PlayState::Paused)
+        };
+        let was_playing = players.first().is_some_and(playing);
+        for &player in players {
+            let Some(mut playback) = world.get_mut::<Playback>(player) else { continue };
+            match self {
+                Self::PlayOrPause if was_playing => playback.pause(),
+                Self::PlayOrPause => playback.play(),
+                Self::Restart if was_playing => playback.restart(),
+                Self::Stop => playback.stop(),
+                _ => {
+                    (self == Self::Restart).then(|| playback.restart());
+                    playback.pause();
+                    let next = playback.time() + step;
+                    (self == Self::Step).then(|| playback.seek(next));
+                }
+            }
+        }
+    }
+}
+
+/// Saves a document, or returns the question that must be answered first.
+pub(super) fn save(document: &mut Document) -> Option<Dialog> {
+    match document.save() {
+        Ok(()) => None,
+        Err(SaveError::NoFile) => Some(Dialog::save_as(document)),
+        Err(SaveError::Changed) => Some(Dialog::Overwrite(document.subject)),
+        Err(other) => {
+            document.notice = Some(other.to_string());
+            None
+        }
+    }
+}

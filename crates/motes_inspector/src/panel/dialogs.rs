@@ -1,0 +1,188 @@
+//! The questions that must be answered before anything is lost.
+
+use std::path::PathBuf;
+
+use bevy::{prelude::*, window::WindowCloseRequested};
+use bevy_egui::egui::{self, Ui};
+
+use super::actions;
+use crate::{
+    Inspector,
+    document::{Document, Subject, tidy},
+    widgets::named,
+};
+
+const ENDING: &str = ".effect.ron";
+
+#[derive(Clone)]
+pub(crate) enum Dialog {
+    SaveAs(SaveAs),
+    /// A save has found a file that it has not seen.
+    Overwrite(Subject),
+    /// The file has changed, and so has the document.
+    Conflict(Subject),
+    Close(Entity),
+}
+
+#[derive(Clone)]
+pub(crate) struct SaveAs {
+    subject: Subject,
+    typed: String,
+    error: Option<String>,
+    is_new: bool,
+    /// The window that closes once nothing is unsaved.
+    closing: Option<Entity>,
+}
+
+impl Dialog {
+    pub(super) fn save_as(document: &Document) -> Self {
+        let stem =
+            document.title.replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "-");
+        let names = [stem.clone()].into_iter().chain((2..1000).map(|nth| format!("{stem}-{nth}")));
+        let free =
+            names.map(|name| document.folder.own.join(name + ENDING)).find(|path| !path.exists());
+        let free = free.unwrap_or_default();
+        let typed = free.strip_prefix(&document.folder.root).unwrap_or(&free).display().to_string();
+        Self::SaveAs(SaveAs {
+            subject: document.subject,
+            typed,
+            error: None,
+            is_new: true,
+            closing: None,
+        })
+    }
+}
+
+pub(super) fn show(context: &egui::Context, inspector: &mut Inspector, world: &mut World) {
+    let Some(dialog) = inspector.dialog.take() else { return };
+    let modal = egui::Modal::new("motes dialog".into()).show(context, |ui| {
+        ui.set_width(420.0);
+        ui.spacing_mut().item_spacing = egui::vec2(8.0, 8.0);
+        let escaped = ui.input(|input| input.key_pressed(egui::Key::Escape));
+        match dialog {
+            Dialog::Conflict(subject) => conflict(ui, inspector.document_mut(subject)?),
+            _ if escaped => None,
+            Dialog::SaveAs(state) => save_as(ui, inspector.document_mut(state.subject)?, state),
+            Dialog::Overwrite(subject) => overwrite(ui, inspector.document_mut(subject)?),
+            Dialog::Close(window) => close(ui, window, inspector, world),
+        }
+    });
+    inspector.dialog = modal.inner;
+}
+
+/// Shows a question's answers, and returns the one that was clicked.
+fn answer<const N: usize>(ui: &mut Ui, answers: [&'static str; N]) -> Option<&'static str> {
+    ui.horizontal(|ui| answers.map(|text| ui.button(text).clicked().then_some(text)))
+        .inner
+        .into_iter()
+        .flatten()
+        .next()
+}
+
+fn save_as(ui: &mut Ui, document: &mut Document, mut state: SaveAs) -> Option<Dialog> {
+    ui.heading(format!("Save {} as", document.title));
+    let field = ui.add(egui::TextEdit::singleline(&mut state.typed).desired_width(f32::INFINITY));
+    let field = named(field, "file name");
+    if std::mem::take(&mut state.is_new) {
+        field.request_focus();
+        let mut memory = egui::TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
+        let ends = [0, state.typed.chars().count().saturating_sub(ENDING.len())]
+            .map(egui::text::CCursor::new);
+        memory.cursor.set_char_range(Some(egui::text::CCursorRange::two(ends[0], ends[1])));
+        memory.store(ui.ctx(), field.id);
+    }
+    let stem = state.typed.trim().trim_end_matches(".ron").trim_end_matches(".effect");
+    let home = stem
+        .strip_prefix("~/")
+        .zip(std::env::home_dir())
+        .map(|(rest, home)| home.join(format!("{rest}{ENDING}")));
+    let path: PathBuf =
+        tidy(&home.unwrap_or_else(|| document.folder.root.join(format!("{stem}{ENDING}"))));
+    let is_named = !stem.is_empty() && !stem.ends_with(['/', '\\']);
+    ui.weak(path.display().to_string());
+    let replaces = path.exists() && document.path() != Some(&path);
+    if replaces {
+        ui.colored_label(ui.visuals().warn_fg_color, "A file of that name exists.");
+    }
+    state.error.iter().for_each(|error| _ = ui.colored_label(ui.visuals().error_fg_color, error));
+
+    // Enter never replaces a file.
+    let entered =
+        field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) && !replaces;
+    match answer(ui, [if replaces { "Replace it" } else { "Save file" }, "Cancel"]) {
+        Some("Cancel") => return None,
+        None if !entered => {}
+        _ if !is_named => state.error = Some("Give the file a name.".into()),
+        _ => match document.save_as(&path) {
+            Ok(()) => return state.closing.map(Dialog::Close),
+            Err(why) => state.error = Some(why.to_string()),
+        },
+    }
+    Some(Dialog::SaveAs(state))
+}
+
+fn overwrite(ui: &mut Ui, document: &mut Document) -> Option<Dialog> {
+    let path = document.path()?.to_owned();
+    ui.heading("The file has changed");
+    ui.label(format!(
+        "Another program has written {}. Saving would replace what it wrote.",
+        path.display()
+    ));
+    match answer(ui, ["Replace it", "Save under another name", "Cancel"]) {
+        Some("Replace it") => {
+            document.notice = document.save_as(&path).err().map(|why| why.to_string())
+        }
+        Some("Cancel") => {}
+        Some(_) => return Some(Dialog::save_as(document)),
+        None => return Some(Dialog::Overwrite(document.subject)),
+    }
+    None
+}
+
+fn conflict(ui: &mut Ui, document: &mut Document) -> Option<Dialog> {
+    ui.heading(format!("{} has changed elsewhere", document.title));
+    ui.label(
+        "It also has unsaved edits here. If you load the other version, Undo brings yours back.",
+    );
+    let answer = answer(ui, ["Keep my edits", "Load the other version"]);
+    answer.inspect(|_| document.accept_change());
+    if answer == Some("Load the other version") {
+        document.revert();
+    }
+    document.has_conflict().then_some(Dialog::Conflict(document.subject))
+}
+
+fn close(
+    ui: &mut Ui,
+    window: Entity,
+    inspector: &mut Inspector,
+    world: &mut World,
+) -> Option<Dialog> {
+    let mut unsaved: Vec<&mut Document> =
+        inspector.documents.iter_mut().filter(|it| it.is_unsaved()).collect();
+    ui.heading("Save before closing?");
+    for document in &unsaved {
+        ui.label(format!("{} has unsaved edits.", document.title));
+        document
+            .notice
+            .iter()
+            .for_each(|why| _ = ui.colored_label(ui.visuals().error_fg_color, why));
+    }
+    match answer(ui, ["Save all", "Discard edits", "Cancel"]) {
+        Some("Cancel") => None,
+        Some("Save all") => {
+            Some(match unsaved.iter_mut().find_map(|document| actions::save(document)) {
+                Some(Dialog::SaveAs(state)) => {
+                    Dialog::SaveAs(SaveAs { closing: Some(window), ..state })
+                }
+                question => question.unwrap_or(Dialog::Close(window)),
+            })
+        }
+        None if !unsaved.is_empty() => Some(Dialog::Close(window)),
+        _ => {
+            inspector.claim.may_close = true;
+            world.write_message(WindowCloseRequested { window });
+            None
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The live effects and their parts, and what code has spawned.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, RichText, Ui};
+use motes_core::{Particles, effect::Effect};
+use motes_ecs::{EffectAsset, EffectPart, ParticleEffect};
+
+use super::{actions::Action, heading};
+use crate::{
+    Inspector,
+    document::{self, Subject},
+    mute::{AnyPart, Channel},
+    parts::{Kind, PartId},
+    session,
+    widgets::named,
+};
+
+/// Of more effects or entities than this, the rest are only counted.
+const MAX_ROWS: usize = 200;
+const HEIGHT: f32 = 148.0;
+
+/// Each subject that is in the world or is open, with the number of its instances.
+fn subjects(inspector: &Inspector, world: &mut World) -> Vec<(Subject, usize)> {
+    let mut assets: Vec<_> =
+        world.query::<&ParticleEffect>().iter(world).map(|it| it.0.id()).collect();
+    assets.retain(|id| *id != AssetId::default());
+    assets.sort();
+    let mut loose: Vec<Entity> =
+        world.query_filtered::<Entity, (AnyPart, Without<EffectPart>)>().iter(world).collect();
+    loose.sort_by_key(|entity| entity.index());
+
+    let effects = assets.chunk_by(|a, b| a == b).map(|same| (Subject::Asset(same[0]), same.len()));
+    let mut all: Vec<_> =
+        effects.chain(loose.into_iter().map(|it| (Subject::Entity(it), 1))).collect();
+    let kept = inspector
+        .documents
+        .iter()
+        .filter(|it| it.is_unsaved() || inspector.selected == Some(it.subject));
+    for document in kept {
+        if all.iter().all(|(subject, _)| *subject != document.subject) {
+            all.push((document.subject, 0));
+        }
+    }
+    all
+}
+
+pub(super) fn choose_first(inspector: &mut Inspector, world: &mut World) {
+    if inspector.selected.is_none() {
+        inspector.selected = subjects(inspector, world).first().map(|(subject, _)| *subject);
+    }
+    let part = inspector.part;
+    let Some(document) = inspector.current() else { return };
+    let effect = document.current.effect();
+    // An entity has no settings but those of its parts.
+    let first = parts(effect).into_iter().next().filter(|_| document.subject.entity().is_some());
+    inspector.part =
+        part.filter(|part| part.name(effect).is_some()).or(first.map(|(part, _)| part));
+}
+
+fn parts(effect: &Effect) -> Vec<(PartId, String)> {
+    let of_kind = |kind: Kind| {
+        kind.names(effect)
+            .into_iter()
+            .enumerate()
+            .map(move |(index, name)| (PartId { kind, index }, name))
+    };
+    Kind::ALL.into_iter().flat_map(of_kind).collect()
+}
+
+pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
+    ui.horizontal(|ui| {
+        ui.label(heading(ui, "Effects"));
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            for (action, face) in [
+                (Action::Remove, "🗑"),
+                (Action::MoveDown, "⬇"),
+                (Action::MoveUp, "⬆"),
+                (Action::Duplicate, "🗐"),
+            ] {
+                action.button(ui, Some(face), inspector, world);
+            }
+            ui.menu_button("Add part", |ui| {
+                Kind::ALL.map(|kind| Action::Add(kind).button(ui, None, inspector, world))
+            });
+        });
+    });
+    let all = subjects(inspector, world);
+    let scroll = egui::ScrollArea::vertical().id_salt("tree").max_height(HEIGHT).auto_shrink(false);
+    scroll.show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for &(subject, count) in all.iter().take(MAX_ROWS) {
+            ui.push_id(subject, |ui| subject_rows(ui, subject, count, inspector, world));
+        }
+        match all.len() {
+            0 => _ = ui.weak("Nothing is playing."),
+            count if count > MAX_ROWS => _ = ui.weak(format!("and {} more", count - MAX_ROWS)),
+            _ => {}
+        }
+    });
+}
+
+fn subject_rows(
+    ui: &mut Ui,
+    subject: Subject,
+    count: usize,
+    inspector: &mut Inspector,
+    world: &mut World,
+) {
+    let (document, is_selected) =
+        (inspector.document(subject), inspector.selected == Some(subject));
+    let title = document.map_or_else(|| document::title_of(subject, world), |it| it.title.clone());
+    let mark = if document.is_some_and(|it| it.is_unsaved()) { "• " } else { "" };
+    let is_broken = matches!(subject, Subject::Asset(id) if world.resource::<Assets<EffectAsset>>().get(id).is_none_or(|it| it.error().is_some()));
+    let note = match (subject, count) {
+        (_, 0) => "not playing".to_owned(),
+        (Subject::Entity(entity), _) => {
+            let kind = Kind::ALL.into_iter().find(|kind| kind.is_on(world.entity(entity)));
+            format!("{} from code", kind.map(Kind::noun).unwrap_or_default())
+        }
+        _ if is_broken => "⚠".to_owned(),
+        (_, 1) => String::new(),
+        _ => format!("×{count}"),
+    };
+    let listed =
+        document.filter(|_| is_selected).map(|it| parts(it.current.effect())).unwrap_or_default();
+    let text = RichText::new(format!("{mark}{title}")).strong();
+    let button = egui::Button::selectable(is_selected && inspector.part.is_none(), text)
+        .right_text(RichText::new(note).weak());
+    if named(
+        ui.add_sized([ui.available_width() - 12.0, 18.0], button.truncate()),
+        format_args!("select {title}"),
+    )
+    .clicked()
+    {
+        (inspector.selected, inspector.part) = (Some(subject), None);
+    }
+
+    let players = if is_selected { session::players(subject, world) } else { Vec::new() };
+    for (part, name) in listed {
+        let entities =
+            players.iter().filter_map(|&player| session::part_entity(player, part, world));
+        let live: usize =
+            entities.filter_map(|entity| world.get::<Particles>(entity)).map(Particles::len).sum();
+        let note = if part.kind == Kind::Emitter { live.to_string() } else { part.kind.noun() };
+        let channel = (
+            subject,
+            part.kind,
+            if subject.entity().is_some() { String::new() } else { name.clone() },
+        );
+        let name = if subject.entity().is_some() { part.kind.noun() } else { name };
+        ui.horizontal(|ui| part_row(ui, (part, &name, note), channel, inspector));
+    }
+}
+
+fn part_row(
+    ui: &mut Ui,
+    (part, name, note): (PartId, &str, String),
+    channel: Channel,
+    inspector: &mut Inspector,
+) {
+    ui.add_space(12.0);
+    let text = if inspector.mixer.silences(&channel) {
+        RichText::new(name).weak()
+    } else {
+        RichText::new(name)
+    };
+    let button = egui::Button::selectable(inspector.part == Some(part), text)
+        .right_text(RichText::new(note).weak());
+    let button = ui.add_sized([ui.available_width() - 60.0, 18.0], button.truncate());
+    if named(button, format_args!("select {name}")).clicked() {
+        inspector.part = Some(part);
+    }
+    for (word, set) in [("Mute", &mut inspector.mixer.muted), ("Solo", &mut inspector.mixer.soloed)]
+    {
+        let switch = ui
+            .add_sized([20.0, 18.0], egui::Button::selectable(set.contains(&channel), &word[..1]));
+        if named(switch, format_args!("{word} {name}")).on_hover_text(word).clicked()
+            && !set.remove(&channel)
+        {
+            set.insert(channel.clone());
+        }
+    }
+}

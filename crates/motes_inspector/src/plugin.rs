@@ -1,0 +1,52 @@
+//! Wiring.
+
+use bevy::{input::InputSystems, prelude::*, render::RenderApp, window::WindowCloseRequested};
+use bevy_egui::{EguiPlugin, EguiPreUpdateSet, EguiPrimaryContextPass};
+
+use crate::{Inspector, InspectorLayout, drop, history, mute, panel, session, shield};
+
+/// Panels that edit, play and save the effects in the world. The [`Inspector`] resource opens and
+/// closes them.
+///
+/// It adds `EguiPlugin` if the app has none yet, so add it after one of your own.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct MotesInspectorPlugin {
+    /// Where the panels go.
+    pub layout: InspectorLayout,
+}
+
+impl MotesInspectorPlugin {
+    /// Sets [`layout`](Self::layout).
+    pub fn with_layout(self, layout: InspectorLayout) -> Self {
+        Self { layout }
+    }
+}
+
+impl Plugin for MotesInspectorPlugin {
+    fn build(&self, app: &mut App) {
+        let can_show =
+            app.get_sub_app(RenderApp).is_some() && app.is_plugin_added::<WindowPlugin>();
+        if can_show && !app.is_plugin_added::<EguiPlugin>() {
+            app.add_plugins(EguiPlugin::default());
+        }
+        let input = (shield::keep_from_scene, shield::hold_closing, drop::take_files);
+        app.insert_resource(Inspector::new(self.layout))
+            .add_message::<WindowCloseRequested>()
+            .add_message::<FileDragAndDrop>()
+            .add_systems(PreUpdate, input.after(InputSystems).after(EguiPreUpdateSet::ProcessInput))
+            .add_systems(Update, (session::keep_in_step, mute::apply, panel::keep_context).chain())
+            .add_systems(EguiPrimaryContextPass, panel::show)
+            .add_systems(Last, history::record);
+    }
+
+    fn finish(&self, app: &mut App) {
+        #[cfg(not(target_family = "wasm"))]
+        {
+            let plugins = app.get_added_plugins::<AssetPlugin>();
+            let folder = plugins.first().map_or("assets", |plugin| &plugin.file_path);
+            let root = bevy::asset::io::file::FileAssetReader::get_base_path().join(folder);
+            app.world_mut().resource_mut::<Inspector>().root = crate::document::tidy(&root);
+        }
+    }
+}

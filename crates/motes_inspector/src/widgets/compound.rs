@@ -1,0 +1,197 @@
+//! Settings that are made of others: groups, choices and lists.
+
+use bevy_egui::egui::{self, Ui};
+use motes_core::{
+    Edit,
+    setting::{self, FieldPath, Form, Quantity, Setting, Step, reference::prose},
+};
+
+use super::{Editor, Field, Role, named};
+
+/// A longer list is shown so many items at a time.
+const PAGE: usize = 50;
+
+impl Editor<'_> {
+    /// Shows those of a group's fields that are `wanted`.
+    pub fn fields(
+        &mut self,
+        ui: &mut Ui,
+        (path, quantity): (&FieldPath, Quantity),
+        group: &mut dyn Setting,
+        wanted: &dyn Fn(&str) -> bool,
+    ) {
+        if let Form::Wrapper(inner) = group.form() {
+            return self.fields(ui, (path, quantity), inner, wanted);
+        }
+        let is_named = matches!(group.form(), Form::Group);
+        let (manual, mut defaults) = (group.fresh(), group.defaults().into_iter());
+        group.visit(&mut |step, own, part| {
+            let role = defaults.next().filter(|_| is_named).map_or(Role::Fixed, Role::Named);
+            if let Step::Field(name) = step
+                && wanted(name)
+            {
+                let (label, help) =
+                    (name.replace('_', " "), prose(manual.help(name).unwrap_or_default()));
+                let quantity = own.unwrap_or(quantity);
+                self.show(ui, &Field { path: path.join(step), label, help, quantity, role }, part);
+            }
+        });
+    }
+
+    pub(super) fn group(&mut self, ui: &mut Ui, field: &Field, group: &mut dyn Setting) {
+        let is_big = matches!(group.form(), Form::Wrapper(_));
+        let starts_open = match &field.role {
+            Role::Named(default) => !group.same(&**default),
+            Role::Item(count) => *count <= 3,
+            Role::Fixed => true,
+        };
+        self.folding(
+            ui,
+            (field, group),
+            starts_open && !is_big,
+            |_, ui, group, open| {
+                if !*open && !is_big {
+                    summary(ui, &setting::write(group, field.quantity));
+                }
+            },
+            |editor, ui, group| editor.fields(ui, (&field.path, field.quantity), group, &|_| true),
+        );
+    }
+
+    pub(super) fn choice(&mut self, ui: &mut Ui, field: &Field, setting: &mut dyn Setting) {
+        let mut picked = None;
+        self.row(ui, field, setting, |_, ui, setting| {
+            let Form::Choice(choice) = setting.form() else { return };
+            let (options, chosen) = (choice.options(), choice.chosen().0);
+            let menu = egui::ComboBox::from_id_salt("choice").selected_text(chosen).height(400.0);
+            let shown = menu.width(ui.available_width()).show_ui(ui, |ui| {
+                for (index, (name, help)) in options.iter().enumerate() {
+                    let option =
+                        ui.selectable_label(*name == chosen, *name).on_hover_text(prose(help));
+                    picked = picked.or((option.clicked() && *name != chosen).then_some(index));
+                }
+            });
+            named(shown.response, &field.path);
+        });
+        let Form::Choice(choice) = setting.form() else { return };
+        if let Some(index) = picked {
+            let old = choice.chosen().1.map(|held| held.boxed());
+            choice.choose(index);
+            // Between options that hold the same group, as `OnDeath` and `OnHit` do, it carries over.
+            if let Some((held, old)) = choice.chosen().1.zip(old)
+                && matches!(held.form(), Form::Group)
+            {
+                held.assign(&*old);
+            }
+            return self.set(field, setting);
+        }
+
+        let options = choice.options();
+        let (chosen, Some(held)) = choice.chosen() else { return };
+        let help = options.iter().find(|(name, _)| *name == chosen).map(|(_, help)| prose(help));
+        let inner = Field { help: help.unwrap_or_default(), ..field.part(Step::Held, "") };
+        ui.indent("held", |ui| match held.form() {
+            Form::Group => {
+                self.fields(ui, (&inner.path, inner.quantity), held, &|_| true);
+                self.explain(ui, &inner.path);
+            }
+            _ => self.show(ui, &inner, held),
+        });
+    }
+
+    pub(super) fn list(&mut self, ui: &mut Ui, field: &Field, list: &mut dyn Setting) {
+        let count = if let Form::List(list) = list.form() { list.count() } else { 0 };
+        self.folding(
+            ui,
+            (field, list),
+            count <= 8,
+            |editor, ui, list, open| {
+                *open |= editor.add_button(ui, field, list, count);
+                ui.weak(if count == 1 { "1 item".to_owned() } else { format!("{count} items") });
+            },
+            |editor, ui, list| editor.items(ui, field, list, count),
+        );
+    }
+
+    pub(super) fn items(
+        &mut self,
+        ui: &mut Ui,
+        field: &Field,
+        list: &mut dyn Setting,
+        count: usize,
+    ) {
+        let id = ui.id().with("page");
+        let mut first =
+            ui.data(|data| data.get_temp(id)).unwrap_or(0).min(count.saturating_sub(PAGE));
+        if count > PAGE {
+            ui.add(egui::Slider::new(&mut first, 0..=count - PAGE).text("first shown"));
+            ui.data_mut(|data| data.insert_temp(id, first));
+        }
+        list.visit(&mut |step, _, item| {
+            if let Step::Index(index) = step
+                && (first..first + PAGE).contains(&index)
+            {
+                self.show(
+                    ui,
+                    &Field { role: Role::Item(count), ..field.part(step, &index.to_string()) },
+                    item,
+                );
+            }
+        });
+    }
+
+    /// Adds a default item, or offers each kind if the items are choices. Returns whether it has.
+    fn add_button(
+        &mut self,
+        ui: &mut Ui,
+        field: &Field,
+        list: &mut dyn Setting,
+        count: usize,
+    ) -> bool {
+        let mut sample = list.fresh();
+        if let Form::List(sample) = sample.form() {
+            sample.add();
+        }
+        let before = self.edits.len();
+        sample.visit(&mut |_, _, item| {
+            let options =
+                if let Form::Choice(choice) = item.form() { choice.options() } else { &[] };
+            let mut add = |option: Option<usize>| {
+                if let (Form::Choice(choice), Some(index)) = (item.form(), option) {
+                    choice.choose(index);
+                }
+                self.edits.push(Edit::Insert(
+                    field.path.clone(),
+                    count,
+                    setting::write(item, field.quantity),
+                ));
+            };
+            let button = match options {
+                [] => ui.button("Add"),
+                _ => {
+                    let offer = |ui: &mut Ui| {
+                        for (index, (name, help)) in options.iter().enumerate() {
+                            ui.button(*name)
+                                .on_hover_text(prose(help))
+                                .clicked()
+                                .then(|| add(Some(index)));
+                        }
+                    };
+                    ui.menu_button("Add", offer).response
+                }
+            };
+            if named(button, format_args!("add to {}", field.path)).clicked() && options.is_empty()
+            {
+                add(None);
+            }
+        });
+        self.edits.len() > before
+    }
+}
+
+fn summary(ui: &mut Ui, text: &str) {
+    let text: Vec<&str> = text.trim_start_matches('(').split_whitespace().take(20).collect();
+    let text = text.join(" ");
+    let text = egui::RichText::new(text.strip_suffix(')').unwrap_or(&text)).weak();
+    ui.add(egui::Label::new(text).truncate().selectable(false));
+}

@@ -1,0 +1,140 @@
+//! A setting's row: its name, its controls, and a button to reset or rearrange it.
+
+use bevy_egui::egui::{self, Align, Layout, Response, RichText, Sense, Ui, vec2};
+use motes_core::{
+    Edit,
+    setting::{self, FieldPath, Quantity, Setting, Step},
+};
+
+use super::{Editor, Field, Role};
+
+const HEIGHT: f32 = 18.0;
+
+/// Gives a widget the name by which screen readers and tests know it.
+pub(crate) fn named(response: Response, name: impl ToString) -> Response {
+    let (min, max) = (response.rect.min, response.rect.max);
+    let bounds = egui::accesskit::Rect::new(min.x.into(), min.y.into(), max.x.into(), max.y.into());
+    response.ctx.accesskit_node_builder(response.id, |node| {
+        node.set_label(name.to_string());
+        node.set_bounds(bounds);
+    });
+    response
+}
+
+/// A name that takes the room up to `column`.
+pub(crate) fn label(ui: &mut Ui, column: f32, text: impl Into<RichText>) -> Response {
+    let size = vec2((column - ui.cursor().left()).max(24.0), HEIGHT);
+    let add = |ui: &mut Ui| {
+        ui.set_min_size(size);
+        ui.add(egui::Label::new(text.into()).truncate().selectable(false).sense(Sense::CLICK))
+    };
+    ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), add).inner
+}
+
+impl Editor<'_> {
+    /// Returns whether the name was clicked.
+    pub(super) fn row<S: Setting + ?Sized>(
+        &mut self,
+        ui: &mut Ui,
+        field: &Field,
+        setting: &mut S,
+        controls: impl FnOnce(&mut Self, &mut Ui, &mut S),
+    ) -> bool {
+        let is_default = match &field.role {
+            Role::Named(default) => setting.same(&**default) && !self.follows_within(&field.path),
+            _ => false,
+        };
+        let row = |ui: &mut Ui| {
+            let color = if is_default {
+                ui.visuals().weak_text_color()
+            } else {
+                ui.visuals().strong_text_color()
+            };
+            let name = label(ui, self.column, RichText::new(&field.label).color(color))
+                .on_hover_ui(|ui| {
+                    ui.label(&field.help);
+                    if field.quantity.max < 1e9
+                        || field.quantity.min > -1e9
+                        || !field.quantity.unit.is_empty()
+                    {
+                        ui.weak(field.quantity.to_string());
+                    }
+                });
+            let size = vec2(
+                (ui.available_width() - HEIGHT - ui.spacing().item_spacing.x).max(40.0),
+                HEIGHT,
+            );
+            ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+                ui.set_min_size(size);
+                controls(self, ui, setting);
+            });
+            ui.spacing_mut().button_padding = vec2(2.0, 0.0);
+            match &field.role {
+                Role::Named(default) if !is_default => self.reset_button(ui, field, &**default),
+                Role::Item(count) => self.item_menu(ui, &field.path, *count),
+                _ => {}
+            }
+            name.clicked()
+        };
+        ui.horizontal(row).inner
+    }
+
+    fn follows_within(&self, path: &FieldPath) -> bool {
+        self.document.current.draft().is_some_and(|draft| draft.follows_within(path))
+    }
+
+    fn reset_button(&mut self, ui: &mut Ui, field: &Field, default: &dyn Setting) {
+        let text = |quantity: Quantity| setting::write(&mut *default.boxed(), quantity);
+        let button = ui.add(egui::Button::new("⟲").frame(false));
+        let button = named(button, format_args!("reset {}", field.path));
+        if button
+            .on_hover_ui(|ui| _ = ui.label(format!("Reset to {}", text(field.quantity))))
+            .clicked()
+        {
+            self.edits.push(Edit::Reset(field.path.clone(), text(field.quantity)));
+        }
+    }
+
+    fn item_menu(&mut self, ui: &mut Ui, path: &FieldPath, count: usize) {
+        let (Some(list), Some(&Step::Index(index))) = (path.parent(), path.steps().last()) else {
+            return;
+        };
+        let menu = ui.menu_button("…", |ui| {
+            let above = index.checked_sub(1).map(|above| Edit::MoveDown(list.clone(), above));
+            for (name, edit) in [
+                ("Move up", above),
+                ("Move down", (index + 1 < count).then(|| Edit::MoveDown(list.clone(), index))),
+                ("Duplicate", Some(Edit::Repeat(list.clone(), index))),
+                ("Remove", Some(Edit::Remove(list.clone(), index))),
+            ] {
+                if ui.add_enabled(edit.is_some(), egui::Button::new(name)).clicked() {
+                    self.edits.extend(edit);
+                }
+            }
+        });
+        named(menu.response, format_args!("arrange {path}"));
+    }
+
+    /// A row that opens, to show `body` below it.
+    pub(super) fn folding<S: Setting + ?Sized>(
+        &mut self,
+        ui: &mut Ui,
+        (field, setting): (&Field, &mut S),
+        starts_open: bool,
+        controls: impl FnOnce(&mut Self, &mut Ui, &mut S, &mut bool),
+        body: impl FnOnce(&mut Self, &mut Ui, &mut S),
+    ) {
+        let id = ui.id().with("open");
+        let mut open = ui.data_mut(|data| *data.get_temp_mut_or(id, starts_open));
+        let clicked = self.row(ui, field, setting, |editor, ui, setting| {
+            let arrow = ui.add(egui::Button::new(if open { "⏷" } else { "⏵" }).frame(false));
+            open ^= named(arrow, format_args!("fold {}", field.path)).clicked();
+            controls(editor, ui, setting, &mut open);
+        });
+        open ^= clicked;
+        ui.data_mut(|data| data.insert_temp(id, open));
+        if open || ui.memory(|memory| memory.everything_is_visible()) {
+            ui.indent(id, |ui| body(self, ui, setting));
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The settings of a part or of a whole effect, under headings.
+
+use bevy_egui::egui::{self, Ui};
+use motes_core::setting::{FieldPath, Quantity, Setting};
+
+use super::Editor;
+use crate::parts::{Kind, PartId};
+
+type Section = (&'static str, &'static [&'static str]);
+
+const PLACE: Section = ("Place", &["position", "tilt", "motion", "layers"]);
+
+const EMITTER: &[Section] = &[
+    (
+        "Emission",
+        &[
+            "parent",
+            "rate",
+            "per_distance",
+            "bursts",
+            "keep_alive",
+            "delay",
+            "duration",
+            "looping",
+            "loop_gap",
+        ],
+    ),
+    ("Birth", &["shape", "lifetime", "speed", "velocity", "inherit_velocity", "rotation", "spin"]),
+    (
+        "Size and colour",
+        &["size", "size_over_life", "growth", "min_size", "color", "color_over_life", "tinted"],
+    ),
+    ("Look", &["look", "lights"]),
+    ("Movement", &["space", "max_speed", "forces", "collision", "mass", "kill"]),
+    PLACE,
+    ("Cost", &["capacity", "priority", "thinning", "storage"]),
+];
+
+/// What an entity that code has spawned has no use for.
+const FILE_ONLY: &[&str] = &["name", "motion", "parent", "reach", "preview_color"];
+/// What the tree and the sliders show, or nobody sets.
+const ELSEWHERE: &[&str] = &["version", "parameters"];
+
+/// With no part it shows the effect's own settings. A field that no heading lists comes first.
+pub(crate) fn show_part(ui: &mut Ui, editor: &mut Editor, part: Option<PartId>) {
+    let (path, sections) = match part {
+        Some(part) if part.kind == Kind::Emitter => (part.path(), EMITTER),
+        Some(part) => (part.path(), &[PLACE][..]),
+        None => (FieldPath::default(), &[][..]),
+    };
+    let hidden = if editor.document.subject.entity().is_some() { FILE_ONLY } else { ELSEWHERE };
+    let is_list =
+        |name: &str| part.is_none() && Kind::ALL.iter().any(|kind| kind.list().to_string() == name);
+    let effect: &mut dyn Setting = &mut editor.document.current.effect().clone();
+    effect.at(path.steps(), |group, _| {
+        let mut show = |ui: &mut Ui, wanted: &dyn Fn(&str) -> bool| {
+            editor.fields(ui, (&path, Quantity::NUMBER), group, &|name| {
+                wanted(name) && !hidden.contains(&name)
+            });
+        };
+        show(ui, &|name| name == "name");
+        show(ui, &|name| {
+            name != "name" && !is_list(name) && !sections.iter().any(|it| it.1.contains(&name))
+        });
+        for (title, names) in sections {
+            let header =
+                egui::CollapsingHeader::new(crate::panel::heading(ui, title)).default_open(true);
+            header.show_unindented(ui, |ui| show(ui, &|name| names.contains(&name)));
+        }
+    });
+}

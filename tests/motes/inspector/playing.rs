@@ -1,0 +1,80 @@
+//! The transport, mute and solo, and pins.
+
+use bevy::camera::RenderTargetInfo;
+use bevy_motes::PlayState;
+
+use super::*;
+
+fn playback(desk: &Desk) -> &Playback {
+    desk.ui.state().get(desk.effect)
+}
+
+#[test]
+fn the_transport_pauses_steps_scrubs_and_restarts() {
+    let mut desk = Desk::with_text(&one_emitter("rate: 10, lifetime: 99"));
+    desk.click("Play or pause");
+    let paused_at = playback(&desk).time();
+    desk.click("Step");
+    near((playback(&desk).time() - paused_at) as f32, 1.0 / 60.0, 1e-6);
+    assert_eq!(playback(&desk).state(), PlayState::Paused);
+
+    desk.drag("timeline", [900.0, 0.0]);
+    near(playback(&desk).time() as f32, 10.0, 0.01);
+    within(desk.ui.state().pool(desk.effect).len(), 100..=101);
+    desk.click("Restart");
+    assert_eq!(playback(&desk).time(), 0.0);
+
+    desk.enter("playback speed", "0.5");
+    desk.click("Seed");
+    desk.enter("playback seed", "7");
+    assert_eq!((playback(&desk).speed, playback(&desk).seed), (0.5, Some(7)));
+}
+
+#[test]
+fn mute_and_solo_silence_parts_and_leave_the_file() {
+    let mut desk = Desk::with_text(
+        r#"(emitters: [(name: "a", rate: 60, lifetime: 0.02), (name: "b")],
+            force_fields: [(name: "pull", force: Gravity)])"#,
+    );
+    let hidden = |desk: &Desk| {
+        ["a", "b"].map(|name| {
+            let sim = desk.ui.state();
+            sim.world().get(sim.part(desk.effect, name)) == Some(&Visibility::Hidden)
+        })
+    };
+    for (label, expected) in
+        [("Solo a", [false, true]), ("Mute a", [true, true]), ("Solo a", [true, false])]
+    {
+        desk.click(label);
+        assert_eq!(hidden(&desk), expected, "{label}");
+    }
+    let falls = |desk: &Desk| desk.ui.state().velocities(desk.effect)[0].y < 0.0;
+    assert!(falls(&desk));
+    desk.click("Mute pull");
+    assert!(!falls(&desk) && !desk.is_unsaved());
+}
+
+#[test]
+fn a_click_pins_and_frees_a_particle_of_a_cloth() {
+    let mut desk = Desk::with_text("(cloths: [(name: \"sheet\", pins: [Top])])");
+    // It sees 200 points to a unit, with the origin at (800, 1200).
+    let mut camera = Camera::default();
+    camera.computed.clip_from_view = Mat4::orthographic_rh(-4.0, 2.0, -6.0, 6.0, 100.0, 0.0);
+    camera.computed.target_info =
+        Some(RenderTargetInfo { physical_size: uvec2(1200, 2400), scale_factor: 1.0 });
+    desk.sim().spawn((camera, Transform::from_xyz(0.0, 0.0, 20.0)));
+    desk.click("select sheet");
+    desk.click("Play or pause");
+
+    let lowest = desk.ui.state().positions(desk.effect).into_iter();
+    let lowest = lowest.min_by(|a, b| (a.y + a.x).total_cmp(&(b.y + b.x))).unwrap();
+    let at = egui::pos2(800.0 + 200.0 * lowest.x, 1200.0 - 200.0 * lowest.y);
+    for pins in [2, 1] {
+        desk.ui.hover_at(at);
+        desk.ui.drag_at(at);
+        let (button, modifiers) = (egui::PointerButton::Primary, Modifiers::NONE);
+        desk.ui.event(egui::Event::PointerButton { pos: at, button, pressed: false, modifiers });
+        desk.settle();
+        assert_eq!(desk.playing().cloths[0].cloth.pins.len(), pins);
+    }
+}
