@@ -54,7 +54,7 @@ fn measure(
     mut diagnostics: Diagnostics,
 ) {
     use MotesDiagnosticsPlugin as Paths;
-    diagnostics.add_measurement(&Paths::LIVE, || pools.iter().map(|pool| pool.len() as f64).sum());
+    diagnostics.add_measurement(&Paths::LIVE, || pools.iter().map(|pool| pool.live() as f64).sum());
     diagnostics.add_measurement(&Paths::DROPPED, || meter.dropped as f64);
     #[cfg(feature = "render")]
     diagnostics.add_measurement(&Paths::DRAW_CALLS, || drawing.draw_calls as f64);

@@ -22,6 +22,7 @@
 //! | Tint, scale or thin one instance | [`EffectModifiers`] |
 //! | Play one effect at many places | [`EffectBurst`] |
 //! | Leave a trail that outlives its owner | [`Follows`] |
+//! | Simulate millions on the GPU | [`Backend`], [`BackendStatus`] |
 //! | Cap and measure the cost | [`MotesSettings::budget`], [`MotesDiagnosticsPlugin`] |
 //! | Make an effect with no file | [`Emitter`], with a [`Billboard`], a [`Solid`] or a [`Ribbon`] |
 //! | Push every effect in a place | [`ForceField`], [`MotesLayers`] |
@@ -33,6 +34,7 @@
 //! # Features
 //!
 //! - `render` (default): drawing. Without it there is no renderer in the dependency tree.
+//! - `gpu` (default): simulates effects with [`Backend::Gpu`] in compute passes.
 //! - `hot_reload` (default): reloads an effect when its file, or a picture or shader in it, is saved.
 //! - `inspector`: `MotesInspectorPlugin`, which edits and saves the running effects.
 //! - `avian3d`: avian's colliders stop particles and cloth.
@@ -49,11 +51,14 @@ pub use motes_core::{
     Tally, Wgsl, WgslError, effect::*,
 };
 pub use motes_ecs::{
-    Anchors, EffectAsset, EffectBurst, EffectFinished, EffectInstance, EffectModifiers,
-    EffectParameters, EffectPart, EffectParts, EmittedBy, Follows, Grab, MotesSettings, MotesStep,
-    MotesSystems, MotesUpdate, Particle, ParticleDied, ParticleEffect, ParticleHit, ParticleSource,
-    PlayState, Playback, PoolStep, Spring, SpringBroke, Teleported, WhenFinished,
+    Anchors, BackendStatus, EffectAsset, EffectBurst, EffectFinished, EffectInstance,
+    EffectModifiers, EffectParameters, EffectPart, EffectParts, EmittedBy, Fallback, Follows, Grab,
+    MotesSettings, MotesStep, MotesSystems, MotesUpdate, Particle, ParticleDied, ParticleEffect,
+    ParticleHit, ParticleSource, PlayState, Playback, PoolStep, Spring, SpringBroke, Teleported,
+    WhenFinished,
 };
+#[cfg(feature = "gpu")]
+pub use motes_gpu::{GpuStats, read_particles};
 #[cfg(feature = "inspector")]
 pub use motes_inspector::{
     GizmoMode, Inspector, InspectorLayout, MotesInspectorPlugin, inspector_ui,
@@ -69,12 +74,12 @@ pub mod prelude {
     #[cfg(feature = "inspector")]
     pub use crate::MotesInspectorPlugin;
     pub use crate::{
-        Anchors, Billboard, Blend, Cloth, ClothSurface, ColliderShape, Collision, EffectAsset,
-        EffectBurst, EffectFinished, EffectModifiers, EffectParameters, EmittedBy, Emitter,
-        Follows, Force, ForceField, MotesLayers, MotesPlugin, MotesStep, MotesSystems, OverLife,
-        Particle, ParticleCollider, ParticleDied, ParticleEffect, ParticleHit, Particles, Playback,
-        PoolStep, Ribbon, Solid, SolidShape, Spring, SpringBroke, SpringLook, SpriteShape,
-        Teleported, force, shape,
+        Anchors, Backend, Billboard, Blend, Cloth, ClothSurface, ColliderShape, Collision,
+        EffectAsset, EffectBurst, EffectFinished, EffectModifiers, EffectParameters, EmittedBy,
+        Emitter, Follows, Force, ForceField, MotesLayers, MotesPlugin, MotesStep, MotesSystems,
+        OverLife, Particle, ParticleCollider, ParticleDied, ParticleEffect, ParticleHit, Particles,
+        Playback, PoolStep, Ribbon, Solid, SolidShape, Spring, SpringBroke, SpringLook,
+        SpriteShape, Teleported, force, shape,
     };
 }
 
@@ -99,6 +104,8 @@ impl Plugin for MotesPlugin {
         app.add_plugins(motes_ecs::SimulationPlugin { settings: self.settings.clone() });
         #[cfg(feature = "render")]
         app.add_plugins(motes_render::DrawingPlugin);
+        #[cfg(feature = "gpu")]
+        app.add_plugins(motes_gpu::GpuPlugin);
         #[cfg(feature = "avian3d")]
         app.add_plugins(motes_avian::AvianCollidersPlugin);
     }
@@ -108,6 +115,7 @@ impl Plugin for MotesPlugin {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/code.md")]
+#[doc = include_str!("../docs/gpu.md")]
 #[doc = include_str!("../docs/inspector.md")]
 #[doc = include_str!("../docs/tutorial.md")]
 #[doc = include_str!("../docs/physics.md")]

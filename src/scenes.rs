@@ -32,7 +32,7 @@ const SCENES: &[Scene] = scenes! {
     "Game effects": ["campfire", "fireworks", "magic-missile", "impact", "rain", "sparks"],
     "Cloth and springs": ["flag", "cape", "trampoline", "cloth", "bridge"],
     "Balls": ["ball-pit", "metal-balls", "ball-collisions", "fountain"],
-    "Studies": ["smoke-painting", "smoke", "drops", "fireflies", "wanderers", "billboard"],
+    "Studies": ["galaxy", "smoke-painting", "smoke", "drops", "fireflies", "wanderers", "billboard"],
 };
 
 const FILES: &[(&str, &[u8])] =

@@ -53,7 +53,7 @@ fn balls_born_at_one_point_part_and_stay_finite() {
     assert!(sim.positions(crowd).iter().all(|at| at.distance(Vec3::X * 99.0) < 40.0));
 }
 
-const PILE: &str = "(emitters: [(position: (y: 14), bursts: [1000], lifetime: Forever, size: (0.6, 1), mass: ByVolume(1), \
+pub const PILE: &str = "(emitters: [(position: (y: 14), bursts: [1000], lifetime: Forever, size: (0.6, 1), mass: ByVolume(1), \
     shape: Lattice(size: (9, 24, 9), x: 7, y: 21, z: 7, scatter: 0.1), velocity: ((-1, 1), 0, (-1, 1)), forces: [Gravity], \
     collision: (mutual: true, friction: 0.5, restitution: 0.2))], colliders: [(position: (y: 50), shape: Container(9, 100, 9))])";
 

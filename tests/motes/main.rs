@@ -15,6 +15,7 @@ mod fields;
 mod files;
 mod forces;
 mod game_scenes;
+mod gpu;
 mod harness;
 mod inspector;
 #[path = "../../crates/motes_studio/src/offscreen.rs"]

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use crate::harness::*;
 
-fn replace(sim: &mut Sim, handle: &Handle<EffectAsset>, text: &str) {
+pub fn replace(sim: &mut Sim, handle: &Handle<EffectAsset>, text: &str) {
     sim.world_mut()
         .resource_mut::<Assets<EffectAsset>>()
         .insert(handle, read(text).unwrap())

@@ -27,6 +27,6 @@ pub use order::sort_by_depth;
 pub use picture::{Picture, PictureError};
 pub use pool::{Columns, ColumnsMut, Particles, Rgba8, Tally};
 pub use pose::Pose;
-pub use random::mix;
+pub use random::{Channel, mix};
 pub use shader::{Wgsl, WgslError};
 pub use simd::SimdLevel;

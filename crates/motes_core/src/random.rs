@@ -6,9 +6,10 @@ use std::f32::consts::TAU;
 
 use bevy_math::{Vec2, Vec3};
 
-/// What a random value is for. Each channel has [`Channel::DRAWS`] independent draws.
-#[derive(Clone, Copy)]
-pub(crate) enum Channel {
+/// What a random value is for. Each channel has eight independent draws.
+#[derive(Debug, Clone, Copy)]
+#[expect(missing_docs, reason = "each is named for its setting")]
+pub enum Channel {
     Lifetime,
     Size,
     Speed,
@@ -27,8 +28,17 @@ pub(crate) enum Channel {
 impl Channel {
     const DRAWS: u32 = 8;
 
+    /// Every channel.
+    pub const ALL: [Self; 13] = {
+        use Channel::*;
+        [
+            Lifetime, Size, Speed, VelocityX, VelocityY, VelocityZ, Rotation, Spin, Color, Shape,
+            Wander, Chance, Look,
+        ]
+    };
+
     /// The number that [`mix`] turns, with a particle's own, into one draw.
-    pub fn salt(self, draw: u32) -> u32 {
+    pub(crate) fn salt(self, draw: u32) -> u32 {
         (self as u32 * Self::DRAWS + draw + 1).wrapping_mul(0x9e37_79b9)
     }
 }

@@ -36,7 +36,7 @@ pub(crate) struct ColliderState {
 /// Every collider during this step.
 #[derive(Resource, Default)]
 pub(crate) struct Colliders {
-    obstacles: Vec<Obstacle>,
+    pub obstacles: Vec<Obstacle>,
     scopes: Vec<Scope>,
     crowd: Crowd,
 }
@@ -96,8 +96,9 @@ pub(crate) fn collect(
             continue;
         }
         step.colliders.clear();
-        let collides = state.settings().collision.response != Response::Ignore && !pool.is_empty();
-        if collides && crowded {
+        let collides = state.settings().collision.response != Response::Ignore
+            && (!pool.is_empty() || state.remote.is_some());
+        if collides && crowded && state.remote.is_none() {
             // Pins and springs can pull a particle beyond where its own velocity would take it.
             let spare = if step.solved { 0.5 } else { 0.0 };
             crowd.near_pool(pool, &step.tick, spare, &mut step.colliders);

@@ -9,11 +9,12 @@ use motes_core::{
 };
 
 use crate::{
-    ClothState, EffectPart, Playback,
+    BackendStatus, ClothState, EffectPart, Playback,
     clock::StepClock,
     family::Owed,
     jobs::SharedBounds,
     particle::sync::Members,
+    remote::Remote,
     report::LastError,
     structure::StructureState,
     track::{self, Track},
@@ -77,6 +78,12 @@ impl PoolStep {
         self.rewind
     }
 
+    /// The length of the last step that it took.
+    #[doc(hidden)]
+    pub fn last_dt(&self) -> f32 {
+        self.last_dt
+    }
+
     /// The effect's time at the moment that is drawn.
     #[doc(hidden)]
     pub fn drawn_time(&self) -> f64 {
@@ -98,6 +105,12 @@ impl PoolStep {
         open.then(|| state.source.own_strand())
     }
 
+    /// How its particles meet colliders.
+    pub(crate) fn collision(&self, emitter: &Emitter) -> Collision {
+        let own = emitter.collision;
+        Collision { radius: if self.flat { 0.0 } else { own.radius }, ..own }
+    }
+
     pub(crate) fn hits_wanted(&self, rule: &Collision) -> Option<&Hits> {
         (rule.report_hits || rule.report_deaths || self.owed.hits).then_some(&self.hits)
     }
@@ -107,7 +120,10 @@ impl PoolStep {
 #[derive(Component, Debug, Default)]
 #[require(Particles, PoolStep, Track)]
 pub struct EmitterState {
-    pub(crate) source: Source,
+    /// Its settings and its timetable.
+    pub source: Source,
+    /// Present while it runs on the GPU.
+    pub remote: Option<Box<Remote>>,
     /// The run that the pool's particles belong to.
     run: Option<u64>,
     error: LastError,
@@ -117,6 +133,11 @@ impl EmitterState {
     /// The last valid settings.
     pub fn settings(&self) -> &Emitter {
         self.source.settings()
+    }
+
+    /// Its place among the GPU's pools, while it may have particles there.
+    pub fn gpu_slot(&self) -> Option<u32> {
+        self.remote.as_ref()?.slot
     }
 
     /// A number from 0 to 1 for the look of the particle with this key.
@@ -163,13 +184,16 @@ pub(crate) fn join_runs(
         (Entity, &mut EmitterState, &mut Particles, &mut Track, Option<&EffectPart>),
         Or<(With<Emitter>, With<Cloth>, With<Structure>)>,
     >,
-    players: Query<&Playback>,
+    players: Query<(&Playback, &BackendStatus)>,
     names: Query<&Name>,
 ) {
     for (entity, mut state, mut pool, mut track, part) in &mut pools {
-        let run = players.get(EffectPart::player(part, entity)).ok().and_then(|player| player.run);
+        let (player, status) = players.get(EffectPart::player(part, entity)).ok().unzip();
+        let run = player.and_then(|player| player.run);
         if state.run != run.map(|run| run.id) {
             state.run = run.map(|run| run.id);
+            let on_gpu = run.and(status).is_some_and(|status| status.running() == Backend::Gpu);
+            state.remote = on_gpu.then(default);
             track.forget_path();
             let name = names.get(entity).map_or("", Name::as_str);
             state.source.restart(run.map_or(0, |run| run.seed), name, &mut pool);

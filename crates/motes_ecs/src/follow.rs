@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use motes_core::{Particles, effect::Emitter};
 
 use crate::{
-    EffectParts, Playback, Teleported, WhenFinished,
+    EffectParts, EmitterState, Playback, Teleported, WhenFinished,
     track::{Ancestry, Placer},
 };
 
@@ -31,7 +31,7 @@ impl Follows {
 pub(crate) fn follow(
     mut followers: Query<(Entity, &Follows, &mut Playback, Option<&EffectParts>)>,
     mut poses: ParamSet<(Ancestry, Placer)>,
-    mut pools: Query<&mut Particles, With<Emitter>>,
+    mut pools: Query<(&mut EmitterState, &mut Particles), With<Emitter>>,
     mut commands: Commands,
 ) {
     for (entity, follows, mut playback, parts) in &mut followers {
@@ -52,9 +52,8 @@ pub(crate) fn follow(
             commands.entity(entity).try_remove::<Follows>();
             let parts = parts.into_iter().flat_map(|parts| parts.iter());
             let mut pools = pools.iter_many_mut(parts.chain([entity]));
-            while let Some(mut pool) = pools.fetch_next() {
-                let lifetimes = pool.columns_mut().lifetime.iter_mut();
-                lifetimes.filter(|life| life.is_infinite()).for_each(|life| *life = 0.0);
+            while let Some((mut state, mut pool)) = pools.fetch_next() {
+                state.source.end_immortals(&mut pool);
             }
         }
     }

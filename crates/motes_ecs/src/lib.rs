@@ -4,6 +4,7 @@
 //! Depend on `bevy_motes`, which re-exports the stable part of this crate.
 
 mod asset;
+mod backend;
 mod budget;
 mod burst;
 mod clock;
@@ -22,6 +23,7 @@ mod modifiers;
 mod particle;
 mod playback;
 mod plugin;
+pub mod remote;
 mod report;
 mod schedule;
 mod settings;
@@ -33,6 +35,7 @@ mod structure;
 pub mod track;
 
 pub use asset::EffectAsset;
+pub use backend::{BackendStatus, Fallback, GpuOffer, Readiness};
 pub use burst::EffectBurst;
 pub use cloth::{Anchors, ClothState};
 pub use collider::{AwaitsAsset, ForeignCollider};

@@ -53,6 +53,21 @@ pub struct ParticleSource {
     pub entity: Option<Entity>,
 }
 
+impl ParticleSource {
+    /// Its hit on a collider.
+    #[doc(hidden)]
+    pub fn hit(self, position: Vec3, normal: Vec3, speed: f32, collider: Entity) -> ParticleHit {
+        ParticleHit { position, normal, speed, collider, source: self }
+    }
+
+    /// Its death, perhaps on a collider with this normal.
+    #[doc(hidden)]
+    pub fn died(self, position: Vec3, speed: f32, hit: Option<(Entity, Vec3)>) -> ParticleDied {
+        let (collider, normal) = hit.unzip();
+        ParticleDied { position, speed, collider, normal, source: self }
+    }
+}
+
 /// Sends the step's messages. The dead have been marked, and are not yet removed.
 pub(crate) fn report(
     mut pools: Query<(
@@ -86,25 +101,23 @@ pub(crate) fn report(
                 .and_then(|(all, index)| Some(all.list.get(index)?.entity)),
         };
         let hits = step.hits.sorted();
-        hit_messages.write_batch(hits.iter().filter(|_| rule.report_hits).map(|hit| ParticleHit {
-            position: hit.position,
-            normal: hit.normal,
-            speed: hit.speed,
-            collider: Entity::from_bits(hit.obstacle),
-            source: source(hit.key),
+        hit_messages.write_batch(hits.iter().filter(|_| rule.report_hits).map(|hit| {
+            source(hit.key).hit(
+                hit.position,
+                hit.normal,
+                hit.speed,
+                Entity::from_bits(hit.obstacle),
+            )
         }));
         let dead = Removal::dead(pool).take_while(|_| rule.report_deaths && !pool.is_empty());
         death_messages.write_batch(dead.map(|index| {
             let key = columns.key[index];
             let hit = Hit::of(hits, key);
-            ParticleDied {
-                position: frame.point(columns.position_of(index)),
-                speed: hit
-                    .map_or(frame.vector(columns.velocity_of(index)).length(), |hit| hit.speed),
-                collider: hit.map(|hit| Entity::from_bits(hit.obstacle)),
-                normal: hit.map(|hit| hit.normal),
-                source: source(key),
-            }
+            source(key).died(
+                frame.point(columns.position_of(index)),
+                hit.map_or(frame.vector(columns.velocity_of(index)).length(), |hit| hit.speed),
+                hit.map(|hit| (Entity::from_bits(hit.obstacle), hit.normal)),
+            )
         }));
         hits.clear();
     }

@@ -4,7 +4,7 @@ use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use motes_core::Particles;
 use rand::{Rng, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use crate::{EffectInstance, EffectParts, EmitterState, MotesSettings, SubEmitter};
+use crate::{BackendStatus, EffectInstance, EffectParts, EmitterState, MotesSettings, SubEmitter};
 
 /// The most seconds that one seek simulates.
 const MAX_SEEK: f64 = 600.0;
@@ -14,6 +14,7 @@ const MAX_SEEK: f64 = 600.0;
 /// fields to keep it going.
 #[derive(Component, Debug, Clone, Reflect)]
 #[reflect(Component, Default)]
+#[require(BackendStatus)]
 pub struct Playback {
     /// Multiplies time, from 0 to 100. Steps get longer, so the cost stays the same. Default: 1.
     pub speed: f32,
@@ -286,7 +287,7 @@ pub(crate) fn finish(
         let finished = (stopped || pools.peek().is_some())
             && pools.all(|(pool, state, is_child)| {
                 let spent = stopped || is_child || state.source.is_spent(run.time);
-                spent && pool.is_empty() && !state.source.has_plays()
+                spent && pool.is_empty() && !state.source.has_plays() && state.gpu_slot().is_none()
             });
         if finished == run.finished {
             continue;

@@ -5,9 +5,9 @@ use motes_core::effect::*;
 
 use crate::{
     Anchors, ClothState, EffectBurst, EffectModifiers, EffectParameters, EmitterState, Follows,
-    FrameSystems, Grab, Holds, Meter, MotesFrame, MotesSettings, MotesStep, MotesSystems, Particle,
-    ParticleDied, ParticleEffect, ParticleHit, Playback, Spring, Viewers, asset, burst, clock,
-    cloth, collider, emitter, family, field, follow, grab, instance, messages,
+    FrameSystems, GpuOffer, Grab, Holds, Meter, MotesFrame, MotesSettings, MotesStep, MotesSystems,
+    Particle, ParticleDied, ParticleEffect, ParticleHit, Playback, Spring, Viewers, asset, backend,
+    burst, clock, cloth, collider, emitter, family, field, follow, grab, instance, messages,
     meter::{self, timed},
     particle::{self, sync},
     playback, schedule, solve, spawn, spring, stages, structure, track,
@@ -25,6 +25,7 @@ impl Plugin for SimulationPlugin {
         app.insert_resource(self.settings.clone())
             .init_resource::<clock::StepClock>()
             .init_resource::<Holds>()
+            .init_resource::<GpuOffer>()
             .init_resource::<field::Fields>()
             .init_resource::<sync::LastGather>()
             .init_resource::<collider::Colliders>()
@@ -43,6 +44,7 @@ impl Plugin for SimulationPlugin {
             .register_type::<ParticleEffect>()
             .register_type::<EffectParameters>()
             .register_type::<EffectModifiers>()
+            .register_type::<Backend>()
             .register_type::<Follows>()
             .register_type::<Playback>()
             .register_type::<Emitter>()
@@ -87,6 +89,7 @@ impl Plugin for SimulationPlugin {
                 (meter::reset, playback::release_holds, instance::apply_effects)
                     .chain()
                     .in_set(FrameSystems::Instantiate),
+                backend::choose.in_set(FrameSystems::Choose),
                 prepare.chain().in_set(FrameSystems::Prepare),
                 (clock::seek, clock::run_steps).chain().in_set(FrameSystems::Step),
                 publish.chain().in_set(FrameSystems::Publish),

@@ -43,6 +43,8 @@ pub struct MotesFrame;
 pub enum FrameSystems {
     /// Makes each instance's parts match its effect.
     Instantiate,
+    /// Decides where each effect is simulated.
+    Choose,
     /// Fills [`Holds`](crate::Holds).
     Hold,
     /// Reads poses, playback and settings.
@@ -64,7 +66,7 @@ pub(crate) fn declare(app: &mut App) {
     let (mut frame, mut step) = (Schedule::new(MotesFrame), Schedule::new(MotesStep));
     frame
         .set_executor(SingleThreadedExecutor::new())
-        .configure_sets((Instantiate, Hold, Prepare, Step, Publish, Present).chain());
+        .configure_sets((Instantiate, Choose, Hold, Prepare, Step, Publish, Present).chain());
     step.set_executor(SingleThreadedExecutor::new())
         .configure_sets((Spawn, Force, Integrate, Collide, Age, Despawn).chain());
     app.add_schedule(frame)

@@ -58,7 +58,7 @@ pub(crate) fn spawn(
     queue.clear();
     for pool in &pools {
         budget.count(pool.step.priority, pool.particles.len());
-        queue.extend(pool.step.is_active().then(|| Turn {
+        queue.extend((pool.step.is_active() && pool.state.remote.is_none()).then(|| Turn {
             generation: pool.child.map_or(0, |(child, _)| child.generation),
             priority: Reverse(pool.step.priority),
             lot: motes_core::mix(pool.entity.index_u32() ^ motes_core::mix(*steps)),

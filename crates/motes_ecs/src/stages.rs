@@ -3,7 +3,7 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 use motes_core::{
     ColumnsMut, Particles, contact,
-    effect::{Billboard, Collision, Facing, Response},
+    effect::{Billboard, Facing, Response},
     step::{self, Removal, Scan, Steady, Tick, Travel},
 };
 
@@ -178,8 +178,7 @@ pub(crate) fn collide(
         Particles::columns_mut,
         swept,
         |run, Context { state, step, .. }| {
-            let own = &state.settings().collision;
-            let rule = &Collision { radius: if step.flat { 0.0 } else { own.radius }, ..*own };
+            let rule = &step.collision(state.settings());
             contact::collide(
                 run,
                 rule,

@@ -38,7 +38,7 @@ pub(crate) fn record(
     let history = &mut inspector.bypass_change_detection().history;
     let last = history.latest().stages;
     history.frames.push_back(Sample {
-        live: pools.iter().map(Particles::len).sum(),
+        live: pools.iter().map(Particles::live).sum(),
         dropped: pools.iter().fold(0, |sum, pool| pool.tally().dropped.saturating_add(sum)),
         stages: std::array::from_fn(|nth| {
             last[nth].lerp(meter.stages[nth].as_secs_f64() * 1e3, 0.15)

@@ -7,6 +7,7 @@ mod gpu;
 mod plugin;
 mod scene;
 
+pub use gpu::resident;
 pub use plugin::DrawingPlugin;
 pub use scene::{
     bounds::ParticleBounds,

@@ -3,7 +3,12 @@
 use std::{path::PathBuf, time::Duration};
 
 use bevy::math::UVec2;
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use bevy_motes::Backend;
+use clap::{
+    Args, Parser, Subcommand,
+    builder::{PossibleValuesParser, TypedValueParser},
+    value_parser,
+};
 
 /// The studio and command line for bevy_motes effects.
 ///
@@ -90,17 +95,11 @@ pub struct Run {
     /// How many threads simulate [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
     pub threads: Option<u16>,
-    /// Where to simulate; the CPU stands in for a back end that is not available
-    #[arg(long, value_enum, default_value_t = Backend::Cpu)]
-    pub backend: Backend,
+    /// Where to simulate; the CPU stands in for a GPU that cannot [default: as the file says]
+    #[arg(long, value_parser = backend())]
+    pub backend: Option<Backend>,
     #[command(flatten)]
     pub tuning: Tuning,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Backend {
-    Cpu,
-    Gpu,
 }
 
 #[derive(Clone)]
@@ -122,6 +121,11 @@ impl Run {
 fn number(text: &str, min: f64, max: f64) -> Result<f64, String> {
     let number = text.parse().ok().filter(|number| (min..=max).contains(number));
     number.ok_or_else(|| format!("expected a number from {min} to {max}"))
+}
+
+fn backend() -> impl TypedValueParser<Value = Backend> {
+    let names = PossibleValuesParser::new(["cpu", "gpu"]);
+    names.map(|name| if name == "gpu" { Backend::Gpu } else { Backend::Cpu })
 }
 
 fn assignment(text: &str) -> Result<(String, f32), String> {

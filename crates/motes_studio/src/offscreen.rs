@@ -1,6 +1,6 @@
 //! An app that renders to an image, one frame at a time, with no window.
 //!
-//! The picture tests of `bevy_motes` include this file, so it uses nothing else of the studio.
+//! The picture tests and the benchmarks include this file, so it uses nothing else of the studio.
 
 use std::{sync::mpsc, time::Duration};
 

@@ -77,10 +77,29 @@ fn simulate_depends_on_the_seed_and_nothing_else() {
     };
     let reference = run("--seed 4");
     assert_eq!((&reference["born"], &reference["backend"]), (&(3600 * 84).into(), &"cpu".into()));
-    for options in ["--fps 144", "--fps 1", "--threads 1", "--threads 5", "--backend gpu"] {
+    for options in ["--fps 144", "--fps 1", "--threads 1", "--threads 5", "--backend cpu"] {
         assert_eq!(run(&format!("--seed 4 {options}")), reference, "{options}");
     }
     assert_ne!(run("--seed 5")["hash"], reference["hash"]);
+}
+
+#[test]
+fn simulate_reads_the_particles_back_from_the_gpu() {
+    let folder = TempDir::new().unwrap();
+    let text = "(backend: Gpu, emitters: [(bursts: [70], lifetime: 2, velocity: (x: 3), forces: [Gravity(0, -2, 0)])])";
+    fs::write(folder.path().join("a.effect.ron"), text).unwrap();
+    let summary = simulate(folder.path(), "a.effect.ron --seconds 1 --csv out.csv");
+    assert_eq!((&summary["live"], &summary["backend"]), (&70.into(), &"gpu".into()));
+    let csv = csv::Reader::from_path(folder.path().join("out.csv")).unwrap();
+    let rows: Vec<_> = csv.into_records().map(Result::unwrap).collect();
+    assert_eq!(rows.len(), 70);
+    for (cell, expected) in rows[69].iter().skip(1).zip([69.0, 3.0, -1.0, 0.0, 3.0, -2.0]) {
+        assert!((cell.parse::<f32>().unwrap() - expected).abs() < 1e-4, "{:?}", rows[69]);
+    }
+    let over = simulate(folder.path(), "a.effect.ron --seconds 2.05");
+    assert_eq!((&over["died"], &over["finished"]), (&70.into(), &true.into()));
+    assert_eq!(simulate(folder.path(), "a.effect.ron --seconds 1 --backend cpu")["backend"], "cpu");
+    assert_eq!(simulate(folder.path(), "flag --seconds 0.1 --backend gpu")["backend"], "cpu");
 }
 
 #[test]

@@ -25,7 +25,7 @@ use crate::{harness::*, offscreen};
 const SIDE: u32 = 100;
 
 /// One standing particle.
-const ONE: &str = "keep_alive: 1, lifetime: Forever";
+pub const ONE: &str = "keep_alive: 1, lifetime: Forever";
 
 #[derive(Deref, DerefMut)]
 pub struct Studio(Sim);
@@ -41,14 +41,14 @@ impl Studio {
         Self::with(offscreen::plugins())
     }
 
-    fn with(plugins: bevy::app::PluginGroupBuilder) -> Self {
+    pub fn with(plugins: bevy::app::PluginGroupBuilder) -> Self {
         capture_log();
         let mut app = App::new();
         app.add_plugins(plugins.disable::<LogPlugin>()).insert_resource(ClearColor(Color::BLACK));
         Self(Sim::of(app, 60.0))
     }
 
-    fn view_of_size(&mut self, size: UVec2, camera: impl Bundle) -> View {
+    pub fn view_of_size(&mut self, size: UVec2, camera: impl Bundle) -> View {
         let target = offscreen::target(self.world_mut(), size);
         let plain = (target.clone(), Msaa::Off, Tonemapping::None, DebandDither::Disabled);
         View { camera: self.world_mut().spawn(plain).insert(camera).id(), target }
@@ -109,7 +109,7 @@ impl Studio {
     }
 
     /// Takes a picture of this moment.
-    fn snap(&mut self, view: &View) -> Shot {
+    pub fn snap(&mut self, view: &View) -> Shot {
         offscreen::advance(&mut self.app, Duration::ZERO);
         let image = offscreen::capture(&mut self.app, &view.target, Duration::ZERO);
         assert!(self.should_exit().is_none(), "the renderer asked the app to quit");
@@ -117,7 +117,7 @@ impl Studio {
         Shot(image.unwrap())
     }
 
-    fn stats(&mut self) -> DrawStats {
+    pub fn stats(&mut self) -> DrawStats {
         self.run(0.05);
         *self.world().resource()
     }
@@ -138,7 +138,7 @@ fn ten_units(lens: OrthographicProjection) -> Projection {
 }
 
 #[derive(PartialEq)]
-pub struct Shot(RgbImage);
+pub struct Shot(pub RgbImage);
 
 impl Shot {
     /// The pixel at a point of an orthographic view.

@@ -1,7 +1,7 @@
 //! The transport, mute and solo, and pins.
 
 use bevy::camera::RenderTargetInfo;
-use bevy_motes::PlayState;
+use bevy_motes::{BackendStatus, PlayState};
 
 use super::*;
 
@@ -77,4 +77,15 @@ fn a_click_pins_and_frees_a_particle_of_a_cloth() {
         desk.settle();
         assert_eq!(desk.playing().cloths[0].cloth.pins.len(), pins);
     }
+}
+
+#[test]
+fn the_back_end_is_switched_and_a_fallback_is_explained() {
+    let mut desk = Desk::with_text(&one_emitter("rate: 10"));
+    let status = |desk: &Desk| *desk.ui.state().get::<BackendStatus>(desk.effect);
+    desk.click("GPU");
+    assert_eq!((status(&desk).wanted(), status(&desk).running()), (Backend::Gpu, Backend::Cpu));
+    desk.ui.get_by_label("Not on the GPU, since the app has no renderer.");
+    desk.click("As saved");
+    assert_eq!(status(&desk).wanted(), Backend::Cpu);
 }

@@ -26,6 +26,22 @@ pub trait ContactQuery: Send + Sync + std::fmt::Debug {
 
     /// What it cannot reach beyond.
     fn extent(&self, scale: Vec3A) -> Extent;
+
+    /// Its shape, if a few numbers describe it. The GPU can test only those.
+    fn primitive(&self, _scale: Vec3A) -> Option<Primitive> {
+        None
+    }
+}
+
+/// A solid that a few numbers describe, in its own frame.
+#[derive(Debug, Clone, Copy)]
+pub enum Primitive {
+    /// All below y = 0.
+    Plane,
+    /// All within a radius of a box of these half sizes.
+    Rounded(Vec3A, f32),
+    /// All outside a box of these half sizes.
+    Container(Vec3A),
 }
 
 /// A cheap bound on a solid, in its own frame.

@@ -10,7 +10,7 @@ use parry3d::{
     shape::Triangle,
 };
 
-use super::{ContactQuery, Extent};
+use super::{ContactQuery, Extent, Primitive};
 use crate::effect::{ColliderShape, TriangleMesh};
 
 /// Readies a valid shape for queries.
@@ -43,6 +43,10 @@ impl ContactQuery for Plane {
 
     fn extent(&self, _: Vec3A) -> Extent {
         Extent::Below
+    }
+
+    fn primitive(&self, _: Vec3A) -> Option<Primitive> {
+        Some(Primitive::Plane)
     }
 }
 
@@ -86,6 +90,11 @@ impl ContactQuery for Rounded {
         let (half, radius) = self.scaled(scale);
         Extent::Within(half + radius)
     }
+
+    fn primitive(&self, scale: Vec3A) -> Option<Primitive> {
+        let (half, radius) = self.scaled(scale);
+        Some(Primitive::Rounded(half, radius))
+    }
 }
 
 /// Six walls, at these half sizes.
@@ -107,6 +116,10 @@ impl ContactQuery for Container {
 
     fn extent(&self, scale: Vec3A) -> Extent {
         Extent::Outside(self.0 * scale.abs())
+    }
+
+    fn primitive(&self, scale: Vec3A) -> Option<Primitive> {
+        Some(Primitive::Container(self.0 * scale.abs()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The description of an effect: everything that a file can say.
 
+mod backend;
 mod cloth;
 mod collision;
 mod color;
@@ -23,6 +24,7 @@ mod vector_field;
 
 use std::collections::HashSet;
 
+pub use backend::Backend;
 pub use cloth::{
     Air, Cloth, ClothGrid, ClothLook, ClothMass, ClothShape, ClothSurface, Pin, Print, Rope,
     Selection,
@@ -72,6 +74,8 @@ settings! {
         prewarm: f32 = 0.0 => Quantity::TIME.within(0.0, 60.0),
         /// Multiplies every rate and count, so that one parameter can turn the whole effect up.
         emission: f32 = 1.0 => Quantity::FACTOR,
+        /// Where it is simulated.
+        backend: Backend = Backend::Cpu,
         /// The sources of particles.
         emitters: Vec<EffectEmitter> = Vec::new(),
         /// Cloths and ropes.

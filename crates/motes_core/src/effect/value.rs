@@ -41,6 +41,14 @@ impl Value {
     /// As a lifetime: the particle never dies of age.
     pub const FOREVER: Self = Self::Constant(f32::INFINITY);
 
+    /// The greatest value that is at all likely.
+    pub(crate) fn most(self) -> f32 {
+        match self {
+            Self::Constant(most) | Self::Uniform { max: most, .. } => most,
+            Self::Normal { mean, sd } => mean + 3.0 * sd,
+        }
+    }
+
     pub(crate) fn sample(self, dice: Dice, channel: Channel) -> f32 {
         match self {
             Self::Constant(value) => value,

@@ -96,7 +96,9 @@ impl Newborn {
 /// An emitter's live particles: one column for each attribute, oldest first.
 ///
 /// Read them with [`columns`](Self::columns), and change them with
-/// [`columns_mut`](Self::columns_mut) from a system between two stages.
+/// [`columns_mut`](Self::columns_mut) from a system between two stages. The columns of an emitter
+/// that runs on the GPU are empty, and only [`live`](Self::live) and [`tally`](Self::tally) tell of
+/// its particles.
 #[derive(Component, Debug, Clone)]
 pub struct Particles {
     pub(crate) columns: [Column; slot::COUNT],
@@ -109,6 +111,8 @@ pub struct Particles {
     /// Each velocity before the `Force` stage, in a pool that the solver moves.
     pub(crate) before_forces: Vec<Vec3>,
     pub(crate) tally: Tally,
+    /// How many were alive on the GPU, when it last told.
+    pub(crate) remote: usize,
     /// `None` once the columns have been handed out to be changed.
     pub(crate) bounds: Option<crate::step::Bounds>,
 }
@@ -122,6 +126,7 @@ impl Default for Particles {
             dead: Vec::new(),
             before_forces: Vec::new(),
             tally: Tally::default(),
+            remote: 0,
             bounds: None,
         };
         pool.use_columns(slot::ALWAYS, 0);
@@ -130,12 +135,17 @@ impl Default for Particles {
 }
 
 impl Particles {
-    /// How many are alive.
+    /// How many are alive, on either back end. The GPU's count is a few frames old.
+    pub fn live(&self) -> usize {
+        self.len() + self.remote
+    }
+
+    /// How many are in the columns.
     pub fn len(&self) -> usize {
         self.columns[slot::KEY].get::<u32>().len()
     }
 
-    /// Whether none is alive.
+    /// Whether the columns are empty.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }

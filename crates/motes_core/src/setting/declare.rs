@@ -101,13 +101,14 @@ macro_rules! settings {
 macro_rules! choice {
     (
         $(#[doc = $about:literal])+
-        $(#[derive($($derive:path),+)])?
+        $(#[derive($($derive:path),+)] $(#[reflect($($reflect:ident),+)])?)?
         pub enum $name:ident {
             $($(#[doc = $help:literal])+ $variant:ident $(($payload:ty) $(= $start:expr)?)?,)+
         } = $default:expr $(, or $plain:ident)?
     ) => {
         $(#[doc = $about])+
         #[derive(Debug, Clone, PartialEq, bevy_reflect::Reflect $($(, $derive)+)?)]
+        $($(#[reflect($($reflect),+)])?)?
         #[non_exhaustive]
         pub enum $name {
             $($(#[doc = $help])+ $variant $(($payload))?,)+

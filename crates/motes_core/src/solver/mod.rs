@@ -76,13 +76,16 @@ pub fn note_velocities(pool: &mut Particles) {
 /// The `Force` stage's work, restated for substeps: each does `v = v * kept + gained`. Drag is
 /// taken out and applied anew, so that it acts on the velocity of the moment.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Spread {
+pub struct Spread {
+    /// What the drag leaves of a velocity in a substep.
     pub kept: f32,
     kept_in_step: f32,
-    share: f32,
+    /// A substep's part of the velocity that the forces give in a step.
+    pub share: f32,
 }
 
 impl Spread {
+    /// For substeps of `h`, in a step of `dt`.
     pub fn new(steady: &Steady, dt: f32, h: f32) -> Self {
         let (in_step, in_substep) = (steady.decay(dt.into()), steady.decay(h.into()));
         Self {
@@ -92,7 +95,7 @@ impl Spread {
         }
     }
 
-    pub fn gained(&self, before: Vec3A, after: Vec3A) -> Vec3A {
+    pub(crate) fn gained(&self, before: Vec3A, after: Vec3A) -> Vec3A {
         (after - before * self.kept_in_step) * self.share
     }
 }

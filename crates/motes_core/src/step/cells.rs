@@ -7,9 +7,12 @@ use crate::{Rgba8, effect::shape::Cells};
 /// The most pixels read across one cell. More would not change its mean, only the time to load.
 const MAX_SAMPLES: u32 = 16;
 
+/// A part of a picture that emits.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Cell {
+pub struct Cell {
+    /// In the emitter's frame.
     pub center: Vec2,
+    /// The mean of its pixels.
     pub color: Rgba8,
 }
 

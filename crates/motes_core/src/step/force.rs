@@ -2,7 +2,7 @@
 
 use bevy_math::{Affine3A, Vec3};
 
-use super::{Steady, Tick, Zone, noise, vector_field::Volume};
+use super::{NoiseField, Pattern, Steady, Tick, Zone, noise, vector_field::Volume};
 use crate::{
     ColumnsMut, Pose,
     effect::{
@@ -29,6 +29,24 @@ pub struct PlacedForce<'a> {
     pub zone: Option<&'a Zone>,
 }
 
+/// A force as it stands in the world in one step. Both back ends work from this.
+pub enum Law<'a> {
+    /// A pull toward a point.
+    Attractor(Attractor),
+    /// A swirl about an axis.
+    Vortex(Vortex),
+    /// Turbulence, or its curl.
+    Noise(NoiseField),
+    /// A ripple.
+    Wave(Wave),
+    /// A vector field.
+    Volume(Volume<'a>),
+    /// One acceleration throughout a zone.
+    Uniform(Vec3),
+    /// The part of the velocity that is lost within a zone.
+    Drag(f32),
+}
+
 impl Force {
     /// How many times a second its noise changes.
     pub(super) fn tempo(&self) -> f32 {
@@ -41,7 +59,7 @@ impl Force {
     }
 }
 
-impl PlacedForce<'_> {
+impl<'a> PlacedForce<'a> {
     fn phase(&self) -> f64 {
         self.time * f64::from(self.force.tempo()) + self.phase_offset
     }
@@ -58,52 +76,58 @@ impl PlacedForce<'_> {
         }
     }
 
-    /// Applies the force, if it varies from place to place. It follows `steady`, which applies
-    /// the others, and gives only as much speed as that drag leaves by the end of the step.
-    pub fn apply(&self, columns: &mut ColumnsMut, steady: &Steady, tick: &Tick) {
-        if let (Force::Drag(drag), Some(zone)) = (self.force, self.zone) {
-            let lost = -libm::expm1f(-drag.rate * tick.dt as f32);
-            return dispatch!(tick.simd.get(), simd => slow(simd, columns, tick, zone, lost));
-        }
-        let tick = &Tick { dt: steady.decay(tick.dt).1, ..*tick };
-        dispatch!(tick.simd.get(), simd => self.apply_with(simd, columns, tick));
+    /// What it does in this step, if that varies from place to place. [`Steady`] has the rest.
+    pub fn law(&self, tick: &Tick) -> Option<Law<'a>> {
+        let pose = self.pose;
+        let noise = |pattern, it: &Noise| {
+            NoiseField::new(pattern, &Noise { size: it.size * self.scale, ..*it }, self.phase())
+        };
+        Some(match self.force {
+            Force::Attractor(it) => Law::Attractor(Attractor {
+                center: pose.point(it.center),
+                falloff: scaled(it.falloff, pose),
+                ..*it
+            }),
+            Force::Vortex(it) => Law::Vortex(Vortex {
+                center: pose.point(it.center),
+                axis: (pose.rotation * it.axis).normalize_or_zero(),
+                falloff: scaled(it.falloff, pose),
+                ..*it
+            }),
+            Force::Turbulence(it) => Law::Noise(noise(Pattern::Turbulence, it)),
+            Force::Curl(it) => Law::Noise(noise(Pattern::Curl, it)),
+            Force::Ripple(it) => Law::Wave(Wave::new(it, pose, self.time)?),
+            Force::VectorField(it) => Law::Volume(Volume::new(it, pose)?),
+            Force::Gravity(_) | Force::Wind(_) => {
+                Law::Uniform(self.zone.and_then(|_| self.uniform())?)
+            }
+            Force::Drag(it) => {
+                Law::Drag(self.zone.map(|_| -libm::expm1f(-it.rate * tick.dt as f32))?)
+            }
+            Force::Wander(_) => return None,
+        })
     }
 
-    #[inline(always)]
-    fn apply_with<S: Simd>(&self, simd: S, columns: &mut ColumnsMut, tick: &Tick) {
-        let (pose, phase) = (self.pose, self.phase());
-        let resized = |noise: &Noise| Noise { size: noise.size * self.scale, ..*noise };
-        match self.force {
-            Force::Attractor(it) => self.accelerate(simd, columns, tick, &Pull::new(it, pose)),
-            Force::Vortex(it) => self.accelerate(simd, columns, tick, &Swirl::new(it, pose)),
-            Force::Turbulence(it) => {
-                self.accelerate(
-                    simd,
-                    columns,
-                    tick,
-                    &noise::Field::turbulence(&resized(it), phase),
-                );
-            }
-            Force::Curl(it) => {
-                self.accelerate(simd, columns, tick, &noise::Field::curl(&resized(it), phase));
-            }
-            Force::Ripple(ripple) => {
-                if let Some(wave) = Wave::new(ripple, pose, self.time) {
-                    self.accelerate(simd, columns, tick, &wave);
-                }
-            }
-            Force::VectorField(field) => {
-                if let Some(volume) = Volume::new(field, pose) {
-                    self.accelerate(simd, columns, tick, &volume);
-                }
-            }
-            Force::Gravity(_) | Force::Wind(_) => {
-                if let Some(uniform) = self.zone.and_then(|_| self.uniform()) {
-                    self.accelerate(simd, columns, tick, &uniform);
-                }
-            }
-            Force::Drag(_) | Force::Wander(_) => {}
-        }
+    /// The velocity that a unit of its acceleration gives. It follows `steady`, and gives only as
+    /// much as that drag leaves by the end of the step.
+    pub fn gain(&self, steady: &Steady, tick: &Tick) -> f32 {
+        steady.decay(tick.dt).1 as f32 * self.scale
+    }
+
+    /// Applies its [`law`](Self::law).
+    pub fn apply(&self, columns: &mut ColumnsMut, steady: &Steady, tick: &Tick) {
+        let Some(law) = self.law(tick) else { return };
+        let step = (tick, self.gain(steady, tick));
+        dispatch!(tick.simd.get(), simd => match (&law, self.zone) {
+            (Law::Attractor(it), _) => self.accelerate(simd, columns, step, it),
+            (Law::Vortex(it), _) => self.accelerate(simd, columns, step, it),
+            (Law::Noise(it), _) => self.accelerate(simd, columns, step, it),
+            (Law::Wave(it), _) => self.accelerate(simd, columns, step, it),
+            (Law::Volume(it), _) => self.accelerate(simd, columns, step, it),
+            (Law::Uniform(it), _) => self.accelerate(simd, columns, step, it),
+            (Law::Drag(lost), Some(zone)) => slow(simd, columns, tick, zone, *lost),
+            (Law::Drag(_), None) => {}
+        });
     }
 
     /// The one place where a local pool's accelerations are converted from the world.
@@ -112,10 +136,9 @@ impl PlacedForce<'_> {
         &self,
         simd: S,
         columns: &mut ColumnsMut,
-        tick: &Tick,
+        (tick, gain): (&Tick, f32),
         field: &impl Acceleration,
     ) {
-        let gain = tick.dt as f32 * self.scale;
         let local: Option<(Affine3A, Affine3A)> =
             (tick.space == Space::Local).then(|| (tick.to.to_world(), tick.to.to_local()));
         for_lanes!(simd, columns.len(), |lanes| {
@@ -166,53 +189,35 @@ fn fade<S: Simd>(simd: S, distance: Floats<S>, falloff: f32) -> Floats<S> {
     splat(simd, 1.0) / (ratio * ratio + 1.0)
 }
 
-struct Pull(Attractor);
-
-impl Pull {
-    fn new(attractor: &Attractor, pose: &Pose) -> Self {
-        let falloff = scaled(attractor.falloff, pose);
-        Self(Attractor { center: pose.point(attractor.center), falloff, ..*attractor })
-    }
-}
-
-impl Acceleration for Pull {
+impl Acceleration for Attractor {
     #[inline(always)]
     fn at<S: Simd>(&self, simd: S, position: Vec3s<S>) -> Vec3s<S> {
-        let (outward, distance) = position.plus(-self.0.center).direction_and_length();
-        outward * (fade(simd, distance, self.0.falloff) * -self.0.strength)
+        let (outward, distance) = position.plus(-self.center).direction_and_length();
+        outward * (fade(simd, distance, self.falloff) * -self.strength)
     }
 }
 
-struct Swirl(Vortex);
-
-impl Swirl {
-    fn new(vortex: &Vortex, pose: &Pose) -> Self {
-        Self(Vortex {
-            center: pose.point(vortex.center),
-            axis: (pose.rotation * vortex.axis).normalize_or_zero(),
-            falloff: scaled(vortex.falloff, pose),
-            ..*vortex
-        })
-    }
-}
-
-impl Acceleration for Swirl {
+impl Acceleration for Vortex {
     #[inline(always)]
     fn at<S: Simd>(&self, simd: S, position: Vec3s<S>) -> Vec3s<S> {
-        let axis = Vec3s::splat(simd, self.0.axis);
-        let offset = position.plus(-self.0.center);
+        let axis = Vec3s::splat(simd, self.axis);
+        let offset = position.plus(-self.center);
         let (outward, distance) = (offset - axis * offset.dot(axis)).direction_and_length();
-        (axis.cross(outward).times(self.0.strength) - outward.times(self.0.pull))
-            * fade(simd, distance, self.0.falloff)
+        (axis.cross(outward).times(self.strength) - outward.times(self.pull))
+            * fade(simd, distance, self.falloff)
     }
 }
 
 /// A ripple at one moment.
-struct Wave {
-    center: Vec3,
-    crest: f32,
-    width: f32,
-    strength: f32,
+pub struct Wave {
+    /// Where it started.
+    pub center: Vec3,
+    /// How far it has come.
+    pub crest: f32,
+    /// How far it pushes, ahead and behind.
+    pub width: f32,
+    /// The acceleration at the crest.
+    pub strength: f32,
 }
 
 impl Wave {
@@ -245,7 +250,7 @@ fn scaled(length: f32, pose: &Pose) -> f32 {
 
 /// Slows each particle that is faster than `limit`, keeping its direction.
 pub fn limit_speed(columns: &mut ColumnsMut, limit: f32, tick: &Tick) {
-    let limit = if tick.space == Space::World { limit * tick.scale } else { limit };
+    let limit = limit * tick.pool_scale();
     dispatch!(tick.simd.get(), simd => for_lanes!(simd, columns.len(), |lanes| {
         let velocity = lanes.load3(&columns.velocity);
         let speed = max(velocity.dot(velocity).sqrt(), splat(simd, 1e-12));

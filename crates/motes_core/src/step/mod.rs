@@ -26,17 +26,22 @@ mod zone;
 pub use age::{age, end_step, grow};
 use bevy_math::Vec3;
 pub use bounds::{Bounds, columns_in_place, known_bounds, remember_bounds};
+pub use cells::Cell;
 pub use despawn::{Removal, Scan};
-pub use force::{PlacedForce, limit_speed};
+pub use force::{Law, PlacedForce, Wave, limit_speed};
 pub use integrate::{integrate, note_birth_velocity};
 pub use kill::kill;
+pub use noise::{NoiseField, Pattern};
 pub(crate) use noise::{gusts, over_time};
 pub use origin::{Heritage, Origin, advance_odometers};
-pub use source::{Source, Supply};
+pub use source::{Brood, Edits, Source, Supply};
 pub use steady::Steady;
+pub use timetable::{Run, TopUp};
 pub use upkeep::{
-    Adoption, adopt, empty, evict, has_newborn, keep_for_look, keep_previous, newborn,
+    Adoption, adopt, blank_copy, empty, evict, has_newborn, keep_for_look, keep_previous, mirror,
+    newborn,
 };
+pub use vector_field::Volume;
 pub use zone::Zone;
 
 use crate::{Pose, SimdLevel, effect::Space};
@@ -98,6 +103,11 @@ impl Tick {
             Space::World => Pose::IDENTITY,
             Space::Local => self.to,
         }
+    }
+
+    /// What is left of the instance's own scale in the pool's frame.
+    pub fn pool_scale(&self) -> f32 {
+        if self.space == Space::World { self.scale } else { 1.0 }
     }
 
     /// How far a point of the emitter's frame moves in the world in this step.

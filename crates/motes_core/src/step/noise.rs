@@ -76,42 +76,70 @@ fn bake(field: impl Fn([usize; 3]) -> Vec3) -> Box<Table> {
 const DRIFT: [[f64; 3]; 4] =
     [[0.48, -0.64, 0.6], [-0.6, -0.48, -0.64], [0.64, 0.6, -0.48], [-0.36, 0.8, 0.48]];
 
-/// A noise force at one moment.
-pub(super) struct Field<'a> {
-    table: &'static Table,
-    settings: &'a Noise,
-    /// Where each octave's origin lies in the table. Wrapping keeps it precise for ever.
-    origins: [Vec3; 4],
+/// A table of noise.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    /// Perlin noise.
+    Turbulence,
+    /// Its curl.
+    Curl,
 }
 
-impl<'a> Field<'a> {
-    pub fn turbulence(settings: &'a Noise, phase: f64) -> Self {
-        Self::new(&TURBULENCE, settings, phase)
-    }
+impl Pattern {
+    /// Samples along a table's side.
+    pub const SIDE: usize = SIDE;
 
-    pub fn curl(settings: &'a Noise, phase: f64) -> Self {
-        Self::new(&CURL, settings, phase)
+    /// The samples, with x changing fastest.
+    pub fn table(self) -> &'static Table {
+        match self {
+            Self::Turbulence => &TURBULENCE,
+            Self::Curl => &CURL,
+        }
     }
+}
 
-    fn new(table: &'static Table, settings: &'a Noise, phase: f64) -> Self {
+/// A noise force at one moment.
+pub struct NoiseField {
+    /// The table that it reads.
+    pub pattern: Pattern,
+    /// Samples to a unit, in the first octave.
+    pub frequency: f32,
+    /// That of the first octave.
+    pub strength: f32,
+    /// Multiplies the result.
+    pub axes: Vec3,
+    origins: [Vec3; 4],
+    octaves: usize,
+}
+
+impl NoiseField {
+    pub(super) fn new(pattern: Pattern, settings: &Noise, phase: f64) -> Self {
+        let Noise { strength, size, octaves, axes, .. } = *settings;
         let travelled = (phase + 10.0) * (SIDE / PERIOD) as f64;
         let origins = DRIFT.map(|way| (DVec3::from(way) * travelled % SIDE as f64).as_vec3());
-        Self { table, settings, origins }
+        let frequency = (SIDE / PERIOD) as f32 / size;
+        Self { pattern, frequency, strength, axes, origins, octaves: octaves as usize }
+    }
+
+    /// Where each octave's origin lies in the table. Wrapping keeps it precise for ever.
+    #[inline(always)]
+    pub fn origins(&self) -> &[Vec3] {
+        &self.origins[..self.octaves]
     }
 }
 
-impl Acceleration for Field<'_> {
+impl Acceleration for NoiseField {
     #[inline(always)]
     fn at<S: Simd>(&self, simd: S, position: Vec3s<S>) -> Vec3s<S> {
-        let Noise { strength, size, octaves, axes, .. } = *self.settings;
-        let (mut frequency, mut weight) = ((SIDE / PERIOD) as f32 / size, strength);
+        let (table, mut frequency, mut weight) =
+            (self.pattern.table(), self.frequency, self.strength);
         let mut sum = Vec3s::splat(simd, Vec3::ZERO);
-        for &origin in self.origins.iter().take(octaves as usize) {
-            let sample = interpolate(simd, self.table, position.times(frequency).plus(origin));
+        for &origin in self.origins() {
+            let sample = interpolate(simd, table, position.times(frequency).plus(origin));
             sum = sum + sample.times(weight);
             (frequency, weight) = (frequency * 2.0, weight * 0.5);
         }
-        sum.times_each(axes)
+        sum.times_each(self.axes)
     }
 }
 
@@ -120,7 +148,8 @@ pub(crate) fn gusts(air: &Air, positions: &[&mut [f32]; 3], tick: &Tick, out: &m
     let axes = Vec3::new(1.0, 0.3, 1.0);
     let settings =
         Noise { strength: air.gusts, size: air.gust_size, change: 0.0, octaves: 2, axes };
-    let field = Field::turbulence(&settings, tick.time * f64::from(air.gust_change));
+    let field =
+        NoiseField::new(Pattern::Turbulence, &settings, tick.time * f64::from(air.gust_change));
     let period = f64::from(air.gust_size) * PERIOD as f64;
     let blown = (air.wind.as_dvec3() * tick.time % period).as_vec3();
     dispatch!(tick.simd.get(), simd => for_lanes!(simd, out.len(), |lanes| {

@@ -14,8 +14,9 @@ use crate::{
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Steady {
     /// In the pool's frame.
-    pub(crate) acceleration: Vec3,
-    pub(super) drag: f32,
+    pub acceleration: Vec3,
+    /// The sum of the rates.
+    pub drag: f32,
 }
 
 impl Steady {
@@ -37,7 +38,7 @@ impl Steady {
 
     /// What the drag leaves of a velocity after a time `dt`, and the velocity that a unit
     /// acceleration gives against it.
-    pub(crate) fn decay(&self, dt: f64) -> (f32, f64) {
+    pub fn decay(&self, dt: f64) -> (f32, f64) {
         let drag = f64::from(self.drag);
         let lost = -libm::expm1(-drag * dt);
         ((1.0 - lost) as f32, if drag > 0.0 { lost / drag } else { dt })

@@ -27,6 +27,15 @@ impl Surface {
         Self { areas: areas.collect(), corners }
     }
 
+    /// Each triangle, with the part of the whole area that is in it and all before it.
+    pub fn triangles(&self) -> impl Iterator<Item = ([Vec3; 3], f32)> {
+        let whole = self.areas.last().map_or(1.0, |area| area.max(f64::MIN_POSITIVE));
+        self.corners
+            .iter()
+            .zip(&self.areas)
+            .map(move |(corners, area)| (*corners, (area / whole) as f32))
+    }
+
     /// A point, and the direction out of the front of its triangle.
     pub fn sample(&self, dice: Dice) -> (Vec3, Vec3) {
         let unit = |draw| dice.unit(Channel::Shape, draw);

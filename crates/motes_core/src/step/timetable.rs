@@ -7,12 +7,47 @@ const MARGIN: f64 = 1e-6;
 
 /// Evenly spaced births within a step.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Run {
+pub struct Run {
     /// Seconds from the start of the step to the first.
     pub start: f64,
     /// Seconds between two.
     pub spacing: f64,
+    /// How many.
     pub count: u64,
+}
+
+/// What `keep_alive` asks for in a step.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct TopUp {
+    /// How many it keeps alive. None, if it is not emitting.
+    pub population: u64,
+    /// Seconds into the step from which it may give birth.
+    pub opens: f64,
+    /// Seconds into the step until which it may.
+    pub closes: f64,
+    /// The least time between two births.
+    pub spacing: f64,
+    /// Whether the dying are replaced in the same step, so that the population never blinks.
+    pub replaces_dying: bool,
+}
+
+impl TopUp {
+    pub(super) fn of(emitter: &Emitter, (time, dt): (f64, f64), pace: &Pace) -> Self {
+        if emitter.keep_alive.count == 0 || pace.repeat == Repeat::Once {
+            return Self::default();
+        }
+        let open = windows(emitter, pace.repeat, time, time + dt)
+            .map(|Window { origin, from, to }| (origin + from - time, origin + to - time));
+        open.reduce(|first, last| (first.0, last.1)).map_or(Self::default(), |(opens, closes)| {
+            Self {
+                population: pace.count(emitter.keep_alive.count).min(emitter.capacity.into()),
+                opens,
+                closes,
+                spacing: f64::from(emitter.keep_alive.interval) / pace.cells as f64,
+                replaces_dying: !is_spent(emitter, time + dt + MARGIN),
+            }
+        })
+    }
 }
 
 /// What an emitter remembers between steps about its births.
@@ -60,24 +95,24 @@ struct Window {
 }
 
 impl Timetable {
-    /// Calls `born` with the births from `time` to `time + dt`. Of the `alive` particles,
-    /// `dying` will not outlast the step.
+    /// Calls `born` with the births from `time` to `time + dt`. `census` has how many are alive, and
+    /// how many of those will not outlast the step. Without it, `keep_alive` is left out.
     pub fn births(
         &mut self,
         emitter: &Emitter,
         (time, dt): (f64, f64),
         pace: &Pace,
-        (alive, dying): (u64, u64),
+        census: Option<(u64, u64)>,
         mut born: impl FnMut(Run),
     ) {
         let (cells, once) = (pace.cells as f64, pace.repeat == Repeat::Once);
-        let population = if once { 0 } else { pace.count(emitter.keep_alive.count) };
-        let wanted = population.min(emitter.capacity.into());
+        let TopUp { population, spacing, replaces_dying, .. } =
+            TopUp::of(emitter, (time, dt), pace);
         let rate = if once && emitter.duration.is_infinite() { 0.0 } else { emitter.rate.into() };
         let rate_by_distance = f64::from(emitter.per_distance) * pace.distance / dt;
-        // The dying are replaced in the same step, so that a population never blinks.
-        let lasts = !is_spent(emitter, time + dt + MARGIN);
-        let mut missing = wanted.saturating_sub(alive - if lasts { dying } else { 0 });
+        let mut missing = census.map_or(0, |(alive, dying)| {
+            population.saturating_sub(alive - if replaces_dying { dying } else { 0 })
+        });
         for Window { origin, from, to } in windows(emitter, pace.repeat, time, time + dt) {
             // Runs are made in the loop's time, and passed on in the step's.
             let mut emit = |start: f64, spacing: f64, count: u64| {
@@ -108,7 +143,6 @@ impl Timetable {
 
             let first = from.max(self.next_replacement - origin);
             if missing > 0 && first < to - MARGIN {
-                let spacing = f64::from(emitter.keep_alive.interval) / cells;
                 let room = ((to - first) / spacing).ceil() as u64;
                 let count = emit(first, spacing, missing.min(room));
                 self.next_replacement = origin + first + count as f64 * spacing;
@@ -179,11 +213,21 @@ pub(super) fn is_played_out(emitter: &Emitter, time: f64) -> bool {
     has_ended(emitter, time, emitter.rate > 0.0 && emitter.duration.is_finite())
 }
 
+/// How long a timetable that is played once lasts.
+pub(super) fn playing_time(emitter: &Emitter) -> f64 {
+    let flows = emitter.rate > 0.0 && emitter.duration.is_finite();
+    let end = if flows { f64::INFINITY } else { last_shot(emitter).max(0.0) };
+    f64::from(emitter.delay) + end.min(emitter.duration.into())
+}
+
+fn last_shot(emitter: &Emitter) -> f64 {
+    let shots = emitter.bursts.iter().map(|burst| {
+        f64::from(burst.time) + f64::from(burst.times.saturating_sub(1)) * f64::from(burst.every)
+    });
+    shots.fold(f64::NEG_INFINITY, f64::max)
+}
+
 fn has_ended(emitter: &Emitter, time: f64, flows: bool) -> bool {
     let since_start = time - f64::from(emitter.delay);
-    let all_fired = emitter.bursts.iter().all(|burst| {
-        let repeats = f64::from(burst.times.saturating_sub(1));
-        f64::from(burst.time) + repeats * f64::from(burst.every) < since_start
-    });
-    since_start >= emitter.duration.into() || (!flows && all_fired)
+    since_start >= emitter.duration.into() || (!flows && last_shot(emitter) < since_start)
 }

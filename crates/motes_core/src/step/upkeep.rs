@@ -10,7 +10,27 @@ use crate::{
 pub fn empty(pool: &mut Particles) {
     pool.clear();
     pool.drop_columns(slot::LINEAGE);
-    pool.tally = Tally::default();
+    (pool.tally, pool.remote) = (Tally::default(), 0);
+}
+
+/// Takes in the GPU's news of a pool: how many more were born and dropped, and how many are alive.
+pub fn mirror(pool: &mut Particles, born: u64, dropped: u64, live: usize) {
+    let tally = &mut pool.tally;
+    tally.born += born;
+    tally.dropped = tally.dropped.saturating_add(dropped);
+    tally.died = tally.born.saturating_sub(live as u64);
+    pool.remote = live;
+}
+
+/// A pool of blank particles with these keys, and with colour and rotation columns, to copy the
+/// GPU's particles into.
+pub fn blank_copy(keys: impl ExactSizeIterator<Item = u32>, tally: Tally) -> Particles {
+    let mut pool = Particles::default();
+    pool.use_colors();
+    pool.use_rotation();
+    pool.grow(keys.len());
+    pool.columns[slot::KEY].get_mut().iter_mut().zip(keys).for_each(|(own, key)| *own = key);
+    Particles { tally, ..pool }
 }
 
 /// Gives a pool columns for its previous positions, or takes them away. What collides or is solved

@@ -6,18 +6,20 @@ use super::force::Acceleration;
 use crate::{Pose, effect::force::VectorField, simd::*};
 
 /// A vector field, placed in the world.
-pub(super) struct Volume<'a> {
-    field: &'a VectorField,
-    cells: IVec3,
+pub struct Volume<'a> {
+    /// Its settings.
+    pub field: &'a VectorField,
+    /// How many there are along each axis.
+    pub cells: IVec3,
     /// From the world to cells, whose centres are at whole numbers.
-    to_cells: Affine3A,
+    pub to_cells: Affine3A,
     /// From a texel's offset from 128 to an acceleration in the world.
-    to_world: bevy_math::Mat3A,
+    pub to_world: bevy_math::Mat3A,
 }
 
 impl<'a> Volume<'a> {
     /// `None` while it has no picture.
-    pub fn new(field: &'a VectorField, pose: &Pose) -> Option<Self> {
+    pub(super) fn new(field: &'a VectorField, pose: &Pose) -> Option<Self> {
         let (width, height) = field.picture.size();
         let cells = [width / field.columns, height / field.rows, field.columns * field.rows];
         let cells = IVec3::from(cells.map(|count| count as i32));

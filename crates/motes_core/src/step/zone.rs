@@ -11,10 +11,14 @@ use crate::{
 /// Everything within `radius` of a box, in a force field's frame.
 #[derive(Debug, Clone, Copy)]
 pub struct Zone {
-    to_local: Affine3A,
-    half: Vec3,
-    radius: f32,
-    falloff: f32,
+    /// From the world.
+    pub to_local: Affine3A,
+    /// The box's half sizes.
+    pub half: Vec3,
+    /// How far it reaches beyond the box.
+    pub radius: f32,
+    /// The depth at which the force has its full strength.
+    pub falloff: f32,
 }
 
 impl Zone {

@@ -125,7 +125,7 @@ pub(crate) struct OwnEffectOnly;
 pub struct Muted;
 
 /// Whose particles a force field or a collider acts on.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Scope {
     layers: MotesLayers,
     pub only_for: Option<Entity>,

@@ -1,6 +1,7 @@
 //! The panels, and where they go.
 
 mod actions;
+mod backend;
 mod dialogs;
 mod parameters;
 mod plots;

@@ -63,6 +63,7 @@ pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
         });
         named(menu.response, "gizmos");
     });
+    super::backend::show(ui, &players, world);
 
     for (change, &player) in
         changes.iter().flat_map(|change| players.iter().map(move |it| (change, it)))

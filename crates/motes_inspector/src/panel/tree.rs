@@ -140,7 +140,7 @@ fn subject_rows(
         let entities =
             players.iter().filter_map(|&player| session::part_entity(player, part, world));
         let live: usize =
-            entities.filter_map(|entity| world.get::<Particles>(entity)).map(Particles::len).sum();
+            entities.filter_map(|entity| world.get::<Particles>(entity)).map(Particles::live).sum();
         let note = if part.kind == Kind::Emitter { live.to_string() } else { part.kind.noun() };
         let channel = (
             subject,

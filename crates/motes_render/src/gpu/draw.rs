@@ -1,5 +1,7 @@
 //! The draw calls. A lookup that fails skips the draw.
 
+use std::ops::Range;
+
 use bevy::{
     ecs::{
         query::ROQueryItem,
@@ -13,12 +15,20 @@ use bevy::{
         mesh::{RenderMesh, RenderMeshBufferInfo, allocator::MeshAllocator},
         render_asset::RenderAssets,
         render_phase::*,
+        render_resource::{Buffer, IndexFormat},
         view::ViewUniformOffset,
     },
     sprite_render::SetMesh2dViewBindGroup,
 };
 
-use super::{frame::Frame, pack::Instance, queue::Draws, upload::Uploads};
+use super::{
+    frame::Frame,
+    pack::Instance,
+    queue::Draws,
+    resident::{Call, Resident},
+    upload::Uploads,
+};
+use crate::scene::key::{LookKey, Variant};
 
 pub(super) type Draw2d = (SetItemPipeline, SetMesh2dViewBindGroup<0>, DrawParticles<1>);
 
@@ -53,16 +63,65 @@ impl<P: PhaseItem> RenderCommand<P> for SetDepthView {
     }
 }
 
+/// What each instance of a look draws: a quad, or a mesh.
+pub(super) struct Outline<'a> {
+    mesh: Option<&'a Buffer>,
+    pub vertices: Range<u32>,
+    pub indices: Option<(Range<u32>, &'a Buffer, IndexFormat)>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(
+        look: &LookKey,
+        meshes: &RenderAssets<RenderMesh>,
+        allocator: &'a MeshAllocator,
+    ) -> Option<Self> {
+        let Some(mesh) = look.mesh else {
+            return Some(Self { mesh: None, vertices: 0..4, indices: None });
+        };
+        let vertices = allocator.mesh_vertex_slice(&mesh)?;
+        let indices = match meshes.get(mesh)?.buffer_info {
+            RenderMeshBufferInfo::Indexed { count, index_format } => {
+                let slice = allocator.mesh_index_slice(&mesh)?;
+                Some((slice.range.start..slice.range.start + count, slice.buffer, index_format))
+            }
+            RenderMeshBufferInfo::NonIndexed => None,
+        };
+        Some(Self { mesh: Some(vertices.buffer), vertices: vertices.range, indices })
+    }
+
+    fn bind(&self, pass: &mut TrackedRenderPass<'a>) {
+        if let Some(mesh) = self.mesh {
+            pass.set_vertex_buffer(1, mesh.slice(..));
+        }
+        if let Some((_, buffer, format)) = self.indices {
+            pass.set_index_buffer(buffer.slice(..), format);
+        }
+    }
+}
+
+/// Binds the instances from slot `first` on. A ribbon has a piece from each point to the next, so it
+/// reads them twice.
+fn bind_instances<'a>(
+    pass: &mut TrackedRenderPass<'a>,
+    instances: &'a Buffer,
+    first: u32,
+    program: &Variant,
+) {
+    for nth in 0..=u32::from(program.is_ribbon()) {
+        let offset = u64::from(first + nth * program.slots()) * size_of::<Instance>() as u64;
+        pass.set_vertex_buffer(nth as usize, instances.slice(offset..));
+    }
+}
+
 /// Binds the look to `GROUP`, and draws.
 pub(super) struct DrawParticles<const GROUP: usize>;
 
 impl<P: PhaseItem, const GROUP: usize> RenderCommand<P> for DrawParticles<GROUP> {
     type Param = (
-        SRes<Frame>,
-        SRes<Draws>,
-        SRes<Uploads>,
-        SRes<RenderAssets<RenderMesh>>,
-        SRes<MeshAllocator>,
+        (SRes<Frame>, SRes<Draws>),
+        (SRes<Uploads>, SRes<Resident>),
+        (SRes<RenderAssets<RenderMesh>>, SRes<MeshAllocator>),
     );
     type ViewQuery = ();
     type ItemQuery = ();
@@ -71,47 +130,51 @@ impl<P: PhaseItem, const GROUP: usize> RenderCommand<P> for DrawParticles<GROUP>
         item: &P,
         _: (),
         _: Option<()>,
-        (frame, draws, uploads, meshes, allocator): SystemParamItem<'w, '_, Self::Param>,
+        ((frame, draws), (uploads, resident), (meshes, allocator)): SystemParamItem<
+            'w,
+            '_,
+            Self::Param,
+        >,
         pass: &mut TrackedRenderPass<'w>,
     ) -> RenderCommandResult {
-        let (uploads, allocator) = (uploads.into_inner(), allocator.into_inner());
+        let (uploads, resident, allocator) =
+            (uploads.into_inner(), resident.into_inner(), allocator.into_inner());
         let mut draw = || {
-            let (look, ranges) = draws.of(item)?;
-            let instances = uploads.instances.as_ref()?;
-            pass.set_bind_group(GROUP, uploads.looks.get(look)?.as_ref()?, &[]);
+            let (index, ranges, first_call) = draws.of(item)?;
+            let look = &frame.looks[index];
+            let outline = Outline::of(look, &meshes, allocator)?;
+            pass.set_bind_group(GROUP, uploads.looks.get(index)?.as_ref()?, &[]);
+            outline.bind(pass);
 
-            let (mut vertices, mut indices) = (0..4, None);
-            if let Some(mesh) = frame.looks[look].mesh {
-                let slice = allocator.mesh_vertex_slice(&mesh)?;
-                pass.set_vertex_buffer(1, slice.buffer.slice(..));
-                vertices = slice.range;
-                if let RenderMeshBufferInfo::Indexed { count, index_format } =
-                    meshes.get(mesh)?.buffer_info
+            if look.is_resident {
+                let arguments = resident.arguments.as_ref()?;
+                bind_instances(pass, resident.instances.as_ref()?, 0, &look.program);
+                for offset in (first_call..first_call + ranges.len())
+                    .map(|call| (call * size_of::<Call>()) as u64)
                 {
-                    let slice = allocator.mesh_index_slice(&mesh)?;
-                    pass.set_index_buffer(slice.buffer.slice(..), index_format);
-                    indices = Some(slice.range.start..slice.range.start + count);
+                    match outline.indices {
+                        Some(_) => pass.draw_indexed_indirect(arguments, offset),
+                        None => pass.draw_indirect(arguments, offset),
+                    }
                 }
+                return Some(());
             }
 
-            // WebGL2 has no first instance, so each call binds its own part of the buffer.
-            let offset = |index: u32| u64::from(index) * size_of::<Instance>() as u64;
-            let program = frame.looks[look].program;
-            // A ribbon has a piece from each point to the next.
-            let (each, spare) = (program.slots(), u32::from(program.is_ribbon()));
+            let (each, spare) = (look.program.slots(), u32::from(look.program.is_ribbon()));
             for range in ranges.iter().filter(|range| range.len() as u32 > spare * each) {
-                for slot in 0..=spare {
-                    let bytes = offset(range.start + slot * each)..offset(range.end);
-                    pass.set_vertex_buffer(slot as usize, instances.slice(bytes));
-                }
-                let all = 0..range.len() as u32 / each - spare;
-                match &indices {
-                    Some(indices) => pass.draw_indexed(indices.clone(), vertices.start as i32, all),
-                    None => pass.draw(vertices.clone(), all),
+                // WebGL2 has no first instance, so each call binds its own part of the buffer.
+                bind_instances(pass, uploads.instances.as_ref()?, range.start, &look.program);
+                let (vertices, all) =
+                    (outline.vertices.clone(), 0..range.len() as u32 / each - spare);
+                match &outline.indices {
+                    Some((indices, ..)) => {
+                        pass.draw_indexed(indices.clone(), vertices.start as i32, all)
+                    }
+                    None => pass.draw(vertices, all),
                 }
             }
-            Some(RenderCommandResult::Success)
+            Some(())
         };
-        draw().unwrap_or(RenderCommandResult::Skip)
+        draw().map_or(RenderCommandResult::Skip, |()| RenderCommandResult::Success)
     }
 }

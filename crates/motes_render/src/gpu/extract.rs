@@ -6,6 +6,7 @@ use bevy::{
         visibility::{NoFrustumCulling, RenderLayers},
     },
     ecs::{query::QueryData, system::SystemParam},
+    math::bounding::Aabb3d,
     platform::collections::HashMap,
     prelude::*,
     render::{Extract, renderer::RenderDevice},
@@ -19,12 +20,13 @@ use motes_ecs::{
 use super::{
     frame::{Arrangement, Batch, Frame},
     pack::{Instance, Pool, Source},
+    resident::{self, Resident},
     table::{self, Record},
 };
 use crate::{
     ParticleBounds,
     scene::{
-        key::{Figure, LookKey},
+        key::{Figure, Geometry, LookKey},
         lines::Lines,
         look::{Drawn, Resolved},
         strips::Strips,
@@ -85,7 +87,12 @@ impl Scene<'_, '_> {
 
     /// `None` if it has nothing to draw, or no camera can see it.
     fn batch(&self, emitter: &EmitterItem, look: &Resolved, index: usize) -> Option<Batch> {
-        let bounds = emitter.bounds.get().filter(|_| emitter.visibility.get())?;
+        // The GPU's bounds are some frames old, so its particles are never culled by them.
+        let resident = emitter.pool.filter(|(_, _, state, _)| state.gpu_slot().is_some());
+        let unmeasured = resident.map(|(.., track)| Aabb3d::new(track.now.translation, Vec3::ZERO));
+        let bounds = emitter.bounds.get().or(unmeasured);
+        let bounds = bounds
+            .filter(|_| emitter.visibility.get() && look.key.is_resident == resident.is_some())?;
         let (min, max) = (Vec3::from(bounds.min), Vec3::from(bounds.max));
 
         // An effect's layers and culling pass down to its parts, and a structure's to its springs.
@@ -101,7 +108,7 @@ impl Scene<'_, '_> {
             look: index,
             slots: 0..emitter.source()?.len() as u32 * look.key.program.slots(),
             record: 0,
-            bounds: (!inherited().any(|(_, unculled)| unculled))
+            bounds: (resident.is_none() && !inherited().any(|(_, unculled)| unculled))
                 .then(|| Aabb::from_min_max(min, max)),
             layers: inherited().find_map(|(layers, _)| layers).cloned().unwrap_or_default(),
             arrangement: match look.order {
@@ -118,6 +125,22 @@ impl Scene<'_, '_> {
             batch.is_on(layers) && (batch.casts_shadows || batch.is_in(frustum))
         });
         seen.then_some(batch)
+    }
+
+    /// What the GPU back end must know to pack a batch.
+    fn request(&self, batch: &Batch, look: &LookKey) -> resident::Batch {
+        let ribbon = self.emitters.get(batch.entity).ok().and_then(|emitter| {
+            let ribbon = emitter.drawn.look.as_ref()?.style.ribbon.as_deref()?;
+            Some((emitter.strips?.lead, ribbon.facing, ribbon.uv))
+        });
+        resident::Batch {
+            entity: batch.entity,
+            arrangement: batch.arrangement,
+            record: batch.record,
+            slots_each: look.program.slots(),
+            lies_flat: look.program.geometry == Geometry::OnSurface,
+            ribbon,
+        }
     }
 
     /// Adds an emitter's record, and its batch or one for each camera that it is sorted for.
@@ -148,7 +171,7 @@ impl Scene<'_, '_> {
 pub(super) fn extract(
     scene: Extract<Scene>,
     device: Res<RenderDevice>,
-    frame: ResMut<Frame>,
+    (frame, mut resident): (ResMut<Frame>, ResMut<Resident>),
     mut look_indices: Local<HashMap<LookKey, usize>>,
 ) {
     let frame = frame.into_inner();
@@ -178,12 +201,25 @@ pub(super) fn extract(
     let back = first.map_or(Vec3::Z, |(.., transform, _)| *transform.back());
     frame.batches.sort_unstable_by(|a, b| {
         let depth = a.anchor.dot(back).total_cmp(&b.anchor.dot(back));
-        a.look.cmp(&b.look).then(depth).then(a.order.cmp(&b.order))
+        let place = |batch: &Batch| {
+            let look = &frame.looks[batch.look];
+            (look.is_resident, !look.program.is_detailed(), batch.look)
+        };
+        place(a).cmp(&place(b)).then(depth).then(a.order.cmp(&b.order))
     });
+    let packed = frame.batches.partition_point(|batch| !frame.looks[batch.look].is_resident);
+    let mut on_gpu = frame.batches.split_off(packed);
+    resident.batches.clear();
+    for (nth, batch) in (0..).zip(&mut on_gpu) {
+        batch.slots = nth..nth + 1;
+        resident.batches.push(scene.request(batch, &frame.looks[batch.look]));
+    }
+
     let room = (limits.max_buffer_size / size_of::<Instance>() as u64).min(u32::MAX.into());
     let source = |entity| scene.emitters.get(entity).ok()?.source();
     frame.lay_out(room as u32);
     frame.sort(source, &scene.settings);
     frame.pack(source, &scene.settings);
+    frame.batches.append(&mut on_gpu);
     frame.batches.sort_unstable_by_key(|batch| batch.order);
 }

@@ -30,7 +30,8 @@ pub(super) struct Batch {
     pub entity: Entity,
     /// An index into [`Frame::looks`].
     pub look: usize,
-    /// Slots of the instance buffer.
+    /// Slots of the instance buffer. Only the GPU knows those of a resident look, so there each batch
+    /// counts as one.
     pub slots: Range<u32>,
     pub record: u32,
     /// `None` if it is never culled.
@@ -48,12 +49,16 @@ pub(super) struct Batch {
 
 /// The order of a batch's particles.
 #[derive(Clone, Copy)]
-pub(super) enum Arrangement {
+pub enum Arrangement {
+    /// The young are drawn over the old.
     OldestFirst,
+    /// The old are drawn over the young.
     YoungestFirst,
-    /// For one camera alone. `back` points to it, in the pool's frame.
+    /// From back to front.
     ByDepth {
+        /// The one camera that draws the batch.
         camera: Entity,
+        /// Toward the camera, in the pool's frame.
         back: Vec3,
     },
 }
@@ -97,7 +102,8 @@ impl Frame {
 
     pub fn particles(&self) -> usize {
         let slots_each = |batch: &Batch| self.looks[batch.look].program.slots() as usize;
-        self.batches.iter().map(|batch| batch.slots.len() / slots_each(batch)).sum()
+        let packed = self.batches.iter().filter(|batch| !self.looks[batch.look].is_resident);
+        packed.map(|batch| batch.slots.len() / slots_each(batch)).sum()
     }
 
     /// Gives each batch its place in the buffer, which has `room` for so many slots.

@@ -12,6 +12,7 @@ mod phase;
 mod pipeline;
 pub(crate) mod program;
 mod queue;
+pub mod resident;
 mod table;
 mod upload;
 
@@ -39,16 +40,21 @@ pub(crate) fn register(app: &mut App) {
         .insert_resource(feedback)
         .init_resource::<frame::Frame>()
         .init_resource::<queue::Draws>()
+        .init_resource::<resident::Resident>()
         .init_gpu_resource::<pipeline::Pipelines>()
         .init_gpu_resource::<upload::Uploads>()
-        .add_systems(ExtractSchedule, extract::extract)
+        .add_systems(
+            ExtractSchedule,
+            extract::extract.in_set(resident::ResidentSystems::ListBatches),
+        )
         .add_systems(
             Render,
             (
                 queue::begin.in_set(RenderSystems::PrepareViews),
                 queue::report.in_set(RenderSystems::Cleanup),
                 upload::upload.in_set(RenderSystems::PrepareResources),
-                upload::bind.in_set(RenderSystems::PrepareBindGroups),
+                (upload::bind, resident::list_calls.in_set(resident::ResidentSystems::ListCalls))
+                    .in_set(RenderSystems::PrepareBindGroups),
             ),
         );
 

@@ -89,10 +89,15 @@ impl Draws {
         self.list.len() - 1
     }
 
-    /// The look and the calls of a phase item.
-    pub fn of(&self, item: &impl PhaseItem) -> Option<(usize, &[Range<u32>])> {
+    /// The look and the calls of each draw.
+    pub fn all(&self) -> impl Iterator<Item = (usize, &[Range<u32>])> {
+        self.list.iter().map(|(look, ranges)| (*look, &self.ranges[ranges.clone()]))
+    }
+
+    /// The look and the calls of a phase item, and how many of the frame's calls come before those.
+    pub fn of(&self, item: &impl PhaseItem) -> Option<(usize, &[Range<u32>], usize)> {
         let (look, ranges) = self.list.get(item.entity().index_u32() as usize)?;
-        Some((*look, &self.ranges[ranges.clone()]))
+        Some((*look, &self.ranges[ranges.clone()], ranges.start))
     }
 }
 

@@ -32,21 +32,22 @@ pub(super) fn upload(
     mut uploads: ResMut<Uploads>,
     (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
 ) {
-    let bytes: &[u8] = bytemuck::cast_slice(frame.instances());
+    let (bytes, limits): (&[u8], _) = (bytemuck::cast_slice(frame.instances()), device.limits());
     uploads.instances.take_if(|buffer| misfits(buffer.size(), bytes.len() as u64, 1 << 21));
-    if bytes.is_empty() {
+    if !bytes.is_empty() {
+        let buffer = uploads.instances.get_or_insert_with(|| {
+            device.create_buffer(&BufferDescriptor {
+                label: Some("motes instances"),
+                size: (bytes.len() as u64).next_power_of_two().min(limits.max_buffer_size),
+                usage: BufferUsages::VERTEX | BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            })
+        });
+        queue.write_buffer(buffer, 0, bytes);
+    }
+    if frame.batches.is_empty() {
         return;
     }
-    let limits = device.limits();
-    let buffer = uploads.instances.get_or_insert_with(|| {
-        device.create_buffer(&BufferDescriptor {
-            label: Some("motes instances"),
-            size: (bytes.len() as u64).next_power_of_two().min(limits.max_buffer_size),
-            usage: BufferUsages::VERTEX | BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        })
-    });
-    queue.write_buffer(buffer, 0, bytes);
 
     let rows = frame.table.0.len().div_ceil(WIDTH).max(1) as u32;
     frame.table.0.resize(rows as usize * WIDTH, Vec4::ZERO);

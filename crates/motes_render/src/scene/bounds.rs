@@ -14,7 +14,8 @@ use motes_ecs::{
 use super::{key::Figure, lines::Lines, look::Drawn, strips::Strips};
 
 /// The box in the world that holds an emitter's particles as they are drawn, size and all. An
-/// emitter whose box is outside a view is not drawn there, and is simulated all the same.
+/// emitter whose box is outside a view is not drawn there, and is simulated all the same. That
+/// of an emitter on the GPU is a few frames old, and culls nothing.
 #[derive(Component, Debug, Default)]
 pub struct ParticleBounds {
     world: Option<Aabb3d>,
@@ -66,9 +67,10 @@ pub(crate) fn measure(
     });
 
     for (mut bounds, pool, step, drawn, state, track, strips) in &mut emitters {
-        let measured = known(pool, drawn).unwrap_or_else(|| bounds.measured.take());
-        bounds.world = drawn.look.as_ref().filter(|_| !pool.is_empty()).and_then(|look| {
-            if look.key.program.is_ribbon() {
+        let own = known(pool, drawn).unwrap_or_else(|| bounds.measured.take());
+        let measured = state.remote.as_ref().map_or(own, |remote| remote.bounds);
+        bounds.world = drawn.look.as_ref().filter(|_| pool.live() > 0).and_then(|look| {
+            if look.key.program.is_ribbon() && state.remote.is_none() {
                 let points = &strips?.points;
                 let size = points.iter().map(|point| point.size).fold(0.0, f32::max);
                 let reach = size * state.settings().size_over_life.peak() * look.reach;

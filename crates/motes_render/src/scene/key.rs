@@ -9,6 +9,8 @@ pub(crate) struct LookKey {
     pub program: Variant,
     pub texture: Option<AssetId<Image>>,
     pub mesh: Option<AssetId<Mesh>>,
+    /// Whether its particles live on the GPU, and are drawn indirectly.
+    pub is_resident: bool,
 }
 
 /// Everything about a look that changes its shaders. What a look does not use costs it nothing.

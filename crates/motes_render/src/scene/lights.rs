@@ -42,7 +42,7 @@ pub(crate) fn supply(
                 .into_iter()
                 .for_each(|(light, _)| commands.entity(light).try_despawn());
         }
-        while lamps.list.len() < most.min(pool.len()) {
+        while lamps.list.len() < most.min(pool.live()) {
             let light = commands.spawn((PointLight::default(), ChildOf(name.entity)));
             lamps.list.push((light.id(), None));
         }
@@ -62,6 +62,7 @@ pub(crate) fn carry(
 ) {
     for (entity, mut lamps, (pool, step, state, track), part) in &mut emitters {
         let Some(settings) = lamps.settings else { continue };
+        let pool = state.remote.as_ref().map_or(pool, |remote| &remote.lamps);
         let player = EffectPart::player(part, entity);
         let modifiers = EffectModifiers::valid(modifiers.get(player).ok());
         let tint = if state.settings().tinted { modifiers.tint } else { Color::WHITE };

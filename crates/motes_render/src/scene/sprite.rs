@@ -49,7 +49,12 @@ pub(super) fn look(
         shader: store.shader(&sprite.shader),
     };
     Resolved {
-        key: LookKey { program, texture: texture.as_ref().map(Handle::id), mesh: None },
+        key: LookKey {
+            program,
+            texture: texture.as_ref().map(Handle::id),
+            mesh: None,
+            is_resident: false,
+        },
         style: Style {
             aspect,
             pivot: sprite.pivot,

@@ -35,6 +35,7 @@ pub(crate) struct Point {
 #[derive(Component, Debug, Default)]
 pub(crate) struct Strips {
     pub points: Vec<Point>,
+    pub lead: Lead,
     /// Each particle's strand and index.
     sorted: Vec<(u32, u32)>,
 }
@@ -53,21 +54,59 @@ pub(crate) fn trace(
         let Some(ribbon) = drawn.look.as_ref().and_then(|look| look.style.ribbon.as_deref()) else {
             return;
         };
-        // A strip reaches to where its next particle would be born, if that place is known.
-        let (_, step, state, track) = pool;
-        let is_point = state.settings().shape == Shape::Point;
-        let own = step.open_strand(state).filter(|_| child.is_none());
-        let parent = child.and_then(SubEmitter::trailed).and_then(|it| parents.get(it).ok());
-        let parent = parent.filter(|_| place.translation == Vec3::ZERO);
-        let ends = state.settings().delay + state.settings().duration;
-        strips.trace(ribbon, pool, |strand| match parent {
-            _ if !is_point => Head::Loose,
-            Some(parent) => parent_head(parent, strand, ends),
-            None if own != Some(strand) => Head::Loose,
-            None if track.is_level => Head::Level(track.now.translation),
-            None => Head::Ahead(track.now.translation),
+        strips.lead = Lead::of(pool, place, child);
+        let lead = strips.lead;
+        strips.trace(ribbon, pool, |own| match lead {
+            Lead::Parent { emitter, ends } => {
+                parents.get(emitter).map_or(Head::Loose, |it| parent_head(it, own, ends))
+            }
+            Lead::Emitter { strand, position, is_ahead: true } if strand == own => {
+                Head::Ahead(position)
+            }
+            Lead::Emitter { strand, position, .. } if strand == own => Head::Level(position),
+            _ => Head::Loose,
         });
     });
+}
+
+/// A strip reaches to where its next particle would be born, if that place is known.
+#[derive(Debug, Clone, Copy, Default)]
+pub enum Lead {
+    /// It is not.
+    #[default]
+    Loose,
+    /// It is at the emitter.
+    Emitter {
+        /// The one strip that the emitter is drawing out.
+        strand: u32,
+        /// In the world.
+        position: Vec3,
+        /// Whether that is a step ahead of the particles, as they are drawn.
+        is_ahead: bool,
+    },
+    /// Each strip's is at the particle that leaves it behind.
+    Parent {
+        /// The emitter of those particles.
+        emitter: Entity,
+        /// The age at which they leave no more.
+        ends: f32,
+    },
+}
+
+impl Lead {
+    fn of((_, step, state, track): Pool, place: &Transform, child: Option<&SubEmitter>) -> Self {
+        let settings = state.settings();
+        let lead = match child {
+            Some(child) => (child.trailed().filter(|_| place.translation == Vec3::ZERO))
+                .map(|emitter| Self::Parent { emitter, ends: settings.delay + settings.duration }),
+            None => step.open_strand(state).map(|strand| Self::Emitter {
+                strand,
+                position: track.now.translation,
+                is_ahead: !track.is_level,
+            }),
+        };
+        lead.filter(|_| settings.shape == Shape::Point).unwrap_or_default()
+    }
 }
 
 enum Head {

@@ -6,17 +6,15 @@ use bevy::{app::TaskPoolThreadAssignmentPolicy, prelude::*};
 use bevy_motes::{MotesSettings, prelude::*};
 
 use crate::{
-    cli::{Backend, Run},
-    error::Result,
+    cli::Run,
+    error::{Error, Result},
+    offscreen::advance,
     source::Source,
 };
 
 impl Run {
     /// The effect that it names, tuned.
     pub fn load(&self) -> Result<EffectAsset> {
-        if self.backend == Backend::Gpu {
-            eprintln!("motes: this release has no GPU back end, so the CPU simulates");
-        }
         self.tuning.apply(Source::find(&self.effect)?.load()?)
     }
 
@@ -47,9 +45,25 @@ impl Run {
         app.cleanup();
     }
 
-    pub fn spawn(&self, world: &mut World, effect: EffectAsset) -> Entity {
+    /// Spawns an effect, and runs frames that take no time until all that it needs has compiled.
+    pub fn spawn(&self, app: &mut App, effect: EffectAsset) -> Result<Entity> {
+        let world = app.world_mut();
         let handle = world.resource_mut::<Assets<EffectAsset>>().add(effect);
         let playback = Playback::default().with_seed(self.seed);
-        world.spawn((ParticleEffect(handle), playback, self.tuning.parameters())).id()
+        let mut root = world.spawn((ParticleEffect(handle), playback, self.tuning.parameters()));
+        if let Some(backend) = self.backend {
+            root.insert(backend);
+        }
+        let root = root.id();
+        let mut settling = 4;
+        while settling > 0 {
+            advance(app, Duration::ZERO);
+            if app.should_exit().is_some() {
+                return Err(Error::Renderer);
+            }
+            settling -=
+                i32::from(app.world().get::<Playback>(root).is_none_or(Playback::has_started));
+        }
+        Ok(root)
     }
 }

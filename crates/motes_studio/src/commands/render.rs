@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
 use super::{print, write_file};
 use crate::{
     adapter,
-    cli::{Backend, Output, Run},
+    cli::{Output, Run},
     error::{Error, Result},
     offscreen::{self, advance, without_cameras},
     picture_file::{self, Gif},
@@ -41,7 +41,8 @@ pub fn gallery() -> Result {
         seed: 0,
         fps: 60.0,
         threads: None,
-        backend: Backend::Cpu,
+        // It looks the same, and a machine with no display may only imitate a GPU.
+        backend: Some(Backend::Cpu),
         tuning: default(),
     };
     let mut studio = Studio::new(&run, PNG_SIZE)?;
@@ -74,20 +75,9 @@ impl Studio {
         Ok(Self { app, target, playing: None })
     }
 
-    /// Stages an effect, and draws frames that take no time until everything has compiled.
     fn load(&mut self, run: &Run, effect: EffectAsset) -> Result {
-        let world = self.app.world_mut();
-        self.playing.map(|old| world.despawn(old));
-        let root = *self.playing.insert(run.spawn(world, effect));
-        let mut settling = 4;
-        while settling > 0 {
-            advance(&mut self.app, Duration::ZERO);
-            if self.app.should_exit().is_some() {
-                return Err(Error::Renderer);
-            }
-            settling -=
-                i32::from(self.app.world().get::<Playback>(root).is_none_or(Playback::has_started));
-        }
+        self.playing.map(|old| self.app.world_mut().despawn(old));
+        self.playing = Some(run.spawn(&mut self.app, effect)?);
         Ok(())
     }
 

@@ -2,15 +2,17 @@
 
 use std::{io, path::Path, time::Duration};
 
-use bevy::prelude::*;
-use bevy_motes::{Space, prelude::*};
+use bevy::{log::LogPlugin, prelude::*};
+use bevy_motes::{BackendStatus, Space, prelude::*, read_particles};
 use serde_json::json;
 
 use super::{print, write_file};
 use crate::{
+    adapter,
     cli::Run,
     error::{Error, Result},
-    offscreen::advance,
+    offscreen::{self, advance},
+    window::quiet_log,
 };
 
 type Pool<'a> = (&'a Name, &'a Particles, &'a PoolStep, Option<&'a Emitter>);
@@ -18,12 +20,19 @@ type Pool<'a> = (&'a Name, &'a Particles, &'a PoolStep, Option<&'a Emitter>);
 pub fn run(run: &Run, csv: Option<&Path>) -> Result {
     let effect = run.load()?;
     let mut app = App::new();
-    app.add_plugins(MinimalPlugins.set(run.task_pools()));
+    match run.backend.unwrap_or(effect.effect().backend) {
+        Backend::Gpu if adapter::require().is_ok() => app
+            .add_plugins(offscreen::plugins().set(run.task_pools()).set::<LogPlugin>(quiet_log())),
+        Backend::Gpu => app.add_plugins((MinimalPlugins.set(run.task_pools()), quiet_log())),
+        _ => app.add_plugins(MinimalPlugins.set(run.task_pools())),
+    };
     run.start(&mut app);
-    let root = run.spawn(app.world_mut(), effect);
-    // Bevy's first frame takes no time.
-    for delta in [Duration::ZERO].into_iter().chain(run.frames()) {
-        advance(&mut app, delta);
+    let root = run.spawn(&mut app, effect)?;
+    run.frames().for_each(|delta| advance(&mut app, delta));
+    let ran = app.world().get::<BackendStatus>(root).map(BackendStatus::running);
+    let is_on_gpu = ran == Some(Backend::Gpu);
+    if is_on_gpu {
+        fetch_particles(&mut app)?;
     }
 
     let mut query = app.world_mut().query::<Pool>();
@@ -37,11 +46,24 @@ pub fn run(run: &Run, csv: Option<&Path>) -> Result {
     let hash =
         pools.iter().fold(0u64, |hash, (_, pool, ..)| hash.rotate_left(7) ^ pool.state_hash());
     summary["hash"] = format!("{hash:016x}").into();
-    summary["backend"] = "cpu".into();
+    summary["backend"] = if is_on_gpu { "gpu" } else { "cpu" }.into();
     summary["finished"] =
         app.world().get::<Playback>(root).is_some_and(Playback::is_finished).into();
     summary["emitters"] = pools.iter().map(|pool| (pool.0.as_str(), counts(&[*pool]))).collect();
     print(summary);
+    Ok(())
+}
+
+/// Puts the GPU's particles where the CPU's would be. The app is not to run on afterwards.
+fn fetch_particles(app: &mut App) -> Result {
+    // The GPU's last report says whether the effect has finished.
+    (0..2).for_each(|_| advance(app, Duration::ZERO));
+    let world = app.world_mut();
+    let emitters: Vec<Entity> =
+        world.query_filtered::<Entity, With<Particles>>().iter(world).collect();
+    let copy = |&emitter: &Entity| Some((emitter, read_particles(world, emitter)?));
+    let copies: Option<Vec<_>> = emitters.iter().map(copy).collect();
+    world.insert_batch(copies.ok_or(Error::Renderer)?);
     Ok(())
 }
 

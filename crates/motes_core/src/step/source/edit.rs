@@ -1,6 +1,6 @@
 //! Applies edited settings to a running emitter.
 
-use std::mem::{discriminant, replace};
+use std::mem::{discriminant, replace, take};
 
 use bevy_math::Vec3;
 
@@ -13,6 +13,69 @@ use crate::{
     setting,
     step::{Tick, cells, surface::Surface},
 };
+
+/// What a change of settings does to the live particles.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Edits {
+    /// They are all removed, to be born again.
+    pub reborn: bool,
+    /// They are restated in the other space.
+    pub space: bool,
+    /// Their size is drawn again.
+    pub size: bool,
+    /// Likewise their lifetime.
+    pub lifetime: bool,
+    /// Likewise their rotation.
+    pub rotation: bool,
+    /// Likewise their spin.
+    pub spin: bool,
+    /// Likewise their colour.
+    pub color: bool,
+    /// Those that would live for ever die.
+    pub mortal: bool,
+    /// All but so many of the oldest die.
+    pub kept: Option<u64>,
+}
+
+impl Edits {
+    fn between(old: &Emitter, new: &Emitter, cells: u64) -> Self {
+        // A population that never dies would never show a new birthplace or velocity.
+        let immortal = new.lifetime == Value::FOREVER;
+        let born_otherwise =
+            new.shape != old.shape || new.speed != old.speed || new.velocity != old.velocity;
+        let rooms = [
+            (new.capacity < old.capacity).then_some(u64::from(new.capacity)),
+            (new.keep_alive.count < old.keep_alive.count && immortal)
+                .then_some(u64::from(new.keep_alive.count) * cells),
+        ];
+        Self {
+            reborn: new.storage != old.storage
+                || (new.keep_alive.count > 0 && immortal && born_otherwise),
+            space: new.space != old.space,
+            size: new.size != old.size,
+            lifetime: new.lifetime != old.lifetime,
+            rotation: new.rotation != old.rotation,
+            spin: new.spin != old.spin,
+            color: new.color != old.color,
+            mortal: false,
+            kept: rooms.into_iter().flatten().min(),
+        }
+    }
+
+    fn then(self, next: Self) -> Self {
+        Self {
+            reborn: self.reborn | next.reborn,
+            space: self.space ^ next.space,
+            size: self.size | next.size,
+            lifetime: self.lifetime | next.lifetime,
+            rotation: self.rotation | next.rotation,
+            spin: self.spin | next.spin,
+            color: self.color | next.color,
+            mortal: self.mortal | next.mortal,
+            kept: self.kept.into_iter().chain(next.kept).min(),
+        }
+    }
+}
 
 impl Source {
     /// Takes new settings, keeping the live particles where they can follow. Invalid settings
@@ -38,22 +101,32 @@ impl Source {
             }
         }
 
-        // A population that never dies would never show a new birthplace or velocity, so it is
-        // born again.
-        let standing = new.keep_alive.count > 0 && new.lifetime == Value::FOREVER;
-        let born_otherwise =
-            new.shape != old.shape || new.speed != old.speed || new.velocity != old.velocity;
-        if new.storage != old.storage || (standing && born_otherwise) {
+        let edits = Edits::between(&old, new, self.emitting_cells());
+        if edits.reborn {
             pool.clear();
             self.next_key = 0;
         }
-        if new.space != old.space {
+        if edits.space {
             change_space(pool, new.space, &tick.to);
         }
         self.fit_columns(pool);
-        self.restyle(&old, pool, &tick.to);
-        self.trim(&old, pool);
+        self.restyle(edits, pool, &tick.to);
+        let room = edits.kept.map_or(usize::MAX, |kept| kept as usize);
+        pool.columns_mut().lifetime.iter_mut().skip(room).for_each(|excess| *excess = 0.0);
+        self.edits = self.edits.then(edits);
         Ok(())
+    }
+
+    /// Ends the life of the particles that would live for ever.
+    pub fn end_immortals(&mut self, pool: &mut Particles) {
+        let lifetimes = pool.columns_mut().lifetime.iter_mut();
+        lifetimes.filter(|life| life.is_infinite()).for_each(|life| *life = 0.0);
+        self.edits.mortal = true;
+    }
+
+    /// What has been edited since the last call, for a pool that is on the GPU.
+    pub fn take_edits(&mut self) -> Edits {
+        take(&mut self.edits)
     }
 
     /// Emits from a mesh in place of the shape, or with `None` from the shape again. An invalid mesh
@@ -66,6 +139,7 @@ impl Source {
     }
 
     fn prepare_shape(&mut self) {
+        self.shape_revision = self.shape_revision.wrapping_add(1);
         (self.cells, self.surface) = match (&self.given, &self.settings.shape) {
             (Some(mesh), _) | (_, Shape::Mesh(mesh)) => (Vec::new(), Surface::of(mesh)),
             (_, Shape::Picture(shape)) => (cells::cut(shape), Surface::default()),
@@ -97,40 +171,27 @@ impl Source {
 
     /// Draws again, for the live particles, those of their birth values that were edited. What
     /// particles took from a parent or a burst is not known any more, so those stay as they are.
-    fn restyle(&self, old: &Emitter, pool: &mut Particles, pose: &Pose) {
+    fn restyle(&self, edits: Edits, pool: &mut Particles, pose: &Pose) {
         if pool.columns[slot::LINEAGE.start].in_use {
             return;
         }
-        let new = &self.settings;
         let scale = self.birth_pose(pose).size_scale();
         let columns = pool.columns_mut();
-        let redraw = |old: Value, new: Value, column: &mut [f32], draw: &dyn Fn(Dice) -> f32| {
-            if old != new {
+        let redraw = |edited: bool, column: &mut [f32], draw: &dyn Fn(Dice) -> f32| {
+            if edited {
                 for (value, &key) in column.iter_mut().zip(columns.key) {
                     *value = draw(Dice::new(self.seed, key));
                 }
             }
         };
-        redraw(old.size, new.size, columns.size, &|dice| self.size(dice) * scale);
-        redraw(old.lifetime, new.lifetime, columns.lifetime, &|dice| self.lifetime(dice));
-        redraw(old.rotation, new.rotation, columns.rotation, &|dice| self.rotation(dice));
-        redraw(old.spin, new.spin, columns.spin, &|dice| self.spin(dice));
-        if old.color != new.color {
+        redraw(edits.size, columns.size, &|dice| self.size(dice) * scale);
+        redraw(edits.lifetime, columns.lifetime, &|dice| self.lifetime(dice));
+        redraw(edits.rotation, columns.rotation, &|dice| self.rotation(dice));
+        redraw(edits.spin, columns.spin, &|dice| self.spin(dice));
+        if edits.color {
             for (color, &key) in columns.color.iter_mut().zip(columns.key) {
                 *color = self.color(Dice::new(self.seed, key), key);
             }
-        }
-    }
-
-    /// Removes the youngest particles that a lower capacity or population has no room for.
-    fn trim(&self, old: &Emitter, pool: &mut Particles) {
-        let new = &self.settings;
-        let mut room = u64::from(new.capacity);
-        if new.keep_alive.count < old.keep_alive.count && new.lifetime == Value::FOREVER {
-            room = room.min(u64::from(new.keep_alive.count) * self.emitting_cells());
-        }
-        if let Some(excess) = pool.columns_mut().lifetime.get_mut(room as usize..) {
-            excess.fill(0.0);
         }
     }
 }

@@ -5,8 +5,11 @@ mod plan;
 
 use bevy_math::Vec3;
 
-pub use self::plan::Supply;
 use self::plan::{Play, Site};
+pub use self::{
+    edit::Edits,
+    plan::{Brood, Supply},
+};
 use super::{
     PlacedForce, Tick, birthplace,
     cells::Cell,
@@ -17,7 +20,7 @@ use super::{
 };
 use crate::{
     ColumnsMut, Particles, Pose, Rgba8,
-    effect::{Emitter, Force, Shape, Space, TriangleMesh, Value, force::Wander},
+    effect::{Burst, Emitter, Force, Shape, Space, TriangleMesh, Value, force::Wander},
     random::{Channel, Dice, emitter_seed},
 };
 
@@ -32,6 +35,10 @@ pub struct Source {
     surface: Surface,
     /// The mesh that the game has given in place of the shape.
     given: Option<TriangleMesh>,
+    /// Counts the changes of `cells` and `surface`.
+    shape_revision: u32,
+    /// What has been edited since the GPU last asked.
+    edits: Edits,
     /// For each force, what keeps its noise from jumping when its tempo is edited.
     phase_offsets: Vec<f64>,
     seed: u32,
@@ -59,8 +66,51 @@ impl Source {
         self.next_key = 0;
         self.timetable = Timetable::default();
         self.phase_offsets.fill(0.0);
+        self.edits = Edits::default();
         (self.plays, self.strands, self.last_place) = (Vec::new(), 0, None);
         empty(pool);
+    }
+
+    /// What seeds its particles' random values.
+    pub fn seed(&self) -> u32 {
+        self.seed
+    }
+
+    /// What it emits from.
+    pub fn shape(&self) -> &Shape {
+        if self.given.is_some() { &GIVEN } else { &self.settings.shape }
+    }
+
+    /// The cells of its picture.
+    pub fn cells(&self) -> &[Cell] {
+        &self.cells
+    }
+
+    /// Its mesh's triangles, each with the part of the area that is in it and all before it.
+    pub fn triangles(&self) -> impl Iterator<Item = ([Vec3; 3], f32)> {
+        self.surface.triangles()
+    }
+
+    /// It changes whenever the cells or the triangles do.
+    pub fn shape_revision(&self) -> u32 {
+        self.shape_revision
+    }
+
+    /// The seconds from the start of a play to its last birth.
+    pub fn playing_time(&self) -> f64 {
+        timetable::playing_time(&self.settings)
+    }
+
+    /// About the most particles that its own timetable keeps alive.
+    pub fn most_alive(&self) -> u64 {
+        let Emitter { rate, bursts, keep_alive, duration, looping, lifetime, capacity, .. } =
+            &self.settings;
+        let life = lifetime.most().clamp(0.0, 1e9);
+        let flowing = rate * if *looping { life } else { life.min(*duration) };
+        let shots = |burst: &Burst| (burst.times as f32).min((life / burst.every).ceil());
+        let fired: f32 = bursts.iter().map(|burst| burst.count as f32 * shots(burst)).sum();
+        let each = (flowing + fired).max(keep_alive.count as f32);
+        ((each * self.emitting_cells() as f32) as u64).min((*capacity).into())
     }
 
     /// Whether no birth can fall at or after `time`.
@@ -90,7 +140,7 @@ impl Source {
         let (from, to) = (self.birth_pose(&tick.from), self.birth_pose(&tick.to));
         let moving = from != to;
         let inherits = settings.inherit_velocity != 0.0 && settings.space == Space::World;
-        let shape = if self.given.is_some() { &GIVEN } else { &settings.shape };
+        let shape = self.shape();
         let needs_shape = *shape != Shape::Point || settings.speed != Value::ZERO;
         let frame = tick.pool_pose();
         for index in 0..columns.len() {
@@ -171,11 +221,11 @@ impl Source {
         }
     }
 
-    fn wander(&self, tick: &Tick) -> Option<(Wander, f64)> {
-        let scale = if tick.space == Space::World { tick.scale } else { 1.0 };
+    /// Its wandering, in the pool's frame, and what is added to that noise's phase.
+    pub fn wander(&self, tick: &Tick) -> Option<(Wander, f64)> {
         self.settings.forces.iter().zip(&self.phase_offsets).find_map(|(force, &offset)| {
             let Force::Wander(wander) = force else { return None };
-            Some((Wander { extent: wander.extent * scale, ..*wander }, offset))
+            Some((Wander { extent: wander.extent * tick.pool_scale(), ..*wander }, offset))
         })
     }
 
@@ -187,7 +237,8 @@ impl Source {
         }
     }
 
-    fn emitting_cells(&self) -> u64 {
+    /// How many times over it emits its timetable.
+    pub fn emitting_cells(&self) -> u64 {
         match self.settings.shape {
             _ if self.given.is_some() => 1,
             Shape::Picture(_) => self.cells.len() as u64,

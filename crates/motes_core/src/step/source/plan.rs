@@ -11,7 +11,7 @@ use crate::{
     random::mix,
     step::{
         Heritage, Origin, Tick, despawn,
-        timetable::{self, Pace, Repeat, Run, Timetable},
+        timetable::{self, Pace, Repeat, Run, Timetable, TopUp},
     },
 };
 
@@ -54,25 +54,37 @@ pub(super) struct Site {
     strand: u32,
 }
 
+/// Evenly spaced births from one place.
+#[derive(Debug, Clone, Copy)]
+pub struct Brood {
+    /// When they fall.
+    pub run: Run,
+    /// That of the first; the rest count up from it. Without one, each has its key.
+    pub lineage: Option<u32>,
+    site: u32,
+}
+
 /// A step's births while they are listed.
 struct Roll<'a> {
     newborn: &'a mut Vec<Newborn>,
     tally: &'a mut Tally,
     room: usize,
     dt: f64,
+    first_key: u32,
     /// Dropped births included.
     count: u64,
 }
 
 impl Roll<'_> {
-    fn add(&mut self, run: Run, site: u32, lineage: impl Fn(u32) -> u32) {
+    fn add(&mut self, Brood { run, lineage, site }: Brood) {
         let kept = run.count.min(self.room.saturating_sub(self.newborn.len()) as u64);
+        let first = lineage.unwrap_or(self.first_key.wrapping_add(self.newborn.len() as u32));
         self.tally.dropped = self.tally.dropped.saturating_add(run.count - kept);
         self.count = self.count.wrapping_add(run.count);
         self.newborn.extend((0..kept as u32).map(|index| {
             let share = 1.0 - (run.start + f64::from(index) * run.spacing) / self.dt;
             let share = share.clamp(0.0, 1.0) as f32;
-            Newborn { share, velocity: Vec3::ZERO, site, lineage: lineage(index) }
+            Newborn { share, velocity: Vec3::ZERO, site, lineage: first.wrapping_add(index) }
         }));
     }
 }
@@ -118,21 +130,50 @@ impl Source {
         let room = (self.settings.capacity as usize + dying).saturating_sub(alive);
         let room = room.min(supply.room.saturating_add(dying));
         let Particles { newborn, tally, .. } = pool;
-        let mut roll = Roll { newborn, tally, room, dt: tick.dt, count: 0 };
+        let mut roll =
+            Roll { newborn, tally, room, dt: tick.dt, first_key: self.next_key, count: 0 };
         match &supply.heritage {
-            None if supply.emitting => self.plan_own(&mut roll, tick, supply, (alive, dying)),
+            None if supply.emitting => {
+                self.plan_own(tick, supply, Some((alive as u64, dying as u64)), |it| roll.add(it));
+            }
             Some(heritage @ Heritage { rule: Parent::Along(_), .. }) => {
                 self.plan_along(&mut roll, heritage, supply.viewers);
             }
             _ => {}
         }
-        self.plan_plays(&mut roll, supply);
+        self.plan_plays(tick.dt, supply, |it| roll.add(it));
         let count = roll.count;
         self.seat(pool, tick);
         self.next_key = self.next_key.wrapping_add(count as u32);
     }
 
-    fn plan_own(&mut self, roll: &mut Roll, tick: &Tick, supply: &Supply, census: (usize, usize)) {
+    /// Lists this step's births for a pool that is on the GPU. Those that depend on its particles,
+    /// or on a parent's, are decided there.
+    pub fn list_births(&mut self, tick: &Tick, supply: &Supply, broods: &mut Vec<Brood>) -> TopUp {
+        self.sites.clear();
+        let mut add = |brood: Brood| broods.extend((brood.run.count > 0).then_some(brood));
+        let pace = supply.emitting.then(|| self.plan_own(tick, supply, None, &mut add));
+        self.plan_plays(tick.dt, supply, add);
+        pace.map_or(default(), |pace| TopUp::of(&self.settings, (tick.time, tick.dt), &pace))
+    }
+
+    /// Whether any of this step's births may start from elsewhere than the emitter.
+    pub fn has_origins(&self) -> bool {
+        !self.sites.is_empty()
+    }
+
+    /// Where a brood of this step starts from, if not from the emitter, and the ribbon that it joins.
+    pub fn origin_of(&self, brood: &Brood) -> Option<(&Origin, u32)> {
+        self.sites.get(brood.site as usize).map(|site| (&site.origin, site.strand))
+    }
+
+    fn plan_own(
+        &mut self,
+        tick: &Tick,
+        supply: &Supply,
+        census: Option<(u64, u64)>,
+        mut add: impl FnMut(Brood),
+    ) -> Pace {
         let (from, to) = (tick.from.translation, tick.to.translation);
         if self.last_place.replace(to).is_none_or(|last| !last.abs_diff_eq(from, 1e-4)) {
             self.own_strand = self.new_strand();
@@ -143,14 +184,13 @@ impl Source {
             distance: (from.distance(to) / tick.scale).into(),
             repeat: Repeat::AsSet,
         };
-        let (census, first) = ((census.0 as u64, census.1 as u64), self.next_key);
         self.timetable.births(&self.settings, (tick.time, tick.dt), &pace, census, |run| {
-            let key = first.wrapping_add(roll.newborn.len() as u32);
-            roll.add(run, Newborn::NO_SITE, |index| key.wrapping_add(index));
+            add(Brood { run, lineage: None, site: Newborn::NO_SITE });
         });
+        pace
     }
 
-    fn plan_plays(&mut self, roll: &mut Roll, supply: &Supply) {
+    fn plan_plays(&mut self, dt: f64, supply: &Supply, mut add: impl FnMut(Brood)) {
         let cells = self.emitting_cells();
         // A sub-emitter has fewer parents already, so the multiplier would count twice.
         let emission = if supply.heritage.is_some() { 1.0 } else { supply.emission };
@@ -159,13 +199,16 @@ impl Source {
             let thinning = settings.thinning.at(origin.pose.translation, supply.viewers);
             let factor = (emission * thinning).into();
             let pace = Pace { cells, factor, distance: 0.0, repeat: Repeat::Once };
-            timetable.births(settings, (*time, roll.dt), &pace, (0, 0), |run| {
-                let first = descendant(origin, *born);
-                roll.add(run, sites.len() as u32, |index| first.wrapping_add(index));
+            timetable.births(settings, (*time, dt), &pace, None, |run| {
+                add(Brood {
+                    run,
+                    lineage: Some(descendant(origin, *born)),
+                    site: sites.len() as u32,
+                });
                 *born = born.wrapping_add(run.count as u32);
             });
             sites.push(Site { origin: *origin, drift: Vec3::ZERO, strand: *strand });
-            *time += roll.dt;
+            *time += dt;
             !timetable::is_played_out(settings, *time)
         });
     }
@@ -185,8 +228,8 @@ impl Source {
             let runs = timetable::along(settings, factor, ages, travelled, columns.lifetime[index]);
             for (run, nth) in runs {
                 let start = run.start + f64::from(1.0 - share) * dt;
-                let first = descendant(&origin, nth);
-                roll.add(Run { start, ..run }, site, |index| first.wrapping_add(index));
+                let lineage = Some(descendant(&origin, nth));
+                roll.add(Brood { run: Run { start, ..run }, lineage, site });
             }
             if roll.newborn.len() > listed {
                 let drift = heritage.drift_of(index);

@@ -1,0 +1,19 @@
+//! Where an effect is simulated.
+
+use bevy_ecs::{component::Component, reflect::ReflectComponent};
+
+choice! {
+    /// Where an effect is simulated. It looks the same either way.
+    ///
+    /// As a component, on a `ParticleEffect` or on an `Emitter` that stands alone, it replaces the
+    /// file's choice. A change restarts the effect.
+    #[derive(Copy, Eq, Component)]
+    #[reflect(Component)]
+    pub enum Backend {
+        /// On the CPU, where a game's systems can read and change the particles.
+        Cpu,
+        /// In compute passes, which is right for millions. What cannot run there logs the reason,
+        /// and runs on the CPU.
+        Gpu,
+    } = Self::Cpu
+}

@@ -1,0 +1,28 @@
+// Fills in the instances of indirect draws, which only the GPU knows.
+
+struct Call {
+    // As `draw_indirect` or `draw_indexed_indirect` reads them.
+    arguments: array<u32, 5>,
+    first_batch: u32,
+    end_batch: u32,
+    slots_each: u32,
+    // The instances to leave off the end.
+    spare: u32,
+    // Which of the arguments is the first instance.
+    first_instance: u32,
+}
+
+// It starts with a row for each batch, as `pack.wgsl` leaves them.
+@group(0) @binding(0) var<storage, read> instances: array<vec4u>;
+@group(0) @binding(1) var<storage, read_write> calls: array<Call>;
+
+@compute @workgroup_size(64)
+fn count_instances(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < arrayLength(&calls) {
+        let call = &calls[id.x];
+        let first = instances[call.first_batch].x / call.slots_each;
+        let end = instances[call.end_batch].x / call.slots_each;
+        call.arguments[1] = max(end - first, call.spare) - call.spare;
+        call.arguments[call.first_instance] = first;
+    }
+}

@@ -1,0 +1,29 @@
+//! Shows where the selected effect is simulated, and switches it. The file is not changed.
+
+use bevy::prelude::*;
+use bevy_egui::egui::Ui;
+use motes_core::effect::Backend;
+use motes_ecs::BackendStatus;
+
+pub(super) fn show(ui: &mut Ui, players: &[Entity], world: &mut World) {
+    let Some(&status) = players.first().and_then(|&player| world.get::<BackendStatus>(player))
+    else {
+        return;
+    };
+    let is_switched = players.iter().any(|&player| world.get::<Backend>(player).is_some());
+    ui.horizontal(|ui| {
+        ui.label("Runs on")
+            .on_hover_text("For the running instances. The effect's `backend` is what is saved");
+        for (backend, name) in [(Backend::Cpu, "CPU"), (Backend::Gpu, "GPU")] {
+            if ui.selectable_label(status.running() == backend, name).clicked() {
+                players.iter().for_each(|&player| _ = world.entity_mut(player).insert(backend));
+            }
+        }
+        if is_switched && ui.small_button("As saved").clicked() {
+            players.iter().for_each(|&player| _ = world.entity_mut(player).remove::<Backend>());
+        }
+    });
+    if let Some(why) = status.fallback() {
+        ui.colored_label(ui.visuals().warn_fg_color, format!("Not on the GPU, since {why}."));
+    }
+}

@@ -1,0 +1,95 @@
+//! Particles that live on the GPU. The renderer lists what it wants to draw, and the GPU back end
+//! packs the instances and counts them.
+
+use bevy::{
+    prelude::*,
+    render::{
+        mesh::{RenderMesh, allocator::MeshAllocator},
+        render_asset::RenderAssets,
+        render_resource::Buffer,
+    },
+};
+use bytemuck::{Pod, Zeroable};
+use motes_core::effect::{Facing, RibbonUv};
+
+pub use super::frame::Arrangement;
+use super::{draw::Outline, frame::Frame, queue::Draws};
+pub use crate::scene::strips::Lead;
+
+/// The systems that the back end's own follow.
+#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ResidentSystems {
+    /// Fills [`Resident::batches`], during extraction.
+    ListBatches,
+    /// Fills [`Resident::calls`], while bind groups are prepared.
+    ListCalls,
+}
+
+/// What the renderer and the back end hand each other in a frame.
+#[derive(Resource, Default)]
+pub struct Resident {
+    /// In the order that their instances are to lie in. Those of two slots come first.
+    pub batches: Vec<Batch>,
+    /// The packed batches.
+    pub instances: Option<Buffer>,
+    /// One for each of the frame's draw calls. Those of the CPU's particles are empty.
+    pub calls: Vec<Call>,
+    /// The calls, with their instances filled in.
+    pub arguments: Option<Buffer>,
+}
+
+/// A pool, as some view draws it.
+pub struct Batch {
+    /// The emitter.
+    pub entity: Entity,
+    /// The order of its particles.
+    pub arrangement: Arrangement,
+    /// Where its record starts in the emitter table.
+    pub record: u32,
+    /// The slots of the instance buffer that a particle takes.
+    pub slots_each: u32,
+    /// Whether its sprites lie on surfaces.
+    pub lies_flat: bool,
+    /// How its particles are joined, if they are.
+    pub ribbon: Option<(Lead, Facing, RibbonUv)>,
+}
+
+/// An indirect draw of some neighbouring batches.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Call {
+    arguments: [u32; 5],
+    batches: [u32; 2],
+    slots_each: u32,
+    spare: u32,
+    /// Which of the arguments is the first instance.
+    first_instance: u32,
+}
+
+pub(super) fn list_calls(
+    (frame, draws): (Res<Frame>, Res<Draws>),
+    (meshes, allocator): (Res<RenderAssets<RenderMesh>>, Res<MeshAllocator>),
+    mut resident: ResMut<Resident>,
+) {
+    resident.calls.clear();
+    for (look, ranges) in
+        draws.all().take_while(|_| frame.looks.iter().any(|look| look.is_resident))
+    {
+        let look = &frame.looks[look];
+        let outline = Outline::of(look, &meshes, &allocator).filter(|_| look.is_resident);
+        let (arguments, first_instance) = match outline {
+            Some(Outline { vertices, indices: Some((indices, ..)), .. }) => {
+                ([indices.len() as u32, 0, indices.start, vertices.start, 0], 4)
+            }
+            Some(Outline { vertices, .. }) => ([vertices.len() as u32, 0, vertices.start, 0, 0], 3),
+            None => ([0; 5], 3),
+        };
+        resident.calls.extend(ranges.iter().map(|range| Call {
+            arguments,
+            batches: if look.is_resident { [range.start, range.end] } else { [0; 2] },
+            slots_each: look.program.slots(),
+            spare: look.program.is_ribbon().into(),
+            first_instance,
+        }));
+    }
+}

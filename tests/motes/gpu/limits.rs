@@ -1,0 +1,126 @@
+//! Counts, the device's limits, and what falls back to the CPU.
+
+use bevy::render::{
+    RenderPlugin,
+    settings::{WgpuLimits, WgpuSettings, WgpuSettingsPriority},
+};
+use bevy_motes::{Fallback, GpuStats};
+
+use super::*;
+use crate::drawing::ONE;
+
+fn limited(settings: WgpuSettings) -> Studio {
+    let render = RenderPlugin {
+        render_creation: settings.into(),
+        synchronous_pipeline_compilation: true,
+        ..default()
+    };
+    Studio::with(offscreen::plugins().set(render))
+}
+
+fn cost(studio: &Studio) -> GpuStats {
+    *studio.world().resource()
+}
+
+#[test]
+fn any_number_of_instances_is_simulated_and_drawn_at_one_cost() {
+    let mut studio = Studio::new();
+    let view = studio.view_2d();
+    let text = format!(
+        "(backend: Gpu, emitters: [({ONE}, size: 0.2, look: Billboard(shape: Square, blend: Add))])"
+    );
+    let handle = studio.add(read(text).unwrap());
+    let costs = [1, 63, 64, 65, 257, 1000].map(|count| {
+        studio.clear();
+        for nth in 0..count {
+            let place = (ivec2(nth % 40, nth / 40) - 20).as_vec2() * 0.2 + 0.1;
+            studio.spawn((
+                ParticleEffect(handle.clone()),
+                Transform::from_translation(place.extend(0.0)),
+            ));
+        }
+        studio.start();
+        near(studio.shoot(&view).lit_area(), count as f32 * 0.04, 1e-3);
+        (studio.stats().draw_calls, cost(&studio).dispatches)
+    });
+    assert_eq!(costs, [(1, costs[0].1); 6]);
+}
+
+#[test]
+fn finished_bursts_cost_nothing_and_capacity_is_free() {
+    let mut studio = Studio::new();
+    studio.view_2d();
+    let text = "(backend: Gpu, emitters: [(bursts: [10], capacity: 16000000, lifetime: 0.2)])";
+    let handle = studio.add(read(text).unwrap());
+    let effects: Vec<Entity> =
+        (0..2000).map(|_| studio.spawn(ParticleEffect(handle.clone()))).collect();
+    studio.start();
+    studio.run(0.1);
+    within(cost(&studio).memory, 20_000 * 40..=20_000 * 400);
+    studio.run(0.3);
+    assert!(effects.iter().all(|&effect| studio.get::<Playback>(effect).is_finished()));
+    let drawn = studio.stats();
+    assert_eq!((drawn.draw_calls, drawn.uploaded, cost(&studio)), (0, 0, GpuStats::default()));
+}
+
+#[test]
+fn what_needs_the_cpu_falls_back_and_says_why() {
+    let triangle = "Mesh(positions: [(0, 0, 0), (1, 0, 0), (0, 0, 1)], indices: [0, 1, 2])";
+    let cases = [
+        (one_emitter("rate: 60, storage: Entities"), Fallback::Entities),
+        ("(cloths: [()])".into(), Fallback::Cloth),
+        (r#"(structures: [(particles: [(name: "a")])])"#.into(), Fallback::Springs),
+        (
+            format!("(emitters: [(rate: 60)], colliders: [(shape: {triangle})])"),
+            Fallback::MeshCollider,
+        ),
+    ];
+    let mut studio = Studio::new();
+    let effects =
+        cases.each_ref().map(|(text, _)| [(); 2].map(|()| studio.play_on(Backend::Gpu, text))[0]);
+    let other = studio.play_on(Backend::Gpu, &one_emitter("rate: 60"));
+    studio.start();
+    studio.run(0.2);
+    for (effect, (_, why)) in effects.into_iter().zip(cases) {
+        assert_eq!(studio.status(effect).fallback(), Some(why));
+        assert!(!studio.pool(effect).is_empty());
+        assert_eq!(logged(&why.to_string()).len(), 1, "{why}");
+    }
+    assert_eq!(studio.status(other).running(), Backend::Gpu);
+}
+
+#[test]
+fn webgl2_falls_back_and_draws() {
+    let limits = WgpuLimits::downlevel_webgl2_defaults();
+    let mut studio =
+        limited(WgpuSettings { priority: WgpuSettingsPriority::WebGL2, limits, ..default() });
+    let view = studio.view_2d();
+    let effect = studio
+        .play_on(Backend::Gpu, &one_emitter(&format!("{ONE}, size: 2, look: Billboard(Square)")));
+    near(studio.shoot(&view).lit_area(), 4.0, 0.01);
+    assert_eq!(studio.status(effect).fallback(), Some(Fallback::NoCompute));
+}
+
+#[test]
+fn what_is_too_large_for_a_binding_falls_back_or_is_dropped() {
+    let small = WgpuLimits { max_storage_buffer_binding_size: 1 << 22, ..default() };
+    let mut studio = limited(WgpuSettings { constrained_limits: Some(small), ..default() });
+    let view = studio.view_2d();
+    let burst = |count: u32| {
+        one_emitter(&format!(
+            "bursts: [{count}], lifetime: 9, size: 0.2, speed: 3, look: Billboard(order: Depth)"
+        ))
+    };
+    let large = studio.play_on(Backend::Gpu, &burst(90_000));
+    let many = [(); 5].map(|()| studio.play_on(Backend::Gpu, &burst(30_000)));
+    studio.start();
+    assert!(studio.shoot(&view).lit_area() > 0.1);
+    let Some(Fallback::TooLarge { needed: 90_000, .. }) = studio.status(large).fallback() else {
+        panic!("{:?}", studio.status(large))
+    };
+    let tallies = many.map(|effect| studio.read_one(effect).tally());
+    assert!(tallies.iter().all(|tally| tally.born + tally.dropped == 30_000), "{tallies:?}");
+    // A plain particle takes 48 bytes.
+    assert_eq!(tallies.iter().map(|tally| tally.born).sum::<u64>(), (1 << 22) / 48);
+    assert_eq!(logged("fill the device's largest buffer").len(), 1);
+}
