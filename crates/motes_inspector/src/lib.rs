@@ -3,6 +3,7 @@
 //!
 //! Depend on `bevy_motes`, and turn on its `inspector` feature.
 
+mod chords;
 mod document;
 mod drop;
 mod gizmos;

@@ -83,7 +83,7 @@ impl Kind {
     /// Adds a part that shows at once.
     pub fn add(self, effect: &Effect) -> (PartId, Vec<Edit>) {
         let fields = match self {
-            Self::Emitter => "rate: 50, speed: 2",
+            Self::Emitter => "rate: 50, speed: 2, shape: Cone",
             Self::Cloth => "position: (0, 2, 0), pins: [Top]",
             Self::Structure => {
                 "particles: [(name: \"a\", at: (0, 2, 0), mass: Unlimited), (name: \"b\", at: (1, 2, 0))], \

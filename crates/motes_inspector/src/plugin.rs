@@ -1,9 +1,15 @@
 //! Wiring.
 
-use bevy::{input::InputSystems, prelude::*, render::RenderApp, window::WindowCloseRequested};
-use bevy_egui::{EguiPlugin, EguiPreUpdateSet, EguiPrimaryContextPass};
+use bevy::{
+    input::{InputSystems, keyboard::KeyboardInput},
+    prelude::*,
+    render::RenderApp,
+    window::WindowCloseRequested,
+};
+use bevy_egui::{EguiPlugin, EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass};
+use motes_ecs::MotesUpdate;
 
-use crate::{Inspector, InspectorLayout, drop, history, mute, panel, session, shield};
+use crate::{Inspector, InspectorLayout, chords, drop, history, mute, panel, session, shield};
 
 /// Panels that edit, play and save the effects in the world. The [`Inspector`] resource opens and
 /// closes them.
@@ -30,11 +36,24 @@ impl Plugin for MotesInspectorPlugin {
         if can_show && !app.is_plugin_added::<EguiPlugin>() {
             app.add_plugins(EguiPlugin::default());
         }
-        let input = (shield::keep_from_scene, shield::hold_closing, drop::take_files);
+        let input = (
+            (chords::restore_modifiers, shield::keep_from_scene).chain(),
+            shield::hold_closing,
+            drop::take_files,
+        );
         app.insert_resource(Inspector::new(self.layout))
             .add_message::<WindowCloseRequested>()
             .add_message::<FileDragAndDrop>()
-            .add_systems(PreUpdate, input.after(InputSystems).after(EguiPreUpdateSet::ProcessInput))
+            .add_message::<KeyboardInput>()
+            // Gizmos show this frame's step.
+            .configure_sets(PostUpdate, MotesUpdate.before(EguiPostUpdateSet::EndPass))
+            .add_systems(
+                PreUpdate,
+                input
+                    .after(InputSystems)
+                    .after(EguiPreUpdateSet::ProcessInput)
+                    .before(EguiPreUpdateSet::BeginPass),
+            )
             .add_systems(Update, (session::keep_in_step, mute::apply, panel::keep_context).chain())
             .add_systems(EguiPrimaryContextPass, panel::show)
             .add_systems(Last, history::record);

@@ -121,3 +121,14 @@ fn a_dropped_picture_is_used_at_once_and_copied_in_at_the_save() {
     assert!(desk.on_disk().contains("Texture(\"pictures/dot.png\")"));
     assert!(desk.folder.path().join("pictures/dot.png").is_file());
 }
+
+#[test]
+fn a_save_takes_in_what_is_being_typed() {
+    let mut desk = Desk::with_file(&one_emitter(r#"name: "a", rate: 5"#));
+    desk.click("select a");
+    desk.click("emitters[0].name");
+    desk.ui.event(egui::Event::Text("b".into()));
+    desk.settle();
+    desk.press(Modifiers::COMMAND, Key::S);
+    assert_eq!(desk.on_disk(), one_emitter(r#"name: "ab", rate: 5"#));
+}

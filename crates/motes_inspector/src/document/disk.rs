@@ -70,13 +70,7 @@ impl Document {
                 (*file, self.stale) = (new, true);
             }
         }
-        match self.read_file(&path) {
-            Ok(version) => {
-                self.notice = None;
-                self.offer(version);
-            }
-            Err(why) => self.notice = Some(why),
-        }
+        self.unreadable = self.read_file(&path).map(|version| self.offer(version)).err();
     }
 
     /// A file that can be read is taken even if a value in it is wrong, so that it can be put right here.

@@ -84,7 +84,9 @@ pub(crate) struct Document {
     pub current: Version,
     /// Why the current version does not play.
     pub error: Option<EffectError>,
-    /// What went wrong with the file or with the last action.
+    /// Why the file cannot be read as it is now.
+    pub unreadable: Option<String>,
+    /// What went wrong with the last action.
     pub notice: Option<String>,
     /// Where the paths in it start from.
     pub folder: Folder,
@@ -158,6 +160,7 @@ impl Document {
             saved: current.clone(),
             current,
             error: None,
+            unreadable: None,
             notice: None,
             folder: Folder::of(path.as_deref(), root),
             undo: Vec::new(),
@@ -225,12 +228,12 @@ impl Document {
 
     pub fn undo(&mut self) {
         self.redo.extend(self.undo.pop().map(|older| std::mem::replace(&mut self.current, older)));
-        (self.stale, self.merging) = (true, false);
+        (self.stale, self.merging, self.notice) = (true, false, None);
     }
 
     pub fn redo(&mut self) {
         self.undo.extend(self.redo.pop().map(|newer| std::mem::replace(&mut self.current, newer)));
-        (self.stale, self.merging) = (true, false);
+        (self.stale, self.merging, self.notice) = (true, false, None);
     }
 
     /// Goes back to what was last saved, as a step that can be undone.

@@ -82,7 +82,8 @@ impl Document {
             (self.current, self.files, self.stale) = (Version::Text(draft.into()), files, true);
             (self.folder, self.title) = (folder, short_name(path));
         }
-        (self.saved, self.theirs, self.notice) = (self.current.clone(), None, None);
+        (self.saved, self.theirs) = (self.current.clone(), None);
+        (self.notice, self.unreadable) = (None, None);
         Ok(())
     }
 

@@ -46,6 +46,17 @@ const SHORTCUTS: [(Action, Modifiers, Key); 10] = [
     (Action::Restart, Modifiers::NONE, Key::R),
 ];
 
+/// Leaves the box that is being typed in when a save is asked for, so that the save has its text.
+pub(super) fn finish_typing(context: &egui::Context, inspector: &Inspector) {
+    let is_save = |event: &egui::Event| matches!(event, egui::Event::Key { key: Key::S, pressed: true, modifiers, .. } if modifiers.command);
+    if inspector.claim.keys
+        && inspector.dialog.is_none()
+        && context.input(|input| input.events.iter().any(is_save))
+    {
+        context.memory_mut(egui::Memory::stop_text_input);
+    }
+}
+
 /// While the user is `typing`, the keys are the text's.
 pub(super) fn shortcuts(
     context: &egui::Context,
@@ -183,6 +194,10 @@ pub(super) fn save(document: &mut Document) -> Option<Dialog> {
         Ok(()) => None,
         Err(SaveError::NoFile) => Some(Dialog::save_as(document)),
         Err(SaveError::Changed) => Some(Dialog::Overwrite(document.subject)),
+        Err(SaveError::Invalid(_)) if document.error.is_some() => {
+            document.notice = Some("not saved, until that is put right".into());
+            None
+        }
         Err(other) => {
             document.notice = Some(other.to_string());
             None

@@ -26,7 +26,7 @@ use crate::{
 
 /// In egui's points.
 const WIDTH: f32 = 372.0;
-const BAR_HEIGHT: f32 = 138.0;
+const BAR_HEIGHT: f32 = 150.0;
 const MARGIN: f32 = 8.0;
 
 /// Draws the whole inspector as one column, in a panel of your own. Set
@@ -151,6 +151,7 @@ pub(crate) fn heading(ui: &Ui, title: &str) -> RichText {
 
 fn column(ui: &mut Ui, inspector: &mut Inspector, world: &mut World, extras: Extras) {
     dress(ui);
+    actions::finish_typing(ui.ctx(), inspector);
     tree::choose_first(inspector, world);
     inspector.open_selected(world);
     toolbar::show(ui, inspector, world);

@@ -33,7 +33,7 @@ pub(super) fn show(ui: &mut Ui, inspector: &Inspector, world: &World, height: f3
         Line::new(name, points.collect::<PlotPoints>())
     };
     let counts = |ui: &mut Ui| {
-        let text = format!("{live} live  ·  {dropped} dropped  ·  {draw_calls} draw calls");
+        let text = format!("live {live}  ·  dropped {dropped}  ·  draw calls {draw_calls}");
         ui.horizontal(|ui| ui.label(RichText::new(text).size(11.0)));
         plot(
             ui,

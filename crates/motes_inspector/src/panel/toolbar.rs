@@ -35,10 +35,12 @@ pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
 
     let subject = inspector.selected;
     let problems = match inspector.current() {
-        Some(document) => {
-            [document.error.as_ref().map(ToString::to_string), document.notice.clone()]
-        }
-        None => [subject.and_then(|subject| load_failure(subject, world)), None],
+        Some(document) => [
+            document.unreadable.clone(),
+            document.error.as_ref().map(ToString::to_string),
+            document.notice.clone(),
+        ],
+        None => [subject.and_then(|subject| load_failure(subject, world)), None, None],
     };
     for problem in problems.into_iter().flatten() {
         let color = ui.visuals().error_fg_color;

@@ -164,8 +164,7 @@ fn part_row(
     } else {
         RichText::new(name)
     };
-    let button = egui::Button::selectable(inspector.part == Some(part), text)
-        .right_text(RichText::new(note).weak());
+    let button = egui::Button::selectable(inspector.part == Some(part), text).right_text(note);
     let button = ui.add_sized([ui.available_width() - 60.0, 18.0], button.truncate());
     if named(button, format_args!("select {name}")).clicked() {
         inspector.part = Some(part);

@@ -9,9 +9,11 @@ mod view;
 
 use std::panic::{self, AssertUnwindSafe};
 
+use std::io::{self, IsTerminal};
+
 use bevy::{
     camera::RenderTarget,
-    log::{Level, LogPlugin},
+    log::{BoxedFmtLayer, Level, LogPlugin, tracing_subscriber},
     prelude::*,
     window::PrimaryWindow,
 };
@@ -37,7 +39,11 @@ pub fn has_display() -> bool {
 pub fn quiet_log() -> LogPlugin {
     let filter =
         "wgpu=error,naga=error,bevy_render=error,bevy_pbr=error,bevy_egui=error,winit=error";
-    LogPlugin { level: Level::WARN, filter: filter.into(), ..default() }
+    let fmt_layer = |_: &mut App| -> Option<BoxedFmtLayer> {
+        let layer = tracing_subscriber::fmt::layer().without_time().with_target(false);
+        Some(Box::new(layer.with_writer(io::stderr).with_ansi(io::stderr().is_terminal())))
+    };
+    LogPlugin { level: Level::WARN, filter: filter.into(), fmt_layer, ..default() }
 }
 
 pub fn open(effect: Option<&str>, tuning: &Tuning) -> Result {
@@ -58,7 +64,14 @@ pub fn open(effect: Option<&str>, tuning: &Tuning) -> Result {
         Source::BuiltIn(_) => std::env::current_dir().map_err(Error::read(".".as_ref()))?,
     };
     let assets = AssetPlugin { file_path: root.to_string_lossy().into_owned(), ..default() };
-    let window = Window { title: "Motes".into(), resolution: (1280, 720).into(), ..default() };
+    let resize_constraints =
+        WindowResizeConstraints { min_width: 1000.0, min_height: 560.0, ..default() };
+    let window = Window {
+        title: "Motes".into(),
+        resolution: (1280, 720).into(),
+        resize_constraints,
+        ..default()
+    };
     let plugins = DefaultPlugins
         .set(assets)
         .set(quiet_log())
