@@ -65,9 +65,11 @@ pub enum Fallback {
     )]
     AvianCollider,
     /// It would not fit in one of the device's buffers.
-    #[error("it keeps about {needed} particles alive, and this device has room for {room}")]
+    #[error(
+        "it may keep {needed} particles alive, and this device has room for {room}; lower its `capacity`"
+    )]
     TooLarge {
-        /// About how many particles it keeps alive.
+        /// About the most particles that it keeps alive, by its emission, lifetimes and capacities.
         needed: u64,
         /// How many the device has room for.
         room: u64,
@@ -174,7 +176,7 @@ pub(crate) fn choose(
         &mut Playback,
         (Option<&Backend>, Option<&EffectInstance>, Option<&EffectParts>),
     )>,
-    needs: Needs,
+    (needs, files): (Needs, Query<&crate::ParticleEffect>),
     (mut offer, mut holds): (ResMut<GpuOffer>, ResMut<Holds>),
     mut logged: Local<Vec<std::mem::Discriminant<Fallback>>>,
 ) {
@@ -206,6 +208,8 @@ pub(crate) fn choose(
         }
         // A game may spawn such an effect for every bullet, so each reason is logged once.
         if let Some(why) = fallback.filter(|why| !logged.contains(&std::mem::discriminant(why))) {
+            let path = files.get(name.entity).ok().and_then(|file| file.0.path());
+            let name = path.map_or_else(|| name.to_string(), ToString::to_string);
             warn!("effect {name} runs on the CPU, since {why}");
             logged.push(std::mem::discriminant(&why));
         }

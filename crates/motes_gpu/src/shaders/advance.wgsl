@@ -43,6 +43,18 @@ fn report_death(p: Particle) {
     leave_note(DEATH_NOTE, p, point_out(frame, p.position), normal, speed, select(NONE, p.hit.obstacle, struck));
 }
 
+// The dead are kept in the world's frame, since their emitter moves on before a sub-emitter sees them.
+fn lay_to_rest(p: ptr<function, Particle>, flow: Flow) {
+    if has(flow.flags, REPORTS_DEATHS) {
+        report_death(*p);
+    }
+    let travel = travel_of(p.slot);
+    if travel.is_local {
+        p.velocity = vector_out(travel.end, p.velocity) + velocity_of(travel, p.position);
+        p.position = point_out(travel.end, p.position);
+    }
+}
+
 // No pool has more than `most` columns.
 fn advance_one(index: u32, most: u32) {
     var p = fetch(index, most);
@@ -60,8 +72,8 @@ fn advance_one(index: u32, most: u32) {
             integrate(&p, flow);
         }
         age(&p, flow);
-        if most > PLAIN && has(p.flags, DEAD) && has(flow.flags, REPORTS_DEATHS) {
-            report_death(p);
+        if most > PLAIN && has(p.flags, DEAD) {
+            lay_to_rest(&p, flow);
         }
     }
 

@@ -183,7 +183,7 @@ fn pair_of(a: u32, ball: Ball, b: u32, other: Ball, h: f32) -> Pair {
     let is_lively = traits.x > 0.0 && abs(closing) > traits.z;
     let touches = gap < max(closing, 0.0) * h && ball.inverse_mass + other.inverse_mass > 0.0;
     let opening = max(0.1 * radius / traits.w, 7.0 * traits.z);
-    let is_pressed = touches && (!is_lively || (closing > 0.0 && gap < -0.2 * radius));
+    let is_pressed = touches && (!is_lively || gap < -0.2 * radius);
     return Pair(normal, relative, gap, closing, traits.x, traits.y, opening, touches && is_lively && closing > 0.0, is_pressed);
 }
 

@@ -95,7 +95,7 @@ fn first_impact(flight: Flight, rules: Rules, skin: f32, only_still: bool) -> Im
                 if (!enters && !stuck) || escapes {
                     break;
                 } else if gap < 0.25 * skin || stuck || tries == 0 {
-                    if t < first.t || (t == first.t && gap < -first.depth) {
+                    if t < first.t || (t == first.t && address == first.obstacle && gap < -first.depth) {
                         first = Impact(address, t, start + path * t, nearest.xyz, -min(gap, skin));
                     }
                     break;

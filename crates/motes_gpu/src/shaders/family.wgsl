@@ -58,9 +58,8 @@ fn origin_at(link: Link, host: Particle) -> Origin {
         position = host.hit.position + normal * (1e-4 + 4e-6 * greatest(abs(host.hit.position)));
         velocity = host.hit.leaving;
         up = select(up, normal, link.align == ALIGN_HIT);
-    } else if travel.is_local {
-        let to_come = select(share_of(host), 0.0, link.rule == ON_DEATH);
-        position = point_out(travel.end, host.position) - shift_of(travel, host.position) * to_come;
+    } else if travel.is_local && !has(host.flags, DEAD) {
+        position = point_out(travel.end, host.position) - shift_of(travel, host.position) * share_of(host);
         velocity = vector_out(travel.end, velocity) + velocity_of(travel, host.position);
     }
     up = select(up, direction_or(velocity, vec3(0.0)), link.align == ALIGN_VELOCITY);
@@ -79,9 +78,9 @@ fn origin_at(link: Link, host: Particle) -> Origin {
 
 fn walk_play(walk: ptr<function, Walk>, link: Link, host: Particle, factor: f32, dt: f32) {
     let is_new = has(host.flags, NEWBORN);
-    let began = select(host.age, (host.age - 1.0) * dt, is_new) - link.delay;
+    let began = select(host.age, (host.age - 1.0) * dt, is_new) / ROUNDING - link.delay;
     let opens = max(began, 0.0);
-    let closes = min(select(host.age + dt, host.age * dt, is_new) - link.delay, link.duration);
+    let closes = min(select(host.age + dt, host.age * dt, is_new) / ROUNDING - link.delay, link.duration);
     if opens >= closes {
         return;
     }

@@ -20,8 +20,9 @@ fn measure(@builtin(global_invocation_id) id: vec3u) {
             var high = vec4(-FOREVER);
             for (; index < stop; index++) {
                 let position = vector_in(column(0u, index));
-                low = min(low, position);
-                high = max(high, vec4(position, real(column(2u, index).x)));
+                let rest = column(2u, index);
+                low = select(min(low, position), low, has(rest.w, DEAD));
+                high = select(max(high, vec4(position, real(rest.x))), high, has(rest.w, DEAD));
             }
             widen(slot, low, high);
         }
