@@ -30,10 +30,9 @@ fn hash_after_a_second(fps: f64, configure: impl FnOnce(&mut MotesSettings)) -> 
 fn threads_frame_rate_and_simd_level_change_no_bit() {
     let reference = hash_after_a_second(60.0, |_| {});
     assert_eq!(hash_after_a_second(60.0, |settings| settings.max_threads = 1), reference);
-    assert_eq!(
-        hash_after_a_second(60.0, |settings| settings.simd = SimdLevel::Baseline),
-        reference
-    );
+    for level in [SimdLevel::Baseline, SimdLevel::Sse4, SimdLevel::Avx2] {
+        assert_eq!(hash_after_a_second(60.0, |settings| settings.simd = level), reference);
+    }
     for fps in [30.0, 144.0, 11.0] {
         assert_eq!(hash_after_a_second(fps, |_| {}), reference, "at {fps} frames a second");
     }

@@ -1,5 +1,6 @@
 //! The plugin's tests. They are one binary, since each binary links all of Bevy.
 
+mod allocation;
 mod avian;
 mod balls;
 mod cloth;

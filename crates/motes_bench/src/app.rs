@@ -2,25 +2,30 @@
 
 use std::time::Duration;
 
-use bevy::{
-    app::TerminalCtrlCHandlerPlugin,
-    log::LogPlugin,
-    prelude::*,
-    render::{RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin},
-    time::TimeUpdateStrategy,
-    window::ExitCondition,
-    winit::WinitPlugin,
+use bevy::{app::SubApps, log::LogPlugin, prelude::*, time::TimeUpdateStrategy};
+
+use crate::{
+    measure::{Side, milliseconds},
+    offscreen,
 };
 
-use crate::measure::{Side, milliseconds};
+pub const FRAME: Duration = Duration::from_nanos(16_666_667);
 
-const FRAME: Duration = Duration::from_nanos(16_666_667);
+/// How much of a frame is timed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// The main world's update.
+    Update,
+    /// That, and the extraction for a camera. Nothing is drawn.
+    Extraction,
+}
 
 /// Times the whole main-world update, less that of an app with no plugin for the job.
 pub struct MainWorld {
     name: &'static str,
     app: App,
     empty: App,
+    reach: Reach,
     evidence: fn(&mut App) -> String,
 }
 
@@ -34,21 +39,17 @@ impl MainWorld {
     ) -> Self {
         let mut app = start(setup);
         (0..(warm_up * 60.0) as u32).for_each(|_| app.main_mut().update());
-        Self { name, app, empty: start(|_| {}), evidence }
+        Self { name, app, empty: start(|_| {}), reach: Reach::Update, evidence }
+    }
+
+    pub fn reaching(self, reach: Reach) -> Self {
+        Self { reach, ..self }
     }
 }
 
-/// Every side has a renderer, since the peers need one, and no camera.
-fn start(setup: impl FnOnce(&mut App)) -> App {
-    let window =
-        WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
-    let plugins = DefaultPlugins
-        .set(window)
-        .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
-        .disable::<WinitPlugin>()
-        .disable::<LogPlugin>()
-        .disable::<PipelinedRenderingPlugin>()
-        .disable::<TerminalCtrlCHandlerPlugin>();
+/// Every side has a renderer, since the peers need one.
+pub fn start(setup: impl FnOnce(&mut App)) -> App {
+    let plugins = offscreen::plugins().disable::<LogPlugin>();
     let mut app = App::new();
     app.add_plugins(plugins).insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
     setup(&mut app);
@@ -64,8 +65,16 @@ impl Side for MainWorld {
     }
 
     fn frame(&mut self) -> f64 {
-        milliseconds(|| self.app.main_mut().update())
-            - milliseconds(|| self.empty.main_mut().update())
+        let time = |app: &mut App| {
+            milliseconds(|| {
+                let SubApps { main, sub_apps } = app.sub_apps_mut();
+                main.update();
+                if self.reach == Reach::Extraction {
+                    sub_apps.values_mut().for_each(|render| render.extract(main.world_mut()));
+                }
+            })
+        };
+        time(&mut self.app) - time(&mut self.empty)
     }
 
     fn evidence(&mut self) -> String {

@@ -1,31 +1,24 @@
 //! 10,000 balls of radius 0.5, with friction 0.5 and no rotation, dropped into a 30×30 box.
 
 use bevy::math::Vec3;
+use bevy_motes::MotesPlugin;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use crate::{app::MainWorld, measure::Side, rapier::Rapier};
+use crate::{Options, app::MainWorld, measure::Side, rapier::Rapier};
 
-const COUNT: usize = 10_000;
 const RADIUS: f32 = 0.5;
 const FRICTION: f32 = 0.5;
-const WIDTH: f32 = 30.0;
 const HEIGHT: f32 = 40.0;
 const WARM_UP: f32 = 15.0;
 /// Stillness is measured over 5 s.
 const STILL_FRAMES: usize = 300;
+/// The paddle's radians a second.
+const TURNING: f32 = 0.5;
 
-/// Random places that do not overlap, the same for both sides.
-fn starts() -> Vec<Vec3> {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    let mut places: Vec<Vec3> = Vec::new();
-    while places.len() < COUNT {
-        let unit = Vec3::from([(); 3].map(|()| random.random::<f32>())) - Vec3::new(0.5, 0.0, 0.5);
-        let place = unit * (Vec3::new(WIDTH, HEIGHT, WIDTH) - 2.0 * RADIUS) + Vec3::Y * RADIUS;
-        if places.iter().all(|other| other.distance(place) > 2.0 * RADIUS) {
-            places.push(place);
-        }
-    }
-    places
+#[derive(Clone, Copy)]
+pub struct Pile {
+    count: u32,
+    is_stirred: bool,
 }
 
 fn describe(before: &[Vec3], after: &[Vec3]) -> String {
@@ -44,76 +37,144 @@ fn describe(before: &[Vec3], after: &[Vec3]) -> String {
     )
 }
 
-pub fn motes() -> Box<dyn Side> {
-    use bevy::prelude::*;
-    use bevy_motes::{Value, prelude::*};
-    let emitter = Emitter {
-        bursts: vec![(COUNT as u32).into()],
-        lifetime: Value::FOREVER,
-        size: (2.0 * RADIUS).into(),
-        forces: vec![force::Gravity::default().into()],
-        collision: Collision { mutual: true, friction: FRICTION, restitution: 0.0, ..default() },
-        ..default()
-    };
-    let scatter = |mut pool: Single<&mut Particles>| {
-        if pool.columns().age.first() == Some(&0.0) {
-            let mut columns = pool.columns_mut();
-            starts()
-                .into_iter()
-                .enumerate()
-                .for_each(|(index, place)| columns.set_position(index, place));
-        }
-    };
-    let setup = |app: &mut App| {
-        app.add_plugins(MotesPlugin::default());
-        app.add_systems(MotesStep, scatter.after(MotesSystems::Spawn).before(MotesSystems::Force));
-        let walls =
-            ParticleCollider::new(ColliderShape::Container(vec3(WIDTH, 2.0 * HEIGHT, WIDTH)));
-        app.world_mut().spawn((walls, Transform::from_xyz(0.0, HEIGHT, 0.0)));
-        app.world_mut().spawn((emitter, Solid::default()));
-    };
-    Box::new(MainWorld::new("bevy_motes", WARM_UP, setup, |app| {
-        let state = |world: &mut World| {
-            let pool = world.query::<&Particles>().single(world).expect("there is one emitter");
-            let places: Vec<Vec3> =
-                (0..pool.len()).map(|index| pool.columns().position_of(index)).collect();
-            (places, pool.state_hash())
-        };
-        let (before, _) = state(app.world_mut());
-        (0..STILL_FRAMES).for_each(|_| app.main_mut().update());
-        let (after, hash) = state(app.world_mut());
-        format!("{}, hash {hash:016x}", describe(&before, &after))
-    }))
-}
+impl Pile {
+    pub fn resting(options: &Options) -> Self {
+        Self { count: options.scaled(10_000), is_stirred: false }
+    }
 
-pub fn rapier() -> Box<dyn Side> {
-    use rapier3d::prelude::*;
-    let mut world = PhysicsWorld::new();
-    let side = WIDTH / 2.0;
-    for (inward, depth) in [
-        (Vector::Y, 0.0),
-        (Vector::X, side),
-        (-Vector::X, side),
-        (Vector::Z, side),
-        (-Vector::Z, side),
-    ] {
-        let wall = ColliderBuilder::new(SharedShape::halfspace(inward)).friction(FRICTION);
-        world.insert(RigidBodyBuilder::fixed().translation(-inward * depth), wall);
+    pub fn stirred(options: &Options) -> Self {
+        Self { is_stirred: true, ..Self::resting(options) }
     }
-    for place in starts() {
-        let body = RigidBodyBuilder::dynamic()
-            .translation(place.to_array().into())
-            .lock_rotations()
-            .can_sleep(false);
-        world.insert(body, ColliderBuilder::ball(RADIUS).friction(FRICTION));
+
+    fn width(self) -> f32 {
+        0.3 * (self.count as f32).sqrt()
     }
-    Box::new(Rapier::new(world, WARM_UP, |world| {
-        let places = |world: &PhysicsWorld| -> Vec<bevy::math::Vec3> {
-            let balls = world.bodies.iter().filter(|(_, body)| body.is_dynamic());
-            balls.map(|(_, body)| body.translation().to_array().into()).collect()
+
+    /// It stands on the floor, and turns about the middle.
+    fn paddle(self) -> Vec3 {
+        Vec3::new(0.8 * self.width(), 6.0, 1.0)
+    }
+
+    /// Random places that do not overlap, the same for both sides.
+    fn starts(self) -> Vec<Vec3> {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let mut places: Vec<Vec3> = Vec::new();
+        let room = Vec3::new(self.width(), HEIGHT, self.width()) - 2.0 * RADIUS;
+        let paddle = self.paddle() * Vec3::new(0.5, 1.0, 0.5) + 2.0 * RADIUS;
+        while places.len() < self.count as usize {
+            let unit =
+                Vec3::from([(); 3].map(|()| random.random::<f32>())) - Vec3::new(0.5, 0.0, 0.5);
+            let place = unit * room + Vec3::Y * RADIUS;
+            let is_clear = !self.is_stirred || place.abs().cmpgt(paddle).any();
+            if is_clear && places.iter().all(|other| other.distance(place) > 2.0 * RADIUS) {
+                places.push(place);
+            }
+        }
+        places
+    }
+
+    pub fn motes(self, plugin: MotesPlugin) -> Box<dyn Side> {
+        use bevy::prelude::*;
+        use bevy_motes::{Value, prelude::*};
+        let emitter = Emitter {
+            bursts: vec![self.count.into()],
+            lifetime: Value::FOREVER,
+            size: (2.0 * RADIUS).into(),
+            forces: vec![force::Gravity::default().into()],
+            collision: Collision {
+                mutual: true,
+                friction: FRICTION,
+                restitution: 0.0,
+                ..default()
+            },
+            ..default()
         };
-        let before = places(world);
-        (0..STILL_FRAMES).for_each(|_| world.step());
-        describe(&before, &places(world))
-    }))
+        let scatter = move |mut pool: Single<&mut Particles>| {
+            if pool.columns().age.first() == Some(&0.0) {
+                let mut columns = pool.columns_mut();
+                self.starts()
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(index, place)| columns.set_position(index, place));
+            }
+        };
+        let setup = |app: &mut App| {
+            app.add_plugins(plugin);
+            app.add_systems(
+                MotesStep,
+                scatter.after(MotesSystems::Spawn).before(MotesSystems::Force),
+            );
+            let walls = ParticleCollider::new(ColliderShape::Container(vec3(
+                self.width(),
+                2.0 * HEIGHT,
+                self.width(),
+            )));
+            app.world_mut().spawn((walls, Transform::from_xyz(0.0, HEIGHT, 0.0)));
+            if self.is_stirred {
+                let paddle = ParticleCollider::new(ColliderShape::Box(self.paddle()));
+                let place = Transform::from_xyz(0.0, self.paddle().y / 2.0, 0.0);
+                let paddle = app.world_mut().spawn((paddle, place)).id();
+                app.add_systems(
+                    Update,
+                    move |mut places: Query<&mut Transform>, time: Res<Time>| {
+                        places
+                            .get_mut(paddle)
+                            .expect("it stays")
+                            .rotate_y(TURNING * time.delta_secs());
+                    },
+                );
+            }
+            app.world_mut().spawn((emitter, Solid::default()));
+        };
+        Box::new(MainWorld::new("bevy_motes", WARM_UP, setup, |app| {
+            let state = |world: &mut World| {
+                let pool = world.query::<&Particles>().single(world).expect("there is one emitter");
+                let places: Vec<Vec3> =
+                    (0..pool.len()).map(|index| pool.columns().position_of(index)).collect();
+                (places, pool.state_hash())
+            };
+            let (before, _) = state(app.world_mut());
+            (0..STILL_FRAMES).for_each(|_| app.main_mut().update());
+            let (after, hash) = state(app.world_mut());
+            format!("{}, hash {hash:016x}", describe(&before, &after))
+        }))
+    }
+
+    pub fn rapier(self) -> Box<dyn Side> {
+        use rapier3d::prelude::*;
+        let mut world = PhysicsWorld::new();
+        let side = self.width() / 2.0;
+        for (inward, depth) in [
+            (Vector::Y, 0.0),
+            (Vector::X, side),
+            (-Vector::X, side),
+            (Vector::Z, side),
+            (-Vector::Z, side),
+        ] {
+            let wall = ColliderBuilder::new(SharedShape::halfspace(inward)).friction(FRICTION);
+            world.insert(RigidBodyBuilder::fixed().translation(-inward * depth), wall);
+        }
+        if self.is_stirred {
+            let half = self.paddle() / 2.0;
+            let body = RigidBodyBuilder::kinematic_velocity_based().translation(Vector::Y * half.y);
+            let paddle = ColliderBuilder::cuboid(half.x, half.y, half.z).friction(FRICTION);
+            world.insert(body.angvel(Vector::Y * TURNING), paddle);
+        }
+        for place in self.starts() {
+            let body = RigidBodyBuilder::dynamic()
+                .translation(place.to_array().into())
+                .lock_rotations()
+                .can_sleep(false);
+            world.insert(body, ColliderBuilder::ball(RADIUS).friction(FRICTION));
+        }
+        Box::new(Rapier::new(world, WARM_UP, |world| {
+            let places = |world: &PhysicsWorld| -> Vec<bevy::math::Vec3> {
+                let balls = world.bodies.iter().filter(|(_, body)| body.is_dynamic());
+                balls.map(|(_, body)| body.translation().to_array().into()).collect()
+            };
+            let before = places(world);
+            (0..STILL_FRAMES).for_each(|_| world.step());
+            describe(&before, &places(world))
+        }))
+    }
 }

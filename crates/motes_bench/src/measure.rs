@@ -3,8 +3,7 @@
 use std::{fmt, time::Instant};
 
 /// The sides take turns, so that a change in the machine's speed falls on both.
-const TURNS: usize = 10;
-const FRAMES_A_TURN: usize = 30;
+const FRAMES_A_TURN: usize = 25;
 
 /// One library doing a job, already in its steady state.
 pub trait Side {
@@ -21,15 +20,18 @@ pub trait Side {
 pub struct Timing {
     name: &'static str,
     pub median: f64,
-    /// The 10th and 90th percentiles.
-    spread: (f64, f64),
+    /// The 10th and 90th percentiles, and the worst.
+    spread: [f64; 3],
     evidence: String,
 }
 
 impl fmt::Display for Timing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { name, median, spread: (low, high), evidence } = self;
-        write!(f, "{name:<14}{median:>8.3} ms ({low:.3} to {high:.3})  {evidence}")
+        let Self { name, median, spread: [low, high, worst], evidence } = self;
+        write!(
+            f,
+            "{name:<14}{median:>8.3} ms ({low:.3} to {high:.3}, worst {worst:.3})  {evidence}"
+        )
     }
 }
 
@@ -39,21 +41,18 @@ pub fn milliseconds(action: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64() * 1e3
 }
 
-pub fn compare(sides: [Box<dyn Side>; 2]) -> [Timing; 2] {
-    let mut sides = sides.map(|side| (side, Vec::new()));
-    for _ in 0..TURNS {
+pub fn compare(sides: impl Iterator<Item = Box<dyn Side>>, frames: usize) -> Vec<Timing> {
+    let mut sides: Vec<_> = sides.map(|side| (side, Vec::new())).collect();
+    for _ in 0..frames / FRAMES_A_TURN {
         for (side, times) in &mut sides {
             times.extend((0..FRAMES_A_TURN).map(|_| side.frame()));
         }
     }
-    sides.map(|(mut side, mut times)| {
+    let summarize = |(mut side, mut times): (Box<dyn Side>, Vec<f64>)| {
         times.sort_by(f64::total_cmp);
-        let percentile = |percent: usize| times[times.len() * percent / 100];
-        Timing {
-            name: side.name(),
-            median: percentile(50),
-            spread: (percentile(10), percentile(90)),
-            evidence: side.evidence(),
-        }
-    })
+        let [low, median, high, worst] =
+            [10, 50, 90, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
+        Timing { name: side.name(), median, spread: [low, high, worst], evidence: side.evidence() }
+    };
+    sides.into_iter().map(summarize).collect()
 }

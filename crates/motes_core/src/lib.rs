@@ -8,6 +8,7 @@ pub mod setting;
 
 pub mod cloth;
 pub mod contact;
+pub mod drawn;
 pub mod effect;
 mod error;
 mod file;

@@ -57,16 +57,19 @@ impl Pose {
     }
 
     /// Takes a point from this pose's frame to the world.
+    #[inline]
     pub fn point(&self, point: Vec3) -> Vec3 {
         self.vector(point) + self.translation
     }
 
     /// Takes an offset or a velocity from this pose's frame to the world.
+    #[inline]
     pub fn vector(&self, vector: Vec3) -> Vec3 {
         self.rotation * (self.scale * vector)
     }
 
     /// The one factor by which this pose scales a particle's size.
+    #[inline]
     pub fn size_scale(&self) -> f32 {
         self.scale.abs().max_element()
     }

@@ -38,6 +38,8 @@ pub(crate) struct ColliderState {
 pub(crate) struct Colliders {
     pub obstacles: Vec<Obstacle>,
     scopes: Vec<Scope>,
+    /// The effect that each is only for, and its index, in order.
+    owners: Vec<(Option<Entity>, u32)>,
     crowd: Crowd,
 }
 
@@ -69,7 +71,7 @@ pub(crate) fn collect(
     layers: PartLayers,
     mut colliders: ResMut<Colliders>,
 ) {
-    let Colliders { obstacles, scopes, crowd } = &mut *colliders;
+    let Colliders { obstacles, scopes, owners, crowd } = &mut *colliders;
     let own = own
         .iter()
         .filter_map(|(entity, state, track)| Some((entity, state.shape.as_ref()?, track)));
@@ -85,8 +87,14 @@ pub(crate) fn collect(
     obstacles.sort_unstable_by_key(|obstacle| Entity::from_bits(obstacle.id).index());
     scopes.clear();
     scopes.extend(obstacles.iter().map(|obstacle| layers.scope(Entity::from_bits(obstacle.id))));
-    let crowded = obstacles.len() > Crowd::FEW;
-    if crowded {
+    owners.clear();
+    owners.extend(scopes.iter().map(|scope| scope.only_for).zip(0..));
+    owners.sort_unstable();
+    let owned_by = |owner: Option<Entity>| {
+        let from = &owners[owners.partition_point(|it| it.0 < owner)..];
+        from[..from.partition_point(|it| it.0 == owner)].iter().map(|it| it.1)
+    };
+    if obstacles.len() > Crowd::FEW {
         crowd.update(obstacles);
     }
 
@@ -98,12 +106,14 @@ pub(crate) fn collect(
         step.colliders.clear();
         let collides = state.settings().collision.response != Response::Ignore
             && (!pool.is_empty() || state.remote.is_some());
-        if collides && crowded && state.remote.is_none() {
+        let (shared, own) = (owned_by(None), owned_by(Some(player)));
+        if collides && shared.len() + own.len() > Crowd::FEW && state.remote.is_none() {
             // Pins and springs can pull a particle beyond where its own velocity would take it.
             let spare = if step.solved { 0.5 } else { 0.0 };
             crowd.near_pool(pool, &step.tick, spare, &mut step.colliders);
         } else if collides {
-            step.colliders.extend(0..obstacles.len() as u32);
+            step.colliders.extend(shared.chain(own));
+            step.colliders.sort_unstable();
         }
         step.colliders.retain(|&index| scopes[index as usize].covers(step.layers, player));
     }

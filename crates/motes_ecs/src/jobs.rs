@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use bevy::tasks::ComputeTaskPool;
+use bevy::tasks::{ComputeTaskPool, TaskPool};
 use motes_core::step::Bounds;
 
 use crate::MotesSettings;
@@ -15,12 +15,16 @@ pub const CHUNK: usize = 8192;
 const WORTH_A_THREAD: usize = 32_768;
 
 /// Jobs are listed on the stack, this many at a time, so that sharing them allocates nothing.
-const ROUND: usize = 256;
+const ROUND: usize = 1024;
+
+/// Each thread comes for about this many shares of a round.
+const SHARES: usize = 16;
 
 /// Runs every job. `work` is about how many particles they pass over in all.
 ///
 /// Threads take jobs as they come free, so one large pool and many small ones spread alike. The
-/// calling thread works too.
+/// calling thread works too. It starts from the front and the others from the back, so each tends to
+/// get the particles that are in its own cache.
 pub fn run<J: Send>(
     settings: &MotesSettings,
     work: usize,
@@ -31,18 +35,35 @@ pub fn run<J: Send>(
     let Some(pool) = ComputeTaskPool::try_get().filter(|_| threads > 1) else {
         return jobs.for_each(run);
     };
+    // Large jobs come in shorter rounds, to spare the stack.
+    match size_of::<J>() {
+        ..=64 => share::<J, ROUND>(pool, threads, jobs, run),
+        _ => share::<J, { ROUND / 4 }>(pool, threads, jobs, run),
+    }
+}
+
+fn share<J: Send, const N: usize>(
+    pool: &TaskPool,
+    threads: usize,
+    jobs: impl Iterator<Item = J>,
+    run: impl Fn(J) + Sync,
+) {
     let mut jobs = jobs.peekable();
-    let mut round = [const { None }; ROUND];
+    let mut round = [const { None }; N];
     while jobs.peek().is_some() {
         let listed = round.iter_mut().zip(&mut jobs).map(|(slot, job)| *slot = Some(job)).count();
-        let queue = Mutex::new(round[..listed].iter_mut());
-        let take = || queue.lock().unwrap_or_else(PoisonError::into_inner).next()?.take();
-        let work = || std::iter::from_fn(take).for_each(&run);
+        let queue = Mutex::new(
+            round[..listed]
+                .chunks_mut(listed.div_ceil(SHARES * threads.min(pool.thread_num() + 1))),
+        );
+        let queue = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let work =
+            |share: &mut [Option<J>]| share.iter_mut().filter_map(Option::take).for_each(&run);
         pool.scope(|scope| {
             for _ in 0..pool.thread_num().min(threads.min(listed) - 1) {
-                scope.spawn(async { work() });
+                scope.spawn(async { std::iter::from_fn(|| queue().next_back()).for_each(work) });
             }
-            work();
+            std::iter::from_fn(|| queue().next()).for_each(work);
         });
     }
 }

@@ -53,7 +53,7 @@ pub use particle::{EmittedBy, Particle};
 pub use playback::{EffectFinished, Holds, PlayState, Playback, WhenFinished};
 pub use plugin::SimulationPlugin;
 pub use report::LastError;
-pub use schedule::{FrameSystems, MotesFrame, MotesStep, MotesSystems, MotesUpdate};
+pub use schedule::{FrameSystems, MotesFrame, MotesStep, MotesSystems, MotesUpdate, add_to_step};
 pub use settings::MotesSettings;
 pub use spawn::Viewers;
 pub use spring::{Spring, SpringBroke, SpringState};

@@ -5,9 +5,9 @@ use motes_core::effect::*;
 
 use crate::{
     Anchors, ClothState, EffectBurst, EffectModifiers, EffectParameters, EmitterState, Follows,
-    FrameSystems, GpuOffer, Grab, Holds, Meter, MotesFrame, MotesSettings, MotesStep, MotesSystems,
-    Particle, ParticleDied, ParticleEffect, ParticleHit, Playback, Spring, Viewers, asset, backend,
-    burst, clock, cloth, collider, emitter, family, field, follow, grab, instance, messages,
+    FrameSystems, GpuOffer, Grab, Holds, Meter, MotesFrame, MotesSettings, MotesSystems, Particle,
+    ParticleDied, ParticleEffect, ParticleHit, Playback, Spring, Viewers, asset, backend, burst,
+    clock, cloth, collider, emitter, family, field, follow, grab, instance, messages,
     meter::{self, timed},
     particle::{self, sync},
     playback, schedule, solve, spawn, spring, stages, structure, track,
@@ -98,6 +98,9 @@ impl Plugin for SimulationPlugin {
 
         // Each stage takes in what was written to `Particle` entities, and hands back what it
         // changed, so a system between two stages may work on either the entities or the pool.
+        // With no such system, they are handed back once.
+        let gather = || sync::gather.run_if(schedule::is_watched);
+        let scatter = || sync::scatter.run_if(schedule::is_watched);
         let begin = (
             track::advance,
             emitter::configure,
@@ -113,28 +116,28 @@ impl Plugin for SimulationPlugin {
             stages::force,
             cloth::blow,
             grab::pull,
-            sync::scatter,
+            scatter(),
         );
         let integrate = (
-            sync::gather,
+            gather(),
             collider::collect,
             stages::integrate,
             cloth::aim_pins,
             solve::solve,
-            sync::scatter,
+            scatter(),
         );
-        let collide = (sync::gather, stages::collide, sync::scatter);
+        let collide = (gather(), stages::collide, scatter());
         let age = (sync::gather, stages::age, sync::scatter);
         let despawn = (
-            sync::gather,
+            gather(),
             stages::find_dead,
             family::hand_down,
             messages::report,
             sync::despawn_entities,
             stages::remove_dead,
         );
-        app.add_systems(
-            MotesStep,
+        schedule::add_to_step(
+            app,
             (
                 timed(MotesSystems::Spawn, spawn),
                 timed(MotesSystems::Force, force),

@@ -60,15 +60,26 @@ fn for_each_run(
     wanted: fn(&EmitterState, &PoolStep) -> bool,
     kernel: impl Fn(ColumnsMut, Context) + Sync,
 ) {
-    let work = pools
-        .iter()
-        .filter(|pool| pool.step.is_active() && wanted(pool.state, pool.step))
-        .map(|pool| pool.particles.len())
-        .sum();
-    let runs = active(pools).filter(|(_, pool)| wanted(pool.state, pool.step)).flat_map(
-        |(particles, context)| columns(particles).chunks(CHUNK).map(move |run| (run, context)),
-    );
-    jobs::run(settings, work, runs, |(run, context)| kernel(run, context));
+    let (mut small, mut large) = (0, 0);
+    for pool in pools.iter().filter(|pool| pool.step.is_active() && wanted(pool.state, pool.step)) {
+        let len = pool.particles.len();
+        *if len <= CHUNK { &mut small } else { &mut large } += len;
+    }
+    // A small pool is a job as it is, so that the thread that takes it is the one to look up its columns.
+    let is_job = |(particles, pool): &(&mut Particles, Context), is_small: bool| {
+        wanted(pool.state, pool.step) && (particles.len() <= CHUNK) == is_small
+    };
+    if small > 0 {
+        let whole = active(pools).filter(|pool| is_job(pool, true));
+        jobs::run(settings, small, whole, |(particles, pool)| kernel(columns(particles), pool));
+    }
+    if large > 0 {
+        let cut = active(pools).filter(|pool| is_job(pool, false));
+        let runs = cut.flat_map(|(particles, pool)| {
+            columns(particles).chunks(CHUNK).map(move |run| (run, pool))
+        });
+        jobs::run(settings, large, runs, |(run, pool)| kernel(run, pool));
+    }
 }
 
 pub(crate) fn begin_step(
@@ -200,9 +211,7 @@ pub(crate) fn age(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
         &settings,
         step::columns_in_place,
         |_, _| true,
-        |mut run, pool| {
-            step::age(&mut run, &pool.step.tick);
-        },
+        |mut run, pool| step::age(&mut run, &pool.step.tick),
     );
     let growing = |state: &EmitterState, _: &PoolStep| state.settings().growth != 1.0;
     for_each_run(&mut pools, &settings, Particles::columns_mut, growing, |mut run, pool| {

@@ -196,6 +196,7 @@ impl Placer<'_, '_> {
     }
 
     /// Lets `edit` change an entity's transform, given its parent's transform in the world.
+    #[inline]
     pub fn place(
         &mut self,
         entity: Entity,

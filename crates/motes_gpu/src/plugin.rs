@@ -4,7 +4,7 @@ use bevy::{
     prelude::*,
     render::{Render, RenderApp, RenderSystems, view::prepare_windows},
 };
-use motes_ecs::{Fallback, FrameSystems, GpuOffer, MotesFrame, MotesStep, MotesSystems};
+use motes_ecs::{Fallback, FrameSystems, GpuOffer, MotesFrame, MotesSystems};
 use motes_render::resident::ResidentSystems;
 
 use crate::{
@@ -45,15 +45,14 @@ impl Plugin for GpuPlugin {
             );
 
         let running = resource_exists::<Engine>;
-        app.insert_resource(gate)
-            .add_systems(
-                MotesFrame,
-                (
-                    setup::set_up.after(FrameSystems::Instantiate).before(FrameSystems::Choose),
-                    deliver::deliver.run_if(running).in_set(FrameSystems::Hold),
-                    report::survey.run_if(running).in_set(FrameSystems::Present),
-                ),
-            )
-            .add_systems(MotesStep, step::step.run_if(running).after(MotesSystems::Despawn));
+        app.insert_resource(gate).add_systems(
+            MotesFrame,
+            (
+                setup::set_up.after(FrameSystems::Instantiate).before(FrameSystems::Choose),
+                deliver::deliver.run_if(running).in_set(FrameSystems::Hold),
+                report::survey.run_if(running).in_set(FrameSystems::Present),
+            ),
+        );
+        motes_ecs::add_to_step(app, step::step.run_if(running).after(MotesSystems::Despawn));
     }
 }

@@ -17,7 +17,9 @@ use crate::{
 
 /// How many particles the device has room for, whatever they keep.
 fn room(device: &RenderDevice, adapter: &RenderAdapter) -> Result<u64, Fallback> {
-    let wanted = DownlevelFlags::COMPUTE_SHADERS | DownlevelFlags::INDIRECT_EXECUTION;
+    let wanted = DownlevelFlags::COMPUTE_SHADERS
+        | DownlevelFlags::INDIRECT_EXECUTION
+        | DownlevelFlags::VERTEX_STORAGE;
     let limits = device.limits();
     let is_able = adapter.get_downlevel_capabilities().flags.contains(wanted)
         && device.features().contains(Features::INDIRECT_FIRST_INSTANCE)

@@ -70,7 +70,7 @@ impl Plugin for DrawingPlugin {
                     surface::attach,
                     surface::inherit_layers,
                     look::resolve,
-                    look::follow_backends,
+                    look::follow_pools,
                     library::forget_unused,
                     ready::hold,
                 )

@@ -79,7 +79,10 @@ fn the_window_edits_saves_and_follows_a_file() {
         "mousemove 1040 243 sleep 0.3 mousedown 1 sleep 0.3 mousemove 1270 243 sleep 0.3 mouseup 1";
     until(|| far_out() == [255, 0, 0], || xdotool(drag));
     assert_eq!(fs::read_to_string(&file).unwrap(), effect(10, "#f00"));
-    until(|| fs::read_to_string(&file).unwrap() == effect(56, "#f00"), || click(1097, 17));
+    until(
+        || fs::read_to_string(&file).unwrap() == effect(56, "#f00"),
+        || xdotool("key --delay 0 ctrl+s"),
+    );
 
     fs::write(&file, effect(56, "#00f")).unwrap();
     until(|| far_out() == [0, 0, 255], || {});

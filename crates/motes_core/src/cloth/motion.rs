@@ -44,10 +44,12 @@ pub(super) struct State {
     pub h: f32,
 }
 
+#[inline(always)]
 fn get([x, y, z]: &[Vec<f32>; 3], slot: u32) -> Vec3A {
     Vec3A::new(x[slot as usize], y[slot as usize], z[slot as usize])
 }
 
+#[inline(always)]
 fn set([x, y, z]: &mut [Vec<f32>; 3], slot: u32, value: Vec3A) {
     (x[slot as usize], y[slot as usize], z[slot as usize]) = value.into();
 }

@@ -6,9 +6,7 @@
 use fearless_simd::f32x8;
 
 use super::weave::Thread;
-use crate::simd::*;
-
-const LANES: usize = 8;
+use crate::simd::{eight::*, *};
 
 #[derive(Debug, Clone)]
 struct Packet {
@@ -25,6 +23,9 @@ pub(super) struct Springs {
     packets: Vec<Packet>,
     /// For each thread, its packet and lane.
     places: Vec<(u32, u8)>,
+    /// Each slot's position and inverse mass, side by side. Only a cloth with few runs has these,
+    /// and then loads each end of a spring at once.
+    rows: Vec<[f32; 4]>,
 }
 
 impl Springs {
@@ -46,7 +47,8 @@ impl Springs {
             .collect();
         order.sort_unstable();
 
-        let mut springs = Self { packets: Vec::new(), places: vec![(0, 0); threads.len()] };
+        let mut springs =
+            Self { packets: Vec::new(), places: vec![(0, 0); threads.len()], rows: Vec::new() };
         let mut pack = |members: &[(u32, u32, u32, u32)], is_run| {
             let mut ends = [[spare; LANES]; 2];
             for (lane, &(.., index)) in members.iter().enumerate() {
@@ -70,6 +72,11 @@ impl Springs {
             scattered.sort_unstable_by_key(|spring| spring.2);
             scattered.chunks(LANES).for_each(|members| pack(members, false));
         }
+        if 4 * springs.packets.iter().filter(|packet| !packet.is_run).count()
+            > springs.packets.len()
+        {
+            springs.rows = vec![[0.0; 4]; spare as usize + 1];
+        }
         springs
     }
 
@@ -88,19 +95,38 @@ impl Springs {
     /// One XPBD pass.
     #[inline(always)]
     pub fn solve<S: Simd>(
-        &self,
+        &mut self,
         simd: S,
         position: &mut [Vec<f32>; 3],
         inverse_mass: &[f32],
         h: f32,
     ) {
         let [x, y, z] = position.each_mut().map(Vec::as_mut_slice);
+        // With one length for all, one check of bounds serves them.
+        let len = inverse_mass.len();
+        let (x, y, z) = (&mut x[..len], &mut y[..len], &mut z[..len]);
         let per_square = 1.0 / (h * h);
-        for packet in &self.packets {
-            match packet.is_run {
-                true => solve::<S, true>(simd, packet, [x, y, z], inverse_mass, per_square),
-                false => solve::<S, false>(simd, packet, [x, y, z], inverse_mass, per_square),
+        if self.rows.is_empty() {
+            for packet in &self.packets {
+                match packet.is_run {
+                    true => packet.in_columns::<S, true>(simd, [x, y, z], inverse_mass, per_square),
+                    false => {
+                        packet.in_columns::<S, false>(simd, [x, y, z], inverse_mass, per_square)
+                    }
+                }
             }
+            return;
+        }
+        for (row, (((x, y), z), weight)) in
+            self.rows.iter_mut().zip(x.iter().zip(&*y).zip(&*z).zip(inverse_mass))
+        {
+            *row = [*x, *y, *z, *weight];
+        }
+        for packet in &self.packets {
+            packet.in_rows(simd, &mut self.rows, per_square);
+        }
+        for (row, ((x, y), z)) in self.rows.iter().zip(x.iter_mut().zip(y).zip(z)) {
+            [*x, *y, *z, _] = *row;
         }
     }
 }
@@ -127,34 +153,77 @@ fn store<S: Simd, const RUN: bool>(column: &mut [f32], slots: &[u32; LANES], val
     }
 }
 
-#[inline(always)]
-fn solve<S: Simd, const RUN: bool>(
-    simd: S,
-    packet: &Packet,
-    [x, y, z]: [&mut [f32]; 3],
-    inverse_mass: &[f32],
-    per_square: f32,
-) {
-    let [a, b] = &packet.ends;
-    let (wa, wb) = (load::<S, RUN>(simd, inverse_mass, a), load::<S, RUN>(simd, inverse_mass, b));
-    let (ax, ay, az) =
-        (load::<S, RUN>(simd, x, a), load::<S, RUN>(simd, y, a), load::<S, RUN>(simd, z, a));
-    let (bx, by, bz) =
-        (load::<S, RUN>(simd, x, b), load::<S, RUN>(simd, y, b), load::<S, RUN>(simd, z, b));
-    let (dx, dy, dz) = (bx - ax, by - ay, bz - az);
-    let length = (dx * dx + dy * dy + dz * dz).sqrt();
+/// The position and the inverse mass of one end of eight springs.
+type Ends<S> = [f32x8<S>; 4];
 
-    let compliance: f32x8<S> = packet.compliance.simd_into(simd);
-    let rest_length: f32x8<S> = packet.rest_length.simd_into(simd);
-    let divisor = (wa + wb + compliance * per_square) * length;
-    let pull =
-        divisor.simd_gt(1e-25).select((length - rest_length) / divisor, f32x8::splat(simd, 0.0));
+impl Packet {
+    #[inline(always)]
+    fn pull<S: Simd>(
+        &self,
+        simd: S,
+        [ax, ay, az, wa]: Ends<S>,
+        [bx, by, bz, wb]: Ends<S>,
+        per_square: f32,
+    ) -> [Ends<S>; 2] {
+        let (dx, dy, dz) = (bx - ax, by - ay, bz - az);
+        let length = (dx * dx + dy * dy + dz * dz).sqrt();
+        let compliance: f32x8<S> = self.compliance.simd_into(simd);
+        let rest_length: f32x8<S> = self.rest_length.simd_into(simd);
+        let divisor = (wa + wb + compliance * per_square) * length;
+        let pull = divisor
+            .simd_gt(1e-25)
+            .select((length - rest_length) / divisor, f32x8::splat(simd, 0.0));
+        let (on_a, on_b) = (pull * wa, pull * wb);
+        [
+            [ax + dx * on_a, ay + dy * on_a, az + dz * on_a, wa],
+            [bx - dx * on_b, by - dy * on_b, bz - dz * on_b, wb],
+        ]
+    }
 
-    let (on_a, on_b) = (pull * wa, pull * wb);
-    store::<S, RUN>(x, a, ax + dx * on_a);
-    store::<S, RUN>(y, a, ay + dy * on_a);
-    store::<S, RUN>(z, a, az + dz * on_a);
-    store::<S, RUN>(x, b, bx - dx * on_b);
-    store::<S, RUN>(y, b, by - dy * on_b);
-    store::<S, RUN>(z, b, bz - dz * on_b);
+    #[inline(always)]
+    fn in_columns<S: Simd, const RUN: bool>(
+        &self,
+        simd: S,
+        [x, y, z]: [&mut [f32]; 3],
+        weights: &[f32],
+        per_square: f32,
+    ) {
+        #[inline(always)]
+        fn ends<S: Simd, const RUN: bool>(
+            simd: S,
+            [x, y, z, w]: [&[f32]; 4],
+            at: &[u32; LANES],
+        ) -> Ends<S> {
+            [
+                load::<S, RUN>(simd, x, at),
+                load::<S, RUN>(simd, y, at),
+                load::<S, RUN>(simd, z, at),
+                load::<S, RUN>(simd, w, at),
+            ]
+        }
+        let [a, b] = &self.ends;
+        let (from, to) = (
+            ends::<S, RUN>(simd, [x, y, z, weights], a),
+            ends::<S, RUN>(simd, [x, y, z, weights], b),
+        );
+        let [from, to] = self.pull(simd, from, to, per_square);
+        for (axis, column) in [x, y, z].into_iter().enumerate() {
+            store::<S, RUN>(column, a, from[axis]);
+            store::<S, RUN>(column, b, to[axis]);
+        }
+    }
+
+    #[inline(always)]
+    fn in_rows<S: Simd>(&self, simd: S, rows: &mut [[f32; 4]], per_square: f32) {
+        let [a, b] = &self.ends;
+        let (mut from, mut to) = ([[0.0; 4]; LANES], [[0.0; 4]; LANES]);
+        for lane in 0..LANES {
+            (from[lane], to[lane]) = (rows[a[lane] as usize], rows[b[lane] as usize]);
+        }
+        let [from, to] = self.pull(simd, to_columns(simd, from), to_columns(simd, to), per_square);
+        let (from, to) = (to_rows(from), to_rows(to));
+        for lane in 0..LANES {
+            (rows[a[lane] as usize], rows[b[lane] as usize]) = (from[lane], to[lane]);
+        }
+    }
 }

@@ -75,6 +75,7 @@ impl Flight {
                     ((self.start - normal * self.radius).into(), normal.into());
                 report(Hit {
                     key: 0,
+                    nth: 0,
                     obstacle: impact.obstacle.id,
                     position,
                     normal,

@@ -185,6 +185,8 @@ pub struct Hit {
     pub speed: f32,
     /// The particle's velocity, mirrored in the surface.
     pub leaving: Vec3,
+    /// Its place among the hits as they were found, which keeps one particle's in order.
+    pub(crate) nth: usize,
 }
 
 impl Hit {
@@ -205,13 +207,15 @@ pub struct Hits(Mutex<Vec<Hit>>);
 
 impl Hits {
     pub(crate) fn push(&self, hit: Hit) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(hit);
+        let mut hits = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let nth = hits.len();
+        hits.push(Hit { nth, ..hit });
     }
 
     /// The hits in order of key, whichever thread found them. The caller clears them.
     pub fn sorted(&mut self) -> &mut Vec<Hit> {
         let hits = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
-        hits.sort_by_key(|hit| hit.key);
+        hits.sort_unstable_by_key(|hit| (hit.key, hit.nth));
         hits
     }
 }

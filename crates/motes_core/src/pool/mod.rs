@@ -35,8 +35,10 @@ impl From<Color> for Rgba8 {
 }
 
 impl From<Rgba8> for Color {
+    #[inline]
     fn from(color: Rgba8) -> Self {
-        Srgba::from_u8_array(color.0).into()
+        let [red, green, blue, alpha] = color.0.map(|byte| f32::from(byte) / 255.0);
+        Self::Srgba(Srgba { red, green, blue, alpha })
     }
 }
 
@@ -141,19 +143,22 @@ impl Particles {
     }
 
     /// How many are in the columns.
+    #[inline]
     pub fn len(&self) -> usize {
         self.columns[slot::KEY].get::<u32>().len()
     }
 
     /// Whether the columns are empty.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
     /// The index of the live particle with this key.
+    #[inline]
     pub fn index_of(&self, key: u32) -> Option<usize> {
         // Keys rise with birth order, though they may wrap.
-        let keys = self.columns().key;
+        let keys: &[u32] = self.columns[slot::KEY].get();
         let oldest = *keys.first()?;
         keys.binary_search_by_key(&key.wrapping_sub(oldest), |key| key.wrapping_sub(oldest)).ok()
     }

@@ -92,11 +92,13 @@ impl Particles {
     }
 
     /// The columns, to change.
+    #[inline]
     pub fn columns_mut(&mut self) -> ColumnsMut<'_> {
         self.bounds = None;
         self.split()
     }
 
+    #[inline]
     pub(crate) fn split(&mut self) -> ColumnsMut<'_> {
         let [
             x,
@@ -139,20 +141,20 @@ impl Particles {
 
 impl Columns<'_> {
     /// The position of particle `index`.
-    #[inline]
+    #[inline(always)]
     pub fn position_of(&self, index: usize) -> Vec3 {
         get(&self.position, index)
     }
 
     /// The velocity of particle `index`.
-    #[inline]
+    #[inline(always)]
     pub fn velocity_of(&self, index: usize) -> Vec3 {
         get(&self.velocity, index)
     }
 
     /// Where particle `index` was `rewind` seconds ago, within the last step, which lasted `dt`.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn position_before(&self, index: usize, rewind: f32, dt: f32) -> Vec3 {
         let (position, age) = (self.position_of(index), self.age[index]);
         if self.previous[0].is_empty() || age == 0.0 {
@@ -163,19 +165,19 @@ impl Columns<'_> {
 
     /// The emitter's +y when particle `index` was born, if it is drawn flat on a surface.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn up_of(&self, index: usize) -> Vec3 {
         if self.up[0].is_empty() { Vec3::Y } else { get(&self.up, index).normalize_or(Vec3::Y) }
     }
 
     /// The colour of particle `index`, whether or not there is a colour column.
-    #[inline]
+    #[inline(always)]
     pub fn color_of(&self, index: usize) -> Rgba8 {
         self.color.get(index).copied().unwrap_or(self.shared_color)
     }
 
     /// How much of its life particle `index` has lived, from 0 to 1.
-    #[inline]
+    #[inline(always)]
     pub fn life_of(&self, index: usize) -> f32 {
         (self.age[index] / self.lifetime[index].max(f32::MIN_POSITIVE)).min(1.0)
     }
@@ -193,25 +195,25 @@ impl<'a> ColumnsMut<'a> {
     }
 
     /// The position of particle `index`.
-    #[inline]
+    #[inline(always)]
     pub fn position_of(&self, index: usize) -> Vec3 {
         get(&self.position, index)
     }
 
     /// The velocity of particle `index`.
-    #[inline]
+    #[inline(always)]
     pub fn velocity_of(&self, index: usize) -> Vec3 {
         get(&self.velocity, index)
     }
 
     /// Moves particle `index`.
-    #[inline]
+    #[inline(always)]
     pub fn set_position(&mut self, index: usize, position: Vec3) {
         set(&mut self.position, index, position);
     }
 
     /// Sets the velocity of particle `index`.
-    #[inline]
+    #[inline(always)]
     pub fn set_velocity(&mut self, index: usize, velocity: Vec3) {
         set(&mut self.velocity, index, velocity);
     }
@@ -270,12 +272,12 @@ impl<'a> ColumnsMut<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn get([x, y, z]: &[impl AsRef<[f32]>; 3], index: usize) -> Vec3 {
     Vec3::new(x.as_ref()[index], y.as_ref()[index], z.as_ref()[index])
 }
 
-#[inline]
+#[inline(always)]
 fn set([x, y, z]: &mut [&mut [f32]; 3], index: usize, value: Vec3) {
     (x[index], y[index], z[index]) = value.into();
 }

@@ -2,6 +2,9 @@
 
 use bevy_math::{IVec3, Vec3A};
 
+/// How many finds are gathered before they are handed over.
+const NOTED: usize = 16;
+
 #[derive(Debug, Clone, Copy, Default)]
 struct Entry {
     center: Vec3A,
@@ -69,20 +72,53 @@ impl Grid {
     /// Calls `each` with the index and reach of every ball that comes within `reach` of `center`,
     /// among those whose own reach is at most `others`.
     #[inline]
-    pub fn near(&self, center: Vec3A, reach: f32, others: f32, mut each: impl FnMut(u32, f32)) {
-        let mut test = |entry: &Entry| {
-            let apart = reach + entry.reach;
-            if entry.center.distance_squared(center) < apart * apart && entry.reach <= others {
-                each(entry.index, entry.reach);
+    pub fn near(&self, center: Vec3A, reach: f32, others: f32, each: impl FnMut(u32, f32)) {
+        self.search((center, reach), others, |entry| entry.reach <= others, each);
+    }
+
+    #[inline(always)]
+    fn search(
+        &self,
+        (center, reach): (Vec3A, f32),
+        others: f32,
+        is_wanted: impl Fn(&Entry) -> bool,
+        mut each: impl FnMut(u32, f32),
+    ) {
+        // Most entries fail, and no branch could guess which. So each is noted, and kept if it passes.
+        let (mut noted, mut count) = ([(0, 0.0); NOTED], 0);
+        let mut test = |run: &[Entry], row: Option<(i32, i32)>| {
+            for entry in run {
+                let apart = reach + entry.reach;
+                let is_in_row = row.is_none_or(|(y, z)| (entry.cell.y == y) & (entry.cell.z == z));
+                let is_near = entry.center.distance_squared(center) < apart * apart;
+                noted[count % NOTED] = (entry.index, entry.reach);
+                count += usize::from(is_in_row & is_near & is_wanted(entry));
+                if count == NOTED {
+                    noted.iter().for_each(|&(index, reach)| each(index, reach));
+                    count = 0;
+                }
             }
         };
-        let low = self.cell(center - (reach + others)).max(self.corners.0);
-        let high = self.cell(center + (reach + others)).min(self.corners.1);
+        self.for_each_run(center, reach + others, &mut test);
+        noted[..count].iter().for_each(|&(index, reach)| each(index, reach));
+    }
+
+    /// Hands over the entries that may be within a distance, each run with the y and z of its row.
+    /// Other rows can share a row's slots.
+    #[inline(always)]
+    fn for_each_run(
+        &self,
+        center: Vec3A,
+        distance: f32,
+        mut each: impl FnMut(&[Entry], Option<(i32, i32)>),
+    ) {
+        let low = self.cell(center - distance).max(self.corners.0);
+        let high = self.cell(center + distance).min(self.corners.1);
         if self.entries.is_empty() || low.cmpgt(high).any() {
             return;
         }
         if (high - low + 1).as_vec3().element_product() > self.entries.len().max(32) as f32 {
-            return self.entries.iter().for_each(test);
+            return each(&self.entries, None);
         }
         let slots = self.starts.len() - 1;
         for z in low.z..=high.z {
@@ -92,11 +128,9 @@ impl Grid {
                 let run = |from: usize, to: usize| {
                     &self.entries[self.starts[from] as usize..self.starts[to] as usize]
                 };
-                // Other rows can share these slots.
-                for run in [run(first, end.min(slots)), run(0, end.saturating_sub(slots))] {
-                    run.iter()
-                        .filter(|entry| entry.cell.y == y && entry.cell.z == z)
-                        .for_each(&mut test);
+                each(run(first, end.min(slots)), Some((y, z)));
+                if end > slots {
+                    each(run(0, end - slots), Some((y, z)));
                 }
             }
         }
@@ -106,11 +140,9 @@ impl Grid {
     /// comes once: from its larger ball.
     #[inline]
     pub fn pairs_of(&self, index: u32, center: Vec3A, reach: f32, mut each: impl FnMut(u32)) {
-        self.near(center, reach, reach, |other, other_reach| {
-            if other_reach < reach || other > index {
-                each(other);
-            }
-        });
+        let is_lesser =
+            |other: &Entry| (other.reach < reach) | (other.reach == reach) & (other.index > index);
+        self.search((center, reach), reach, is_lesser, |other, _| each(other));
     }
 }
 

@@ -1,21 +1,21 @@
-//! Solves contacts, one substep at a time.
+//! Solves contacts, one substep at a time, in packets of eight that share no body.
 
 use std::f32::consts::TAU;
 
 use bevy_math::Vec3A;
+use fearless_simd::f32x8;
 
-use super::{
-    Bodies, Body,
-    contacts::{Contact, Contacts},
-};
+use super::{Body, contacts::Contact};
+use crate::simd::{eight::*, *};
 
 /// A contact is a spring with this natural frequency, as a fraction of the substep rate. Stiffer
 /// is unstable.
 const FREQUENCY: f32 = 0.25;
 /// Its damping ratio. Far above 1, an overlap closes gently and nothing rings.
 const DAMPING: f32 = 5.0;
-/// How many bounces can follow from one another within a substep.
-const BOUNCE_ROUNDS: usize = 12;
+
+/// Contacts of one colour share no body. The last is for a body that has used all the others.
+const COLORS: usize = 33;
 
 /// How an overlap is corrected: the coefficients of Catto's soft constraint.
 #[derive(Clone, Copy)]
@@ -26,113 +26,219 @@ struct Softness {
     firmness: f32,
 }
 
-impl Contact {
-    pub(super) fn gap_now(&self, bodies: &[Body]) -> f32 {
-        self.gap + (bodies[self.b as usize].moved - bodies[self.a as usize].moved).dot(self.normal)
-    }
+/// The impulses of a contact on its second body, in the last substep.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Impulse {
+    pub push: f32,
+    /// The friction.
+    pub grip: Vec3A,
+}
 
-    fn relative_velocity(&self, bodies: &[Body]) -> Vec3A {
-        bodies[self.b as usize].velocity - bodies[self.a as usize].velocity
-    }
+/// Counts the lanes of all the packets.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Place(u32);
 
-    /// Gives `impulse` to `b`, and its opposite to `a`.
-    fn apply(&self, bodies: &mut [Body], impulse: Vec3A) {
-        let a = &mut bodies[self.a as usize];
-        a.velocity -= impulse * a.inverse_mass;
-        let b = &mut bodies[self.b as usize];
-        b.velocity += impulse * b.inverse_mass;
-    }
-
-    /// The friction impulse nearest to `wanted` that a normal impulse allows.
-    fn limited(&self, wanted: Vec3A, push: f32) -> Vec3A {
-        wanted * (self.friction * push / (wanted.length() + 1e-30)).min(1.0)
-    }
-
-    #[inline]
-    fn solve(&mut self, bodies: &mut [Body], softness: Softness, per_second: f32) {
-        let (gap, velocity) = (self.gap_now(bodies), self.relative_velocity(bodies));
-        let parting = velocity.dot(self.normal);
-        // While apart, the two may close exactly their gap in this substep.
-        let (rate, firmness) =
-            if gap > 0.0 { (per_second, 1.0) } else { (softness.rate, softness.firmness) };
-        let push = (firmness * (self.push - self.mass * (parting + gap * rate))).max(0.0);
-        let grip = self.limited(self.grip - (velocity - self.normal * parting) * self.mass, push);
-        self.apply(bodies, self.normal * (push - self.push) + (grip - self.grip));
-        (self.push, self.grip) = (push, grip);
+impl Place {
+    fn split(self) -> (usize, usize) {
+        (self.0 as usize / LANES, self.0 as usize % LANES)
     }
 }
 
-impl Contacts {
-    /// Applies each fast hit as an exact impulse at its own moment, which keeps an elastic ball's
-    /// energy. What is left is slow, and the soft contacts bring it to rest.
-    pub fn bounce(&mut self, bodies: &mut Bodies, h: f32) {
-        let Bodies { all, balls, .. } = bodies;
-        for _ in 0..BOUNCE_ROUNDS {
-            let mut any = false;
-            for springy in &self.springy {
-                let contact = &mut self.list[springy.contact as usize];
-                let velocity = contact.relative_velocity(all);
-                if -velocity.dot(contact.normal) <= springy.slowest {
-                    continue;
-                }
-                let of =
-                    |body: u32| balls.get(body as usize).map_or(Vec3A::ZERO, |ball| ball.gained);
-                let (gained, gap) = (of(contact.b) - of(contact.a), contact.gap_now(all));
-                let closed = -(velocity - gained * 0.5).dot(contact.normal) * h;
-                // The contacts that follow take the velocity at the substep's end to last all of it.
-                if gap > closed.max(-velocity.dot(contact.normal) * h) || closed <= 0.0 {
-                    continue;
-                }
-                let t = (gap / closed).clamp(0.0, 1.0);
-                let velocity = velocity - gained * (1.0 - t);
-                let parting = velocity.dot(contact.normal).min(0.0);
-                let push = -parting * (1.0 + springy.restitution) * contact.mass;
-                let grip =
-                    contact.limited((contact.normal * parting - velocity) * contact.mass, push);
-                let impulse = contact.normal * push + grip;
-                contact.apply(all, impulse);
-                // The new velocity will act for the whole substep, so the part before the hit is
-                // taken back in advance.
-                for (body, sign) in [(contact.a, 1.0), (contact.b, -1.0)] {
-                    let body = &mut all[body as usize];
-                    body.moved += impulse * (sign * body.inverse_mass * t * h);
-                }
-                (contact.push, contact.grip) = (0.0, Vec3A::ZERO);
-                (contact.touched, any) = (true, true);
-            }
-            if !any {
-                break;
-            }
-        }
+/// Eight of [`Contact`] and [`Impulse`]. A spare lane has no mass, and joins the spare body to itself.
+#[derive(Debug, Clone, Default)]
+#[repr(align(32))]
+struct Packet {
+    ends: [[u32; LANES]; 2],
+    inverse_masses: [Stored; 2],
+    normal: [Stored; 3],
+    grip: [Stored; 3],
+    push: Stored,
+    gap: Stored,
+    mass: Stored,
+    friction: Stored,
+    /// A bit for each that has pushed at all in this step.
+    touched: u8,
+}
+
+/// A step's contacts, ready to solve.
+#[derive(Debug, Default)]
+pub(super) struct Impulses {
+    packets: Vec<Packet>,
+    /// For each ball, a bit for each colour that its contacts have.
+    colors: Vec<u32>,
+    /// For each colour, the place of its next contact. One at a packet's start needs a new packet.
+    open: Vec<u32>,
+    spare: u32,
+}
+
+impl Impulses {
+    /// `spare` is a body that nothing else uses. Those before it may have several contacts.
+    pub fn clear(&mut self, spare: u32) {
+        self.packets.clear();
+        self.colors.clear();
+        self.colors.resize(spare as usize, 0);
+        self.open.clear();
+        self.open.resize(COLORS, 0);
+        self.spare = spare;
     }
 
-    pub fn warm_start(&self, bodies: &mut Bodies) {
-        for contact in &self.list {
-            contact.apply(&mut bodies.all, contact.normal * contact.push + contact.grip);
+    #[inline]
+    pub fn add(&mut self, contact: &Contact, impulse: Impulse, inverse_masses: [f32; 2]) -> Place {
+        let ends = [contact.a, contact.b];
+        let [a, b] = ends.map(|end| self.colors.get(end as usize).copied().unwrap_or(0));
+        let color = (a | b).trailing_ones();
+        for end in ends {
+            if let Some(colors) = self.colors.get_mut(end as usize) {
+                *colors |= 1u32.unbounded_shl(color);
+            }
         }
+        let open = &mut self.open[color as usize];
+        if open.is_multiple_of(LANES as u32) || color as usize == COLORS - 1 {
+            *open = (self.packets.len() * LANES) as u32;
+            self.packets.push(Packet { ends: [[self.spare; LANES]; 2], ..Packet::default() });
+        }
+        let place = Place(std::mem::replace(open, *open + 1));
+        let (packet, lane) = place.split();
+        let packet = &mut self.packets[packet];
+        for end in 0..2 {
+            (packet.ends[end][lane], packet.inverse_masses[end][lane]) =
+                (ends[end], inverse_masses[end]);
+        }
+        for axis in 0..3 {
+            (packet.normal[axis][lane], packet.grip[axis][lane]) =
+                (contact.normal[axis], impulse.grip[axis]);
+        }
+        (packet.push[lane], packet.gap[lane]) = (impulse.push, contact.gap);
+        (packet.mass[lane], packet.friction[lane]) = (contact.mass, contact.friction);
+        place
+    }
+
+    #[inline]
+    pub fn at(&self, place: Place) -> Impulse {
+        let (packet, lane) = place.split();
+        let Packet { push, grip: [x, y, z], .. } = &self.packets[packet];
+        Impulse { push: push[lane], grip: Vec3A::new(x[lane], y[lane], z[lane]) }
+    }
+
+    pub fn has_touched(&self, place: Place) -> bool {
+        let (packet, lane) = place.split();
+        self.packets[packet].touched >> lane & 1 == 1
+    }
+
+    /// Forgets a contact's impulses, and counts it as touched.
+    pub fn replace_with_bounce(&mut self, place: Place) {
+        let (packet, lane) = place.split();
+        let Packet { push, grip: [x, y, z], touched, .. } = &mut self.packets[packet];
+        [push[lane], x[lane], y[lane], z[lane]] = [0.0; 4];
+        *touched |= 1 << lane;
+    }
+
+    pub fn warm_start(&self, bodies: &mut [Body], level: SimdLevel) {
+        dispatch!(level.get(), simd => for packet in &self.packets {
+            let push: f32x8<_> = packet.push.simd_into(simd);
+            let impulse = Vec3x8::load(simd, &packet.normal) * push + Vec3x8::load(simd, &packet.grip);
+            let velocities = packet.velocities(simd, bodies);
+            packet.apply(simd, bodies, velocities, impulse);
+        });
     }
 
     /// Stops bodies from closing, and parts those that overlap.
-    pub fn push_apart(&mut self, bodies: &mut Bodies, h: f32) {
+    pub fn push_apart(&mut self, bodies: &mut [Body], h: f32, level: SimdLevel) {
         let turn = TAU * FREQUENCY;
         let stiffness = turn * (2.0 * DAMPING + turn);
         let softness = Softness {
             rate: turn / (2.0 * DAMPING + turn) / h,
             firmness: stiffness / (1.0 + stiffness),
         };
-        for contact in &mut self.list {
-            contact.solve(&mut bodies.all, softness, 1.0 / h);
-            let pushing = contact.push > 0.0;
-            contact.touched |= pushing;
-            bodies.all[contact.a as usize].held |= pushing;
-            bodies.all[contact.b as usize].held |= pushing;
-        }
+        dispatch!(level.get(), simd => for packet in &mut self.packets {
+            packet.solve(simd, bodies, softness, h, false);
+            let pushing = packet.pushing(simd);
+            packet.touched |= pushing;
+            for lane in 0..LANES {
+                for end in &packet.ends {
+                    bodies[end[lane] as usize].held |= pushing >> lane & 1 == 1;
+                }
+            }
+        });
     }
 
     /// Takes back the speed that parting gave, so that an overlap adds no energy.
-    pub fn relax(&mut self, bodies: &mut Bodies, h: f32) {
-        for contact in self.list.iter_mut().filter(|contact| contact.push > 0.0) {
-            contact.solve(&mut bodies.all, Softness { rate: 0.0, firmness: 1.0 }, 1.0 / h);
+    pub fn relax(&mut self, bodies: &mut [Body], h: f32, level: SimdLevel) {
+        dispatch!(level.get(), simd => for packet in &mut self.packets {
+            if packet.pushing(simd) != 0 {
+                packet.solve(simd, bodies, Softness { rate: 0.0, firmness: 1.0 }, h, true);
+            }
+        });
+    }
+}
+
+impl Packet {
+    #[inline(always)]
+    fn pushing<S: Simd>(&self, simd: S) -> u8 {
+        f32x8::simd_from(simd, self.push).simd_gt(0.0).to_bitmask() as u8
+    }
+
+    #[inline(always)]
+    fn velocities<S: Simd>(&self, simd: S, bodies: &[Body]) -> [Vec3x8<S>; 2] {
+        let [a, b] = &self.ends;
+        [
+            Vec3x8::gather(simd, |lane| bodies[a[lane] as usize].velocity),
+            Vec3x8::gather(simd, |lane| bodies[b[lane] as usize].velocity),
+        ]
+    }
+
+    /// Gives `impulse` to the second bodies, and its opposite to the first.
+    #[inline(always)]
+    fn apply<S: Simd>(
+        &self,
+        simd: S,
+        bodies: &mut [Body],
+        [a, b]: [Vec3x8<S>; 2],
+        impulse: Vec3x8<S>,
+    ) {
+        let a = (a - impulse * self.inverse_masses[0].simd_into(simd)).vectors();
+        let b = (b + impulse * self.inverse_masses[1].simd_into(simd)).vectors();
+        for lane in 0..LANES {
+            bodies[self.ends[0][lane] as usize].velocity = a[lane];
+            bodies[self.ends[1][lane] as usize].velocity = b[lane];
         }
+    }
+
+    #[inline(always)]
+    fn solve<S: Simd>(
+        &mut self,
+        simd: S,
+        bodies: &mut [Body],
+        softness: Softness,
+        h: f32,
+        only_pushing: bool,
+    ) {
+        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+        let (normal, old_grip) = (Vec3x8::load(simd, &self.normal), Vec3x8::load(simd, &self.grip));
+        let (old_push, mass) =
+            (f32x8::simd_from(simd, self.push), f32x8::simd_from(simd, self.mass));
+        let [a, b] = &self.ends;
+        let moved = Vec3x8::gather(simd, |lane| {
+            bodies[b[lane] as usize].moved - bodies[a[lane] as usize].moved
+        });
+        let gap = f32x8::simd_from(simd, self.gap) + moved.dot(normal);
+        let velocities = self.velocities(simd, bodies);
+        let velocity = velocities[1] - velocities[0];
+        let parting = velocity.dot(normal);
+
+        // While apart, the two may close exactly their gap in this substep.
+        let is_apart = gap.simd_gt(0.0);
+        let rate = is_apart.select(one / h, one * softness.rate);
+        let firmness = is_apart.select(one, one * softness.firmness);
+        let mut push = max(firmness * (old_push - mass * (parting + gap * rate)), zero);
+        if only_pushing {
+            push = old_push.simd_gt(0.0).select(push, zero);
+        }
+        let wanted = old_grip - (velocity - normal * parting) * mass;
+        let allowed = f32x8::simd_from(simd, self.friction) * push;
+        let grip = wanted * min(allowed / (wanted.dot(wanted).sqrt() + 1e-30), one);
+
+        self.apply(simd, bodies, velocities, normal * (push - old_push) + (grip - old_grip));
+        (self.push, self.grip) = (push.to_array(), grip.stored());
     }
 }

@@ -5,10 +5,12 @@
 //! Steps in Physics Simulation". The `Force` stage's change of velocity is spread over the substeps.
 
 mod bodies;
+mod bounces;
 mod contacts;
 pub(crate) mod grid;
 mod impulses;
 mod links;
+mod memory;
 mod neighbours;
 
 use bevy_math::Vec3A;
@@ -40,21 +42,23 @@ impl Solver {
         (dt, substeps): (f32, u32),
     ) {
         let Self { bodies, contacts, links: springs } = self;
-        let h = dt / substeps as f32;
+        let (h, simd) =
+            (dt / substeps as f32, balls.first().map(|pool| pool.tick.simd).unwrap_or_default());
         bodies.gather(balls, dt, h);
         springs.gather(links, bodies, dt);
         contacts.find(bodies, balls, dt, h);
         cloths.iter_mut().for_each(|cloth| cloth.begin(bodies, h));
 
+        let (springy, impulses) = (&contacts.found.springy, &mut contacts.found.ledger.impulses);
         for substep in 0..substeps {
             bodies.accelerate();
-            contacts.bounce(bodies, h);
-            contacts.warm_start(bodies);
-            contacts.push_apart(bodies, h);
+            bounces::bounce(springy, impulses, bodies, h);
+            impulses.warm_start(&mut bodies.all, simd);
+            impulses.push_apart(&mut bodies.all, h, simd);
             bodies.advance(h);
             springs.solve(bodies, h);
             cloths.iter_mut().for_each(|cloth| cloth.substep(bodies, substep, substeps));
-            contacts.relax(bodies, h);
+            impulses.relax(&mut bodies.all, h, simd);
         }
 
         contacts.finish(bodies, balls);

@@ -12,6 +12,7 @@ const SHAPE: Channel = Channel::Shape;
 
 /// A birth's position and heading, in the emitter's frame. `cell` is its cell of a picture,
 /// and `surface` the shape's mesh.
+#[inline]
 pub(super) fn sample(
     shape: &Shape,
     dice: Dice,

@@ -52,11 +52,17 @@ pub fn integrate(mut columns: ColumnsMut, steady: &Steady, tick: &Tick) -> Bound
 fn advance<S: Simd>(simd: S, columns: &mut ColumnsMut, steady: &Steady, dt: f32) -> Bounds {
     let (factor, offset) = steady.travel(dt);
     let mut extremes = Extremes::new(simd);
-    for_lanes!(simd, columns.len(), |lanes| {
-        let velocity = lanes.load3(&columns.velocity);
-        let position = lanes.load3(&columns.position) + velocity.times(factor).plus(offset);
-        extremes.add(position, position - velocity.times(dt), lanes.load(columns.size));
-        lanes.store3(&mut columns.position, position);
+    // Cut to one length, the columns share a check of bounds and stay in registers.
+    let len = columns.len();
+    let [x, y, z] = &mut columns.position;
+    let mut positions = [&mut x[..len], &mut y[..len], &mut z[..len]];
+    let [x, y, z] = &columns.velocity;
+    let (velocities, sizes) = ([&x[..len], &y[..len], &z[..len]], &columns.size[..len]);
+    for_lanes!(simd, len, |lanes| {
+        let velocity = lanes.load3(&velocities);
+        let position = lanes.load3(&positions) + velocity.times(factor).plus(offset);
+        extremes.add(position, position - velocity.times(dt), lanes.load(sizes));
+        lanes.store3(&mut positions, position);
     });
     for_lanes!(simd, columns.rotation.len(), |lanes| {
         use std::f32::consts::TAU;

@@ -58,11 +58,14 @@ impl Steady {
     }
 }
 
+/// Adding this and taking it away rounds what is far smaller to zero, and changes nothing above 1e-10.
+const TINY: f32 = 1e-18;
+
 #[inline(always)]
 fn decay<S: Simd>(simd: S, velocity: &mut [f32], kept: f32, gained: f32) {
     for_lanes!(simd, velocity.len(), |lanes| {
         let next = lanes.load(velocity) * kept + gained;
         // Drag alone would end in subnormal numbers, which some processors handle very slowly.
-        lanes.store(velocity, next.abs().simd_lt(1e-18).select(splat(simd, 0.0), next));
+        lanes.store(velocity, next + TINY - TINY);
     });
 }

@@ -219,6 +219,7 @@ pub(crate) fn despawn_entities(
     }
 }
 
+#[inline(always)]
 fn read(particle: &mut Particle, columns: &motes_core::Columns, index: usize) {
     particle.position = columns.position_of(index);
     particle.velocity = columns.velocity_of(index);

@@ -80,12 +80,15 @@ fn advance_one(index: u32, most: u32) {
     place += pool.next_start;
     let columns = flow.flags >> COLUMNS_SHIFT;
     p.flags &= ~(select(0u, HOMED, !has(flow.flags, WANDERS)) | select(0u, TRACKED, columns < WITH_PATH));
-    var rows = rows_of(p, columns);
+    let rows = rows_of(p, columns);
     output[place] = rows[0];
     output[job.capacity + place] = rows[1];
     output[2u * job.capacity + place] = rows[2];
-    for (var nth = PLAIN; nth < min(columns, most); nth++) {
-        output[nth * job.capacity + place] = rows[nth];
+    if most > PLAIN {
+        var rest = rows;
+        for (var nth = PLAIN; nth < columns; nth++) {
+            output[nth * job.capacity + place] = rest[nth];
+        }
     }
     if has(p.flags, DEAD) {
         atomicOr(&next_marks[mark_word(place)], 1u << (place & 31u));

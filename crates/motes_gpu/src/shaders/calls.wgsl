@@ -8,8 +8,9 @@ struct Call {
     slots_each: u32,
     // The instances to leave off the end.
     spare: u32,
-    // Which of the arguments is the first instance.
-    first_instance: u32,
+    // Which of the arguments are the count and the first, and what a particle adds to them.
+    places: array<u32, 2>,
+    scale: u32,
 }
 
 // It starts with a row for each batch, as `pack.wgsl` leaves them.
@@ -22,7 +23,7 @@ fn count_instances(@builtin(global_invocation_id) id: vec3u) {
         let call = &calls[id.x];
         let first = instances[call.first_batch].x / call.slots_each;
         let end = instances[call.end_batch].x / call.slots_each;
-        call.arguments[1] = max(end - first, call.spare) - call.spare;
-        call.arguments[call.first_instance] = first;
+        call.arguments[call.places[0]] = (max(end - first, call.spare) - call.spare) * call.scale;
+        call.arguments[call.places[1]] = first * call.scale;
     }
 }

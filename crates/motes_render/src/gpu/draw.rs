@@ -146,15 +146,23 @@ impl<P: PhaseItem, const GROUP: usize> RenderCommand<P> for DrawParticles<GROUP>
             pass.set_bind_group(GROUP, uploads.looks.get(index)?.as_ref()?, &[]);
             outline.bind(pass);
 
-            if look.is_resident {
+            if look.program.is_resident {
                 let arguments = resident.arguments.as_ref()?;
-                bind_instances(pass, resident.instances.as_ref()?, 0, &look.program);
+                let is_pulled = look.program.is_pulled();
+                if is_pulled {
+                    pass.set_index_buffer(
+                        uploads.triangles.as_ref()?.slice(..),
+                        IndexFormat::Uint32,
+                    );
+                } else {
+                    bind_instances(pass, resident.instances.as_ref()?, 0, &look.program);
+                }
                 for offset in (first_call..first_call + ranges.len())
                     .map(|call| (call * size_of::<Call>()) as u64)
                 {
-                    match outline.indices {
-                        Some(_) => pass.draw_indexed_indirect(arguments, offset),
-                        None => pass.draw_indirect(arguments, offset),
+                    match is_pulled || outline.indices.is_some() {
+                        true => pass.draw_indexed_indirect(arguments, offset),
+                        false => pass.draw_indirect(arguments, offset),
                     }
                 }
                 return Some(());

@@ -5,7 +5,10 @@ use bevy::{
         primitives::{Aabb, Frustum},
         visibility::{NoFrustumCulling, RenderLayers},
     },
-    ecs::{query::QueryData, system::SystemParam},
+    ecs::{
+        query::QueryData,
+        system::{NonSendMarker, SystemParam},
+    },
     math::bounding::Aabb3d,
     platform::collections::HashMap,
     prelude::*,
@@ -91,8 +94,9 @@ impl Scene<'_, '_> {
         let resident = emitter.pool.filter(|(_, _, state, _)| state.gpu_slot().is_some());
         let unmeasured = resident.map(|(.., track)| Aabb3d::new(track.now.translation, Vec3::ZERO));
         let bounds = emitter.bounds.get().or(unmeasured);
-        let bounds = bounds
-            .filter(|_| emitter.visibility.get() && look.key.is_resident == resident.is_some())?;
+        let bounds = bounds.filter(|_| {
+            emitter.visibility.get() && look.key.program.is_resident == resident.is_some()
+        })?;
         let (min, max) = (Vec3::from(bounds.min), Vec3::from(bounds.max));
 
         // An effect's layers and culling pass down to its parts, and a structure's to its springs.
@@ -173,6 +177,8 @@ pub(super) fn extract(
     device: Res<RenderDevice>,
     (frame, mut resident): (ResMut<Frame>, ResMut<Resident>),
     mut look_indices: Local<HashMap<LookKey, usize>>,
+    // On the main thread, which otherwise waits, it packs beside the pool's threads.
+    _: NonSendMarker,
 ) {
     let frame = frame.into_inner();
     frame.looks.clear();
@@ -203,11 +209,12 @@ pub(super) fn extract(
         let depth = a.anchor.dot(back).total_cmp(&b.anchor.dot(back));
         let place = |batch: &Batch| {
             let look = &frame.looks[batch.look];
-            (look.is_resident, !look.program.is_detailed(), batch.look)
+            (look.program.is_resident, !look.program.is_detailed(), batch.look)
         };
         place(a).cmp(&place(b)).then(depth).then(a.order.cmp(&b.order))
     });
-    let packed = frame.batches.partition_point(|batch| !frame.looks[batch.look].is_resident);
+    let packed =
+        frame.batches.partition_point(|batch| !frame.looks[batch.look].program.is_resident);
     let mut on_gpu = frame.batches.split_off(packed);
     resident.batches.clear();
     for (nth, batch) in (0..).zip(&mut on_gpu) {

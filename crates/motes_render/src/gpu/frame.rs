@@ -102,7 +102,8 @@ impl Frame {
 
     pub fn particles(&self) -> usize {
         let slots_each = |batch: &Batch| self.looks[batch.look].program.slots() as usize;
-        let packed = self.batches.iter().filter(|batch| !self.looks[batch.look].is_resident);
+        let packed =
+            self.batches.iter().filter(|batch| !self.looks[batch.look].program.is_resident);
         packed.map(|batch| batch.slots.len() / slots_each(batch)).sum()
     }
 
@@ -169,6 +170,6 @@ impl Frame {
                 Some(Run { source: source?, program, sequence, first, record: batch.record, out })
             })
         });
-        jobs::run(settings, self.used, runs, Run::pack);
+        jobs::run(settings, self.used, runs, |run| run.pack(settings.simd));
     }
 }

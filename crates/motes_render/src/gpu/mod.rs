@@ -52,7 +52,7 @@ pub(crate) fn register(app: &mut App) {
             (
                 queue::begin.in_set(RenderSystems::PrepareViews),
                 queue::report.in_set(RenderSystems::Cleanup),
-                upload::upload.in_set(RenderSystems::PrepareResources),
+                (upload::upload, upload::list_triangles).in_set(RenderSystems::PrepareResources),
                 (upload::bind, resident::list_calls.in_set(resident::ResidentSystems::ListCalls))
                     .in_set(RenderSystems::PrepareBindGroups),
             ),

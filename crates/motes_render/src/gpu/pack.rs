@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
-use motes_core::{Columns, Particles, Rgba8};
+use motes_core::{Columns, Particles, Rgba8, SimdLevel, drawn::Moment};
 use motes_ecs::{EmitterState, PoolStep};
 
 use crate::scene::{
@@ -11,7 +11,8 @@ use crate::scene::{
     strips::Strips,
 };
 
-/// One particle, as the vertex shader reads it. It is one slot of the buffer.
+/// One particle, as the vertex shader reads it. It is one slot of the buffer, and is laid out as
+/// `motes_core`'s `Drawn`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Instance {
@@ -88,64 +89,63 @@ impl Source<'_> {
 }
 
 impl Pool<'_> {
+    fn moment(&self) -> Moment {
+        Moment { rewind: self.step.rewind(), dt: self.step.last_dt() }
+    }
+
     #[inline]
     pub fn position(&self, columns: &Columns, index: usize) -> Vec3 {
         self.placed.get(index).copied().unwrap_or_else(|| self.step.drawn_position(columns, index))
     }
-
-    #[inline]
-    fn instance(&self, columns: &Columns, index: usize, emitter: u32) -> Instance {
-        let rewind = self.step.rewind();
-        let age = columns.age[index] - rewind;
-        let turned = columns.rotation.get(index).map(|angle| angle - columns.spin[index] * rewind);
-        Instance {
-            position: self.position(columns, index).into(),
-            // One that was not born yet is drawn with no size.
-            size: if age < -1e-6 { 0.0 } else { columns.size[index] },
-            life: age / columns.lifetime[index].max(f32::MIN_POSITIVE),
-            rotation: turned.unwrap_or(0.0),
-            color: columns.color_of(index),
-            emitter,
-        }
-    }
 }
 
 impl Run<'_> {
-    pub fn pack(self) {
+    pub fn pack(self, level: SimdLevel) {
         let (first, len) = (self.first, self.source.len());
         match (self.source, self.sequence) {
-            (Source::Pool(pool), Sequence::OldestFirst) => self.particles(pool, first..),
+            (Source::Pool(pool), Sequence::OldestFirst)
+                if !self.program.is_detailed() && pool.placed.is_empty() =>
+            {
+                let out = bytemuck::cast_slice_mut(self.out);
+                pool.moment().draw_run(&pool.particles.columns(), first, self.record, out, level);
+            }
+            (Source::Pool(pool), Sequence::OldestFirst) => self.particles(pool, first.., level),
             (Source::Pool(pool), Sequence::YoungestFirst) => {
-                self.particles(pool, (0..len - first).rev())
+                self.particles(pool, (0..len - first).rev(), level)
             }
             (Source::Pool(pool), Sequence::Listed(order)) => {
-                self.particles(pool, order[first..].iter().map(|&entry| entry as u32 as usize));
+                self.particles(
+                    pool,
+                    order[first..].iter().map(|&entry| entry as u32 as usize),
+                    level,
+                );
             }
             (Source::Strips(strips), _) => self.strips(strips),
             (Source::Lines(lines), _) => self.lines(lines),
         }
     }
 
-    fn particles(self, pool: Pool, indices: impl Iterator<Item = usize>) {
-        let columns = pool.particles.columns();
-        if !self.program.is_detailed() {
-            for (out, index) in self.out.iter_mut().zip(indices) {
-                *out = pool.instance(&columns, index, self.record);
+    fn particles(self, pool: Pool, indices: impl Iterator<Item = usize> + Clone, level: SimdLevel) {
+        let (columns, slots) = (pool.particles.columns(), self.program.slots() as usize);
+        let out = self.out.iter_mut().step_by(slots).map(bytemuck::cast_mut);
+        pool.moment().draw_listed(&columns, indices.clone(), self.record, out, level);
+        for (out, index) in self.out.chunks_mut(slots).zip(indices) {
+            if let Some(&placed) = pool.placed.get(index) {
+                out[0].position = placed.into();
             }
-            return;
-        }
-        for (out, index) in bytemuck::cast_slice_mut(self.out).iter_mut().zip(indices) {
-            let direction = match self.program.geometry {
-                Geometry::OnSurface => columns.up_of(index),
-                _ => columns.velocity_of(index),
-            };
-            *out = Detailed {
-                instance: pool.instance(&columns, index, self.record),
-                direction: direction.into(),
-                age: (columns.age[index] - pool.step.rewind()).max(0.0),
-                random: pool.state.random(columns.key[index]),
-                ..default()
-            };
+            if let Ok([out]) = bytemuck::try_cast_slice_mut::<_, Detailed>(out) {
+                let direction = match self.program.geometry {
+                    Geometry::OnSurface => columns.up_of(index),
+                    _ => columns.velocity_of(index),
+                };
+                *out = Detailed {
+                    instance: out.instance,
+                    direction: direction.into(),
+                    age: (columns.age[index] - pool.step.rewind()).max(0.0),
+                    random: pool.state.random(columns.key[index]),
+                    ..default()
+                };
+            }
         }
     }
 

@@ -42,7 +42,9 @@ struct Key {
 #[derive(Resource)]
 pub(super) struct Pipelines {
     /// The emitter table, and a look's texture.
-    pub look_layout: BindGroupLayoutDescriptor,
+    look_layout: BindGroupLayoutDescriptor,
+    /// Those, and the instances.
+    pulled_layout: BindGroupLayoutDescriptor,
     /// The view alone, for the passes that write only depth.
     pub depth_view_layout: BindGroupLayoutDescriptor,
     shaders: Shaders,
@@ -60,6 +62,9 @@ impl FromWorld for Pipelines {
             sampler(SamplerBindingType::Filtering),
         );
         let stages = ShaderStages::VERTEX_FRAGMENT;
+        let instances =
+            storage_buffer_read_only_sized(false, None).visibility(ShaderStages::VERTEX);
+        let pulled_entries = (look_entries.0, look_entries.1, look_entries.2, instances);
         let stand_in = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::empty())
             .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, Vec::<Vec3>::new())
             .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, Vec::<Vec3>::new());
@@ -67,6 +72,10 @@ impl FromWorld for Pipelines {
             look_layout: BindGroupLayoutDescriptor::new(
                 "motes look",
                 &BindGroupLayoutEntries::sequential(stages, look_entries),
+            ),
+            pulled_layout: BindGroupLayoutDescriptor::new(
+                "motes pulled look",
+                &BindGroupLayoutEntries::sequential(stages, pulled_entries),
             ),
             depth_view_layout: BindGroupLayoutDescriptor::new(
                 "motes depth view",
@@ -77,6 +86,12 @@ impl FromWorld for Pipelines {
                 .get_mesh_vertex_buffer_layout(&mut MeshVertexBufferLayouts::default()),
             built: HashMap::new(),
         }
+    }
+}
+
+impl Pipelines {
+    pub fn layout_of(&self, program: &Variant) -> &BindGroupLayoutDescriptor {
+        if program.is_pulled() { &self.pulled_layout } else { &self.look_layout }
     }
 }
 
@@ -133,15 +148,17 @@ impl Specializer<'_> {
         let mut defs = std::mem::take(&mut descriptor.vertex.shader_defs);
         defs.extend(shader_defs(key, descriptor.layout.len()));
         descriptor.label = Some("motes".into());
-        descriptor.layout.push(self.pipelines.look_layout.clone());
+        descriptor.layout.push(self.pipelines.layout_of(&key.program).clone());
         descriptor.vertex = VertexState {
             shader: vertex_shader,
             shader_defs: defs.clone(),
             entry_point: None,
             buffers: program::instance_layouts(&key.program),
         };
-        descriptor.primitive =
-            PrimitiveState { topology: PrimitiveTopology::TriangleStrip, ..default() };
+        descriptor.primitive = default();
+        if !key.program.is_pulled() {
+            descriptor.primitive.topology = PrimitiveTopology::TriangleStrip;
+        }
         if let Some((layout, topology)) = &key.mesh {
             if *topology != PrimitiveTopology::TriangleList {
                 return Err("a particle mesh must be a triangle list".into());

@@ -96,6 +96,8 @@ pub(super) fn definitions(program: &Variant, in_scene: bool) -> impl Iterator<It
     let lit = program.lit && in_scene;
     let options = [
         ("DETAILED", program.is_detailed()),
+        ("LOCAL", program.is_local),
+        ("PULLED", program.is_pulled()),
         ("RIBBON", program.is_ribbon()),
         ("FLIPBOOK", program.frames != Frames::One),
         ("BLEND_FRAMES", program.frames == Frames::Blended),
@@ -117,5 +119,5 @@ pub(super) fn instance_layouts(program: &Variant) -> Vec<VertexBufferLayout> {
     let used = formats.into_iter().take(if program.is_detailed() { 6 } else { 4 });
     let own = VertexBufferLayout::from_vertex_formats(VertexStepMode::Instance, used);
     let next = program.is_ribbon().then(|| own.clone().offset_locations_by(6));
-    [own].into_iter().chain(next).collect()
+    [own].into_iter().chain(next).filter(|_| !program.is_pulled()).collect()
 }

@@ -62,8 +62,9 @@ pub struct Call {
     batches: [u32; 2],
     slots_each: u32,
     spare: u32,
-    /// Which of the arguments is the first instance.
-    first_instance: u32,
+    /// Which of the arguments are the count and the first, and what a particle adds to them.
+    places: [u32; 2],
+    scale: u32,
 }
 
 pub(super) fn list_calls(
@@ -73,23 +74,27 @@ pub(super) fn list_calls(
 ) {
     resident.calls.clear();
     for (look, ranges) in
-        draws.all().take_while(|_| frame.looks.iter().any(|look| look.is_resident))
+        draws.all().take_while(|_| frame.looks.iter().any(|look| look.program.is_resident))
     {
         let look = &frame.looks[look];
-        let outline = Outline::of(look, &meshes, &allocator).filter(|_| look.is_resident);
-        let (arguments, first_instance) = match outline {
+        let outline = Outline::of(look, &meshes, &allocator).filter(|_| look.program.is_resident);
+        let (arguments, places, scale) = match outline {
+            Some(_) if look.program.is_pulled() => ([0, 1, 0, 0, 0], [0, 2], 6),
             Some(Outline { vertices, indices: Some((indices, ..)), .. }) => {
-                ([indices.len() as u32, 0, indices.start, vertices.start, 0], 4)
+                ([indices.len() as u32, 0, indices.start, vertices.start, 0], [1, 4], 1)
             }
-            Some(Outline { vertices, .. }) => ([vertices.len() as u32, 0, vertices.start, 0, 0], 3),
-            None => ([0; 5], 3),
+            Some(Outline { vertices, .. }) => {
+                ([vertices.len() as u32, 0, vertices.start, 0, 0], [1, 3], 1)
+            }
+            None => ([0; 5], [1, 3], 1),
         };
         resident.calls.extend(ranges.iter().map(|range| Call {
             arguments,
-            batches: if look.is_resident { [range.start, range.end] } else { [0; 2] },
+            batches: if look.program.is_resident { [range.start, range.end] } else { [0; 2] },
             slots_each: look.program.slots(),
             spare: look.program.is_ribbon().into(),
-            first_instance,
+            places,
+            scale,
         }));
     }
 }

@@ -34,9 +34,8 @@ impl Table {
         let rate = if let FrameRate::PerSecond(rate) = play { rate } else { -1.0 };
         let hour = (time % 3600.0) as f32;
         self.0.extend([
-            Vec4::new(0.0, 0.0, style.brightness, f32::from(frame != Pose::IDENTITY)),
-            Vec4::new(style.pivot.x, style.pivot.y, style.aspect, style.extra),
             style.axis.extend(0.0),
+            Vec4::new(style.pivot.x, style.pivot.y, style.aspect, style.extra),
             style.surface,
             frame.translation.extend(0.0),
             Vec4::from(frame.rotation),
@@ -45,33 +44,41 @@ impl Table {
             uvec3(columns, rows, frames).as_vec3().extend(rate),
             Vec4::new(0.0, 0.0, random_start.into(), 0.0),
         ]);
-        let (header, along) = (start, self.0.len() - 1);
-
-        // The tint is folded into the gradient, so it costs the shader nothing.
+        let along = self.0.len() - 1;
+        let offset = |table: &Self| (table.0.len() - start) as f32;
+        // The tint and the brightness are folded into the gradient, so they cost the shader nothing.
         let tint = if emitter.tinted { modifiers.tint.to_linear().to_vec4() } else { Vec4::ONE };
-        self.0[header].x = self.curve(&emitter.size_over_life);
-        self.0[header].y = self.gradient(&emitter.color_over_life, tint);
+        self.curve(&emitter.size_over_life);
+        self.0[start].w = offset(self);
+        self.gradient(&emitter.color_over_life, tint * Vec3::splat(style.brightness).extend(1.0));
         if let Some(ribbon) = &style.ribbon {
-            self.0[along].x = self.curve(&ribbon.width_along);
-            self.0[along].y = self.gradient(&ribbon.color_along, Vec4::ONE);
+            self.0[along].x = offset(self);
+            self.curve(&ribbon.width_along);
+            self.0[along].y = offset(self);
+            self.gradient(&ribbon.color_along, Vec4::ONE);
         }
         start as u32
     }
 
-    /// Returns the number of keys.
-    fn curve(&mut self, curve: &OverLife<f32>) -> f32 {
-        self.0.extend(curve.0.iter().map(|&(at, value)| Vec4::new(at, value, 0.0, 0.0)));
-        curve.0.len() as f32
+    fn curve(&mut self, curve: &OverLife<f32>) {
+        self.0.extend(spans(curve, 1.0).map(|(times, [from, to])| times.extend(from).extend(to)));
     }
 
-    /// Returns the number of keys.
-    fn gradient(&mut self, gradient: &OverLife<Color>, tint: Vec4) -> f32 {
-        let white = [(0.0, Color::WHITE)];
-        let keys =
-            if gradient.0.is_empty() && tint != Vec4::ONE { &white[..] } else { &gradient.0 };
-        for (at, color) in keys {
-            self.0.extend([Vec4::splat(*at), color.to_linear().to_vec4() * tint]);
+    fn gradient(&mut self, gradient: &OverLife<Color>, tint: Vec4) {
+        for (times, ends) in spans(gradient, Color::WHITE) {
+            let [from, to] = ends.map(|color| color.to_linear().to_vec4() * tint);
+            self.0.extend([times.extend(0.0).extend(0.0), from, to]);
         }
-        keys.len() as f32
     }
+}
+
+/// The times and the values of each two neighbouring keys. There is at least one span, and the last
+/// is marked by its end's sign.
+fn spans<T: Copy>(OverLife(keys): &OverLife<T>, or: T) -> impl Iterator<Item = (Vec2, [T; 2])> {
+    let key = move |nth: usize| keys.get(nth).or(keys.last()).copied().unwrap_or((0.0, or));
+    let count = keys.len().max(2) - 1;
+    (0..count).map(move |nth| {
+        let ((start, from), (end, to)) = (key(nth), key(nth + 1));
+        (Vec2::new(start, if nth + 1 < count { end } else { -end.max(1e-9) }), [from, to])
+    })
 }

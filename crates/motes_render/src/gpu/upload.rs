@@ -11,11 +11,13 @@ use bevy::{
     },
 };
 
-use super::{frame::Frame, pipeline::Pipelines, table::WIDTH};
+use super::{frame::Frame, pack::Instance, pipeline::Pipelines, resident::Resident, table::WIDTH};
 
 #[derive(Resource, Default)]
 pub(super) struct Uploads {
     pub instances: Option<Buffer>,
+    /// The two triangles of each pulled sprite.
+    pub triangles: Option<Buffer>,
     table: Option<(Texture, TextureView)>,
     /// For each of the frame's looks. `None` while its texture is missing.
     pub looks: Vec<Option<BindGroup>>,
@@ -76,17 +78,38 @@ pub(super) fn upload(
     );
 }
 
+/// Keeps indices for as many sprites as the GPU back end has room for.
+pub(super) fn list_triangles(
+    resident: Res<Resident>,
+    device: Res<RenderDevice>,
+    mut uploads: ResMut<Uploads>,
+) {
+    const CORNERS: [u32; 6] = [0, 1, 2, 2, 1, 3];
+    let each = size_of_val(&CORNERS) as u64;
+    let sprites =
+        resident.instances.as_ref().map_or(0, |it| it.size() / size_of::<Instance>() as u64);
+    uploads.triangles.take_if(|buffer| misfits(buffer.size(), sprites * each, 1 << 21));
+    if uploads.triangles.is_none() && sprites > 0 {
+        let count = sprites.next_power_of_two().min(device.limits().max_buffer_size / each) as u32;
+        let indices: Vec<[u32; 6]> = (0..count).map(|nth| CORNERS.map(|it| 4 * nth + it)).collect();
+        uploads.triangles = Some(device.create_buffer_with_data(&BufferInitDescriptor {
+            label: Some("motes triangles"),
+            contents: bytemuck::cast_slice(&indices),
+            usage: BufferUsages::INDEX,
+        }));
+    }
+}
+
 pub(super) fn bind(
     (frame, pipelines, cache): (Res<Frame>, Res<Pipelines>, Res<PipelineCache>),
     (images, fallback): (Res<RenderAssets<GpuImage>>, Res<FallbackImage>),
-    (device, views): (Res<RenderDevice>, Res<ViewUniforms>),
+    (device, views, resident): (Res<RenderDevice>, Res<ViewUniforms>, Res<Resident>),
     mut uploads: ResMut<Uploads>,
 ) {
     let Uploads { table, looks, depth_view, .. } = &mut *uploads;
     looks.clear();
     let Some((_, table)) = table.as_ref().filter(|_| !frame.batches.is_empty()) else { return };
 
-    let layout = cache.get_bind_group_layout(&pipelines.look_layout);
     looks.extend(frame.looks.iter().map(|look| {
         let image = look.texture.map_or(Some(&fallback.d2), |texture| images.get(texture))?;
         if !is_plain(image, &device) {
@@ -96,6 +119,12 @@ pub(super) fn bind(
             return None;
         }
         let entries = BindGroupEntries::sequential((table, &image.texture_view, &image.sampler));
+        let mut entries = entries.to_vec();
+        if look.program.is_pulled() {
+            let resource = resident.instances.as_ref()?.as_entire_binding();
+            entries.push(BindGroupEntry { binding: 3, resource });
+        }
+        let layout = cache.get_bind_group_layout(pipelines.layout_of(&look.program));
         Some(device.create_bind_group("motes look", &layout, &entries))
     }));
 

@@ -9,8 +9,6 @@ pub(crate) struct LookKey {
     pub program: Variant,
     pub texture: Option<AssetId<Image>>,
     pub mesh: Option<AssetId<Mesh>>,
-    /// Whether its particles live on the GPU, and are drawn indirectly.
-    pub is_resident: bool,
 }
 
 /// Everything about a look that changes its shaders. What a look does not use costs it nothing.
@@ -23,6 +21,10 @@ pub(crate) struct Variant {
     pub lit: bool,
     pub soft: bool,
     pub fades_near: bool,
+    /// Whether its instances are in their emitter's frame.
+    pub is_local: bool,
+    /// Whether its particles live on the GPU, and are drawn indirectly.
+    pub is_resident: bool,
     /// The fingerprint of a custom shader.
     pub shader: Option<u64>,
 }
@@ -71,6 +73,8 @@ impl Variant {
             lit: false,
             soft: false,
             fades_near: false,
+            is_local: false,
+            is_resident: false,
             shader: None,
         }
     }
@@ -81,6 +85,12 @@ impl Variant {
 
     pub fn is_ribbon(&self) -> bool {
         matches!(self.geometry, Geometry::Ribbon | Geometry::FixedRibbon)
+    }
+
+    /// Whether its sprites are one list of triangles, whose vertices look up their particles. A GPU
+    /// works through that faster than through millions of instances of four vertices.
+    pub fn is_pulled(&self) -> bool {
+        self.is_resident && !self.is_solid() && !self.is_ribbon() && self.figure != Figure::Line
     }
 
     /// Whether its particles are sent with their details, which doubles their size.

@@ -2,7 +2,7 @@
 
 use bevy::{camera::primitives::MeshAabb, ecs::query::QueryData, prelude::*};
 use motes_core::{EffectError, effect::*, setting};
-use motes_ecs::{BackendStatus, EffectPart, LastError};
+use motes_ecs::{BackendStatus, EffectPart, LastError, PoolStep};
 
 use super::{bounds::ParticleBounds, key::*, library::Store, sprite};
 
@@ -34,7 +34,7 @@ pub(crate) struct Resolved {
 impl Resolved {
     pub fn plain(program: Variant) -> Self {
         Self {
-            key: LookKey { program, texture: None, mesh: None, is_resident: false },
+            key: LookKey { program, texture: None, mesh: None },
             style: default(),
             order: DrawOrder::YoungOnTop,
             reach: 0.5,
@@ -115,15 +115,18 @@ pub(crate) fn resolve(
     }
 }
 
-/// Notes which looks are of particles on the GPU.
-pub(crate) fn follow_backends(
-    mut emitters: Query<(Entity, &mut Drawn, Option<&EffectPart>), With<Emitter>>,
+/// Notes where each look's particles are: on which back end, and in which space.
+pub(crate) fn follow_pools(
+    mut emitters: Query<(Entity, &mut Drawn, &Emitter, &PoolStep, Option<&EffectPart>)>,
     players: Query<&BackendStatus>,
 ) {
-    for (entity, mut drawn, part) in &mut emitters {
+    for (entity, mut drawn, emitter, step, part) in &mut emitters {
         let status = players.get(EffectPart::player(part, entity));
         if let Some(look) = &mut drawn.bypass_change_detection().look {
-            look.key.is_resident = status.is_ok_and(|status| status.running() == Backend::Gpu);
+            let program = &mut look.key.program;
+            program.is_resident = status.is_ok_and(|status| status.running() == Backend::Gpu);
+            program.is_local =
+                [emitter.space, step.space()].contains(&Space::Local) && !program.is_ribbon();
         }
     }
 }
@@ -144,12 +147,7 @@ fn solid_look(solid: &Solid, given: Option<Handle<Mesh>>, store: &mut Store) -> 
         None => Variant::opaque(Figure::Sphere),
     };
     Resolved {
-        key: LookKey {
-            program,
-            texture: None,
-            mesh: mesh.as_ref().map(Handle::id),
-            is_resident: false,
-        },
+        key: LookKey { program, texture: None, mesh: mesh.as_ref().map(Handle::id) },
         style: Style {
             axis: solid.axis.normalize(),
             surface: Vec4::new(solid.roughness, solid.metallic, solid.reflectance, solid.emissive),

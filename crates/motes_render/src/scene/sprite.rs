@@ -47,14 +47,10 @@ pub(super) fn look(
         soft: sprite.soft > 0.0 && blended && geometry != Geometry::OnSurface,
         fades_near: sprite.near_fade > 0.0,
         shader: store.shader(&sprite.shader),
+        ..Variant::opaque(figure)
     };
     Resolved {
-        key: LookKey {
-            program,
-            texture: texture.as_ref().map(Handle::id),
-            mesh: None,
-            is_resident: false,
-        },
+        key: LookKey { program, texture: texture.as_ref().map(Handle::id), mesh: None },
         style: Style {
             aspect,
             pivot: sprite.pivot,

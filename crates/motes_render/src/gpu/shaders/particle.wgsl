@@ -12,19 +12,22 @@
 
 @group(#{MOTES_GROUP}) @binding(0) var emitters: texture_2d<f32>;
 
-// The texels of a record. Its size keys follow, then its colour keys, two texels each, and then a
-// ribbon's keys of each kind.
-const HEADER = 0u;
+#ifdef PULLED
+@group(#{MOTES_GROUP}) @binding(3) var<storage> instances: array<vec4<u32>>;
+#endif
+
+// The texels of a record. The spans of its size follow, a texel each, then those of its colour, three
+// each, and then a ribbon's of each kind. Its w says where the colour's start.
+const AXIS = 0u;
 const QUAD = 1u;
-const AXIS = 2u;
-const SURFACE = 3u;
-const TRANSLATION = 4u;
-const ROTATION = 5u;
-const SCALE = 6u;
-const FADES = 7u;
-const FLIPBOOK = 8u;
-const ALONG = 9u;
-const KEYS = 10u;
+const SURFACE = 2u;
+const TRANSLATION = 3u;
+const ROTATION = 4u;
+const SCALE = 5u;
+const FADES = 6u;
+const FLIPBOOK = 7u;
+const ALONG = 8u;
+const SPANS = 9u;
 
 // A prepass writes depth a little farther, so that rounding never fails the main pass against it.
 const FARTHER: f32 = 0.99999;
@@ -47,6 +50,8 @@ struct Particle {
     size: f32,
     color: vec4<f32>,
     rotation: f32,
+    // What it stands along or turns about.
+    axis: vec3<f32>,
     // The rotation of a local-space emitter, as a quaternion.
     frame: vec4<f32>,
     emitter: u32,
@@ -61,23 +66,35 @@ fn texel(index: u32) -> vec4<f32> {
     return textureLoad(emitters, vec2(index & 1023u, index >> 10u), 0);
 }
 
-// Mixes the keys on either side of `life`. A key is `stride` texels: its time, and last its value.
-fn sample_keys(first: u32, count: u32, stride: u32, life: f32) -> vec4<f32> {
-    if count == 0u {
-        return vec4(1.0);
-    }
-    var before = first;
-    var start = texel(first).x;
-    for (var key = 1u; key < count; key++) {
-        let end = texel(before + stride).x;
-        if life < end {
-            let t = saturate((life - start) / max(end - start, 1e-9));
-            return mix(texel(before + stride - 1u), texel(before + 2u * stride - 1u), t);
+struct Span {
+    index: u32,
+    texel: vec4<f32>,
+    // How far through it.
+    t: f32,
+}
+
+// The span that holds `life`. It starts with its two times, and the last one's end is negated.
+fn find_span(first: u32, stride: u32, life: f32) -> Span {
+    var index = first;
+    var span: vec4<f32>;
+    loop {
+        span = texel(index);
+        continuing {
+            index += stride;
+            break if !(span.y >= 0.0 && life >= span.y && stride * 4096u > index - first);
         }
-        before += stride;
-        start = end;
     }
-    return texel(before + stride - 1u);
+    return Span(index - stride, span, saturate((life - span.x) / max(abs(span.y) - span.x, 1e-9)));
+}
+
+fn sample_curve(first: u32, life: f32) -> f32 {
+    let span = find_span(first, 1u, life);
+    return mix(span.texel.z, span.texel.w, span.t);
+}
+
+fn sample_gradient(first: u32, life: f32) -> vec4<f32> {
+    let span = find_span(first, 3u, life);
+    return mix(texel(span.index + 1u), texel(span.index + 2u), span.t);
 }
 
 fn rotate(q: vec4<f32>, v: vec3<f32>) -> vec3<f32> {
@@ -89,16 +106,15 @@ fn srgb_to_linear(color: vec3<f32>) -> vec3<f32> {
 }
 
 fn read(instance: Instance) -> Particle {
-    let header = texel(instance.emitter + HEADER);
-    let size_keys = u32(header.x);
-    let keys = instance.emitter + KEYS;
+    let axis = texel(instance.emitter + AXIS);
     let life = instance.life_rotation.x;
 
     var particle: Particle;
     particle.position = instance.position_size.xyz;
-    particle.size = instance.position_size.w * sample_keys(keys, size_keys, 1u, life).y;
-    particle.color = vec4(srgb_to_linear(instance.color.rgb) * header.z, instance.color.a)
-        * sample_keys(keys + size_keys, u32(header.y), 2u, life);
+    particle.size = instance.position_size.w * sample_curve(instance.emitter + SPANS, life);
+    particle.color = vec4(srgb_to_linear(instance.color.rgb), instance.color.a)
+        * sample_gradient(instance.emitter + u32(axis.w), life);
+    particle.axis = axis.xyz;
     particle.rotation = instance.life_rotation.y;
     particle.frame = vec4(0.0, 0.0, 0.0, 1.0);
     particle.emitter = instance.emitter;
@@ -108,16 +124,36 @@ fn read(instance: Instance) -> Particle {
     particle.age = instance.direction_age.w;
     particle.random = instance.details.x;
 #endif
-    if header.w != 0.0 {
-        let scale = texel(instance.emitter + SCALE);
-        particle.frame = texel(instance.emitter + ROTATION);
-        particle.position = rotate(particle.frame, particle.position * scale.xyz)
-            + texel(instance.emitter + TRANSLATION).xyz;
-        particle.direction = rotate(particle.frame, particle.direction * scale.xyz);
-        particle.size *= scale.w;
-    }
+#ifdef LOCAL
+    let scale = texel(instance.emitter + SCALE);
+    particle.frame = texel(instance.emitter + ROTATION);
+    particle.position = rotate(particle.frame, particle.position * scale.xyz)
+        + texel(instance.emitter + TRANSLATION).xyz;
+    particle.direction = rotate(particle.frame, particle.direction * scale.xyz);
+    particle.size *= scale.w;
+#endif
     return particle;
 }
+
+#ifdef PULLED
+// What the vertex attributes would hold.
+fn pull(nth: u32) -> Instance {
+    var instance: Instance;
+#ifdef DETAILED
+    let row = 4u * nth;
+    instance.direction_age = bitcast<vec4<f32>>(instances[row + 2u]);
+    instance.details = bitcast<vec4<f32>>(instances[row + 3u]);
+#else
+    let row = 2u * nth;
+#endif
+    let second = instances[row + 1u];
+    instance.position_size = bitcast<vec4<f32>>(instances[row]);
+    instance.life_rotation = bitcast<vec2<f32>>(second.xy);
+    instance.color = unpack4x8unorm(second.z);
+    instance.emitter = second.w;
+    return instance;
+}
+#endif
 
 // A corner of the square from -1 to 1, as a triangle strip.
 fn corner(vertex: u32) -> vec2<f32> {

@@ -21,11 +21,9 @@ fn vertex(@builtin(vertex_index) index: u32, own: Instance, next: Next) -> Varyi
     }
     var p = particle::read(end);
 
-    let header = particle::texel(p.emitter + particle::HEADER);
-    let counts = vec2<u32>(particle::texel(p.emitter + particle::ALONG).xy);
-    let keys = p.emitter + particle::KEYS + u32(header.x) + 2u * u32(header.y);
-    let width = p.size * particle::sample_keys(keys, counts.x, 1u, end.details.y).y;
-    p.color *= particle::sample_keys(keys + counts.x, counts.y, 2u, end.details.y);
+    let spans = p.emitter + vec2<u32>(particle::texel(p.emitter + particle::ALONG).xy);
+    let width = p.size * particle::sample_curve(spans.x, end.details.y);
+    p.color *= particle::sample_gradient(spans.y, end.details.y);
 
     let toward = particle::direction_or(particle::to_eye(p.position), particle::camera_axes()[2]);
 #ifdef FIXED_RIBBON

@@ -1,8 +1,20 @@
 // Places the corners of billboards.
 #import motes::{particle, particle::Instance, varyings, varyings::Varyings}
 
+#ifdef PULLED
+// Each four vertices are a sprite's.
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
+    return place(index % 4u, particle::pull(index / 4u));
+}
+#else
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, instance: Instance) -> Varyings {
+    return place(index, instance);
+}
+#endif
+
+fn place(index: u32, instance: Instance) -> Varyings {
     let p = particle::read(instance);
     let quad = particle::texel(p.emitter + particle::QUAD);
     var extent = p.size * vec2(quad.z, 1.0);
@@ -32,10 +44,9 @@ fn vertex(@builtin(vertex_index) index: u32, instance: Instance) -> Varyings {
     right = particle::direction_or(cross(face, vec3(0.0, 0.0, 1.0)), vec3(1.0, 0.0, 0.0));
     up = cross(face, right);
 #else
-    let axis = particle::texel(p.emitter + particle::AXIS).xyz;
-    if any(axis != vec3(0.0)) {
-        up = axis;
-        right = particle::direction_or(cross(axis, particle::to_eye(p.position)), right);
+    if any(p.axis != vec3(0.0)) {
+        up = p.axis;
+        right = particle::direction_or(cross(p.axis, particle::to_eye(p.position)), right);
     }
 #endif
     let turn = vec2(cos(p.rotation), sin(p.rotation));

@@ -7,6 +7,8 @@
 //! Everything that a kernel calls must be `#[inline(always)]`, or it is compiled without
 //! the wider instructions.
 
+pub(crate) mod eight;
+
 use std::ops::{Add, Mul, Sub};
 
 use bevy_math::{Affine3A, Mat3A, Vec3};
@@ -22,13 +24,21 @@ pub enum SimdLevel {
     Widest,
     /// Only what the build's target guarantees, such as SSE2.
     Baseline,
+    /// On x86, at most SSE4.2. Elsewhere, the widest.
+    Sse4,
+    /// On x86, at most AVX2. Elsewhere, the widest.
+    Avx2,
 }
 
 impl SimdLevel {
     pub(crate) fn get(self) -> Level {
         match self {
-            Self::Widest => Level::new(),
             Self::Baseline => Level::baseline(),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Self::Sse4 => Level::new().as_sse4_2().map_or_else(Level::new, |it| it.level()),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Self::Avx2 => Level::new().as_avx2().map_or_else(Level::new, |it| it.level()),
+            _ => Level::new(),
         }
     }
 }
@@ -121,16 +131,20 @@ pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
     Floats::<S>::splat(simd, value)
 }
 
+/// There, the instructions are exactly [`min`] and [`max`].
+const IS_X86: bool =
+    cfg!(all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse2"));
+
 /// `a` if it is less than `b`, otherwise `b`.
 #[inline(always)]
 pub(crate) fn min<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
-    a.simd_lt(b).select(a, b)
+    if IS_X86 { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 /// `a` if it is greater than `b`, otherwise `b`.
 #[inline(always)]
 pub(crate) fn max<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
-    a.simd_gt(b).select(a, b)
+    if IS_X86 { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 /// A 3D vector in each lane.

@@ -1,0 +1,139 @@
+//! Each row's two sides.
+
+use bevy_motes::Backend;
+use clap::ValueEnum;
+
+use crate::{
+    Options,
+    app::Reach,
+    balls::Pile,
+    cloth::{Form, Sheet},
+    drawn,
+    fountain::{Fountains, Kind},
+    frame::Scope,
+    limit,
+    measure::Side,
+    upkeep,
+};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Row {
+    /// 1,000,000 live particles, against bevy_enoki
+    Fountain,
+    /// The same, against bevy_firework
+    FountainFirework,
+    /// The same, against one pass over seven columns
+    FountainLimit,
+    /// The same, extracted and packed, against bevy_enoki
+    FountainUpload,
+    /// 1,000 emitters of 120, against bevy_enoki
+    Emitters,
+    /// 1,000 additive emitters of 100, drawn, against one of 100,000
+    EmittersFrame,
+    /// The fountain with curl noise and a floor, against the plain one
+    Turbulence,
+    /// 100,000 particle entities, against bevy_firework's particles
+    Entities,
+    /// A 100×100 cloth, against rapier3d
+    Cloth,
+    /// The same, given as a shuffled mesh
+    ClothMesh,
+    /// A resting pile of 10,000 balls, against rapier3d
+    Balls,
+    /// The same, stirred by a paddle
+    BallsStirred,
+    /// One fountain of 100,000 on the GPU, drawn, against bevy_hanabi
+    GpuFrame,
+    /// Its simulation alone
+    GpuStep,
+    /// 1,000 fountains of 100 on the GPU, drawn, against bevy_hanabi
+    GpuEmitters,
+    /// Their simulation alone
+    GpuEmittersStep,
+    /// 100 effects spawned and despawned every frame, beside steady work that shows the noise
+    Churn,
+    /// A whole frame of an app with no effects, against one without the plugin
+    Idle,
+}
+
+impl Row {
+    pub fn name(self) -> String {
+        self.to_possible_value().map_or(String::new(), |value| value.get_name().into())
+    }
+
+    /// How many frames of each side are timed.
+    pub fn frames(self) -> usize {
+        match self {
+            Self::Churn => 1000,
+            Self::Idle => 6000,
+            Self::FountainFirework
+            | Self::EmittersFrame
+            | Self::GpuFrame
+            | Self::GpuEmitters
+            | Self::GpuEmittersStep => 100,
+            _ => 300,
+        }
+    }
+
+    fn fountains(self, options: &Options) -> Fountains {
+        let one = |live| Fountains { count: 1, live: options.scaled(live) };
+        let many = |live| Fountains { count: options.scaled(1000), live };
+        match self {
+            Self::Emitters => many(120),
+            Self::EmittersFrame | Self::GpuEmitters | Self::GpuEmittersStep => many(100),
+            Self::Entities | Self::GpuFrame | Self::GpuStep => one(100_000),
+            _ => one(1_000_000),
+        }
+    }
+
+    fn scope(self) -> Scope {
+        match self {
+            Self::GpuStep | Self::GpuEmittersStep => Scope::Simulation,
+            _ => Scope::Frame,
+        }
+    }
+
+    pub fn ours(self, options: &Options) -> Box<dyn Side> {
+        let (fountains, plugin) = (self.fountains(options), options.plugin());
+        let drawn =
+            |backend| drawn::motes(options.plugin(), fountains, backend, self.name(), self.scope());
+        match self {
+            Self::Fountain | Self::FountainFirework | Self::FountainLimit | Self::Emitters => {
+                fountains.motes(plugin, Kind::Plain, Reach::Update)
+            }
+            Self::FountainUpload => fountains.motes(plugin, Kind::Plain, Reach::Extraction),
+            Self::Turbulence => fountains.motes(plugin, Kind::Turbulent, Reach::Update),
+            Self::Entities => fountains.motes(plugin, Kind::Entities, Reach::Update),
+            Self::EmittersFrame => drawn(Backend::Cpu),
+            Self::Cloth => Sheet::new(options, Form::Grid).motes(plugin),
+            Self::ClothMesh => Sheet::new(options, Form::Mesh).motes(plugin),
+            Self::Balls => Pile::resting(options).motes(plugin),
+            Self::BallsStirred => Pile::stirred(options).motes(plugin),
+            Self::GpuFrame | Self::GpuStep | Self::GpuEmitters | Self::GpuEmittersStep => {
+                drawn(Backend::Gpu)
+            }
+            Self::Churn => upkeep::churn(plugin, options.scaled(100)),
+            Self::Idle => upkeep::idle(Some(plugin)),
+        }
+    }
+
+    pub fn theirs(self, options: &Options) -> Box<dyn Side> {
+        let (fountains, plugin) = (self.fountains(options), options.plugin());
+        match self {
+            Self::Fountain | Self::Emitters => fountains.enoki(Reach::Update),
+            Self::FountainUpload => fountains.enoki(Reach::Extraction),
+            Self::FountainFirework | Self::Entities => fountains.firework(),
+            Self::FountainLimit | Self::Churn => limit::columns(fountains.live),
+            Self::Turbulence => fountains.motes(plugin, Kind::Plain, Reach::Update),
+            Self::EmittersFrame => drawn::motes_as_one(plugin, fountains, self.name() + "-one"),
+            Self::Cloth => Sheet::new(options, Form::Grid).rapier(),
+            Self::ClothMesh => Sheet::new(options, Form::Mesh).rapier(),
+            Self::Balls => Pile::resting(options).rapier(),
+            Self::BallsStirred => Pile::stirred(options).rapier(),
+            Self::GpuFrame | Self::GpuStep | Self::GpuEmitters | Self::GpuEmittersStep => {
+                drawn::hanabi(fountains, self.name(), self.scope())
+            }
+            Self::Idle => upkeep::idle(None),
+        }
+    }
+}

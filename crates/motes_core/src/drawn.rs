@@ -1,0 +1,118 @@
+//! Works out where and how a run of particles is drawn, eight at a time.
+
+use fearless_simd::f32x8;
+
+use crate::{
+    Columns,
+    simd::{eight::*, *},
+};
+
+/// A particle as it is drawn: its position and size, and then its fraction of life, its rotation, and
+/// the bits of its colour and of a tag.
+pub type Drawn = [[f32; 4]; 2];
+
+/// A moment within a pool's last step.
+#[derive(Debug, Clone, Copy)]
+pub struct Moment {
+    /// The seconds before the step's end.
+    pub rewind: f32,
+    /// The length of the step.
+    pub dt: f32,
+}
+
+impl Moment {
+    /// Fills `out` with the particles from `first` on.
+    pub fn draw_run(
+        self,
+        columns: &Columns,
+        first: usize,
+        tag: u32,
+        out: &mut [Drawn],
+        level: SimdLevel,
+    ) {
+        let (whole, rest) = out.as_chunks_mut::<LANES>();
+        let after = first + whole.len() * LANES;
+        dispatch!(level.get(), simd => {
+            let (moment, columns) = (self, *columns);
+            for (nth, out) in whole.iter_mut().enumerate() {
+                *out = moment.draw(simd, &columns, Run(first + nth * LANES), tag);
+            }
+        });
+        self.draw_listed(columns, after.., tag, rest.iter_mut(), level);
+    }
+
+    /// Fills `out` with the particles at some indices.
+    pub fn draw_listed<'a>(
+        self,
+        columns: &Columns,
+        indices: impl Iterator<Item = usize>,
+        tag: u32,
+        out: impl Iterator<Item = &'a mut Drawn>,
+        level: SimdLevel,
+    ) {
+        let mut pairs = out.zip(indices);
+        dispatch!(level.get(), simd => loop {
+            let some: [_; LANES] = std::array::from_fn(|_| pairs.next());
+            let Some((_, first)) = some[0] else { break };
+            let indices = some.each_ref().map(|pair| pair.as_ref().map_or(first, |pair| pair.1));
+            let drawn = self.draw(simd, columns, indices, tag);
+            some.into_iter().flatten().zip(drawn).for_each(|((out, _), drawn)| *out = drawn);
+        });
+    }
+
+    /// It agrees with [`Columns::position_before`].
+    #[inline(always)]
+    fn draw<S: Simd>(self, simd: S, columns: &Columns, at: impl Picks, tag: u32) -> [Drawn; LANES] {
+        let (zero, rewind) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, self.rewind));
+        let (age, position) = (at.load(simd, columns.age), at.load3(simd, columns.position));
+        let position = if columns.previous[0].is_empty() {
+            position - at.load3(simd, columns.velocity) * min(rewind, age)
+        } else {
+            let part =
+                age.simd_gt(0.0).select(min(rewind / min(zero + self.dt, age), zero + 1.0), zero);
+            position + (at.load3(simd, columns.previous) - position) * part
+        };
+        // One that was not born yet is drawn with no size.
+        let size = (age - rewind).simd_lt(-1e-6).select(zero, at.load(simd, columns.size));
+        let life = (age - rewind) / max(at.load(simd, columns.lifetime), zero + f32::MIN_POSITIVE);
+        let rotation = match columns.rotation {
+            [] => zero,
+            angles => at.load(simd, angles) - at.load(simd, columns.spin) * rewind,
+        };
+        let color = match columns.color {
+            [] => f32x8::splat(simd, bytemuck::cast(columns.color_of(0))),
+            colors => at.load(simd, bytemuck::cast_slice(colors)),
+        };
+        let near = to_rows([position.0, position.1, position.2, size]);
+        let far = to_rows([life, rotation, color, f32x8::splat(simd, f32::from_bits(tag))]);
+        std::array::from_fn(|lane| [near[lane], far[lane]])
+    }
+}
+
+/// Which eight particles to load.
+trait Picks: Copy {
+    fn load<S: Simd>(self, simd: S, column: &[f32]) -> f32x8<S>;
+
+    #[inline(always)]
+    fn load3<S: Simd>(self, simd: S, [x, y, z]: [&[f32]; 3]) -> Vec3x8<S> {
+        Vec3x8(self.load(simd, x), self.load(simd, y), self.load(simd, z))
+    }
+}
+
+/// Those from an index on.
+#[derive(Clone, Copy)]
+struct Run(usize);
+
+impl Picks for Run {
+    #[inline(always)]
+    fn load<S: Simd>(self, simd: S, column: &[f32]) -> f32x8<S> {
+        f32x8::from_slice(simd, &column[self.0..self.0 + LANES])
+    }
+}
+
+impl Picks for [usize; LANES] {
+    #[inline(always)]
+    fn load<S: Simd>(self, simd: S, column: &[f32]) -> f32x8<S> {
+        self.map(|index| column[index]).simd_into(simd)
+    }
+}
