@@ -15,7 +15,7 @@ fn effect(size: u32, color: &str) -> String {
     format!(
         r##"(parameters: {{"size": (value: {size}, range: (10, 56))}}, // kept
         emitters: [(keep_alive: 1, lifetime: Forever, size: "size", color: "{color}", look: Billboard(Square))],
-        preview: (camera: Flat(69.2, 58.2), background: "#000"))"##
+        preview: (camera: Flat(69.2, 57), background: "#000"))"##
     )
 }
 
@@ -67,7 +67,7 @@ fn the_window_edits_saves_and_follows_a_file() {
     let mut open = Command::new(env!("CARGO_BIN_EXE_motes"));
     let _studio = Studio(open.args(["open", "a.effect.ron"]).current_dir(&folder).spawn().unwrap());
 
-    // The scene fills the 692 by 582 pixels between the panels, at ten to a unit.
+    // The scene fills the 692 by 570 pixels between the panels, at ten to a unit.
     let [middle, far_out] = [562, 830].map(|x| {
         let screen = &screen;
         move || pixel(screen, x, 291)
@@ -79,6 +79,8 @@ fn the_window_edits_saves_and_follows_a_file() {
         "mousemove 1040 243 sleep 0.3 mousedown 1 sleep 0.3 mousemove 1270 243 sleep 0.3 mouseup 1";
     until(|| far_out() == [255, 0, 0], || xdotool(drag));
     assert_eq!(fs::read_to_string(&file).unwrap(), effect(10, "#f00"));
+    // With no window manager, nothing else gives it the keyboard.
+    xdotool("search --name Motes windowfocus");
     until(
         || fs::read_to_string(&file).unwrap() == effect(56, "#f00"),
         || xdotool("key --delay 0 ctrl+s"),
@@ -95,7 +97,7 @@ fn the_window_edits_saves_and_follows_a_file() {
         let picture = picture().unwrap().into_rgb8();
         assert_eq!(
             (picture.dimensions(), picture.get_pixel(600, 291).0),
-            ((692, 582), [0, 0, 255])
+            ((692, 570), [0, 0, 255])
         );
     }
 }

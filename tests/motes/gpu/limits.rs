@@ -1,13 +1,14 @@
 //! Counts, the device's limits, and what falls back to the CPU.
 
 use bevy::render::{
-    RenderPlugin,
+    RenderApp, RenderPlugin,
+    render_resource::PipelineCache,
     settings::{WgpuLimits, WgpuSettings, WgpuSettingsPriority},
 };
 use bevy_motes::{Fallback, GpuStats};
 
 use super::*;
-use crate::drawing::ONE;
+use crate::{drawing::ONE, reload::replace};
 
 fn limited(settings: WgpuSettings) -> Studio {
     let render = RenderPlugin {
@@ -87,6 +88,32 @@ fn what_needs_the_cpu_falls_back_and_says_why() {
         assert_eq!(logged(&why.to_string()).len(), 1, "{why}");
     }
     assert_eq!(studio.status(other).running(), Backend::Gpu);
+
+    studio.spawn((avian3d::prelude::Collider::sphere(1.0), Transform::IDENTITY));
+    studio.run(0.1);
+    assert_eq!(studio.status(other).fallback(), Some(Fallback::AvianCollider));
+}
+
+#[test]
+fn editing_a_number_compiles_no_pipeline() {
+    let version = |size: u32| {
+        format!(
+            "(backend: Gpu, emitters: [({ONE}, size: {size}, look: Billboard(shape: Square, brightness: {size}))])"
+        )
+    };
+    let pipelines = |studio: &Studio| {
+        studio.sub_app(RenderApp).world().resource::<PipelineCache>().pipelines().count()
+    };
+    let mut studio = Studio::new();
+    let view = studio.view_2d();
+    let handle = studio.add(read(version(1)).unwrap());
+    studio.spawn(ParticleEffect(handle.clone()));
+    studio.start();
+    near(studio.shoot(&view).lit_area(), 1.0, 0.01);
+    let before = pipelines(&studio);
+    replace(&mut studio, &handle, &version(3));
+    near(studio.shoot(&view).lit_area(), 9.0, 0.01);
+    assert_eq!(pipelines(&studio), before);
 }
 
 #[test]
