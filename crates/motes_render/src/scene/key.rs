@@ -87,8 +87,8 @@ impl Variant {
         matches!(self.geometry, Geometry::Ribbon | Geometry::FixedRibbon)
     }
 
-    /// Whether its sprites are one list of triangles, whose vertices look up their particles. A GPU
-    /// works through that faster than through millions of instances of four vertices.
+    /// Whether its sprites are one list of triangles, whose vertices look up their particles. That
+    /// saves the cost of millions of tiny instances.
     pub fn is_pulled(&self) -> bool {
         self.is_resident && !self.is_solid() && !self.is_ribbon() && self.figure != Figure::Line
     }
