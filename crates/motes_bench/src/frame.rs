@@ -12,7 +12,7 @@ use bevy::{
 use crate::{
     app::{FRAME, start},
     measure::{Side, milliseconds},
-    offscreen::{self, advance},
+    offscreen::{self, advance, switch_cameras},
 };
 
 const SIZE: UVec2 = UVec2::new(640, 360);
@@ -59,20 +59,12 @@ impl WholeFrame {
         while !has_started(app.world_mut()) {
             advance(&mut app, FRAME);
         }
-        set_camera(&mut app, false);
+        switch_cameras(&mut app, false);
         (0..(warm_up * 60.0) as u32).for_each(|_| advance(&mut app, FRAME));
-        set_camera(&mut app, scope == Scope::Frame);
+        switch_cameras(&mut app, scope == Scope::Frame);
         let empty = (scope == Scope::Simulation).then(|| start(|_| {}));
         Self { job: Job { name, row, setup: (), has_started, evidence }, app, target, empty }
     }
-}
-
-fn set_camera(app: &mut App, is_active: bool) {
-    let world = app.world_mut();
-    world
-        .query::<&mut Camera>()
-        .iter_mut(world)
-        .for_each(|mut camera| camera.is_active = is_active);
 }
 
 impl Side for WholeFrame {
@@ -86,7 +78,7 @@ impl Side for WholeFrame {
     }
 
     fn evidence(&mut self) -> String {
-        set_camera(&mut self.app, true);
+        switch_cameras(&mut self.app, true);
         (0..3).for_each(|_| advance(&mut self.app, FRAME));
         let counts = (self.job.evidence)(self.app.world_mut());
         let picture =

@@ -94,6 +94,7 @@ pub(crate) fn collect(
         let from = &owners[owners.partition_point(|it| it.0 < owner)..];
         from[..from.partition_point(|it| it.0 == owner)].iter().map(|it| it.1)
     };
+    let shared = owned_by(None);
     if obstacles.len() > Crowd::FEW {
         crowd.update(obstacles);
     }
@@ -106,13 +107,16 @@ pub(crate) fn collect(
         step.colliders.clear();
         let collides = state.settings().collision.response != Response::Ignore
             && (!pool.is_empty() || state.remote.is_some());
-        let (shared, own) = (owned_by(None), owned_by(Some(player)));
-        if collides && shared.len() + own.len() > Crowd::FEW && state.remote.is_none() {
+        if !collides {
+            continue;
+        }
+        let own = owned_by(Some(player));
+        if shared.len() + own.len() > Crowd::FEW && state.remote.is_none() {
             // Pins and springs can pull a particle beyond where its own velocity would take it.
             let spare = if step.solved { 0.5 } else { 0.0 };
             crowd.near_pool(pool, &step.tick, spare, &mut step.colliders);
-        } else if collides {
-            step.colliders.extend(shared.chain(own));
+        } else {
+            step.colliders.extend(shared.clone().chain(own));
             step.colliders.sort_unstable();
         }
         step.colliders.retain(|&index| scopes[index as usize].covers(step.layers, player));

@@ -70,12 +70,14 @@ pub fn capture(app: &mut App, target: &RenderTarget, delta: Duration) -> Option<
 
 /// Runs `action` with the cameras switched off.
 pub fn without_cameras<T>(app: &mut App, action: impl FnOnce(&mut App) -> T) -> T {
-    let switch = |app: &mut App, on: bool| {
-        let world = app.world_mut();
-        world.query::<&mut Camera>().iter_mut(world).for_each(|mut camera| camera.is_active = on);
-    };
-    switch(app, false);
+    switch_cameras(app, false);
     let result = action(app);
-    switch(app, true);
+    switch_cameras(app, true);
     result
+}
+
+/// Switches every camera on or off.
+pub fn switch_cameras(app: &mut App, on: bool) {
+    let world = app.world_mut();
+    world.query::<&mut Camera>().iter_mut(world).for_each(|mut camera| camera.is_active = on);
 }

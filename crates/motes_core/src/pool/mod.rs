@@ -37,8 +37,7 @@ impl From<Color> for Rgba8 {
 impl From<Rgba8> for Color {
     #[inline]
     fn from(color: Rgba8) -> Self {
-        let [red, green, blue, alpha] = color.0.map(|byte| f32::from(byte) / 255.0);
-        Self::Srgba(Srgba { red, green, blue, alpha })
+        Srgba::from_u8_array(color.0).into()
     }
 }
 

@@ -173,9 +173,11 @@ struct Pair {
 fn pair_of(a: u32, ball: Ball, b: u32, other: Ball, h: f32) -> Pair {
     let traits = 0.5 * (bitcast<vec4f>(scratch[ball_row(TRAITS, a)]) + bitcast<vec4f>(scratch[ball_row(TRAITS, b)]));
     let offset = other.position - ball.position;
-    // Balls at one point part as if each stood a little aside, in the x-y plane.
-    let aside = vec3(on_circle(b, SHAPE, 0u) - on_circle(a, SHAPE, 0u), 0.0);
-    let normal = direction_or(offset, direction_or(aside, X));
+    var normal = direction_or(offset, vec3(0.0));
+    if all(normal == vec3(0.0)) {
+        // Balls at one point part as if each stood a little aside, in the x-y plane.
+        normal = direction_or(vec3(on_circle(b, SHAPE, 0u) - on_circle(a, SHAPE, 0u), 0.0), X);
+    }
     let gap = length(offset) - (ball.radius + other.radius);
     let relative = other.velocity - ball.velocity;
     let closing = -dot(relative, normal);

@@ -5,7 +5,7 @@ use bevy_egui::egui::Ui;
 use motes_core::effect::Backend;
 use motes_ecs::{BackendStatus, PlayState, Playback};
 
-/// A paused effect is simulated again up to its moment, if that is no later than this many seconds.
+/// A paused effect is simulated again up to its moment, and for at most this many seconds.
 const MAX_REPLAY: f64 = 20.0;
 
 pub(super) fn show(ui: &mut Ui, players: &[Entity], world: &mut World) {

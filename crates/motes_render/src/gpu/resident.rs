@@ -73,9 +73,10 @@ pub(super) fn list_calls(
     mut resident: ResMut<Resident>,
 ) {
     resident.calls.clear();
-    for (look, ranges) in
-        draws.all().take_while(|_| frame.looks.iter().any(|look| look.program.is_resident))
-    {
+    if resident.batches.is_empty() {
+        return;
+    }
+    for (look, ranges) in draws.all() {
         let look = &frame.looks[look];
         let outline = Outline::of(look, &meshes, &allocator).filter(|_| look.program.is_resident);
         let (arguments, places, scale) = match outline {

@@ -80,14 +80,15 @@ pub(super) fn upload(
 
 /// Keeps indices for as many sprites as the GPU back end has room for.
 pub(super) fn list_triangles(
-    resident: Res<Resident>,
+    (frame, resident): (Res<Frame>, Res<Resident>),
     device: Res<RenderDevice>,
     mut uploads: ResMut<Uploads>,
 ) {
     const CORNERS: [u32; 6] = [0, 1, 2, 2, 1, 3];
     let each = size_of_val(&CORNERS) as u64;
-    let sprites =
-        resident.instances.as_ref().map_or(0, |it| it.size() / size_of::<Instance>() as u64);
+    let is_wanted = frame.looks.iter().any(|look| look.program.is_pulled());
+    let instances = resident.instances.as_ref().filter(|_| is_wanted);
+    let sprites = instances.map_or(0, |it| it.size() / size_of::<Instance>() as u64);
     uploads.triangles.take_if(|buffer| misfits(buffer.size(), sprites * each, 1 << 21));
     if uploads.triangles.is_none() && sprites > 0 {
         let count = sprites.next_power_of_two().min(device.limits().max_buffer_size / each) as u32;
