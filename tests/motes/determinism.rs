@@ -93,3 +93,22 @@ fn the_stages_run_in_their_order_with_no_ambiguity() {
     ];
     assert_eq!(sim.world().resource::<Seen>().0, expected);
 }
+
+#[test]
+fn a_system_between_the_stages_changes_no_bit() {
+    let state = |is_watched: bool| {
+        let mut sim = Sim::new();
+        if is_watched {
+            sim.add_systems(MotesStep, (|| {}).after(MotesSystems::Force));
+        }
+        sim.play(BUSY);
+        sim.play("rate: 90, lifetime: 0.3, speed: 4, max_speed: 3, growth: 0.5, capacity: 20");
+        for scene in bevy_motes::scenes::Scene::all().iter().filter(|it| it.name() != "galaxy") {
+            sim.play_scene(scene.name(), &[]);
+        }
+        sim.run(0.6);
+        let mut pools = sim.world_mut().query::<&Particles>();
+        pools.iter(sim.world()).map(|pool| (pool.state_hash(), pool.tally())).collect::<Vec<_>>()
+    };
+    assert_eq!(state(false), state(true));
+}

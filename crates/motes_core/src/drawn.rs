@@ -54,7 +54,7 @@ impl Moment {
         dispatch!(level.get(), simd => loop {
             let some: [_; LANES] = std::array::from_fn(|_| pairs.next());
             let Some((_, first)) = some[0] else { break };
-            let indices = some.each_ref().map(|pair| pair.as_ref().map_or(first, |pair| pair.1));
+            let indices = some.each_ref().map(|pair| pair.as_ref().map_or(first, |pair| pair.1) as u32);
             let drawn = self.draw(simd, columns, indices, tag);
             some.into_iter().flatten().zip(drawn).for_each(|((out, _), drawn)| *out = drawn);
         });
@@ -86,33 +86,5 @@ impl Moment {
         let near = to_rows([position.0, position.1, position.2, size]);
         let far = to_rows([life, rotation, color, f32x8::splat(simd, f32::from_bits(tag))]);
         std::array::from_fn(|lane| [near[lane], far[lane]])
-    }
-}
-
-/// Which eight particles to load.
-trait Picks: Copy {
-    fn load<S: Simd>(self, simd: S, column: &[f32]) -> f32x8<S>;
-
-    #[inline(always)]
-    fn load3<S: Simd>(self, simd: S, [x, y, z]: [&[f32]; 3]) -> Vec3x8<S> {
-        Vec3x8(self.load(simd, x), self.load(simd, y), self.load(simd, z))
-    }
-}
-
-/// Those from an index on.
-#[derive(Clone, Copy)]
-struct Run(usize);
-
-impl Picks for Run {
-    #[inline(always)]
-    fn load<S: Simd>(self, simd: S, column: &[f32]) -> f32x8<S> {
-        f32x8::from_slice(simd, &column[self.0..self.0 + LANES])
-    }
-}
-
-impl Picks for [usize; LANES] {
-    #[inline(always)]
-    fn load<S: Simd>(self, simd: S, column: &[f32]) -> f32x8<S> {
-        self.map(|index| column[index]).simd_into(simd)
     }
 }

@@ -106,7 +106,7 @@ pub(crate) fn collect(
         }
         step.colliders.clear();
         let collides = state.settings().collision.response != Response::Ignore
-            && (!pool.is_empty() || state.remote.is_some());
+            && (step.fused || !pool.is_empty() || state.remote.is_some());
         if !collides {
             continue;
         }

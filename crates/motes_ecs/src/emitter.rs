@@ -40,6 +40,11 @@ pub struct PoolStep {
     pub(crate) flat: bool,
     /// Whether the solver moves it.
     pub(crate) solved: bool,
+    /// Whether it takes this whole step in one pass.
+    pub(crate) fused: bool,
+    /// Its particles in its last fused step, and whether that made it worth all the threads.
+    pub(crate) last_len: usize,
+    pub(crate) is_large: bool,
     /// Whether it is drawn between its last two steps, as the frame's time says.
     pub(crate) flowing: bool,
     pub(crate) rewind: f32,
@@ -56,6 +61,11 @@ impl PoolStep {
     /// Whether the pool takes this step. It does not while it is paused or has not started.
     pub fn is_active(&self) -> bool {
         self.tick.dt > 0.0
+    }
+
+    /// Whether it takes this step stage by stage.
+    pub(crate) fn is_staged(&self) -> bool {
+        !self.fused && self.is_active()
     }
 
     /// Seconds since the effect started, at the start of the step.

@@ -49,6 +49,8 @@ impl SubEmitter {
 /// What a pool's sub-emitters need it to record.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Owed {
+    /// Whether it has any.
+    pub children: bool,
     pub hits: bool,
     pub distance: bool,
 }
@@ -72,6 +74,7 @@ pub(crate) fn link(
         let Some(mut step) = child.parent.and_then(|parent| steps.get_mut(parent).ok()) else {
             continue;
         };
+        step.owed.children = true;
         step.owed.hits |= matches!(child.rule, Parent::OnHit(_) | Parent::OnDeath(_));
         step.owed.distance |= child.trailed().is_some() && state.settings().per_distance > 0.0;
         parents.extend(child.parent);

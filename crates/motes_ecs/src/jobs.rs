@@ -2,7 +2,11 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use bevy::tasks::{ComputeTaskPool, TaskPool};
+use bevy::{
+    ecs::query::{IterQueryData, QueryFilter},
+    prelude::*,
+    tasks::{ComputeTaskPool, TaskPool},
+};
 use motes_core::step::Bounds;
 
 use crate::MotesSettings;
@@ -11,6 +15,8 @@ use crate::MotesSettings;
 /// to the next.
 pub const CHUNK: usize = 8192;
 
+/// A birth costs about as much as a simple pass over this many particles.
+pub(crate) const BIRTH_COST: usize = 32;
 /// Waking another thread costs about as much as a simple pass over this many particles.
 const WORTH_A_THREAD: usize = 32_768;
 
@@ -42,6 +48,7 @@ pub fn run<J: Send>(
     }
 }
 
+#[inline(never)]
 fn share<J: Send, const N: usize>(
     pool: &TaskPool,
     threads: usize,
@@ -66,6 +73,27 @@ fn share<J: Send, const N: usize>(
             std::iter::from_fn(|| queue().next()).for_each(work);
         });
     }
+}
+
+/// Calls `each` for every entity of a query, on several threads if there are many.
+pub(crate) fn for_each_entity<D: IterQueryData, F: QueryFilter>(
+    settings: &MotesSettings,
+    query: &mut Query<D, F>,
+    each: impl Fn(D::Item<'_, '_>) + Send + Sync + Clone,
+) {
+    let is_worth_it = query.iter_mut().size_hint().0 > WORTH_A_THREAD / 8;
+    match is_worth_it && settings.max_threads > 1 && ComputeTaskPool::try_get().is_some() {
+        true => {
+            let batches = bevy::ecs::batching::BatchingStrategy::new().batches_per_thread(8);
+            query.par_iter_mut().batching_strategy(batches).for_each(each);
+        }
+        false => query.iter_mut().for_each(each),
+    }
+}
+
+/// Empties a list, and keeps its memory for items that differ only in what they borrow.
+pub(crate) fn recycle<T, U>(list: Vec<T>) -> Vec<U> {
+    list.into_iter().map_while(|_| None).collect()
 }
 
 /// Where jobs merge the bounds of their runs.

@@ -83,8 +83,8 @@ pub(crate) fn report(
     mut death_messages: MessageWriter<ParticleDied>,
 ) {
     for (emitter, pool, state, mut step, part, members) in &mut pools {
-        let rule = state.settings().collision;
-        if !step.is_active() || step.hits_wanted(&rule).is_none() {
+        let rule = &state.settings().collision;
+        if !step.is_staged() || step.hits_wanted(rule).is_none() {
             continue;
         }
         if clock.seeking {

@@ -7,7 +7,7 @@ use crate::{
     Anchors, ClothState, EffectBurst, EffectModifiers, EffectParameters, EmitterState, Follows,
     FrameSystems, GpuOffer, Grab, Holds, Meter, MotesFrame, MotesSettings, MotesSystems, Particle,
     ParticleDied, ParticleEffect, ParticleHit, Playback, Spring, Viewers, asset, backend, burst,
-    clock, cloth, collider, emitter, family, field, follow, grab, instance, messages,
+    clock, cloth, collider, emitter, family, field, follow, fused, grab, instance, messages,
     meter::{self, timed},
     particle::{self, sync},
     playback, schedule, solve, spawn, spring, stages, structure, track,
@@ -80,7 +80,7 @@ impl Plugin for SimulationPlugin {
             (emitter::fit_looks, family::link, burst::deliver).chain(),
         );
         let publish = (
-            (emitter::interpolate, track::show_motion, particle::place).chain(),
+            (emitter::interpolate, track::show_motion, particle::draw, particle::place).chain(),
             (cloth::publish, spring::publish, playback::finish).chain(),
         );
         app.add_systems(
@@ -99,16 +99,18 @@ impl Plugin for SimulationPlugin {
         // Each stage takes in what was written to `Particle` entities, and hands back what it
         // changed, so a system between two stages may work on either the entities or the pool.
         // With no such system, they are handed back once.
-        let gather = || sync::gather.run_if(schedule::is_watched);
-        let scatter = || sync::scatter.run_if(schedule::is_watched);
+        let is_watched = |systems: Res<schedule::StepSystems>| systems.is_watched();
+        let gather = || sync::gather.run_if(is_watched);
+        let scatter = || sync::scatter.run_if(is_watched);
         let begin = (
             track::advance,
             emitter::configure,
             cloth::configure,
             sync::release,
             stages::begin_step,
+            fused::choose,
         );
-        let spawn = (begin.chain(), sync::gather, spawn::spawn, sync::spawn_entities);
+        let spawn = (begin.chain(), gather(), spawn::spawn, sync::spawn_entities);
         let force = (
             sync::gather,
             solve::plan,
@@ -121,13 +123,16 @@ impl Plugin for SimulationPlugin {
         let integrate = (
             gather(),
             collider::collect,
+            fused::step,
             stages::integrate,
             cloth::aim_pins,
             solve::solve,
             scatter(),
         );
         let collide = (gather(), stages::collide, scatter());
-        let age = (sync::gather, stages::age, sync::scatter);
+        // An observer of `SpringBroke` may have written to a particle.
+        let may_be_written = is_watched.or_else(any_with_component::<Spring>);
+        let age = (sync::gather.run_if(may_be_written), stages::age, sync::scatter);
         let despawn = (
             gather(),
             stages::find_dead,

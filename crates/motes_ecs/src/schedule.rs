@@ -133,7 +133,9 @@ fn count_step_systems(world: &mut World) {
     world.resource_mut::<StepSystems>().all = all;
 }
 
-/// Whether a game may have a system between two stages.
-pub(crate) fn is_watched(systems: Res<StepSystems>) -> bool {
-    systems.all != Some(systems.own)
+impl StepSystems {
+    /// Whether a game may have a system between two stages.
+    pub fn is_watched(&self) -> bool {
+        self.all != Some(self.own)
+    }
 }

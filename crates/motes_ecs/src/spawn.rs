@@ -14,12 +14,9 @@ use crate::{
     budget::Budget,
     family::SubEmitter,
     instance::Place,
-    jobs::{self, CHUNK},
+    jobs::{self, BIRTH_COST, CHUNK},
     meter::Meter,
 };
-
-/// A birth costs about as much as a simple pass over this many particles.
-const BIRTH_COST: usize = 32;
 
 /// Where the active cameras are. The renderer fills it.
 #[derive(Resource, Default)]
@@ -56,7 +53,7 @@ pub(crate) fn spawn(
     *steps = steps.wrapping_add(1);
     let mut budget = Budget::new(settings.budget);
     queue.clear();
-    for pool in &pools {
+    for pool in pools.iter().filter(|pool| !pool.step.fused) {
         budget.count(pool.step.priority, pool.particles.len());
         queue.extend((pool.step.is_active() && pool.state.remote.is_none()).then(|| Turn {
             generation: pool.child.map_or(0, |(child, _)| child.generation),
@@ -83,7 +80,7 @@ pub(crate) fn spawn(
     }
 
     let mut evictions = budget.evictions();
-    for mut pool in pools.iter_mut().filter(|pool| pool.step.is_active()) {
+    for mut pool in pools.iter_mut().filter(|pool| pool.step.is_staged()) {
         if pool.step.owed.distance {
             step::advance_odometers(&mut pool.particles, &pool.step.tick);
         }
@@ -116,8 +113,8 @@ fn plan(pools: &mut Nurseries, entity: Entity, room: usize, viewers: &Viewers) -
 
 fn give_birth(pools: &mut Nurseries, generation: usize, births: usize, settings: &MotesSettings) {
     let due = pools.iter_mut().filter(|pool| {
-        pool.step.is_active()
-            && step::has_newborn(&pool.particles)
+        pool.step.is_staged()
+            && step::births(&pool.particles) > 0
             && pool.child.map_or(0, |(child, _)| child.generation) == generation
     });
     let runs = due.flat_map(|pool| {
@@ -127,6 +124,5 @@ fn give_birth(pools: &mut Nurseries, generation: usize, births: usize, settings:
     });
     jobs::run(settings, births * BIRTH_COST, runs, |(mut run, source, tick)| {
         source.give_birth(&mut run, tick);
-        step::note_birth_velocity(&mut run);
     });
 }

@@ -1,10 +1,11 @@
-//! The stages after `Spawn`. Each hands the active pools, cut into runs, to a kernel of `motes_core`.
+//! The stages after `Spawn`, for the pools that are not fused. Each cuts them into runs, and hands
+//! those to a kernel.
 
 use bevy::{ecs::query::QueryData, prelude::*};
 use motes_core::{
-    ColumnsMut, Particles, contact,
-    effect::{Billboard, Facing, Response},
-    step::{self, Removal, Scan, Steady, Tick, Travel},
+    ColumnsMut, Particles,
+    effect::{Billboard, Facing},
+    step::{self, Removal, Tick, Travel},
 };
 
 use crate::{
@@ -14,6 +15,7 @@ use crate::{
     field::Fields,
     instance::PartLayers,
     jobs::{self, CHUNK},
+    kernels::Kernels,
     track::Track,
 };
 
@@ -27,58 +29,44 @@ pub(crate) struct Pool {
     part: Option<&'static EffectPart>,
 }
 
-/// What a kernel may know about the pool that its run of particles is from.
-#[derive(Clone, Copy)]
-struct Context<'a> {
-    state: &'a EmitterState,
-    step: &'a PoolStep,
-    player: Entity,
-}
-
-fn active<'a>(
+fn staged<'a>(
     pools: &'a mut Query<Pool>,
-) -> impl Iterator<Item = (&'a mut Particles, Context<'a>)> {
-    let busy = pools.iter_mut().filter(|pool| pool.step.is_active() && !pool.particles.is_empty());
+) -> impl Iterator<Item = (&'a mut Particles, Kernels<'a>)> {
+    let busy = pools.iter_mut().filter(|pool| pool.step.is_staged() && !pool.particles.is_empty());
     busy.map(|pool| {
-        let context = Context {
-            state: pool.state,
+        let kernels = Kernels {
+            source: &pool.state.source,
             step: pool.step.into_inner(),
             player: EffectPart::player(pool.part, pool.entity),
         };
-        (pool.particles.into_inner(), context)
+        (pool.particles.into_inner(), kernels)
     })
-}
-
-fn live(pools: &Query<Pool>) -> usize {
-    pools.iter().filter(|pool| pool.step.is_active()).map(|pool| pool.particles.len()).sum()
 }
 
 fn for_each_run(
     pools: &mut Query<Pool>,
     settings: &MotesSettings,
     columns: fn(&mut Particles) -> ColumnsMut,
-    wanted: fn(&EmitterState, &PoolStep) -> bool,
-    kernel: impl Fn(ColumnsMut, Context) + Sync,
+    wanted: fn(Kernels) -> bool,
+    kernel: impl Fn(Kernels, &mut ColumnsMut) + Sync,
 ) {
     let (mut small, mut large) = (0, 0);
-    for pool in pools.iter().filter(|pool| pool.step.is_active() && wanted(pool.state, pool.step)) {
-        let len = pool.particles.len();
-        *if len <= CHUNK { &mut small } else { &mut large } += len;
+    for (particles, _) in staged(pools).filter(|pool| wanted(pool.1)) {
+        *if particles.len() <= CHUNK { &mut small } else { &mut large } += particles.len();
     }
     // A small pool is a job as it is, so that the thread that takes it is the one to look up its columns.
-    let is_job = |(particles, pool): &(&mut Particles, Context), is_small: bool| {
-        wanted(pool.state, pool.step) && (particles.len() <= CHUNK) == is_small
-    };
     if small > 0 {
-        let whole = active(pools).filter(|pool| is_job(pool, true));
-        jobs::run(settings, small, whole, |(particles, pool)| kernel(columns(particles), pool));
+        let whole = staged(pools).filter(|pool| wanted(pool.1) && pool.0.len() <= CHUNK);
+        jobs::run(settings, small, whole, |(particles, pool)| {
+            kernel(pool, &mut columns(particles))
+        });
     }
     if large > 0 {
-        let cut = active(pools).filter(|pool| is_job(pool, false));
+        let cut = staged(pools).filter(|pool| wanted(pool.1) && pool.0.len() > CHUNK);
         let runs = cut.flat_map(|(particles, pool)| {
             columns(particles).chunks(CHUNK).map(move |run| (run, pool))
         });
-        jobs::run(settings, large, runs, |(run, pool)| kernel(run, pool));
+        jobs::run(settings, large, runs, |(mut run, pool)| kernel(pool, &mut run));
     }
 }
 
@@ -125,50 +113,23 @@ pub(crate) fn begin_step(
 }
 
 pub(crate) fn force(mut pools: Query<Pool>, fields: Res<Fields>, settings: Res<MotesSettings>) {
-    for mut pool in pools.iter_mut().filter(|pool| pool.step.is_active()) {
-        let tick = pool.step.tick;
-        let from_fields = fields.on(&pool.step, EffectPart::player(pool.part, pool.entity));
-        pool.step.steady = Steady::of(pool.state.source.forces(&tick).chain(from_fields), &tick);
+    for mut pool in pools.iter_mut().filter(|pool| pool.step.is_staged()) {
+        let player = EffectPart::player(pool.part, pool.entity);
+        pool.step.steady =
+            Kernels { source: &pool.state.source, step: &pool.step, player }.steady(&fields);
     }
-    for_each_run(
-        &mut pools,
-        &settings,
-        Particles::columns_mut,
-        |_, _| true,
-        |mut run, pool| {
-            let (source, tick) = (&pool.state.source, &pool.step.tick);
-            pool.step.steady.apply(&mut run, tick);
-            for force in source.forces(tick).chain(fields.on(pool.step, pool.player)) {
-                force.apply(&mut run, &pool.step.steady, tick);
-            }
-            source.steer(&mut run, tick);
-        },
-    );
+    let accelerate = |pool: Kernels, run: &mut ColumnsMut| pool.accelerate(run, &fields);
+    for_each_run(&mut pools, &settings, Particles::columns_mut, |_| true, accelerate);
 }
 
 /// Moves the free particles. The solver moves the rest.
 pub(crate) fn integrate(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
-    let mut any_limited = false;
-    for (particles, pool) in active(&mut pools) {
-        step::keep_previous(particles, pool.step.solved || !pool.step.colliders.is_empty());
-        any_limited |= pool.state.settings().max_speed.is_finite();
-    }
-    if any_limited {
-        let limited = |state: &EmitterState, _: &PoolStep| state.settings().max_speed.is_finite();
-        for_each_run(&mut pools, &settings, Particles::columns_mut, limited, |mut run, pool| {
-            step::limit_speed(&mut run, pool.state.settings().max_speed, &pool.step.tick);
-        });
-    }
-    for_each_run(
-        &mut pools,
-        &settings,
-        Particles::columns_mut,
-        |_, step| !step.solved,
-        |run, pool| {
-            pool.step.measured.add(step::integrate(run, &pool.step.steady, &pool.step.tick));
-        },
-    );
-    for (particles, pool) in active(&mut pools).filter(|(_, pool)| !pool.step.solved) {
+    staged(&mut pools).for_each(|(particles, pool)| pool.fit_columns(particles));
+    let limit = |pool: Kernels, run: &mut ColumnsMut| pool.limit_speed(run);
+    for_each_run(&mut pools, &settings, Particles::columns_mut, |pool| pool.limits_speed(), limit);
+    let advance = |pool: Kernels, run: &mut ColumnsMut| pool.step.measured.add(pool.integrate(run));
+    for_each_run(&mut pools, &settings, Particles::columns_mut, |pool| !pool.step.solved, advance);
+    for (particles, pool) in staged(&mut pools).filter(|(_, pool)| !pool.step.solved) {
         step::remember_bounds(particles, pool.step.measured.take());
     }
 }
@@ -178,56 +139,28 @@ pub(crate) fn collide(
     colliders: Res<Colliders>,
     settings: Res<MotesSettings>,
 ) {
-    // The solver has bounced its own particles, but leaves sticking and dying to the sweep.
-    let swept = |state: &EmitterState, step: &PoolStep| {
-        let bounced = step.solved && state.settings().collision.response == Response::Bounce;
-        !step.colliders.is_empty() && !bounced
-    };
-    for_each_run(
-        &mut pools,
-        &settings,
-        Particles::columns_mut,
-        swept,
-        |run, Context { state, step, .. }| {
-            let rule = &step.collision(state.settings());
-            contact::collide(
-                run,
-                rule,
-                colliders.met_by(step),
-                (&step.steady, &step.tick),
-                step.hits_wanted(rule),
-            );
-        },
-    );
-    let bounded = |state: &EmitterState, _: &PoolStep| !state.settings().kill.is_empty();
-    for_each_run(&mut pools, &settings, step::columns_in_place, bounded, |mut run, pool| {
-        step::kill(&mut run, &pool.state.settings().kill, &pool.step.tick);
-    });
+    let sweep = |pool: Kernels, run: &mut ColumnsMut| pool.sweep(run, &colliders);
+    for_each_run(&mut pools, &settings, Particles::columns_mut, |pool| pool.sweeps(), sweep);
+    let kill = |pool: Kernels, run: &mut ColumnsMut| pool.kill(run);
+    for_each_run(&mut pools, &settings, step::columns_in_place, |pool| pool.kills(), kill);
 }
 
 pub(crate) fn age(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
-    for_each_run(
-        &mut pools,
-        &settings,
-        step::columns_in_place,
-        |_, _| true,
-        |mut run, pool| step::age(&mut run, &pool.step.tick),
-    );
-    let growing = |state: &EmitterState, _: &PoolStep| state.settings().growth != 1.0;
-    for_each_run(&mut pools, &settings, Particles::columns_mut, growing, |mut run, pool| {
-        step::grow(&mut run, pool.state.settings(), &pool.step.tick);
-    });
-    active(&mut pools).for_each(|(particles, _)| step::end_step(particles));
+    let age = |pool: Kernels, run: &mut ColumnsMut| step::age(run, &pool.step.tick);
+    for_each_run(&mut pools, &settings, step::columns_in_place, |_| true, age);
+    let grow = |pool: Kernels, run: &mut ColumnsMut| pool.grow(run);
+    for_each_run(&mut pools, &settings, Particles::columns_mut, |pool| pool.grows(), grow);
+    staged(&mut pools).for_each(|(particles, _)| step::end_step(particles));
 }
 
 pub(crate) fn find_dead(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
-    let work = live(&pools);
-    let scans = active(&mut pools).flat_map(|(particles, _)| Scan::of(particles, 4 * CHUNK));
-    jobs::run(&settings, work, scans, |scan| scan.run(settings.simd));
+    staged(&mut pools).for_each(|(particles, _)| step::ready_marks(particles));
+    let mark = |pool: Kernels, run: &mut ColumnsMut| step::mark_dead(run, &pool.step.tick);
+    for_each_run(&mut pools, &settings, step::columns_in_place, |_| true, mark);
 }
 
 pub(crate) fn remove_dead(mut pools: Query<Pool>, settings: Res<MotesSettings>) {
-    let work = live(&pools);
-    let removals = active(&mut pools).flat_map(|(particles, _)| Removal::of(particles, CHUNK));
+    let work = staged(&mut pools).map(|(particles, _)| particles.len()).sum();
+    let removals = staged(&mut pools).flat_map(|(particles, _)| Removal::of(particles, CHUNK));
     jobs::run(&settings, work, removals, |removal| removal.run(settings.simd));
 }

@@ -80,6 +80,17 @@ impl State {
         set(&mut self.unconstrained, slot, unconstrained);
     }
 
+    /// Turns the last substep's corrections into velocity.
+    fn end_step(&mut self) {
+        let per_second = 1.0 / self.h;
+        for axis in 0..3 {
+            let ends = self.positions[axis].iter().zip(&self.unconstrained[axis]);
+            for (velocity, (position, free)) in self.velocities[axis].iter_mut().zip(ends) {
+                *velocity += (position - free) * per_second;
+            }
+        }
+    }
+
     /// Turns the last substep's corrections into velocity, applies the forces, and moves on.
     #[inline(always)]
     fn advance<S: Simd>(&mut self, simd: S) {
@@ -87,7 +98,9 @@ impl State {
         for axis in 0..3 {
             let (positions, free) =
                 (&mut self.positions[axis][..], &mut self.unconstrained[axis][..]);
-            let (velocities, gained) = (&mut self.velocities[axis][..], &self.gained[axis][..]);
+            let len = positions.len();
+            let (free, velocities, gained) =
+                (&mut free[..len], &mut self.velocities[axis][..len], &self.gained[axis][..len]);
             for_lanes!(simd, positions.len(), |lanes| {
                 let position = lanes.load(positions);
                 let velocity = lanes.load(velocities) + (position - lanes.load(free)) * (1.0 / h);
@@ -111,20 +124,18 @@ impl ClothPool<'_> {
         state.inverse_mass.clear();
         state.inverse_mass.extend(masses.iter().map(|mass| 1.0 / mass).chain([0.0]));
 
-        for (slot, &particle) in (0..).zip(&weave.particles) {
-            let after = columns.velocity_of(particle as usize).into();
-            let before = self
-                .particles
-                .before_forces
-                .get(particle as usize)
-                .map_or(after, |&before| before.into());
-            set(
-                &mut state.positions,
-                slot,
-                columns.position_of(particle as usize).to_vec3a() - state.origin,
-            );
-            set(&mut state.velocities, slot, before);
-            set(&mut state.gained, slot, spread.gained(before, after));
+        for axis in 0..3 {
+            let (at, after) = (columns.position[axis], columns.velocity[axis]);
+            let (noted, origin) = (&self.particles.before_forces[..], state.origin[axis]);
+            let slots = (state.positions[axis].iter_mut())
+                .zip(&mut state.velocities[axis])
+                .zip(&mut state.gained[axis]);
+            for (((position, velocity), gained), &particle) in slots.zip(&weave.particles) {
+                let after = after[particle as usize];
+                let before = noted.get(particle as usize).map_or(after, |before| before[axis]);
+                (*position, *velocity) = (at[particle as usize] - origin, before);
+                *gained = spread.gained(before, after);
+            }
         }
         // A pinned particle goes straight to its target: it gains just what the drag takes.
         for &(slot, target) in &pins.targets {
@@ -153,20 +164,23 @@ impl ClothPool<'_> {
     }
 
     pub(crate) fn finish(&mut self) {
-        let Sheet { state, weave, pins, .. } = &*self.sheet;
+        let Sheet { state, weave, pins, .. } = &mut *self.sheet;
         let mut columns = self.particles.columns_mut();
         columns.note_previous();
-        for (slot, &particle) in (0..).zip(&weave.particles) {
-            let position = state.position(slot);
-            let velocity =
-                state.velocity(slot) + (position - get(&state.unconstrained, slot)) / state.h;
-            // A cloth that has been driven beyond what floats hold stops where it was.
-            let sound = velocity.is_finite();
-            if sound {
-                columns.set_position(particle as usize, (state.origin + position).into());
+        state.end_step();
+        for axis in 0..3 {
+            let (at, speed) = (&mut *columns.position[axis], &mut *columns.velocity[axis]);
+            let (slots, origin) =
+                (state.positions[axis].iter().zip(&state.velocities[axis]), state.origin[axis]);
+            for ((position, &velocity), &particle) in slots.zip(&weave.particles) {
+                // A cloth that has been driven beyond what floats hold stops where it was.
+                if velocity.is_finite() {
+                    (at[particle as usize], speed[particle as usize]) =
+                        (origin + position, velocity);
+                } else {
+                    speed[particle as usize] = 0.0;
+                }
             }
-            columns
-                .set_velocity(particle as usize, if sound { velocity } else { Vec3A::ZERO }.into());
         }
         for &(slot, target) in &pins.targets {
             columns.set_position(weave.particles[slot as usize] as usize, target);

@@ -8,19 +8,25 @@ use fearless_simd::f32x8;
 use super::weave::Thread;
 use crate::simd::{eight::*, *};
 
+/// A run with fewer springs than this is not worth a packet of its own.
+const SHORTEST_RUN: usize = 5;
+
 #[derive(Debug, Clone)]
+#[repr(align(64))]
 struct Packet {
-    ends: [[u32; LANES]; 2],
-    rest_length: [f32; LANES],
+    rest_length: Stored,
     /// One over the stiffness. It is infinite in a spare lane, and once torn.
-    compliance: [f32; LANES],
-    /// Whether both ends are runs of consecutive slots, which load several times faster.
-    is_run: bool,
+    compliance: Stored,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Springs {
     packets: Vec<Packet>,
+    /// For each packet, the slots at each end.
+    ends: Vec<[[u32; LANES]; 2]>,
+    /// For each packet, the first of each if both ends are consecutive slots, which load several
+    /// times faster.
+    runs: Vec<Option<[u32; 2]>>,
     /// For each thread, its packet and lane.
     places: Vec<(u32, u8)>,
     /// Each slot's position and inverse mass, side by side. Only a cloth with few runs has these,
@@ -47,37 +53,51 @@ impl Springs {
             .collect();
         order.sort_unstable();
 
-        let mut springs =
-            Self { packets: Vec::new(), places: vec![(0, 0); threads.len()], rows: Vec::new() };
-        let mut pack = |members: &[(u32, u32, u32, u32)], is_run| {
-            let mut ends = [[spare; LANES]; 2];
-            for (lane, &(.., index)) in members.iter().enumerate() {
-                [ends[0][lane], ends[1][lane]] = threads[index as usize].ends;
-                springs.places[index as usize] = (springs.packets.len() as u32, lane as u8);
-            }
-            springs.packets.push(Packet {
-                ends,
-                rest_length: [0.0; LANES],
-                compliance: [f32::INFINITY; LANES],
-                is_run,
-            });
-        };
+        let mut springs = Self { places: vec![(0, 0); threads.len()], ..Self::default() };
         for batch in order.chunk_by(|a, b| a.0 == b.0) {
-            let mut scattered = Vec::new();
-            for run in batch.chunk_by(|a, b| a.1 == b.1 && a.2 + 1 == b.2) {
-                let (whole, rest) = run.as_chunks::<LANES>();
-                whole.iter().for_each(|members| pack(members, true));
-                scattered.extend_from_slice(rest);
+            let (mut rest, mut scattered) = (batch, Vec::new());
+            while let Some(&first @ (_, offset, a, _)) = rest.first() {
+                let b = a.wrapping_add(offset);
+                let run = rest.iter().take_while(|it| it.1 == offset && it.2 - a < LANES as u32);
+                let fits = a.abs_diff(b) >= LANES as u32 && a.max(b) + LANES as u32 <= spare;
+                let count = run.clone().count();
+                if fits && count >= SHORTEST_RUN {
+                    let ends = [a, b].map(|end| std::array::from_fn(|lane| end + lane as u32));
+                    springs.pack(ends, Some([a, b]), run.map(|it| (it.3, it.2 - a)));
+                    rest = &rest[count..];
+                } else {
+                    scattered.push(first);
+                    rest = &rest[1..];
+                }
             }
             scattered.sort_unstable_by_key(|spring| spring.2);
-            scattered.chunks(LANES).for_each(|members| pack(members, false));
+            for members in scattered.chunks(LANES) {
+                let slot = |end: usize, lane: usize| {
+                    members.get(lane).map_or(spare, |it| threads[it.3 as usize].ends[end])
+                };
+                let ends = [0, 1].map(|end| std::array::from_fn(|lane| slot(end, lane)));
+                springs.pack(ends, None, members.iter().map(|it| it.3).zip(0..));
+            }
         }
-        if 4 * springs.packets.iter().filter(|packet| !packet.is_run).count()
-            > springs.packets.len()
-        {
+        if 4 * springs.runs.iter().filter(|run| run.is_none()).count() > springs.packets.len() {
             springs.rows = vec![[0.0; 4]; spare as usize + 1];
         }
         springs
+    }
+
+    /// `members` are threads, each with its lane.
+    fn pack(
+        &mut self,
+        ends: [[u32; LANES]; 2],
+        run: Option<[u32; 2]>,
+        members: impl Iterator<Item = (u32, u32)>,
+    ) {
+        for (thread, lane) in members {
+            self.places[thread as usize] = (self.packets.len() as u32, lane as u8);
+        }
+        self.packets.push(Packet { rest_length: [0.0; LANES], compliance: [f32::INFINITY; LANES] });
+        self.ends.push(ends);
+        self.runs.push(run);
     }
 
     pub fn set(&mut self, thread: usize, rest_length: f32, stiffness: f32) {
@@ -107,12 +127,13 @@ impl Springs {
         let (x, y, z) = (&mut x[..len], &mut y[..len], &mut z[..len]);
         let per_square = 1.0 / (h * h);
         if self.rows.is_empty() {
-            for packet in &self.packets {
-                match packet.is_run {
-                    true => packet.in_columns::<S, true>(simd, [x, y, z], inverse_mass, per_square),
-                    false => {
-                        packet.in_columns::<S, false>(simd, [x, y, z], inverse_mass, per_square)
+            for ((packet, run), ends) in self.packets.iter().zip(&self.runs).zip(&self.ends) {
+                match *run {
+                    Some(run) => {
+                        let ends = run.map(|first| Run(first as usize));
+                        packet.in_columns(simd, ends, [x, y, z], inverse_mass, per_square);
                     }
+                    None => packet.in_columns(simd, *ends, [x, y, z], inverse_mass, per_square),
                 }
             }
             return;
@@ -122,34 +143,12 @@ impl Springs {
         {
             *row = [*x, *y, *z, *weight];
         }
-        for packet in &self.packets {
-            packet.in_rows(simd, &mut self.rows, per_square);
+        for (packet, ends) in self.packets.iter().zip(&self.ends) {
+            packet.in_rows(simd, ends, &mut self.rows, per_square);
         }
         for (row, ((x, y), z)) in self.rows.iter().zip(x.iter_mut().zip(y).zip(z)) {
             [*x, *y, *z, _] = *row;
         }
-    }
-}
-
-#[inline(always)]
-fn load<S: Simd, const RUN: bool>(simd: S, column: &[f32], slots: &[u32; LANES]) -> f32x8<S> {
-    if RUN {
-        return f32x8::from_slice(simd, &column[slots[0] as usize..][..LANES]);
-    }
-    let mut values = [0.0; LANES];
-    for lane in 0..LANES {
-        values[lane] = column[slots[lane] as usize];
-    }
-    values.simd_into(simd)
-}
-
-#[inline(always)]
-fn store<S: Simd, const RUN: bool>(column: &mut [f32], slots: &[u32; LANES], values: f32x8<S>) {
-    if RUN {
-        return values.store_slice(&mut column[slots[0] as usize..][..LANES]);
-    }
-    for (&slot, value) in slots.iter().zip(values.to_array()) {
-        column[slot as usize] = value;
     }
 }
 
@@ -181,41 +180,31 @@ impl Packet {
     }
 
     #[inline(always)]
-    fn in_columns<S: Simd, const RUN: bool>(
+    fn in_columns<S: Simd>(
         &self,
         simd: S,
+        [a, b]: [impl Picks; 2],
         [x, y, z]: [&mut [f32]; 3],
         weights: &[f32],
         per_square: f32,
     ) {
-        #[inline(always)]
-        fn ends<S: Simd, const RUN: bool>(
-            simd: S,
-            [x, y, z, w]: [&[f32]; 4],
-            at: &[u32; LANES],
-        ) -> Ends<S> {
-            [
-                load::<S, RUN>(simd, x, at),
-                load::<S, RUN>(simd, y, at),
-                load::<S, RUN>(simd, z, at),
-                load::<S, RUN>(simd, w, at),
-            ]
-        }
-        let [a, b] = &self.ends;
-        let (from, to) = (
-            ends::<S, RUN>(simd, [x, y, z, weights], a),
-            ends::<S, RUN>(simd, [x, y, z, weights], b),
-        );
+        let from = [a.load(simd, x), a.load(simd, y), a.load(simd, z), a.load(simd, weights)];
+        let to = [b.load(simd, x), b.load(simd, y), b.load(simd, z), b.load(simd, weights)];
         let [from, to] = self.pull(simd, from, to, per_square);
         for (axis, column) in [x, y, z].into_iter().enumerate() {
-            store::<S, RUN>(column, a, from[axis]);
-            store::<S, RUN>(column, b, to[axis]);
+            a.store(column, from[axis]);
+            b.store(column, to[axis]);
         }
     }
 
     #[inline(always)]
-    fn in_rows<S: Simd>(&self, simd: S, rows: &mut [[f32; 4]], per_square: f32) {
-        let [a, b] = &self.ends;
+    fn in_rows<S: Simd>(
+        &self,
+        simd: S,
+        [a, b]: &[[u32; LANES]; 2],
+        rows: &mut [[f32; 4]],
+        per_square: f32,
+    ) {
         let (mut from, mut to) = ([[0.0; 4]; LANES], [[0.0; 4]; LANES]);
         for lane in 0..LANES {
             (from[lane], to[lane]) = (rows[a[lane] as usize], rows[b[lane] as usize]);

@@ -1,8 +1,8 @@
 //! Turns a cloth's shape into particles, springs and triangles.
 //!
-//! Particles are numbered here by *slot*, their place in the solver's arrays. A grid keeps the even
-//! rows of each column together and then the odd ones, so that springs in both directions join runs
-//! of consecutive slots.
+//! Particles are numbered here by *slot*, their place in the solver's arrays. A grid is cut into
+//! four, by whether a particle's column and row are even or odd, so that springs in both directions
+//! join long runs of consecutive slots.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -68,7 +68,11 @@ impl Weave {
     }
 
     fn grid(places: &[Vec3], columns: u32, rows: u32) -> Self {
-        let slot = |i: u32, j: u32| i * rows + j / 2 + j % 2 * rows.div_ceil(2);
+        let slot = |i: u32, j: u32| {
+            let (wide, tall) = ((columns + 1 - i % 2) / 2, (rows + 1 - j % 2) / 2);
+            let first = i % 2 * columns.div_ceil(2) * rows + j % 2 * wide * rows.div_ceil(2);
+            first + i / 2 * tall + j / 2
+        };
         let cells = |columns: u32, rows: u32| {
             (0..columns).flat_map(move |i| (0..rows).map(move |j| (i, j)))
         };

@@ -15,7 +15,7 @@ const BLOCK: usize = 1024;
 
 /// Bounces, sticks or kills each particle of a run whose path in this step meets an obstacle.
 pub fn collide(
-    columns: ColumnsMut,
+    columns: &mut ColumnsMut,
     rule: &Collision,
     obstacles: Obstacles,
     (steady, tick): (&Steady, &Tick),
@@ -28,7 +28,7 @@ pub fn collide(
     let crowd = obstacles.crowd.filter(|_| obstacles.met.len() > Crowd::FEW);
     let mut nearby = Vec::new();
 
-    for mut block in columns.chunks(BLOCK) {
+    for mut block in columns.reborrow().chunks(BLOCK) {
         // In a crowd, each particle searches for its own obstacles.
         let (mut near, count) =
             ([if crowd.is_some() { u64::MAX } else { 0 }; BLOCK / 64], block.len());

@@ -222,6 +222,7 @@ impl OverLife<Color> {
 
 impl OverLife<f32> {
     /// The curve's value at a fraction of life.
+    #[inline]
     pub fn sample(&self, life: f32) -> f32 {
         self.around(life).map_or(1.0, |(a, b, t)| a + (b - a) * t)
     }

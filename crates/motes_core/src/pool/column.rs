@@ -65,15 +65,20 @@ impl Column {
                 words[first_kept] = words[index];
             }
         }
-        for index in (0..whole).step_by(width).rev() {
-            let alive = !(dead[index / 64] >> (index % 64)) & ((1 << width) - 1);
+        for (word, first) in dead.iter().zip((0..whole).step_by(64)).rev() {
+            let count = (whole - first).min(64);
             // Reversing round the compress packs the survivors into the high lanes. The junk in
             // the low lanes lands only on words that have been read already.
-            let values = Words::<S>::from_slice(simd, &words[index..index + width]);
-            let mask = Mask::<S>::from_bitmask(simd, alive.reverse_bits() >> (64 - width));
-            let packed = values.reverse().compress(mask).reverse();
-            packed.store_slice(&mut words[first_kept - width..first_kept]);
-            first_kept -= alive.count_ones() as usize;
+            let mut bits = (!word).reverse_bits() >> (64 - count);
+            for nth in (0..count / width).rev() {
+                let (index, alive) = (first + nth * width, bits & ((1 << width) - 1));
+                let values = Words::<S>::from_slice(simd, &words[index..index + width]);
+                let packed =
+                    values.reverse().compress(Mask::<S>::from_bitmask(simd, alive)).reverse();
+                packed.store_slice(&mut words[first_kept - width..first_kept]);
+                first_kept -= alive.count_ones() as usize;
+                bits >>= width;
+            }
         }
         self.start += first_kept;
     }

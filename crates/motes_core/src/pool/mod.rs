@@ -58,8 +58,6 @@ pub(crate) mod slot {
     use std::ops::Range;
 
     pub const ALWAYS: Range<usize> = 0..10;
-    pub const AGE: usize = 6;
-    pub const LIFETIME: usize = 7;
     pub const KEY: usize = 9;
     pub const COLOR: Range<usize> = 10..11;
     pub const ROTATION: Range<usize> = 11..13;
@@ -159,7 +157,14 @@ impl Particles {
         // Keys rise with birth order, though they may wrap.
         let keys: &[u32] = self.columns[slot::KEY].get();
         let oldest = *keys.first()?;
-        keys.binary_search_by_key(&key.wrapping_sub(oldest), |key| key.wrapping_sub(oldest)).ok()
+        let nth = |key: u32| key.wrapping_sub(oldest) as usize;
+        // Most particles have lost no younger neighbour, and are just here.
+        let least = (keys.len() - 1).saturating_sub(nth(*keys.last()?).checked_sub(nth(key))?);
+        if keys[least] == key {
+            return Some(least);
+        }
+        let possible = keys.get(least..=nth(key).min(keys.len() - 1))?;
+        Some(least + possible.binary_search_by_key(&nth(key), |&key| nth(key)).ok()?)
     }
 
     /// How many have been born, have died and have been dropped.

@@ -65,6 +65,8 @@ pub struct ColumnsMut<'a> {
     pub(crate) previous: [&'a mut [f32]; 3],
     /// The records of the last `newborn.len()` particles.
     pub(crate) newborn: &'a mut [Newborn],
+    /// A bit for each particle. It means something only in runs cut at multiples of 64.
+    pub(crate) dead: &'a mut [u64],
 }
 
 impl Particles {
@@ -135,6 +137,7 @@ impl Particles {
             home: [hx.get_mut(), hy.get_mut(), hz.get_mut()],
             previous: [px.get_mut(), py.get_mut(), pz.get_mut()],
             newborn: &mut self.newborn,
+            dead: &mut self.dead,
         }
     }
 }
@@ -235,12 +238,33 @@ impl<'a> ColumnsMut<'a> {
     /// Makes the positions the previous ones, if the pool keeps those.
     pub(crate) fn note_previous(&mut self) {
         for (previous, position) in self.previous.iter_mut().zip(&self.position) {
-            previous.copy_from_slice(&position[..previous.len()]);
+            if !previous.is_empty() {
+                previous.copy_from_slice(position);
+            }
         }
     }
 
     pub(crate) fn set_home(&mut self, index: usize, home: Vec3) {
         set(&mut self.home, index, home);
+    }
+
+    /// A view of the same particles, which can be cut up and leave this one whole.
+    pub(crate) fn reborrow(&mut self) -> ColumnsMut<'_> {
+        ColumnsMut {
+            position: self.position.each_mut().map(|axis| &mut **axis),
+            velocity: self.velocity.each_mut().map(|axis| &mut **axis),
+            age: self.age,
+            lifetime: self.lifetime,
+            size: self.size,
+            key: self.key,
+            color: self.color,
+            rotation: self.rotation,
+            spin: self.spin,
+            home: self.home.each_mut().map(|axis| &mut **axis),
+            previous: self.previous.each_mut().map(|axis| &mut **axis),
+            newborn: self.newborn,
+            dead: self.dead,
+        }
     }
 
     /// Removes up to `count` of the oldest particles from this view, and returns a view of them.
@@ -268,6 +292,7 @@ impl<'a> ColumnsMut<'a> {
             home: self.home.each_mut().map(|axis| front(axis, count)),
             previous: self.previous.each_mut().map(|axis| front(axis, count)),
             newborn: front(&mut self.newborn, newborn),
+            dead: front(&mut self.dead, count.div_ceil(64)),
         }
     }
 }

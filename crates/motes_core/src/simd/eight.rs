@@ -3,7 +3,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use bevy_math::Vec3A;
+use bevy_math::{Vec3A, Vec3Swizzles};
 use fearless_simd::{f32x4, f32x8};
 
 use super::*;
@@ -53,7 +53,7 @@ impl<S: Simd> Vec3x8<S> {
     pub fn gather(simd: S, vector: impl Fn(usize) -> Vec3A) -> Self {
         let mut rows = [[0.0; 4]; LANES];
         for (lane, row) in rows.iter_mut().enumerate() {
-            *row = bytemuck::cast(vector(lane));
+            *row = vector(lane).xyzz().to_array();
         }
         let [x, y, z, _] = to_columns(simd, rows);
         Self(x, y, z)
@@ -61,7 +61,7 @@ impl<S: Simd> Vec3x8<S> {
 
     #[inline(always)]
     pub fn vectors(self) -> [Vec3A; LANES] {
-        bytemuck::cast(to_rows([self.0, self.1, self.2, self.2]))
+        to_rows([self.0, self.1, self.2, self.2]).map(|row| Vec3A::from_vec4(row.into()))
     }
 
     #[inline(always)]
@@ -91,5 +91,51 @@ impl<S: Simd> Mul<f32x8<S>> for Vec3x8<S> {
     #[inline(always)]
     fn mul(self, scale: f32x8<S>) -> Self {
         Self(self.0 * scale, self.1 * scale, self.2 * scale)
+    }
+}
+
+/// Which eight numbers of a column to load or store.
+pub(crate) trait Picks: Copy {
+    fn load<S: Simd>(self, simd: S, column: &[f32]) -> f32x8<S>;
+
+    fn store<S: Simd>(self, column: &mut [f32], values: f32x8<S>);
+
+    #[inline(always)]
+    fn load3<S: Simd>(self, simd: S, [x, y, z]: [&[f32]; 3]) -> Vec3x8<S> {
+        Vec3x8(self.load(simd, x), self.load(simd, y), self.load(simd, z))
+    }
+}
+
+/// Those from an index on.
+#[derive(Clone, Copy)]
+pub(crate) struct Run(pub usize);
+
+impl Picks for Run {
+    #[inline(always)]
+    fn load<S: Simd>(self, simd: S, column: &[f32]) -> f32x8<S> {
+        f32x8::from_slice(simd, &column[self.0..self.0 + LANES])
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(self, column: &mut [f32], values: f32x8<S>) {
+        values.store_slice(&mut column[self.0..self.0 + LANES]);
+    }
+}
+
+impl Picks for [u32; LANES] {
+    #[inline(always)]
+    fn load<S: Simd>(self, simd: S, column: &[f32]) -> f32x8<S> {
+        let mut values = [0.0; LANES];
+        for lane in 0..LANES {
+            values[lane] = column[self[lane] as usize];
+        }
+        values.simd_into(simd)
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(self, column: &mut [f32], values: f32x8<S>) {
+        for (index, value) in self.into_iter().zip(values.to_array()) {
+            column[index as usize] = value;
+        }
     }
 }

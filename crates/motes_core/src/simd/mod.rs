@@ -103,8 +103,14 @@ impl<S: Simd> Lanes<S> {
 
     #[inline(always)]
     pub fn store(self, column: &mut [f32], value: Floats<S>) {
-        column[self.start..self.start + self.count]
-            .copy_from_slice(&value.as_slice()[..self.count]);
+        let (out, values) = (&mut column[self.start..self.start + self.count], value.as_slice());
+        // Copies of fixed lengths, since one of any length would be a call.
+        for length in [16, 8, 4, 2, 1] {
+            if self.count & length != 0 && length <= values.len() {
+                let part = self.count & !(2 * length - 1);
+                out[part..part + length].copy_from_slice(&values[part..part + length]);
+            }
+        }
     }
 
     #[inline(always)]
@@ -181,6 +187,18 @@ impl<S: Simd> Vec3s<S> {
         let length = self.dot(self).sqrt();
         let simd = length.token();
         (self * (splat(simd, 1.0) / max(length, splat(simd, 1e-12))), length)
+    }
+
+    /// [`min`] on each axis.
+    #[inline(always)]
+    pub fn least(self, other: Self) -> Self {
+        Self { x: min(self.x, other.x), y: min(self.y, other.y), z: min(self.z, other.z) }
+    }
+
+    /// [`max`] on each axis.
+    #[inline(always)]
+    pub fn greatest(self, other: Self) -> Self {
+        Self { x: max(self.x, other.x), y: max(self.y, other.y), z: max(self.z, other.z) }
     }
 
     #[inline(always)]

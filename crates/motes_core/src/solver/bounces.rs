@@ -40,6 +40,7 @@ impl Springy {
     #[inline]
     fn bounce(&self, Bodies { all, balls, .. }: &mut Bodies, h: f32) -> bool {
         let Contact { a, b, normal, mass, friction, .. } = self.contact;
+        let normal = Vec3A::from(normal);
         let velocity = all[b as usize].velocity - all[a as usize].velocity;
         if -velocity.dot(normal) <= self.slowest {
             return false;

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use bevy_math::Vec3A;
+use bevy_math::Vec3;
 use fearless_simd::f32x8;
 
 use super::{Body, contacts::Contact};
@@ -31,7 +31,7 @@ struct Softness {
 pub(super) struct Impulse {
     pub push: f32,
     /// The friction.
-    pub grip: Vec3A,
+    pub grip: Vec3,
 }
 
 /// Counts the lanes of all the packets.
@@ -117,7 +117,7 @@ impl Impulses {
     pub fn at(&self, place: Place) -> Impulse {
         let (packet, lane) = place.split();
         let Packet { push, grip: [x, y, z], .. } = &self.packets[packet];
-        Impulse { push: push[lane], grip: Vec3A::new(x[lane], y[lane], z[lane]) }
+        Impulse { push: push[lane], grip: Vec3::new(x[lane], y[lane], z[lane]) }
     }
 
     pub fn has_touched(&self, place: Place) -> bool {

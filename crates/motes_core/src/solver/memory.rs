@@ -44,8 +44,8 @@ impl Memory {
     }
 
     /// The impulses that a contact had.
-    #[inline]
-    pub fn recall(&self, contact: &Contact, other: u32) -> Impulse {
+    #[inline(always)]
+    pub fn recall(&self, contact: &Contact) -> Impulse {
         let Ledger { impulses, entries, starts } = &self.last;
         let find = |a: u32, other: u32| {
             let range = starts.get(a as usize..)?.get(..2).filter(|_| other != NEW)?;
@@ -54,7 +54,7 @@ impl Memory {
             Some(impulses.at(found?.1))
         };
         let a = self.indices[contact.a as usize];
-        let other = self.indices.get(other as usize).copied().unwrap_or(other);
+        let other = self.indices.get(contact.b as usize).copied().unwrap_or(contact.b);
         let reversed = || find(other, a).map(|old| Impulse { grip: -old.grip, ..old });
         let Impulse { push, grip } = find(a, other).or_else(reversed).unwrap_or_default();
         Impulse { push, grip: grip - contact.normal * grip.dot(contact.normal) }

@@ -12,8 +12,9 @@ mod impulses;
 mod links;
 mod memory;
 mod neighbours;
+mod search;
 
-use bevy_math::Vec3A;
+use std::ops::{Mul, Sub};
 
 pub(crate) use self::bodies::{Bodies, Body};
 pub use self::{
@@ -22,6 +23,10 @@ pub use self::{
 };
 use self::{contacts::Contacts, links::Links};
 use crate::{Particles, cloth::ClothPool, step::Steady};
+
+/// Calls a job with each number below a count, on whatever threads the work is worth. It takes that
+/// work, as so many particles in a simple pass, then the count, and then the job.
+pub type Share<'a> = &'a dyn Fn(usize, usize, &(dyn Fn(usize) + Sync));
 
 /// Solves one group of pools that act on each other. It is kept from step to step, for its memory
 /// and for the impulses that start the next step warm.
@@ -40,16 +45,17 @@ impl Solver {
         cloths: &mut [ClothPool],
         links: &mut [Link],
         (dt, substeps): (f32, u32),
+        share: Share,
     ) {
         let Self { bodies, contacts, links: springs } = self;
         let (h, simd) =
             (dt / substeps as f32, balls.first().map(|pool| pool.tick.simd).unwrap_or_default());
         bodies.gather(balls, dt, h);
         springs.gather(links, bodies, dt);
-        contacts.find(bodies, balls, dt, h);
+        contacts.find(bodies, balls, (dt, h), share);
         cloths.iter_mut().for_each(|cloth| cloth.begin(bodies, h));
 
-        let (springy, impulses) = (&contacts.found.springy, &mut contacts.found.ledger.impulses);
+        let (springy, impulses) = (&contacts.springy, &mut contacts.ledger.impulses);
         for substep in 0..substeps {
             bodies.accelerate();
             bounces::bounce(springy, impulses, bodies, h);
@@ -99,7 +105,11 @@ impl Spread {
         }
     }
 
-    pub(crate) fn gained(&self, before: Vec3A, after: Vec3A) -> Vec3A {
+    pub(crate) fn gained<V: Sub<Output = V> + Mul<f32, Output = V>>(
+        &self,
+        before: V,
+        after: V,
+    ) -> V {
         (after - before * self.kept_in_step) * self.share
     }
 }

@@ -1,5 +1,7 @@
 //! The pairs of balls that may touch, kept while the balls have moved little.
 
+use std::ops::Range;
+
 use bevy_math::Vec3A;
 
 use super::{Bodies, bodies::Ball, grid::Grid};
@@ -15,6 +17,13 @@ pub(super) struct Neighbours {
     grid: Grid,
     /// Each ball's centre and reach when the pairs were found.
     listed: Vec<(Vec3A, f32)>,
+    /// Whether that was in this step.
+    is_new: bool,
+}
+
+/// The neighbours of a range of balls.
+#[derive(Debug, Default)]
+pub(super) struct Lists {
     /// Where each ball's part of `others` ends.
     ends: Vec<u32>,
     others: Vec<u32>,
@@ -27,7 +36,8 @@ impl Neighbours {
         let covered = |((ball, reach), (center, listed)): ((&Ball, &f32), &(Vec3A, f32))| {
             ball.layers == 0 || ball.start.distance(*center) + reach <= *listed
         };
-        if same_balls && balls.all(covered) {
+        self.is_new = !(same_balls && balls.all(covered));
+        if !self.is_new {
             return;
         }
         let balls = bodies.balls.iter().zip(reaches);
@@ -38,17 +48,28 @@ impl Neighbours {
         self.listed.extend(balls.map(listed));
         let numbered =
             (0..).zip(&self.listed).map(|(index, &(center, reach))| (index, center, reach));
-        self.grid.fill(numbered.clone().filter(|ball| ball.2 >= 0.0));
+        self.grid.fill(numbered.filter(|ball| ball.2 >= 0.0));
+    }
 
-        self.ends.clear();
-        self.others.clear();
-        for (index, center, reach) in numbered {
-            let first = self.others.len();
+    /// Lists a range's neighbours again, if the last [`update`](Self::update) calls for that.
+    pub fn refresh(
+        &self,
+        Lists { ends, others }: &mut Lists,
+        range: Range<usize>,
+        bodies: &Bodies,
+    ) {
+        if !self.is_new {
+            return;
+        }
+        ends.clear();
+        others.clear();
+        for (index, &(center, reach)) in (range.start as u32..).zip(&self.listed[range]) {
+            let first = others.len();
             if reach >= 0.0 {
-                self.grid.pairs_of(index, center, reach, |other| self.others.push(other));
+                self.grid.pairs_of(index, center, reach, |other| others.push(other));
             }
             let radius = |index: u32| bodies.balls[index as usize].radius;
-            let found = &mut self.others[first..];
+            let found = &mut others[first..];
             // A large ball has room for many small ones round it.
             let ratio =
                 found.first().map_or(1.0, |&other| (radius(index) / radius(other)).max(1.0));
@@ -57,12 +78,14 @@ impl Neighbours {
                 let gap =
                     |&other: &u32| self.listed[other as usize].0.distance(center) - radius(other);
                 found.select_nth_unstable_by(room, |a, b| gap(a).total_cmp(&gap(b)));
-                self.others.truncate(first + room);
+                others.truncate(first + room);
             }
-            self.ends.push(self.others.len() as u32);
+            ends.push(others.len() as u32);
         }
     }
+}
 
+impl Lists {
     pub fn of(&self, ball: usize) -> &[u32] {
         let start = ball.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.others[start as usize..self.ends[ball] as usize]

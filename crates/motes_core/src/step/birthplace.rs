@@ -10,38 +10,48 @@ use crate::{
 
 const SHAPE: Channel = Channel::Shape;
 
-/// A birth's position and heading, in the emitter's frame. `cell` is its cell of a picture,
-/// and `surface` the shape's mesh.
-#[inline]
-pub(super) fn sample(
-    shape: &Shape,
-    dice: Dice,
-    key: u32,
-    cell: Option<&Cell>,
-    surface: &Surface,
-) -> (Vec3, Vec3) {
-    match shape {
-        Shape::Point => (Vec3::ZERO, dice.on_sphere(SHAPE)),
-        Shape::Line(line) => (line.from + (line.to - line.from) * dice.unit(SHAPE, 0), Vec3::Y),
-        Shape::Circle(circle) => in_circle(circle, dice),
-        Shape::Box(cuboid) => (in_box(cuboid, dice), Vec3::Y),
-        Shape::Lattice(lattice) => {
-            let Lattice { size, x, y, z, scatter } = *lattice;
-            let cell = UVec3::new(key % x, key / x / z % y, key / x % z).as_vec3();
-            let within =
-                Vec3::from([0, 1, 2].map(|draw| 0.5 + scatter * dice.centered(SHAPE, draw)));
-            (((cell + within) / UVec3::new(x, y, z).as_vec3() - 0.5) * size, Vec3::Y)
-        }
-        Shape::Sphere(sphere) => {
-            let heading = dice.on_sphere(SHAPE);
-            (heading * sphere.radius * libm::cbrtf(depth(sphere.fill, dice)), heading)
-        }
-        Shape::Cone(cone) => in_cone(cone, dice),
-        Shape::Mesh(_) | Shape::Model(_) => surface.sample(dice),
-        Shape::Picture(cells) => {
-            let offset = Vec3::new(dice.centered(SHAPE, 0), dice.centered(SHAPE, 1), 0.0);
-            let center = cell.map_or(Vec3::ZERO, |cell| cell.center.extend(0.0));
-            (center + offset * cells.cell * cells.scatter, Vec3::Z)
+/// A shape, ready for a run of births.
+pub(super) struct Birthplace<'a> {
+    shape: &'a Shape,
+    /// Its mesh.
+    surface: &'a Surface,
+    /// The cosine of a cone's angle.
+    rim: f32,
+}
+
+impl<'a> Birthplace<'a> {
+    pub fn new(shape: &'a Shape, surface: &'a Surface) -> Self {
+        let rim =
+            if let Shape::Cone(cone) = shape { libm::cosf(cone.angle.to_radians()) } else { 1.0 };
+        Self { shape, surface, rim }
+    }
+
+    /// A birth's position and heading, in the emitter's frame. `cell` is its cell of a picture.
+    #[inline(always)]
+    pub fn sample(&self, dice: Dice, key: u32, cell: Option<&Cell>) -> (Vec3, Vec3) {
+        match self.shape {
+            Shape::Point => (Vec3::ZERO, dice.on_sphere(SHAPE)),
+            Shape::Line(line) => (line.from + (line.to - line.from) * dice.unit(SHAPE, 0), Vec3::Y),
+            Shape::Circle(circle) => in_circle(circle, dice),
+            Shape::Box(cuboid) => (in_box(cuboid, dice), Vec3::Y),
+            Shape::Lattice(lattice) => {
+                let Lattice { size, x, y, z, scatter } = *lattice;
+                let cell = UVec3::new(key % x, key / x / z % y, key / x % z).as_vec3();
+                let within =
+                    Vec3::from([0, 1, 2].map(|draw| 0.5 + scatter * dice.centered(SHAPE, draw)));
+                (((cell + within) / UVec3::new(x, y, z).as_vec3() - 0.5) * size, Vec3::Y)
+            }
+            Shape::Sphere(sphere) => {
+                let heading = dice.on_sphere(SHAPE);
+                (heading * sphere.radius * libm::cbrtf(depth(sphere.fill, dice)), heading)
+            }
+            Shape::Cone(cone) => in_cone(cone, self.rim, dice),
+            Shape::Mesh(_) | Shape::Model(_) => self.surface.sample(dice),
+            Shape::Picture(cells) => {
+                let offset = Vec3::new(dice.centered(SHAPE, 0), dice.centered(SHAPE, 1), 0.0);
+                let center = cell.map_or(Vec3::ZERO, |cell| cell.center.extend(0.0));
+                (center + offset * cells.cell * cells.scatter, Vec3::Z)
+            }
         }
     }
 }
@@ -75,10 +85,11 @@ fn in_box(cuboid: &Cuboid, dice: Dice) -> Vec3 {
 }
 
 /// A birth's place on the disc and its heading go together, so paths fan out without crossing.
-fn in_cone(cone: &Cone, dice: Dice) -> (Vec3, Vec3) {
+#[inline(always)]
+fn in_cone(cone: &Cone, rim: f32, dice: Dice) -> (Vec3, Vec3) {
     let (around, depth) = (dice.on_circle(SHAPE, 0), depth(cone.fill, dice));
     let outward = Vec3::new(around.x, 0.0, around.y);
-    let cos = 1.0 - depth * (1.0 - libm::cosf(cone.angle.to_radians()));
+    let cos = 1.0 - depth * (1.0 - rim);
     let heading = outward * (1.0 - cos * cos).max(0.0).sqrt() + Vec3::Y * cos;
     let on_disc = outward * cone.radius * depth.sqrt();
     if cone.length == 0.0 {

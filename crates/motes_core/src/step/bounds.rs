@@ -66,11 +66,9 @@ impl<S: Simd> Extremes<S> {
     /// Takes in the stretch along which each particle is drawn until the next step.
     #[inline(always)]
     pub fn add(&mut self, position: Vec3s<S>, before: Vec3s<S>, size: Floats<S>) {
-        for at in [position, before] {
-            let Self { low, high, .. } = *self;
-            self.low = Vec3s { x: min(at.x, low.x), y: min(at.y, low.y), z: min(at.z, low.z) };
-            self.high = Vec3s { x: max(at.x, high.x), y: max(at.y, high.y), z: max(at.z, high.z) };
-        }
+        let Self { low, high, .. } = *self;
+        self.low = before.least(position).least(low);
+        self.high = before.greatest(position).greatest(high);
         self.size = max(size, self.size);
     }
 

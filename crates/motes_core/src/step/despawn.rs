@@ -1,8 +1,8 @@
-//! Removes the dead, keeping the rest in birth order. First [`Scan`] marks them, and then
-//! [`Removal`] closes each column's ranks.
+//! Removes the dead, keeping the rest in birth order. First [`mark_dead`] marks them, and
+//! then [`Removal`] closes each column's ranks.
 
 use crate::{
-    Particles, SimdLevel,
+    ColumnsMut, Particles, SimdLevel,
     pool::{Column, slot},
     simd::*,
 };
@@ -17,43 +17,23 @@ pub(super) fn dying(pool: &Particles, tick: &super::Tick) -> usize {
     lives.filter(|&(age, lifetime)| (age + dt) * ROUNDING >= *lifetime).count()
 }
 
-/// The search of a run of particles for the dead.
-pub struct Scan<'a> {
-    age: &'a [f32],
-    lifetime: &'a [f32],
-    dead: &'a mut [u64],
+/// Makes room in a pool for [`mark_dead`].
+pub fn ready_marks(pool: &mut Particles) {
+    pool.dead.resize(pool.len().div_ceil(64), 0);
 }
 
-impl<'a> Scan<'a> {
-    /// Cuts a pool into runs of about `size` particles.
-    pub fn of(pool: &'a mut Particles, size: usize) -> impl Iterator<Item = Self> {
-        let words = size.div_ceil(64);
-        pool.dead.clear();
-        pool.dead.resize(pool.len().div_ceil(64), 0);
-        let [ages, lifetimes] = [slot::AGE, slot::LIFETIME].map(|slot| pool.columns[slot].get());
-        (ages.chunks(words * 64).zip(lifetimes.chunks(words * 64)))
-            .zip(pool.dead.chunks_mut(words))
-            .map(|((age, lifetime), dead)| Self { age, lifetime, dead })
-    }
-
-    /// Marks the dead.
-    pub fn run(self, level: SimdLevel) {
-        dispatch!(level.get(), simd => self.run_with(simd));
-    }
-
-    #[inline(always)]
-    fn run_with<S: Simd>(self, simd: S) {
-        let groups = self.age.chunks(64).zip(self.lifetime.chunks(64));
-        for ((ages, lifetimes), dead) in groups.zip(self.dead) {
-            let mut bits = 0;
-            for_lanes!(simd, ages.len(), |lanes| {
-                // Asking who is alive counts a NaN as dead.
-                let alive = (lanes.load(ages) * ROUNDING).simd_lt(lanes.load(lifetimes));
-                bits |= lanes.bits(!alive) << lanes.start;
-            });
-            *dead = bits;
-        }
-    }
+/// Marks the dead in a run that starts at a multiple of 64.
+pub fn mark_dead(columns: &mut ColumnsMut, tick: &super::Tick) {
+    let groups = columns.age.chunks(64).zip(columns.lifetime.chunks(64));
+    dispatch!(tick.simd.get(), simd => for ((ages, lifetimes), dead) in groups.zip(&mut *columns.dead) {
+        let mut bits = 0;
+        for_lanes!(simd, ages.len(), |lanes| {
+            // Asking who is alive counts a NaN as dead.
+            let alive = (lanes.load(ages) * ROUNDING).simd_lt(lanes.load(lifetimes));
+            bits |= lanes.bits(!alive) << lanes.start;
+        });
+        *dead = bits;
+    });
 }
 
 /// The removal of the marked dead from some of a pool's columns.

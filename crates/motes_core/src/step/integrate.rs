@@ -15,25 +15,17 @@ impl Steady {
     }
 }
 
-/// Notes the velocity that newborn particles have before any force acts.
-pub fn note_birth_velocity(columns: &mut ColumnsMut) {
-    let elders = columns.elders();
-    for index in 0..columns.newborn.len() {
-        columns.newborn[index].velocity = columns.velocity_of(elders + index);
-    }
-}
-
 /// Moves and turns a run of particles through one step, and returns their bounds.
-pub fn integrate(mut columns: ColumnsMut, steady: &Steady, tick: &Tick) -> Bounds {
+pub fn integrate(columns: &mut ColumnsMut, steady: &Steady, tick: &Tick) -> Bounds {
     let dt = tick.dt as f32;
     columns.note_previous();
-    let mut elders = columns.split_off_front(columns.elders());
-    let mut bounds = dispatch!(tick.simd.get(), simd => advance(simd, &mut elders, steady, dt));
+    let elders = columns.elders();
+    let mut bounds = dispatch!(tick.simd.get(), simd => advance(simd, columns, steady, dt));
 
     // A newborn has lived only its share of the step. So it keeps only that share of what the
     // forces did, users' systems included, and no step shows as a band in a stream.
-    for index in 0..columns.len() {
-        let born = columns.newborn[index];
+    for index in elders..columns.len() {
+        let born = columns.newborn[index - elders];
         let velocity = born.velocity + (columns.velocity_of(index) - born.velocity) * born.share;
         let (factor, offset) = steady.travel(dt * born.share);
         columns.set_velocity(index, velocity);
@@ -53,7 +45,7 @@ fn advance<S: Simd>(simd: S, columns: &mut ColumnsMut, steady: &Steady, dt: f32)
     let (factor, offset) = steady.travel(dt);
     let mut extremes = Extremes::new(simd);
     // Cut to one length, the columns share a check of bounds and stay in registers.
-    let len = columns.len();
+    let len = columns.elders();
     let [x, y, z] = &mut columns.position;
     let mut positions = [&mut x[..len], &mut y[..len], &mut z[..len]];
     let [x, y, z] = &columns.velocity;
@@ -64,7 +56,7 @@ fn advance<S: Simd>(simd: S, columns: &mut ColumnsMut, steady: &Steady, dt: f32)
         extremes.add(position, position - velocity.times(dt), lanes.load(sizes));
         lanes.store3(&mut positions, position);
     });
-    for_lanes!(simd, columns.rotation.len(), |lanes| {
+    for_lanes!(simd, len.min(columns.rotation.len()), |lanes| {
         use std::f32::consts::TAU;
         let angle = lanes.load(columns.rotation) + lanes.load(columns.spin) * dt;
         // Whole turns are dropped, so that an old particle's angle stays precise.

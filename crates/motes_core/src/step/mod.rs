@@ -27,9 +27,9 @@ pub use age::{age, end_step, grow};
 use bevy_math::Vec3;
 pub use bounds::{Bounds, columns_in_place, known_bounds, remember_bounds};
 pub use cells::Cell;
-pub use despawn::{Removal, Scan};
+pub use despawn::{Removal, mark_dead, ready_marks};
 pub use force::{Law, PlacedForce, Wave, limit_speed};
-pub use integrate::{integrate, note_birth_velocity};
+pub use integrate::integrate;
 pub use kill::kill;
 pub use noise::{NoiseField, Pattern};
 pub(crate) use noise::{gusts, over_time};
@@ -38,7 +38,7 @@ pub use source::{Brood, Edits, Source, Supply};
 pub use steady::Steady;
 pub use timetable::{Run, TopUp};
 pub use upkeep::{
-    Adoption, adopt, blank_copy, empty, evict, has_newborn, keep_for_look, keep_previous, mirror,
+    Adoption, adopt, births, blank_copy, empty, evict, keep_for_look, keep_previous, mirror,
     newborn,
 };
 pub use vector_field::Volume;

@@ -48,13 +48,9 @@ impl Steady {
     pub fn apply(&self, columns: &mut ColumnsMut, tick: &Tick) {
         let (kept, time) = self.decay(tick.dt);
         let gained = self.acceleration * time as f32;
-        dispatch!(tick.simd.get(), simd => {
-            for (axis, gained) in columns.velocity.iter_mut().zip(gained.to_array()) {
-                if kept < 1.0 || gained != 0.0 {
-                    decay(simd, axis, kept, gained);
-                }
-            }
-        });
+        if kept < 1.0 || gained != Vec3::ZERO {
+            dispatch!(tick.simd.get(), simd => decay(simd, columns, kept, gained));
+        }
     }
 }
 
@@ -62,10 +58,13 @@ impl Steady {
 const TINY: f32 = 1e-18;
 
 #[inline(always)]
-fn decay<S: Simd>(simd: S, velocity: &mut [f32], kept: f32, gained: f32) {
-    for_lanes!(simd, velocity.len(), |lanes| {
-        let next = lanes.load(velocity) * kept + gained;
+fn decay<S: Simd>(simd: S, columns: &mut ColumnsMut, kept: f32, gained: Vec3) {
+    let len = columns.len();
+    let [x, y, z] = &mut columns.velocity;
+    let mut velocities = [&mut x[..len], &mut y[..len], &mut z[..len]];
+    for_lanes!(simd, len, |lanes| {
+        let next = lanes.load3(&velocities).times(kept).plus(gained);
         // Drag alone would end in subnormal numbers, which some processors handle very slowly.
-        lanes.store(velocity, next + TINY - TINY);
+        lanes.store3(&mut velocities, next.plus(Vec3::splat(TINY)).plus(Vec3::splat(-TINY)));
     });
 }

@@ -58,9 +58,9 @@ pub fn evict(pool: &mut Particles, count: usize) {
     pool.split().lifetime.iter_mut().take(count).for_each(|lifetime| *lifetime = super::EVICTED);
 }
 
-/// Whether any particle was born in this step.
-pub fn has_newborn(pool: &Particles) -> bool {
-    !pool.newborn.is_empty()
+/// How many particles were born in this step.
+pub fn births(pool: &Particles) -> usize {
+    pool.newborn.len()
 }
 
 /// The particles born in this step.

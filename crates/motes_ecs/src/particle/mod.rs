@@ -1,15 +1,12 @@
 //! Particles that are entities.
 
+mod place;
+mod roll;
 pub(crate) mod sync;
 
 use bevy::prelude::*;
-use motes_core::Particles;
 
-use self::sync::Members;
-use crate::{
-    EmitterState, PoolStep,
-    track::{Placer, Track},
-};
+pub(crate) use self::place::{draw, place};
 
 /// One particle as an entity of its own, which can carry a light, a mesh or gameplay components.
 ///
@@ -20,6 +17,7 @@ use crate::{
 /// This is the particle's true state, and what you write to it takes effect. Motes' own writes do
 /// not mark it as changed. After spawning, its `Transform` is output: an emitter sets all of it,
 /// with the drawn size as the scale, and for a particle spawned by hand Motes sets the translation.
+/// To learn of its moves, filter on `Changed<GlobalTransform>`.
 /// The entity is despawned when the particle dies, and despawning it kills the particle.
 #[derive(Component, Debug, Clone, PartialEq, Reflect)]
 #[reflect(Component, Default)]
@@ -71,35 +69,5 @@ impl EmittedBy {
     /// The emitter's entity.
     pub fn emitter(&self) -> Entity {
         self.0
-    }
-}
-
-/// Writes each particle's transform, between the last two steps as it is drawn.
-pub(crate) fn place(
-    pools: Query<(&Particles, &Members, &PoolStep, &EmitterState, &Track, Has<sync::Loose>)>,
-    mut placer: Placer,
-) {
-    for (pool, members, step, state, track, loose) in &pools {
-        let frame = track.drawn_frame(step.space());
-        let columns = pool.columns();
-        for (index, member) in members.list.iter().enumerate() {
-            let rewind = step.rewind().min(columns.age[index]);
-            let at = frame.point(step.drawn_position(&columns, index));
-            placer.place(member.entity, |transform, parent| {
-                transform.translation =
-                    parent.map_or(at, |parent| parent.affine().inverse().transform_point3(at));
-                if loose {
-                    return;
-                }
-                let growth = state.settings().size_over_life.sample(columns.life_of(index));
-                transform.scale = Vec3::splat(columns.size[index] * growth * frame.size_scale());
-                transform.rotation = match columns.rotation.get(index) {
-                    Some(angle) => {
-                        frame.rotation * Quat::from_rotation_z(angle - columns.spin[index] * rewind)
-                    }
-                    None => frame.rotation,
-                };
-            });
-        }
     }
 }

@@ -6,14 +6,15 @@ use bevy::{
     prelude::*,
 };
 use motes_core::{
-    Particles, Rgba8,
+    Columns, Particles, Rgba8,
+    drawn::Drawn,
     effect::{Collision, Emitter, MotesLayers},
     setting,
     step::{self, Removal},
 };
 
-use super::{EmittedBy, Particle};
-use crate::{EmitterState, PoolStep, track::Ancestry};
+use super::{EmittedBy, Particle, roll::Rolls};
+use crate::{EmitterState, MotesSettings, PoolStep, jobs, track::Ancestry};
 
 /// Where a particle entity's state is in a pool.
 #[derive(Component, Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,6 +36,8 @@ pub(crate) struct Members {
     pub list: Vec<Member>,
     /// Beside `list`.
     pub masses: Vec<f32>,
+    /// Beside `list`: how each is drawn in this frame.
+    pub drawn: Vec<Drawn>,
 }
 
 /// On a pool that has no emitter, and holds a structure's or hand-spawned particles.
@@ -140,13 +143,13 @@ pub(crate) fn spawn_entities(
     mut commands: Commands,
 ) {
     for (emitter, pool, mut members, step, state) in &mut pools {
-        let (columns, frame) = (pool.columns(), step.tick.pool_pose());
+        let (reader, columns, frame) = (Reader::new(pool), pool.columns(), step.tick.pool_pose());
         for index in members.list.len()..pool.len() {
             let key = columns.key[index];
             let mass = state.settings().mass.of(columns.size[index] * frame.size_scale());
             members.masses.push(mass);
             let mut particle = Particle { mass, ..default() };
-            read(&mut particle, &columns, index);
+            reader.read(&mut particle, index);
             let transform = Transform::from_translation(frame.point(particle.position));
             let seat = Seat { pool: emitter, key };
             let entity = commands.spawn((particle, transform, seat, EmittedBy(emitter))).id();
@@ -179,25 +182,29 @@ pub(crate) fn gather(
 #[derive(Resource, Default)]
 pub(crate) struct LastGather(bevy::ecs::change_detection::Tick);
 
-/// Copies the columns back to the entities, and kills the particles whose entity has left.
+/// Kills the particles whose entity has left, and copies the columns back to the entities.
 pub(crate) fn scatter(
     mut pools: Query<(Entity, &mut Particles, &Members, &PoolStep)>,
     mut particles: Query<(&mut Particle, &Seat)>,
+    settings: Res<MotesSettings>,
 ) {
-    for (entity, mut pool, members, _) in pools.iter_mut().filter(|pool| pool.3.is_active()) {
-        let mut columns = pool.columns();
-        for (index, member) in members.list.iter().enumerate() {
-            match particles.get_mut(member.entity) {
-                Ok((mut particle, seat)) if *seat == Seat { pool: entity, key: member.key } => {
-                    read(particle.bypass_change_detection(), &columns, index);
-                }
-                _ => {
+    if pools.iter().map(|pool| pool.2.list.len()).sum::<usize>() != particles.iter().len() {
+        for (entity, mut pool, members, _) in pools.iter_mut().filter(|pool| pool.3.is_active()) {
+            for (index, member) in members.list.iter().enumerate() {
+                let seat = particles.get(member.entity).map(|(_, seat)| *seat);
+                if seat != Ok(Seat { pool: entity, key: member.key }) {
                     pool.columns_mut().lifetime[index] = 0.0;
-                    columns = pool.columns();
                 }
             }
         }
     }
+    let active = pools.iter().filter(|pool| pool.3.is_active());
+    let rolls = Rolls::new(active.map(|(entity, pool, ..)| (entity, pool, Reader::new(pool))));
+    jobs::for_each_entity(&settings, &mut particles, |(mut particle, seat)| {
+        if let Some((reader, index)) = rolls.find(seat) {
+            reader.read(particle.bypass_change_detection(), index);
+        }
+    });
 }
 
 pub(crate) fn despawn_entities(
@@ -206,29 +213,53 @@ pub(crate) fn despawn_entities(
     mut commands: Commands,
 ) {
     for (entity, pool, mut members, _) in pools.iter_mut().filter(|pool| pool.3.is_active()) {
-        let deaths = || (0..).map(|index| Removal::is_dead(pool, index));
-        let (mut of_masses, mut of_members) = (deaths(), deaths());
-        members.masses.retain(|_| of_masses.next() == Some(false));
-        members.list.retain(|member| {
-            let dead = of_members.next() == Some(true);
-            if dead && seats.get(member.entity) == Ok(&Seat { pool: entity, key: member.key }) {
+        let count = members.list.len().min(pool.len());
+        let dead = || Removal::dead(pool).take_while(|&index| index < count);
+        for member in dead().map(|index| members.list[index]) {
+            if seats.get(member.entity) == Ok(&Seat { pool: entity, key: member.key }) {
                 commands.entity(member.entity).try_despawn();
             }
-            !dead
-        });
+        }
+        remove(&mut members.list, dead());
+        remove(&mut members.masses, dead());
     }
 }
 
-#[inline(always)]
-fn read(particle: &mut Particle, columns: &motes_core::Columns, index: usize) {
-    particle.position = columns.position_of(index);
-    particle.velocity = columns.velocity_of(index);
-    particle.age = columns.age[index];
-    particle.lifetime = columns.lifetime[index];
-    particle.size = columns.size[index];
-    particle.color = columns.color_of(index).into();
-    if let (Some(&rotation), Some(&spin)) = (columns.rotation.get(index), columns.spin.get(index)) {
-        (particle.rotation, particle.spin) = (rotation, spin);
+/// Removes the items at some indices, which rise.
+fn remove<T: Copy>(list: &mut Vec<T>, indices: impl Iterator<Item = usize>) {
+    let (mut kept, mut next) = (0, 0);
+    for index in indices.chain([list.len()]) {
+        list.copy_within(next..index, kept);
+        (kept, next) = (kept + index - next, index + 1);
+    }
+    list.truncate(kept);
+}
+
+/// Copies from a pool's columns to its entities.
+struct Reader<'a> {
+    columns: Columns<'a>,
+    /// The colour, if all have the same.
+    color: Option<Color>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(pool: &'a Particles) -> Self {
+        let columns = pool.columns();
+        Self { columns, color: columns.color.is_empty().then(|| columns.color_of(0).into()) }
+    }
+
+    #[inline(always)]
+    fn read(&self, particle: &mut Particle, index: usize) {
+        let columns = &self.columns;
+        particle.position = columns.position_of(index);
+        particle.velocity = columns.velocity_of(index);
+        particle.age = columns.age[index];
+        particle.lifetime = columns.lifetime[index];
+        particle.size = columns.size[index];
+        particle.color = self.color.unwrap_or_else(|| columns.color[index].into());
+        if let Some(&rotation) = columns.rotation.get(index) {
+            (particle.rotation, particle.spin) = (rotation, columns.spin[index]);
+        }
     }
 }
 

@@ -11,7 +11,8 @@ pub use self::{
     plan::{Brood, Supply},
 };
 use super::{
-    PlacedForce, Tick, birthplace,
+    PlacedForce, Tick,
+    birthplace::Birthplace,
     cells::Cell,
     empty,
     surface::Surface,
@@ -133,21 +134,24 @@ impl Source {
         self.strands
     }
 
-    /// Fills in a run of [`newborn`](super::newborn) particles, each at the emitter's pose at its
-    /// own moment.
+    /// Fills in the newborn among a run of particles, each at the emitter's pose at its own moment.
     pub fn give_birth(&self, columns: &mut ColumnsMut, tick: &Tick) {
-        let settings = &self.settings;
+        let (settings, elders) = (&self.settings, columns.elders());
+        if elders == columns.len() {
+            return;
+        }
         let (from, to) = (self.birth_pose(&tick.from), self.birth_pose(&tick.to));
         let moving = from != to;
         let inherits = settings.inherit_velocity != 0.0 && settings.space == Space::World;
         let shape = self.shape();
         let needs_shape = *shape != Shape::Point || settings.speed != Value::ZERO;
         let frame = tick.pool_pose();
-        for index in 0..columns.len() {
-            let (key, born) = (columns.key[index], columns.newborn[index]);
+        let birthplace = Birthplace::new(shape, &self.surface);
+        for index in elders..columns.len() {
+            let (key, born) = (columns.key[index], columns.newborn[index - elders]);
             let dice = Dice::new(self.seed, born.lineage);
             let (place, heading) = match needs_shape {
-                true => birthplace::sample(shape, dice, key, self.cell(key), &self.surface),
+                true => birthplace.sample(dice, key, self.cell(key)),
                 false => (Vec3::ZERO, Vec3::ZERO),
             };
             let velocity = heading * settings.speed.sample(dice, Channel::Speed)
@@ -180,6 +184,7 @@ impl Source {
             }
             columns.set_position(index, pose.point(place));
             columns.set_velocity(index, velocity);
+            columns.newborn[index - elders].velocity = velocity;
             columns.lifetime[index] = self.lifetime(dice);
             columns.size[index] =
                 self.size(dice) * pose.size_scale() * site.map_or(1.0, |site| site.origin.size);
@@ -193,10 +198,15 @@ impl Source {
             }
         }
         if let Some((wander, offset)) = self.wander(tick) {
-            for index in 0..columns.len() {
-                columns.set_home(index, columns.position_of(index));
+            let mut newborn = columns.reborrow();
+            newborn.split_off_front(elders);
+            for index in 0..newborn.len() {
+                newborn.set_home(index, newborn.position_of(index));
             }
-            wander::place(&wander, self.seed, offset, columns, tick);
+            wander::place(&wander, self.seed, offset, &mut newborn, tick);
+            for index in 0..newborn.len() {
+                newborn.newborn[index].velocity = newborn.velocity_of(index);
+            }
         }
     }
 
