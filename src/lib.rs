@@ -39,6 +39,11 @@
 //! - `inspector`: `MotesInspectorPlugin`, which edits and saves the running effects.
 //! - `avian3d`: avian's colliders stop particles and cloth.
 //! - `scenes`: embeds the demo scenes.
+//!
+//! # Stability
+//!
+//! What is documented here is stable, and so is version 1 of the effect file. The `motes_*` crates
+//! and hidden items are internal. Settings may gain fields, so build them with `..default()`.
 
 mod diagnostics;
 #[cfg(feature = "scenes")]
@@ -46,16 +51,27 @@ pub mod scenes;
 
 use bevy::prelude::{App, Plugin};
 pub use diagnostics::MotesDiagnosticsPlugin;
+pub use motes_core::effect::{
+    Air, Align, Backend, Billboard, BirthColor, Blend, Burst, Capsule, Cloth, ClothGrid, ClothLook,
+    ClothMass, ClothShape, ClothSurface, ColliderShape, Collision, Disc, DrawOrder, Effect,
+    EffectCloth, EffectCollider, EffectEmitter, EffectForceField, EffectStructure, Emitter, Facing,
+    FieldShape, Flipbook, Force, ForceField, FrameRate, Hues, Inheritance, KeepAlive, Kill,
+    KillSphere, Lights, Look, Mass, MeshData, MotesLayers, Motion, NamedParticle, OverLife,
+    Parameter, Parameters, Parent, ParticleCollider, ParticleLights, Pin, Placement, Preview,
+    Print, Priority, Reach, Region, Response, RestLength, Ribbon, RibbonUv, Rope, Selection, Shape,
+    Solid, SolidShape, Space, SpringLook, SpringSet, SpringSettings, SpriteShape, Storage,
+    Structure, Thinning, TriangleMesh, Value, Value3, force, motion, preview, shape,
+};
 pub use motes_core::{
     Columns, ColumnsMut, EffectError, Particles, Picture, PictureError, Problem, Rgba8, SimdLevel,
-    Tally, Wgsl, WgslError, effect::*,
+    Tally, Wgsl, WgslError,
 };
 pub use motes_ecs::{
     Anchors, BackendStatus, EffectAsset, EffectBurst, EffectFinished, EffectInstance,
-    EffectModifiers, EffectParameters, EffectPart, EffectParts, EmittedBy, Fallback, Follows, Grab,
-    MotesSettings, MotesStep, MotesSystems, MotesUpdate, Particle, ParticleDied, ParticleEffect,
-    ParticleHit, ParticleSource, PlayState, Playback, PoolStep, Spring, SpringBroke, Teleported,
-    WhenFinished,
+    EffectModifiers, EffectParameters, EffectPart, EffectParts, EmittedBy, FallbackReason, Follows,
+    Grab, MotesSettings, MotesStep, MotesSystems, MotesUpdate, Particle, ParticleDied,
+    ParticleEffect, ParticleHit, ParticleSource, PlayState, Playback, PoolStep, Spring,
+    SpringBroke, Teleported, WhenFinished,
 };
 #[cfg(feature = "gpu")]
 pub use motes_gpu::{GpuStats, read_particles};
@@ -97,6 +113,12 @@ impl MotesPlugin {
         self.settings.step_rate = step_rate;
         self
     }
+
+    /// Keeps at most so many particles alive: see [`MotesSettings::budget`].
+    pub fn with_budget(mut self, budget: usize) -> Self {
+        self.settings.budget = budget;
+        self
+    }
 }
 
 impl Plugin for MotesPlugin {
@@ -115,7 +137,9 @@ impl Plugin for MotesPlugin {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/code.md")]
+#[doc = include_str!("../docs/faq.md")]
 #[doc = include_str!("../docs/gpu.md")]
+#[doc = include_str!("../docs/looks.md")]
 #[doc = include_str!("../docs/inspector.md")]
 #[doc = include_str!("../docs/tutorial.md")]
 #[doc = include_str!("../docs/physics.md")]

@@ -12,6 +12,10 @@ fn collider(sim: &mut Sim, shape: ColliderShape, transform: Transform) -> Entity
     sim.spawn((ParticleCollider::new(shape), transform))
 }
 
+fn runs_on(backend: Backend, shape: &ColliderShape) -> bool {
+    backend == Backend::Cpu || !matches!(shape, ColliderShape::Mesh(_))
+}
+
 fn quad(half: f32) -> ColliderShape {
     let positions =
         [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)].map(|(x, z)| vec3(x, 0.0, z) * half);
@@ -21,8 +25,7 @@ fn quad(half: f32) -> ColliderShape {
     )
 }
 
-#[test]
-fn a_ball_comes_to_rest_on_every_shape_and_stays_there() {
+fn a_ball_comes_to_rest_on_every_shape_and_stays_there(backend: Backend) {
     let shapes = [
         (ColliderShape::Plane, 0.0),
         (ColliderShape::Sphere(1.0), 2.0),
@@ -31,16 +34,23 @@ fn a_ball_comes_to_rest_on_every_shape_and_stays_there() {
         (ColliderShape::Container(Vec3::splat(5.0)), -5.0),
         (quad(1.0), 0.0),
     ];
-    for ((shape, top), way) in shapes.iter().flat_map(|shape| WAYS.map(|way| (shape, way))) {
-        let mut sim = Sim::new();
-        collider(&mut sim, shape.clone(), Transform::from_scale(Vec3::splat(2.0)));
+    let mut sim = Sim::on(backend, 10.0);
+    let shapes = shapes.iter().filter(|(shape, _)| runs_on(backend, shape));
+    let cases = shapes.flat_map(|shape| WAYS.map(|way| (shape, way)));
+    let drop = |(layer, ((shape, top), way)): (u32, (&(ColliderShape, f32), &str))| {
+        let solid = collider(&mut sim, shape.clone(), Transform::from_scale(Vec3::splat(2.0)));
+        sim.world_mut().entity_mut(solid).insert(MotesLayers::layer(layer));
         let ball = sim.play(&format!(
-            "position: (0, 4, 0), bursts: [1], lifetime: Forever, size: 0.5, forces: [Gravity], collision: ({way})"
+            "position: (0, 4, 0), layers: [{layer}], bursts: [1], lifetime: Forever, size: 0.5, forces: [Gravity], collision: ({way})"
         ));
-        sim.run(4.0);
-        let rest = sim.positions(ball)[0];
+        (ball, *top)
+    };
+    let balls: Vec<_> = (0..).zip(cases).map(drop).collect();
+    sim.run(4.0);
+    let rests: Vec<Vec3> = balls.iter().map(|&(ball, _)| sim.positions(ball)[0]).collect();
+    sim.run(5.0);
+    for ((ball, top), rest) in balls.into_iter().zip(rests) {
         near3(rest, [0.0, top + 0.25, 0.0], 1e-3);
-        sim.run(5.0);
         near3(sim.positions(ball)[0], rest, 1e-4);
     }
 }
@@ -81,11 +91,10 @@ fn friction_holds_on_a_gentle_slope_and_slows_on_a_steep_one() {
     }
 }
 
-#[test]
-fn nothing_passes_a_thin_slab_or_is_drawn_beneath_it() {
-    for (shape, top) in [(ColliderShape::Box(vec3(900.0, 0.01, 900.0)), 0.005), (quad(450.0), 0.0)]
-    {
-        let mut sim = Sim::at(144.0);
+fn nothing_passes_a_thin_slab_or_is_drawn_beneath_it(backend: Backend) {
+    let slabs = [(ColliderShape::Box(vec3(900.0, 0.01, 900.0)), 0.005), (quad(450.0), 0.0)];
+    for (shape, top) in slabs.into_iter().filter(|slab| runs_on(backend, &slab.0)) {
+        let mut sim = Sim::on(backend, 144.0);
         collider(&mut sim, shape, default());
         let effect = sim.play(
             "position: (0, 6, 0), shape: Sphere(5), bursts: [10000], lifetime: 9, size: 0, \
@@ -94,7 +103,12 @@ fn nothing_passes_a_thin_slab_or_is_drawn_beneath_it() {
         sim.watch(1.0, |sim| {
             let (pool, step) = (sim.pool(effect), sim.get::<PoolStep>(sim.emitter(effect)));
             let columns = pool.columns();
-            assert!((0..pool.len()).all(|index| step.drawn_position(&columns, index).y >= top));
+            // The GPU's drawn positions are checked by their pixels.
+            let drawn = |index| match backend {
+                Backend::Cpu => step.drawn_position(&columns, index),
+                _ => columns.position_of(index),
+            };
+            assert!((0..pool.len()).all(|index| drawn(index).y >= top));
         });
         assert_eq!(
             sim.positions(effect).iter().filter(|at| (top..0.3).contains(&at.y)).count(),
@@ -103,10 +117,9 @@ fn nothing_passes_a_thin_slab_or_is_drawn_beneath_it() {
     }
 }
 
-#[test]
-fn a_fast_collider_pushes_resting_particles_ahead_of_it() {
+fn a_fast_collider_pushes_resting_particles_ahead_of_it(backend: Backend) {
     for way in WAYS {
-        let mut sim = Sim::new();
+        let mut sim = Sim::on(backend, 60.0);
         let sphere =
             collider(&mut sim, ColliderShape::Sphere(0.2), Transform::from_xyz(-3.3, 0.0, 0.0));
         let effect =
@@ -261,3 +274,9 @@ fn in_a_valley_a_particle_rests_or_slides_along_the_crease() {
     near3(sim.velocities(effect)[0], Vec3::Z, 1e-3);
     near3(sim.positions(effect)[0], [0.0, 0.05 / 0.7f32.cos(), 5.0], 1e-2);
 }
+
+on_both_back_ends!(
+    a_ball_comes_to_rest_on_every_shape_and_stays_there,
+    nothing_passes_a_thin_slab_or_is_drawn_beneath_it,
+    a_fast_collider_pushes_resting_particles_ahead_of_it,
+);

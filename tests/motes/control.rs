@@ -139,7 +139,7 @@ fn a_follower_outlives_its_target_and_then_goes() {
     let missile = sim.spawn(Transform::from_xyz(0.0, 3.0, 0.0));
     let trail =
         sim.play_file("(emitters: [(per_distance: 2), (keep_alive: 1, lifetime: Forever)])");
-    let follows = Follows { target: missile, offset: Transform::from_xyz(0.0, 0.0, 1.0) };
+    let follows = Follows::new(missile).with_offset(Transform::from_xyz(0.0, 0.0, 1.0));
     sim.world_mut().entity_mut(trail).insert(follows);
     sim.watch(0.5, |sim| sim.edit::<Transform>(missile).translation.x += 1.0);
     sim.world_mut().despawn(missile);

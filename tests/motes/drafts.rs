@@ -1,10 +1,12 @@
 //! Editing the text of an effect file.
 
-use bevy_motes::{Effect, scenes::Scene};
+use bevy_motes::scenes::Scene;
 use motes_core::{
     Draft, Edit,
-    setting::{self, FieldPath, Form, Quantity, Setting, Step},
+    setting::{FieldPath, Step},
 };
+
+use crate::edits;
 
 fn draft(text: &str) -> Draft {
     Draft::read("test", text.as_bytes()).unwrap()
@@ -58,52 +60,14 @@ fn an_edit_keeps_the_encoding() {
     }
 }
 
-/// Each edit that the inspector could make at or within a setting.
-fn edits(setting: &mut dyn Setting, quantity: Quantity, at: &FieldPath, all: &mut Vec<Edit>) {
-    let copy: &mut dyn Setting = &mut *setting.boxed();
-    let mut set = |new: &mut dyn Setting| {
-        all.push(Edit::Set(at.clone(), setting::write(new, quantity)));
-    };
-    if let Some(number) = copy.as_mut::<f32>() {
-        *number = if number.is_finite() { *number + 0.25 } else { 3.0 };
-        set(number);
-    } else if let Some(switch) = copy.as_mut::<bool>() {
-        set(&mut !*switch);
-    }
-    match setting.form() {
-        Form::Choice(choice) => (0..choice.options().len()).for_each(|index| {
-            if let Form::Choice(choice) = copy.form() {
-                choice.choose(index);
-            }
-            set(copy);
-        }),
-        Form::List(list) if list.count() > 1 => all.extend([
-            Edit::Repeat(at.clone(), list.count() - 1),
-            Edit::Remove(at.clone(), 0),
-            Edit::Remove(at.clone(), list.count() - 1),
-            Edit::MoveDown(at.clone(), 0),
-        ]),
-        _ => {}
-    }
-    setting.parts(&mut |step, own, part| {
-        let is_late = matches!(step, Step::Index(index) if index > 2);
-        if step != Step::Field("parameters") && !is_late {
-            edits(part, own.unwrap_or(quantity), &at.join(step), all);
-        }
-    });
-}
-
 #[test]
 fn every_edit_to_every_scene_reads_back_as_that_change_alone() {
     let mut count = 0;
     for scene in Scene::all() {
-        let (original, mut all) = (draft(scene.text()), Vec::new());
-        edits(&mut original.effect().clone(), Quantity::NUMBER, &FieldPath::default(), &mut all);
+        let original = draft(scene.text());
+        let all = edits::possible(original.effect());
         for edit in &all {
-            let mut expected: Effect = original.effect().clone();
-            edit.apply_to(&mut expected).unwrap_or_else(|why| panic!("{edit:?}: {why}"));
-            let edited = original.edited(edit).unwrap_or_else(|why| panic!("{edit:?}: {why}"));
-            assert!(*edited.effect() == expected, "{}: {edit:?}", scene.name());
+            let edited = edits::check(&original, edit);
             if matches!(edit, Edit::Set(_, text) if text.parse::<f32>().is_ok()) {
                 assert_eq!(comments(&edited), comments(&original), "{edit:?}");
             }
@@ -119,5 +83,18 @@ fn every_scene_survives_being_written_afresh() {
         let original = draft(scene.text());
         let written = Draft::of("test", original.effect()).unwrap();
         assert!(written.effect() == original.effect(), "{}", scene.name());
+    }
+}
+
+#[test]
+fn what_the_fuzzer_found_is_refused_or_takes_every_edit() {
+    for entry in std::fs::read_dir(format!("{}/found", crate::harness::DATA)).unwrap() {
+        let bytes = std::fs::read(entry.unwrap().path()).unwrap();
+        match Draft::read("test", &bytes) {
+            Ok(draft) => {
+                edits::possible(draft.effect()).iter().for_each(|it| _ = edits::check(&draft, it))
+            }
+            Err(error) => assert!(error.position().is_some(), "{error}"),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy_motes::{Value, prelude::*};
 
-use crate::{harness::*, offscreen::advance};
+use crate::harness::*;
 
 fn born_by(fields: &str, times: &[f64]) -> Vec<u64> {
     let mut sim = Sim::new();
@@ -18,11 +18,11 @@ fn born_by(fields: &str, times: &[f64]) -> Vec<u64> {
     times.iter().map(at).collect()
 }
 
-#[test]
-fn fractional_rates_carry_over() {
-    for (rate, births) in [(0.0, 0), (0.25, 5), (1000.0, 20_000)] {
-        assert_eq!(born_by(&format!("rate: {rate}"), &[20.0]), [births]);
-    }
+fn fractional_rates_carry_over(backend: Backend) {
+    let mut sim = Sim::on(backend, 10.0);
+    let effects = [0.0, 0.25, 1000.0].map(|rate| sim.play(&format!("rate: {rate}")));
+    sim.run(20.0);
+    assert_eq!(effects.map(|effect| sim.pool(effect).tally().born), [0, 5, 20_000]);
 }
 
 #[test]
@@ -63,12 +63,11 @@ fn a_full_pool_drops_and_counts_births() {
     within(tally.dropped, 999_999_890..=999_999_910);
 }
 
-#[test]
-fn a_moving_emitter_leaves_an_even_trail_at_any_frame_rate() {
+fn a_moving_emitter_leaves_an_even_trail_at_any_frame_rate(backend: Backend) {
     for fps in [30.0, 60.0, 144.0] {
-        let mut sim = Sim::at(fps);
+        let mut sim = Sim::on(backend, fps);
         let effect = sim.play("rate: 600, lifetime: 10");
-        advance(&mut sim, Duration::ZERO);
+        sim.advance(Duration::ZERO);
         for _ in 0..fps as u32 {
             sim.edit::<Transform>(effect).translation.x += 60.0 / fps as f32;
             sim.frame();
@@ -79,9 +78,8 @@ fn a_moving_emitter_leaves_an_even_trail_at_any_frame_rate() {
     }
 }
 
-#[test]
-fn a_teleport_leaves_nothing_on_the_way() {
-    let mut sim = Sim::at(144.0);
+fn a_teleport_leaves_nothing_on_the_way(backend: Backend) {
+    let mut sim = Sim::on(backend, 144.0);
     let parent = sim.spawn(Transform::IDENTITY);
     let effect = sim.play("rate: 600, lifetime: 10");
     sim.world_mut().entity_mut(effect).insert(ChildOf(parent));
@@ -108,9 +106,8 @@ fn each_birth_has_its_own_moment_in_the_step() {
     }
 }
 
-#[test]
-fn a_burst_under_a_new_parent_starts_in_the_right_place() {
-    let mut sim = Sim::new();
+fn a_burst_under_a_new_parent_starts_in_the_right_place(backend: Backend) {
+    let mut sim = Sim::on(backend, 60.0);
     let parent = sim.spawn(Transform::from_xyz(100.0, 0.0, 0.0));
     let effect = sim.play("bursts: [5]");
     sim.world_mut()
@@ -250,7 +247,7 @@ fn an_inherited_velocity_survives_a_hitch_and_can_be_given() {
     let effect = sim.play("rate: 200, lifetime: 0.05, inherit_velocity: 1");
     sim.run(0.1);
     sim.edit::<Transform>(effect).translation.x += 2.4;
-    crate::offscreen::advance(&mut sim, std::time::Duration::from_millis(240));
+    sim.advance(Duration::from_millis(240));
     near3(sim.velocities(effect)[0], [10.0, 0.0, 0.0], 0.01);
 
     let shot = sim.play("bursts: [1], inherit_velocity: 0.5");
@@ -259,3 +256,10 @@ fn an_inherited_velocity_survives_a_hitch_and_can_be_given() {
     sim.run(0.1);
     near3(sim.velocities(shot)[0], [0.0, 0.0, 4.0], 1e-5);
 }
+
+on_both_back_ends!(
+    fractional_rates_carry_over,
+    a_moving_emitter_leaves_an_even_trail_at_any_frame_rate,
+    a_teleport_leaves_nothing_on_the_way,
+    a_burst_under_a_new_parent_starts_in_the_right_place,
+);

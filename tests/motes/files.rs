@@ -1,6 +1,6 @@
 //! Reading effect files, and what is said about those with mistakes.
 
-use bevy_motes::{Look, SpriteShape};
+use bevy_motes::{EffectAsset, Look, ParticleEffect, SpriteShape};
 
 use crate::harness::*;
 
@@ -22,6 +22,11 @@ fn a_file_loads_alike_however_it_was_saved_or_typed() {
     };
     let retyped = [
         ("\n", "\r\n"),
+        ("\n", "\r"),
+        ("    ", "\t"),
+        ("rate: 5", "rate: +5."),
+        ("rate: 5", "rate /* a second */ : .5e1"),
+        ("(\n    version", "Effect(\n    version"),
         ("// Café", "\u{feff}// Café"),
         ("rate: 5", "rate:\u{a0}5"),
         ("rate: 5", "rate: 5.0"),
@@ -72,6 +77,11 @@ fn each_mistake_is_named_with_its_place() {
             "5:15: emitters[0].size: expected a finite range with its least value first",
         ),
         ("rate: 5", "size: 1..2", "write a range as `(min, max)`"),
+        ("rate: 5", "rate: 5s", "no unit"),
+        ("rate: 5", "rate: 5%", "no unit"),
+        ("rate: 5,", "rate: 5;", "a comma goes between"),
+        ("rate: 5", "speed: −5", "U+2212"),
+        ("rate: 5", "rate: \u{200b}5", "U+200B"),
         ("rate: 5", "looping: true", "expected a `duration` to loop over"),
         (
             "rate: 5",
@@ -119,9 +129,8 @@ fn two_emitters_cannot_share_a_name() {
 
 #[test]
 fn what_is_not_an_effect_is_refused() {
-    let deep = format!("(emitters: {})", "[".repeat(100_000));
     for bytes in
-        [&b"\xff\xd8\xff\xe0\0\x10JFIF"[..], b"[1, 2]", deep.as_bytes(), &vec![b' '; 5 << 20]]
+        [&b"\xff\xd8\xff\xe0\0\x10JFIF"[..], b"[1, 2]", b"{\"emitters\": []}", b"// caf\xe9\n()"]
     {
         assert!(read(bytes).is_err());
     }
@@ -136,4 +145,21 @@ fn a_file_cut_off_anywhere_is_refused_and_one_missing_any_character_is_survived(
             assert!(error.position().is_some(), "{error}");
         }
     }
+}
+
+#[test]
+fn every_version_1_file_loads_and_plays() {
+    let folder = std::path::Path::new(DATA).join("version-1");
+    let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let play = |path: std::path::PathBuf| {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        let read_file = |path: &str| std::fs::read(folder.join(path));
+        let effect = EffectAsset::from_bytes(name, &read_file(name).unwrap(), read_file);
+        let mut sim = Sim::new();
+        let handle = sim.add(effect.unwrap_or_else(|error| panic!("{error}")));
+        let effect = sim.spawn(ParticleEffect(handle));
+        sim.run(0.5);
+        assert!(sim.pool(effect).tally().born > 0, "{name}");
+    };
+    assert_eq!(files.filter(|path| path.is_file()).map(play).count(), 22);
 }

@@ -119,19 +119,17 @@ fn forces_act_alike_in_both_spaces_under_any_pose() {
     }
 }
 
-#[test]
-fn gravity_stays_down_under_an_inverted_emitter() {
-    let mut sim = Sim::new();
+fn gravity_stays_down_under_an_inverted_emitter(backend: Backend) {
+    let mut sim = Sim::on(backend, 60.0);
     let effect =
         sim.play("space: Local, tilt: (180, 0, 0), bursts: [1], lifetime: 9, forces: [Gravity]");
     sim.run(1.0);
     near3(sim.velocities(effect)[0], [0.0, -9.81, 0.0], 1e-3);
 }
 
-#[test]
-fn zero_vectors_and_zero_scales_stay_finite() {
+fn zero_vectors_and_zero_scales_stay_finite(backend: Backend) {
     for (space, scale) in [("World", 1.0), ("World", 0.0), ("Local", 0.0), ("Local", f32::NAN)] {
-        let mut sim = Sim::new();
+        let mut sim = Sim::on(backend, 60.0);
         let effect = sim.play(&format!(
             "space: {space}, rate: 100, size_over_life: [(0, 1), (0.5, 0), (1, 1)], \
              forces: [Attractor(falloff: 1), Vortex, Ripple], kill: [OutsideSphere(9)]"
@@ -198,3 +196,8 @@ fn any_force_reaches_its_terminal_velocity_under_strong_drag() {
         near(sim.velocities(effect)[0].x, 0.2, 1e-4);
     }
 }
+
+on_both_back_ends!(
+    gravity_stays_down_under_an_inverted_emitter,
+    zero_vectors_and_zero_scales_stay_finite,
+);

@@ -4,13 +4,31 @@ use std::{
     fmt::Debug,
     io,
     sync::{Mutex, Once},
-    time::Duration,
+    thread::sleep,
+    time::{Duration, Instant},
 };
 
-use bevy::{log::tracing_subscriber, prelude::*};
-use bevy_motes::{EffectError, EffectParts, Space, prelude::*, scenes::Scene};
+use bevy::{ecs::entity::EntityHashMap, log::tracing_subscriber, prelude::*};
+use bevy_motes::{
+    BackendStatus, EffectError, EffectParts, Space, prelude::*, read_particles, scenes::Scene,
+};
 
-use crate::offscreen::advance;
+use crate::offscreen::{self, advance};
+
+/// Makes two tests of each function that takes a back end.
+macro_rules! on_both_back_ends {
+    ($($name:ident),+ $(,)?) => {
+        mod on_cpu {
+            $(#[test] fn $name() { super::$name(bevy_motes::Backend::Cpu) })+
+        }
+        mod on_gpu {
+            $(#[test] fn $name() { super::$name(bevy_motes::Backend::Gpu) })+
+        }
+    };
+}
+pub(crate) use on_both_back_ends;
+
+pub const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/motes/data");
 
 #[derive(Deref, DerefMut)]
 pub struct Sim {
@@ -18,6 +36,8 @@ pub struct Sim {
     pub app: App,
     fps: f64,
     frames: u64,
+    /// If it puts every effect on the GPU: copies of their pools.
+    from_gpu: Option<EntityHashMap<Particles>>,
 }
 
 impl Sim {
@@ -39,7 +59,34 @@ impl Sim {
         app.finish();
         app.cleanup();
         advance(&mut app, Duration::ZERO);
-        Self { app, fps, frames: 0 }
+        Self { app, fps, frames: 0, from_gpu: None }
+    }
+
+    /// With every effect on one back end. It is used in the same way on either.
+    pub fn on(backend: Backend, fps: f64) -> Self {
+        if backend == Backend::Cpu {
+            return Self::at(fps);
+        }
+        let mut app = App::new();
+        app.add_plugins(offscreen::plugins().disable::<bevy::log::LogPlugin>());
+        Self::of(app, fps).using(backend)
+    }
+
+    pub fn using(mut self, backend: Backend) -> Self {
+        self.add_observer(move |added: On<Add, Playback>, mut commands: Commands| {
+            commands.entity(added.entity).try_insert_if_new(backend);
+        });
+        Self { from_gpu: (backend == Backend::Gpu).then(default), ..self }
+    }
+
+    /// Runs frames that take no time, until every effect has started.
+    pub fn start(&mut self) {
+        let (players, began) = (self.all::<Playback>(), Instant::now());
+        while !players.iter().all(|&player| self.get::<Playback>(player).has_started()) {
+            assert!(began.elapsed().as_secs() < 300, "an effect never started");
+            advance(&mut self.app, Duration::ZERO);
+            sleep(Duration::from_millis(2));
+        }
     }
 
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
@@ -70,7 +117,22 @@ impl Sim {
         let end = |frame: u64| (frame as f64 * 1e9 / self.fps).ceil() as u64;
         let delta = Duration::from_nanos(end(self.frames + 1) - end(self.frames));
         self.frames += 1;
+        self.advance(delta);
+    }
+
+    /// Runs a frame of any length.
+    pub fn advance(&mut self, delta: Duration) {
+        if self.from_gpu.is_none() {
+            return advance(&mut self.app, delta);
+        }
+        self.start();
         advance(&mut self.app, delta);
+        for player in self.all::<BackendStatus>() {
+            assert_eq!(self.get::<BackendStatus>(player).fallback(), None);
+        }
+        let pools = self.all::<Particles>().into_iter();
+        let copy = |pool| (pool, read_particles(self.world_mut(), pool).unwrap());
+        self.from_gpu = Some(pools.map(copy).collect());
     }
 
     pub fn run(&mut self, seconds: f64) {
@@ -117,7 +179,8 @@ impl Sim {
     }
 
     pub fn pool(&self, entity: Entity) -> &Particles {
-        self.get(self.emitter(entity))
+        let emitter = self.emitter(entity);
+        self.from_gpu.as_ref().map_or_else(|| self.get(emitter), |copies| &copies[&emitter])
     }
 
     fn frame_of(&self, entity: Entity) -> Transform {

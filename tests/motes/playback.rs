@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy_motes::{WhenFinished, prelude::*};
 
-use crate::{harness::*, offscreen::advance};
+use crate::harness::*;
 
 #[derive(Resource, Default)]
 struct Finishes(usize);
@@ -21,9 +21,8 @@ fn finishes(sim: &Sim) -> usize {
     sim.world().resource::<Finishes>().0
 }
 
-#[test]
-fn a_pause_changes_no_bit() {
-    let mut sim = Sim::at(144.0);
+fn a_pause_changes_no_bit(backend: Backend) {
+    let mut sim = Sim::on(backend, 144.0);
     let effect = sim.play("rate: 500, speed: 3, forces: [Gravity, Curl]");
     sim.run(0.5);
     sim.edit::<Playback>(effect).pause();
@@ -35,12 +34,11 @@ fn a_pause_changes_no_bit() {
     near(sim.pool(effect).tally().born as f32, 500.0, 9.0);
 }
 
-#[test]
-fn a_hitch_costs_a_bounded_number_of_steps() {
-    let mut sim = Sim::new();
+fn a_hitch_costs_a_bounded_number_of_steps(backend: Backend) {
+    let mut sim = Sim::on(backend, 60.0);
     sim.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::MAX);
     let effect = sim.play("rate: 60, lifetime: 9");
-    advance(&mut sim, Duration::from_secs(5));
+    sim.advance(Duration::from_secs(5));
     assert_eq!(sim.pool(effect).len(), 8);
     sim.frame();
     assert_eq!(sim.pool(effect).len(), 9);
@@ -183,3 +181,5 @@ fn another_effect_in_place_of_a_finished_one_plays_from_its_start() {
     sim.frame();
     assert_eq!(sim.pool(effect).len(), 5);
 }
+
+on_both_back_ends!(a_pause_changes_no_bit, a_hitch_costs_a_bounded_number_of_steps,);

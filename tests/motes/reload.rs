@@ -20,12 +20,11 @@ pub fn replace(sim: &mut Sim, handle: &Handle<EffectAsset>, text: &str) {
         .unwrap();
 }
 
-#[test]
-fn three_instances_follow_changes_of_speed_and_capacity() {
+fn three_instances_follow_changes_of_speed_and_capacity(backend: Backend) {
     let version = |speed: u32, capacity: u32| {
         one_emitter(&format!("rate: 6000, lifetime: 1, speed: {speed}, capacity: {capacity}"))
     };
-    let mut sim = Sim::new();
+    let mut sim = Sim::on(backend, 60.0);
     let handle = sim.add(read(version(1, 1000)).unwrap());
     let effects = [(); 3].map(|()| sim.spawn(ParticleEffect(handle.clone())));
     for (speed, capacity) in [(1, 1000), (2, 10), (3, 5000)] {
@@ -204,3 +203,5 @@ fn a_picture_cannot_lie_outside_the_asset_folder() {
     });
     assert!(disk.emitter().is_none());
 }
+
+on_both_back_ends!(three_instances_follow_changes_of_speed_and_capacity,);

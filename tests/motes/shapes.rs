@@ -80,11 +80,14 @@ fn a_cone_fills_its_solid_angle_and_its_volume() {
     }
 }
 
-#[test]
-fn a_tilted_cone_emits_at_its_tilt_in_both_spaces() {
+fn a_tilted_cone_emits_at_its_tilt_in_both_spaces(backend: Backend) {
+    let mut sim = Sim::on(backend, 60.0);
     for space in ["World", "Local"] {
-        let births = births(&format!("shape: Cone(0), tilt: (0, 0, 45), space: {space}"));
-        near3(births[0].1, [-0.5f32.sqrt(), 0.5f32.sqrt(), 0.0], 1e-5);
+        let effect = sim.play(&format!(
+            "bursts: [1], speed: 1, shape: Cone(0), tilt: (0, 0, 45), space: {space}"
+        ));
+        sim.frame();
+        near3(sim.velocities(effect)[0], [-0.5f32.sqrt(), 0.5f32.sqrt(), 0.0], 1e-5);
     }
 }
 
@@ -179,3 +182,5 @@ fn a_mesh_asset_is_named_by_the_file_or_given_by_the_game() {
         sim.positions(player).into_iter().for_each(|at| near(at.abs().max_element(), half, 1e-5));
     }
 }
+
+on_both_back_ends!(a_tilted_cone_emits_at_its_tilt_in_both_spaces,);

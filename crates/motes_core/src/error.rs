@@ -27,7 +27,8 @@ impl EffectError {
         self
     }
 
-    pub(crate) fn in_file(mut self, file: &str) -> Self {
+    /// The same error, with its file called by another name.
+    pub fn in_file(mut self, file: &str) -> Self {
         self.0.file = Some(file.to_owned());
         self
     }

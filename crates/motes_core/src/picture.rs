@@ -61,6 +61,9 @@ impl Picture {
         let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
         let (width, height) = decoder.dimensions();
         Self::check_size(width, height)?;
+        if format == image::ImageFormat::Jpeg && !has_jpeg_end(bytes) {
+            return Err(PictureError::Corrupt("it is cut off".into()));
+        }
         let orientation = decoder.orientation()?;
         let mut image = DynamicImage::from_decoder(decoder)?;
         image.apply_orientation(orientation);
@@ -123,6 +126,19 @@ impl Picture {
     fn fingerprint(&self) -> Option<u64> {
         self.pixels.as_ref().map(|pixels| pixels.fingerprint)
     }
+}
+
+/// The decoder would fill in the rest of a JPEG that is cut off. The segments before the first scan
+/// are skipped, since a thumbnail among them has an end marker of its own.
+fn has_jpeg_end(bytes: &[u8]) -> bool {
+    const SCAN: u8 = 0xda;
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    while let [0xff, marker @ 0xc0..=0xfe, high, low, ..] = *rest
+        && marker != SCAN
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).any(|pair| pair == [0xff, 0xd9])
 }
 
 /// Pictures are equal when their pixels are. Those that are still to be read go by their paths.

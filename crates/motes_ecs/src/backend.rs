@@ -12,7 +12,7 @@ use crate::{
 #[derive(Component, Debug, Clone, Copy, Default, PartialEq)]
 pub struct BackendStatus {
     wanted: Backend,
-    fallback: Option<Fallback>,
+    fallback: Option<FallbackReason>,
 }
 
 impl BackendStatus {
@@ -27,7 +27,7 @@ impl BackendStatus {
     }
 
     /// Why it runs on the CPU, if it asked for the GPU.
-    pub fn fallback(&self) -> Option<Fallback> {
+    pub fn fallback(&self) -> Option<FallbackReason> {
         self.fallback
     }
 }
@@ -35,7 +35,7 @@ impl BackendStatus {
 /// Why an effect cannot run on the GPU.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum Fallback {
+pub enum FallbackReason {
     /// The `gpu` feature is off.
     #[error("bevy_motes was built without its `gpu` feature")]
     NoFeature,
@@ -80,7 +80,7 @@ pub enum Fallback {
 #[derive(Resource, Debug)]
 pub struct GpuOffer {
     /// How many particles it has room for.
-    pub room: Result<u64, Fallback>,
+    pub room: Result<u64, FallbackReason>,
     /// Its kernels, which are compiled when an effect first wants them.
     pub kernels: Readiness,
 }
@@ -98,7 +98,7 @@ pub enum Readiness {
 
 impl Default for GpuOffer {
     fn default() -> Self {
-        Self { room: Err(Fallback::NoFeature), kernels: Readiness::Unwanted }
+        Self { room: Err(FallbackReason::NoFeature), kernels: Readiness::Unwanted }
     }
 }
 
@@ -126,13 +126,13 @@ pub(crate) struct Needs<'w, 's> {
 
 impl Needs<'_, '_> {
     /// The colliders that only the CPU can test.
-    fn intricate_colliders(&self) -> Vec<(Scope, Fallback)> {
+    fn intricate_colliders(&self) -> Vec<(Scope, FallbackReason)> {
         let mut found = Vec::new();
         for (entity, (own, _)) in &self.colliders {
             let why = match own.map(|own| &own.shape) {
-                Some(ColliderShape::Mesh(_)) => Fallback::MeshCollider,
+                Some(ColliderShape::Mesh(_)) => FallbackReason::MeshCollider,
                 Some(_) => continue,
-                None => Fallback::AvianCollider,
+                None => FallbackReason::AvianCollider,
             };
             found.push((self.layers.scope(entity), why));
         }
@@ -144,17 +144,17 @@ impl Needs<'_, '_> {
         &self,
         player: Entity,
         parts: Option<&EffectParts>,
-        colliders: &[(Scope, Fallback)],
+        colliders: &[(Scope, FallbackReason)],
         room: u64,
-    ) -> Result<(), Fallback> {
+    ) -> Result<(), FallbackReason> {
         let parts = parts.into_iter().flat_map(|parts| parts.iter());
         let mut needed = 0;
         for (entity, state, part, kind) in self.pools.iter_many(parts.chain([player])) {
             let emitter = match kind {
                 (Some(emitter), ..) if emitter.storage == Storage::Pool => emitter,
-                (Some(_), ..) => return Err(Fallback::Entities),
-                (_, Some(_), _) => return Err(Fallback::Cloth),
-                _ => return Err(Fallback::Springs),
+                (Some(_), ..) => return Err(FallbackReason::Entities),
+                (_, Some(_), _) => return Err(FallbackReason::Cloth),
+                _ => return Err(FallbackReason::Springs),
             };
             let mut met =
                 colliders.iter().filter(|_| emitter.collision.response != Response::Ignore);
@@ -165,7 +165,7 @@ impl Needs<'_, '_> {
             }
             needed += state.source.most_alive();
         }
-        if needed > room { Err(Fallback::TooLarge { needed, room }) } else { Ok(()) }
+        if needed > room { Err(FallbackReason::TooLarge { needed, room }) } else { Ok(()) }
     }
 }
 
@@ -178,7 +178,7 @@ pub(crate) fn choose(
     )>,
     (needs, files): (Needs, Query<&crate::ParticleEffect>),
     (mut offer, mut holds): (ResMut<GpuOffer>, ResMut<Holds>),
-    mut logged: Local<Vec<std::mem::Discriminant<Fallback>>>,
+    mut logged: Local<Vec<std::mem::Discriminant<FallbackReason>>>,
 ) {
     let mut colliders = None;
     for (name, mut status, mut playback, (own, instance, parts)) in &mut players {
@@ -187,7 +187,7 @@ pub(crate) fn choose(
         let fallback = match (wanted, status.fallback) {
             (Backend::Cpu, _) => None,
             // Colliders come and go, and an effect should not start again each time.
-            (_, Some(Fallback::MeshCollider | Fallback::AvianCollider))
+            (_, Some(FallbackReason::MeshCollider | FallbackReason::AvianCollider))
                 if playback.has_started() =>
             {
                 continue;

@@ -14,6 +14,7 @@ use crate::{
 #[derive(Component, Debug, Clone, Copy, Reflect)]
 #[reflect(Component)]
 #[require(Transform)]
+#[non_exhaustive]
 pub struct Follows {
     /// The entity that it follows.
     pub target: Entity,
@@ -25,6 +26,11 @@ impl Follows {
     /// Follows `target` with no offset.
     pub fn new(target: Entity) -> Self {
         Self { target, offset: Transform::IDENTITY }
+    }
+
+    /// Sets [`offset`](Self::offset).
+    pub fn with_offset(self, offset: Transform) -> Self {
+        Self { offset, ..self }
     }
 }
 

@@ -9,11 +9,19 @@ use crate::{ClothState, PoolStep};
 /// would. Remove it to let go, and the particle keeps its speed.
 #[derive(Component, Debug, Clone, Copy, PartialEq, Reflect)]
 #[reflect(Component)]
+#[non_exhaustive]
 pub struct Grab {
     /// The particle's key in the entity's `Particles`.
     pub key: u32,
     /// The point, in the world.
     pub target: Vec3,
+}
+
+impl Grab {
+    /// Drags the particle with this key toward `target`.
+    pub fn new(key: u32, target: Vec3) -> Self {
+        Self { key, target }
+    }
 }
 
 /// The part of the way to the target that is covered in a step.

@@ -37,7 +37,7 @@ mod structure;
 pub mod track;
 
 pub use asset::EffectAsset;
-pub use backend::{BackendStatus, Fallback, GpuOffer, Readiness};
+pub use backend::{BackendStatus, FallbackReason, GpuOffer, Readiness};
 pub use burst::EffectBurst;
 pub use cloth::{Anchors, ClothState};
 pub use collider::{AwaitsAsset, ForeignCollider};

@@ -4,7 +4,7 @@ use bevy::{
     prelude::*,
     render::{Render, RenderApp, RenderSystems, view::prepare_windows},
 };
-use motes_ecs::{Fallback, FrameSystems, GpuOffer, MotesFrame, MotesSystems};
+use motes_ecs::{FallbackReason, FrameSystems, GpuOffer, MotesFrame, MotesSystems};
 use motes_render::resident::ResidentSystems;
 
 use crate::{
@@ -24,7 +24,7 @@ impl Plugin for GpuPlugin {
     fn finish(&self, app: &mut App) {
         let gate = Gate::default();
         let Some(render) = app.get_sub_app_mut(RenderApp) else {
-            app.world_mut().resource_mut::<GpuOffer>().room = Err(Fallback::NoRenderer);
+            app.world_mut().resource_mut::<GpuOffer>().room = Err(FallbackReason::NoRenderer);
             return;
         };
         render

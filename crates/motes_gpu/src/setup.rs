@@ -5,7 +5,7 @@ use bevy::{
     render::renderer::{RenderAdapter, RenderDevice, RenderQueue},
     tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
 };
-use motes_ecs::{EmitterState, Fallback, GpuOffer, Readiness};
+use motes_ecs::{EmitterState, FallbackReason, GpuOffer, Readiness};
 use wgpu::{DownlevelFlags, Features};
 
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// How many particles the device has room for, whatever they keep.
-fn room(device: &RenderDevice, adapter: &RenderAdapter) -> Result<u64, Fallback> {
+fn room(device: &RenderDevice, adapter: &RenderAdapter) -> Result<u64, FallbackReason> {
     let wanted = DownlevelFlags::COMPUTE_SHADERS
         | DownlevelFlags::INDIRECT_EXECUTION
         | DownlevelFlags::VERTEX_STORAGE;
@@ -26,7 +26,7 @@ fn room(device: &RenderDevice, adapter: &RenderAdapter) -> Result<u64, Fallback>
         && limits.max_storage_buffers_per_shader_stage >= STORAGE_BUFFERS
         && limits.max_compute_workgroups_per_dimension >= u16::MAX.into();
     let room = most_rows(device.wgpu_device()) / Columns::WithHit as u32;
-    is_able.then_some(room.into()).ok_or(Fallback::NoCompute)
+    is_able.then_some(room.into()).ok_or(FallbackReason::NoCompute)
 }
 
 pub fn set_up(
@@ -61,7 +61,8 @@ pub fn set_up(
         }
         Err(error) => {
             error!("the GPU back end's kernels do not compile on this device: {error}");
-            *offer = GpuOffer { room: Err(Fallback::NoCompute), kernels: Readiness::Unwanted };
+            *offer =
+                GpuOffer { room: Err(FallbackReason::NoCompute), kernels: Readiness::Unwanted };
         }
     }
 }

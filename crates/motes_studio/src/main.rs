@@ -9,6 +9,8 @@ mod picture_file;
 mod props;
 mod source;
 mod stage;
+#[cfg(target_family = "wasm")]
+mod web;
 mod window;
 
 use std::process::ExitCode;
@@ -22,8 +24,7 @@ use crate::{
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
-        None if window::has_display() => window::open(None, &Default::default()),
-        None => commands::render::gallery(),
+        None => studio(),
         Some(Command::Open { effect, tuning }) => window::open(Some(&effect), &tuning),
         Some(Command::List) => commands::list(),
         Some(Command::New { file, from }) => commands::new::run(&file, &from),
@@ -38,4 +39,15 @@ fn main() -> ExitCode {
         Err(error) => eprintln!("motes: {error}"),
     }
     ExitCode::FAILURE
+}
+
+#[cfg(target_family = "wasm")]
+use web::open as studio;
+
+#[cfg(not(target_family = "wasm"))]
+fn studio() -> error::Result {
+    match window::has_display() {
+        true => window::open(None, &Default::default()),
+        false => commands::render::gallery(),
+    }
 }

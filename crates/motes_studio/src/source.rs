@@ -65,25 +65,34 @@ impl Source {
         }
     }
 
-    /// A picture or a shader, by the path that the effect gives.
-    pub fn file_bytes(&self, written: &str) -> io::Result<Vec<u8>> {
-        let Self::File(file) = self else { return Scene::file(written).map(Vec::from) };
-        let path = file.asset.resolve_embed_str(written).map_err(io::Error::other)?;
-        if path.is_unapproved() || path.source() != file.asset.source() {
-            let root = file.root.display();
-            return Err(io::Error::other(format!("it lies outside the asset folder, {root}")));
+    /// Its path from the asset folder.
+    pub fn asset_path(&self) -> AssetPath<'static> {
+        match self {
+            Self::BuiltIn(scene) => scene.name().into(),
+            Self::File(file) => file.asset.clone(),
         }
-        let path = file.root.join(path.path());
-        read(&path).map_err(|why| match why.kind() {
-            io::ErrorKind::NotFound => {
-                io::Error::other(format!("there is no file {}", path.display()))
-            }
-            _ => why,
-        })
+    }
+
+    /// A picture or a shader, by its path from the asset folder.
+    fn file_bytes(&self, path: &str) -> io::Result<Vec<u8>> {
+        let Self::File(file) = self else { return Scene::file(path).map(Vec::from) };
+        let path = file.root.join(path);
+        if !path.is_file() {
+            return Err(io::Error::other(format!("there is no file {}", path.display())));
+        }
+        read(&path)
     }
 
     pub fn load(&self) -> Result<EffectAsset> {
-        Ok(EffectAsset::from_bytes(&self.name(), &self.bytes()?, |path| self.file_bytes(path))?)
+        self.load_noting(|_, _| {})
+    }
+
+    /// `note` is given the path and the contents of each picture and shader.
+    pub fn load_noting(&self, mut note: impl FnMut(&str, &[u8])) -> Result<EffectAsset> {
+        let read_file = |path: &str| self.file_bytes(path).inspect(|bytes| note(path, bytes));
+        let loaded =
+            EffectAsset::from_bytes(&self.asset_path().to_string(), &self.bytes()?, read_file);
+        Ok(loaded.map_err(|error| error.in_file(&self.name()))?)
     }
 }
 

@@ -189,3 +189,56 @@ fn render_draws_the_moment_and_the_run() {
     assert_eq!(frames.iter().map(|frame| frame.delay().numer_denom_ms().0).sum::<u32>(), 1000);
     assert_eq!(frames[15].buffer().get_pixel(110, 45).0, [255, 0, 0, 255]);
 }
+
+#[test]
+fn odd_names_stay_text_and_a_file_finds_its_pictures_from_anywhere() {
+    let folder = TempDir::new().unwrap();
+    let (folder, name) = (folder.path(), "=a,\"b\"\n");
+    fs::create_dir_all(folder.join("assets/fx")).unwrap();
+    image::RgbImage::new(1, 1).save(folder.join("assets/dot.png")).unwrap();
+    image::RgbImage::new(1, 1).save(folder.join("secret.png")).unwrap();
+    let text = |picture: &str| {
+        format!(
+            "(emitters: [(name: {name:?}, bursts: [1], look: Billboard(Texture({picture:?})))])"
+        )
+    };
+    fs::write(folder.join("assets/fx/a.effect.ron"), text("../dot.png")).unwrap();
+    assert_eq!(
+        simulate(folder, "assets/fx/a.effect.ron --seconds 0.1")["emitters"][name]["live"],
+        1
+    );
+    succeeds(folder, "new copy/b.effect.ron --from assets/fx/a.effect.ron");
+    succeeds(folder, "check copy/b.effect.ron");
+
+    fs::write(folder.join("assets/fx/a.effect.ron"), text("../../secret.png")).unwrap();
+    fails(command(folder, "check assets/fx/a.effect.ron"), 1, "assets/fx/a.effect.ron:1:");
+}
+
+/// Bevy keeps some of a device's limits for the life of a process, so each picture has its own.
+#[test]
+fn every_scene_looks_the_same_within_the_limits_of_webgl2() {
+    let folder = TempDir::new().unwrap();
+    for scene in bevy_motes::scenes::Scene::all() {
+        let (name, moment) = (scene.name(), scene.load().unwrap().effect().preview.moment.min(3.0));
+        let fewer = if name == "galaxy" { "--set stars=0.05" } else { "" };
+        let runs = ["functionality", "webgl2"].map(|limits| {
+            let line = format!(
+                "render {name} --seconds {moment} --size 160x90 --out {limits}.png {fewer}"
+            );
+            (
+                command(folder.path(), &line).env("WGPU_SETTINGS_PRIO", limits).spawn().unwrap(),
+                limits,
+            )
+        });
+        let [full, limited] = runs.map(|(mut run, limits)| {
+            assert!(run.wait().unwrap().success(), "{name} with {limits}");
+            image::open(folder.path().join(format!("{limits}.png"))).unwrap().into_rgb8()
+        });
+        let distance = |other: &mut dyn Iterator<Item = &u8>| -> u32 {
+            full.iter().zip(other).map(|(a, b)| u32::from(a.abs_diff(*b))).sum()
+        };
+        let (detail, difference) =
+            (distance(&mut full[(0, 0)].0.iter().cycle()), distance(&mut limited.iter()));
+        assert!(detail > 3000 && difference < detail / 10, "{name}: {difference} of {detail}");
+    }
+}

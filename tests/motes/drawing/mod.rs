@@ -15,6 +15,10 @@ use bevy::{
     core_pipeline::tonemapping::{DebandDither, Tonemapping},
     log::LogPlugin,
     prelude::*,
+    render::{
+        RenderPlugin,
+        settings::{WgpuLimits, WgpuSettings, WgpuSettingsPriority},
+    },
 };
 use bevy_motes::{DrawStats, prelude::*};
 use image::RgbImage;
@@ -41,11 +45,31 @@ impl Studio {
         Self::with(offscreen::plugins())
     }
 
+    pub fn on(backend: Backend) -> Self {
+        Self(Self::new().0.using(backend))
+    }
+
     pub fn with(plugins: bevy::app::PluginGroupBuilder) -> Self {
+        Self(Sim::of(Self::bare(plugins), 60.0))
+    }
+
+    pub fn limited(settings: WgpuSettings) -> Self {
+        let render_creation = settings.into();
+        let render =
+            RenderPlugin { render_creation, synchronous_pipeline_compilation: true, ..default() };
+        Self::with(offscreen::plugins().set(render))
+    }
+
+    pub fn webgl2() -> Self {
+        let limits = WgpuLimits::downlevel_webgl2_defaults();
+        Self::limited(WgpuSettings { priority: WgpuSettingsPriority::WebGL2, limits, ..default() })
+    }
+
+    fn bare(plugins: bevy::app::PluginGroupBuilder) -> App {
         capture_log();
         let mut app = App::new();
         app.add_plugins(plugins.disable::<LogPlugin>()).insert_resource(ClearColor(Color::BLACK));
-        Self(Sim::of(app, 60.0))
+        app
     }
 
     pub fn view_of_size(&mut self, size: UVec2, camera: impl Bundle) -> View {

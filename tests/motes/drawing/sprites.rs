@@ -75,9 +75,8 @@ fn the_built_in_textures_draw_and_stay_clear_at_their_corners() {
     }
 }
 
-#[test]
-fn a_streak_covers_the_last_of_its_flight_and_is_a_square_head_on() {
-    let mut studio = Studio::new();
+fn a_streak_covers_the_last_of_its_flight_and_is_a_square_head_on(backend: Backend) {
+    let mut studio = Studio::on(backend);
     let views = [studio.view_2d(), studio.view_3d()];
     // The first one's centre is out of view.
     for (start, velocity, area, lit) in [
@@ -259,3 +258,5 @@ fn a_light_follows_its_particle_and_lights_the_scene() {
     studio.hold_at(effect, 3.1);
     assert_eq!(studio.shoot(&view).lit_area(), 0.0);
 }
+
+on_both_back_ends!(a_streak_covers_the_last_of_its_flight_and_is_a_square_head_on);

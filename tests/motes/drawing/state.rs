@@ -16,9 +16,8 @@ fn square(size: f32) -> (Emitter, Billboard) {
     (emitter, Billboard { shape: SpriteShape::Square, ..default() })
 }
 
-#[test]
-fn a_despawned_or_hidden_effect_leaves_the_empty_scene() {
-    let mut studio = Studio::new();
+fn a_despawned_or_hidden_effect_leaves_the_empty_scene(backend: Backend) {
+    let mut studio = Studio::on(backend);
     studio.insert_resource(ClearColor(Color::srgb(0.3, 0.3, 0.3)));
     let views = [studio.view_2d(), studio.view_3d()];
     let empty = studio.shoot(&views[0]);
@@ -38,8 +37,7 @@ fn a_despawned_or_hidden_effect_leaves_the_empty_scene() {
     }
 }
 
-#[test]
-fn effects_may_be_spawned_from_anywhere() {
+fn effects_may_be_spawned_from_anywhere(backend: Backend) {
     #[derive(Event)]
     struct Go;
     #[derive(Resource)]
@@ -48,7 +46,7 @@ fn effects_may_be_spawned_from_anywhere() {
         commands.spawn(ParticleEffect(handle.0.clone()));
         commands.spawn(ParticleEffect(handle.0.clone())).despawn();
     }
-    let mut studio = Studio::new();
+    let mut studio = Studio::on(backend);
     let view = studio.view_3d();
     let handle = studio.add(read(one_emitter("rate: 600")).unwrap());
     studio.spawn(ParticleEffect(handle.clone()));
@@ -71,9 +69,8 @@ fn effects_may_be_spawned_from_anywhere() {
     assert!(effects.iter().all(|&effect| !studio.pool(effect).is_empty()));
 }
 
-#[test]
-fn effects_that_differ_only_in_texture_keep_their_own() {
-    let mut studio = Studio::new();
+fn effects_that_differ_only_in_texture_keep_their_own(backend: Backend) {
+    let mut studio = Studio::on(backend);
     let view = studio.view_3d();
     let colors = [(-3.0, [255, 0, 0]), (0.0, [0, 255, 0]), (3.0, [0, 0, 255])];
     for (x, [r, g, b]) in colors {
@@ -93,10 +90,12 @@ fn effects_that_differ_only_in_texture_keep_their_own() {
     colors.iter().for_each(|(x, color)| assert_eq!(shot.at(*x, 0.0), *color));
 }
 
-#[test]
-fn a_short_burst_in_a_cold_app_is_seen_whole() {
+fn a_short_burst_in_a_cold_app_is_seen_whole(backend: Backend) {
     // Pipelines compile in the background here, as in a game.
-    let mut studio = Studio::with(offscreen::plugins().set(RenderPlugin::default()));
+    let mut studio = Studio(
+        Sim::of(Studio::bare(offscreen::plugins().set(RenderPlugin::default())), 60.0)
+            .using(backend),
+    );
     let view = studio.view_3d();
     let effect = studio
         .play("bursts: [500], lifetime: 0.2, shape: Box(8, 8, 0), look: Billboard(shape: Square)");
@@ -109,9 +108,8 @@ fn a_short_burst_in_a_cold_app_is_seen_whole() {
     within(studio.snap(&view).lit_area(), 4.65..=5.0);
 }
 
-#[test]
-fn bounds_follow_the_particles_and_their_size() {
-    let mut studio = Studio::new();
+fn bounds_follow_the_particles_and_their_size(backend: Backend) {
+    let mut studio = Studio::on(backend);
     let view = studio.view_3d();
     let straddling = studio.spawn((square(10.0), Transform::from_xyz(7.0, 0.0, 0.0)));
     near(studio.shoot(&view).lit_area(), 30.0, 0.1);
@@ -127,7 +125,8 @@ fn bounds_follow_the_particles_and_their_size() {
     let left = 1.0 - studio.get::<Playback>(unseen).time();
     studio.run(left - 1.0 / 60.0);
     assert!(!studio.get::<Playback>(unseen).is_finished());
-    studio.frame();
+    // The GPU's news is a little late.
+    studio.run(if backend == Backend::Cpu { 1.0 } else { 4.0 } / 60.0);
     assert!(studio.get::<Playback>(unseen).is_finished());
 }
 
@@ -158,9 +157,8 @@ fn instances_of_one_look_share_a_draw_call_and_finished_ones_cost_none() {
     assert_eq!(studio.stats(), DrawStats::default());
 }
 
-#[test]
-fn layers_choose_cameras_and_each_sees_a_full_quad() {
-    let mut studio = Studio::new();
+fn layers_choose_cameras_and_each_sees_a_full_quad(backend: Backend) {
+    let mut studio = Studio::on(backend);
     let [front, side, blind] = [(); 3].map(|()| studio.view_3d());
     studio.change(front.camera, RenderLayers::layer(2));
     let from_side = Transform::from_xyz(20.0, 0.0, 0.0).looking_at(Vec3::ZERO, Vec3::Y);
@@ -171,9 +169,8 @@ fn layers_choose_cameras_and_each_sees_a_full_quad() {
     assert_eq!(studio.pool(effect).tally().born, 1);
 }
 
-#[test]
-fn a_blended_mesh_hides_what_is_behind_it_and_not_what_is_in_front() {
-    let mut studio = Studio::new();
+fn a_blended_mesh_hides_what_is_behind_it_and_not_what_is_in_front(backend: Backend) {
+    let mut studio = Studio::on(backend);
     let view = studio.view_3d();
     let glass = StandardMaterial {
         base_color: Color::BLACK,
@@ -210,3 +207,31 @@ fn in_2d_effects_are_layered_among_sprites_by_z_and_then_by_file_order() {
         expected
     );
 }
+
+fn nothing_is_drawn_beneath_a_thin_slab(backend: Backend) {
+    let mut studio = Studio(Sim::of(Studio::bare(offscreen::plugins()), 144.0).using(backend));
+    let view = studio.view_3d();
+    studio.spawn(ParticleCollider::new(ColliderShape::Box(vec3(99.0, 0.01, 99.0))));
+    studio.play(
+        "position: (0, 7, 0), shape: Box(8, 12, 0), bursts: [10000], lifetime: 9, velocity: (y: -100), \
+        collision: (restitution: 0.1), look: Billboard(Square)",
+    );
+    studio.run(2.0 / 144.0);
+    for _ in 0..20 {
+        studio.frame();
+        let shot = studio.snap(&view);
+        let mut below = shot.0.enumerate_pixels().filter(|(_, y, _)| *y >= 50);
+        assert!(shot.lit_area() > 1.0 && below.all(|(.., pixel)| pixel.0 == [0; 3]));
+    }
+}
+
+on_both_back_ends!(
+    a_despawned_or_hidden_effect_leaves_the_empty_scene,
+    effects_may_be_spawned_from_anywhere,
+    effects_that_differ_only_in_texture_keep_their_own,
+    a_short_burst_in_a_cold_app_is_seen_whole,
+    bounds_follow_the_particles_and_their_size,
+    layers_choose_cameras_and_each_sees_a_full_quad,
+    a_blended_mesh_hides_what_is_behind_it_and_not_what_is_in_front,
+    nothing_is_drawn_beneath_a_thin_slab,
+);

@@ -4,10 +4,6 @@ use bevy::{
     camera::Hdr,
     core_pipeline::prepass::{DeferredPrepass, DepthPrepass, MotionVectorPrepass, NormalPrepass},
     prelude::*,
-    render::{
-        RenderPlugin,
-        settings::{WgpuSettings, WgpuSettingsPriority},
-    },
 };
 
 use super::*;
@@ -40,9 +36,8 @@ fn perspective(studio: &mut Studio) -> View {
     studio.view((Camera3d::default(), Transform::from_xyz(0.0, 0.0, 12.0)))
 }
 
-#[test]
-fn all_16_mixes_of_hdr_msaa_prepass_and_tonemapping() {
-    let mut studio = Studio::new();
+fn all_16_mixes_of_hdr_msaa_prepass_and_tonemapping(backend: Backend) {
+    let mut studio = Studio::on(backend);
     red_things(&mut studio);
     // One camera, changed while it runs.
     let view = perspective(&mut studio);
@@ -87,9 +82,8 @@ fn a_2d_camera_with_hdr_msaa_and_tonemapping() {
     all_red(&mut studio, &view, "HDR");
 }
 
-#[test]
-fn fog_veils_particles_and_only_dims_those_that_add_light() {
-    let mut studio = Studio::new();
+fn fog_veils_particles_and_only_dims_those_that_add_light(backend: Backend) {
+    let mut studio = Studio::on(backend);
     let view = studio.view_3d();
     let falloff = FogFalloff::Linear { start: 0.0, end: 80.0 };
     studio.change(
@@ -111,16 +105,14 @@ fn fog_veils_particles_and_only_dims_those_that_add_light() {
 
 #[test]
 fn within_the_limits_of_webgl2() {
-    let limits = bevy::render::settings::WgpuLimits::downlevel_webgl2_defaults();
-    let settings = WgpuSettings { priority: WgpuSettingsPriority::WebGL2, limits, ..default() };
-    let render = RenderPlugin {
-        render_creation: settings.into(),
-        synchronous_pipeline_compilation: true,
-        ..default()
-    };
-    let mut studio = Studio::with(offscreen::plugins().set(render));
+    let mut studio = Studio::webgl2();
     red_things(&mut studio);
     for view in [studio.view_2d(), perspective(&mut studio)] {
         all_red(&mut studio, &view, "WebGL2");
     }
 }
+
+on_both_back_ends!(
+    all_16_mixes_of_hdr_msaa_prepass_and_tonemapping,
+    fog_veils_particles_and_only_dims_those_that_add_light,
+);

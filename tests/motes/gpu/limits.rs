@@ -1,23 +1,14 @@
 //! Counts, the device's limits, and what falls back to the CPU.
 
 use bevy::render::{
-    RenderApp, RenderPlugin,
+    RenderApp,
     render_resource::PipelineCache,
-    settings::{WgpuLimits, WgpuSettings, WgpuSettingsPriority},
+    settings::{WgpuLimits, WgpuSettings},
 };
-use bevy_motes::{Fallback, GpuStats};
+use bevy_motes::{FallbackReason, GpuStats};
 
 use super::*;
 use crate::{drawing::ONE, reload::replace};
-
-fn limited(settings: WgpuSettings) -> Studio {
-    let render = RenderPlugin {
-        render_creation: settings.into(),
-        synchronous_pipeline_compilation: true,
-        ..default()
-    };
-    Studio::with(offscreen::plugins().set(render))
-}
 
 fn cost(studio: &Studio) -> GpuStats {
     *studio.world().resource()
@@ -68,12 +59,12 @@ fn finished_bursts_cost_nothing_and_capacity_is_free() {
 fn what_needs_the_cpu_falls_back_and_says_why() {
     let triangle = "Mesh(positions: [(0, 0, 0), (1, 0, 0), (0, 0, 1)], indices: [0, 1, 2])";
     let cases = [
-        (one_emitter("rate: 60, storage: Entities"), Fallback::Entities),
-        ("(cloths: [()])".into(), Fallback::Cloth),
-        (r#"(structures: [(particles: [(name: "a")])])"#.into(), Fallback::Springs),
+        (one_emitter("rate: 60, storage: Entities"), FallbackReason::Entities),
+        ("(cloths: [()])".into(), FallbackReason::Cloth),
+        (r#"(structures: [(particles: [(name: "a")])])"#.into(), FallbackReason::Springs),
         (
             format!("(emitters: [(rate: 60)], colliders: [(shape: {triangle})])"),
-            Fallback::MeshCollider,
+            FallbackReason::MeshCollider,
         ),
     ];
     let mut studio = Studio::new();
@@ -91,7 +82,7 @@ fn what_needs_the_cpu_falls_back_and_says_why() {
 
     studio.spawn((avian3d::prelude::Collider::sphere(1.0), Transform::IDENTITY));
     studio.run(0.1);
-    assert_eq!(studio.status(other).fallback(), Some(Fallback::AvianCollider));
+    assert_eq!(studio.status(other).fallback(), Some(FallbackReason::AvianCollider));
 }
 
 #[test]
@@ -118,20 +109,18 @@ fn editing_a_number_compiles_no_pipeline() {
 
 #[test]
 fn webgl2_falls_back_and_draws() {
-    let limits = WgpuLimits::downlevel_webgl2_defaults();
-    let mut studio =
-        limited(WgpuSettings { priority: WgpuSettingsPriority::WebGL2, limits, ..default() });
+    let mut studio = Studio::webgl2();
     let view = studio.view_2d();
     let effect = studio
         .play_on(Backend::Gpu, &one_emitter(&format!("{ONE}, size: 2, look: Billboard(Square)")));
     near(studio.shoot(&view).lit_area(), 4.0, 0.01);
-    assert_eq!(studio.status(effect).fallback(), Some(Fallback::NoCompute));
+    assert_eq!(studio.status(effect).fallback(), Some(FallbackReason::NoCompute));
 }
 
 #[test]
 fn what_is_too_large_for_a_binding_falls_back_or_is_dropped() {
     let small = WgpuLimits { max_storage_buffer_binding_size: 1 << 22, ..default() };
-    let mut studio = limited(WgpuSettings { constrained_limits: Some(small), ..default() });
+    let mut studio = Studio::limited(WgpuSettings { constrained_limits: Some(small), ..default() });
     let view = studio.view_2d();
     let burst = |count: u32| {
         one_emitter(&format!(
@@ -142,7 +131,8 @@ fn what_is_too_large_for_a_binding_falls_back_or_is_dropped() {
     let many = [(); 5].map(|()| studio.play_on(Backend::Gpu, &burst(30_000)));
     studio.start();
     assert!(studio.shoot(&view).lit_area() > 0.1);
-    let Some(Fallback::TooLarge { needed: 90_000, .. }) = studio.status(large).fallback() else {
+    let Some(FallbackReason::TooLarge { needed: 90_000, .. }) = studio.status(large).fallback()
+    else {
         panic!("{:?}", studio.status(large))
     };
     let tallies = many.map(|effect| studio.read_one(effect).tally());

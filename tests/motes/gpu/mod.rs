@@ -8,15 +8,10 @@ mod parity;
 mod pictures;
 mod reports;
 
-use std::{
-    thread::sleep,
-    time::{Duration, Instant},
-};
-
 use bevy::prelude::*;
 use bevy_motes::{BackendStatus, EffectParts, prelude::*, read_particles};
 
-use crate::{drawing::Studio, harness::*, offscreen};
+use crate::{drawing::Studio, harness::*};
 
 /// One effect with one seed, on the CPU and on the GPU.
 type Twins = [Entity; 2];
@@ -30,16 +25,6 @@ impl Studio {
 
     fn twins(&mut self, text: &str) -> Twins {
         [Backend::Cpu, Backend::Gpu].map(|backend| self.play_on(backend, text))
-    }
-
-    /// Runs frames that take no time, until every effect has started.
-    fn start(&mut self) {
-        let (players, began) = (self.all::<Playback>(), Instant::now());
-        while !players.iter().all(|&player| self.get::<Playback>(player).has_started()) {
-            assert!(began.elapsed().as_secs() < 300, "an effect never started");
-            offscreen::advance(&mut self.app, Duration::ZERO);
-            sleep(Duration::from_millis(2));
-        }
     }
 
     fn status(&self, effect: Entity) -> BackendStatus {

@@ -62,10 +62,13 @@ settings! {
     }
 
     fn check(&self) {
-        let vertices = self.shape.vertices();
-        if vertices.len() > MAX_PARTICLES {
-            return Err(Problem::expected("a mesh of at most 1048576 vertices", vertices.len()));
+        if self.shape.vertex_count() > MAX_PARTICLES {
+            return Err(Problem::expected("a mesh of at most 1048576 vertices", self.shape.vertex_count()));
         }
+        if self.pins.len() > MAX_PINS {
+            return Err(Problem::expected(format!("at most {MAX_PINS} pins"), self.pins.len()));
+        }
+        let vertices = self.shape.vertices();
         for (index, pin) in self.pins.iter().enumerate() {
             pin.on.check_against(&self.shape, &vertices).map_err(|found| {
                 Problem::expected(format!("`pins[{index}]` to select some of the cloth"), found)
@@ -75,7 +78,8 @@ settings! {
     }
 }
 
-const MAX_PARTICLES: usize = 1 << 20;
+const MAX_PARTICLES: u64 = 1 << 20;
+const MAX_PINS: usize = 256;
 
 choice! {
     /// A cloth's particles at rest.

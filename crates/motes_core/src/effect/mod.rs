@@ -18,6 +18,7 @@ mod part;
 pub mod preview;
 mod ribbon;
 pub mod shape;
+mod size;
 mod structure;
 mod value;
 mod vector_field;
@@ -126,7 +127,9 @@ impl Effect {
             "force_fields",
             self.force_fields.iter_mut().map(|part| &mut part.placement),
         )?;
+        self.check_cloths()?;
         setting::validate(self)?;
+        self.check_size()?;
         parent::check_families(&self.emitters)?;
 
         for (index, binding) in self.preview.pointer.iter().enumerate() {

@@ -20,7 +20,7 @@ pub use syntax::Node;
 
 use crate::{
     EffectError, Picture, PictureError, Problem, Wgsl, WgslError,
-    effect::{Effect, FORMAT_VERSION, Parameter},
+    effect::{Effect, FORMAT_VERSION, Parameter, Shape, SolidShape},
     setting::{self, FieldPath, Setting, Step},
 };
 
@@ -65,7 +65,9 @@ impl EffectFile {
         self.effect.validate().map_err(|error| self.locate(error))?;
 
         // Every position of every slider must be playable.
-        for parameter in &self.effect.parameters.0 {
+        let is_followed = |index: &usize| self.bindings.iter().any(|(_, bound)| bound == index);
+        let parameters = &self.effect.parameters.0;
+        for parameter in (0..parameters.len()).filter(is_followed).map(|index| &parameters[index]) {
             for end in [parameter.range.0, parameter.range.1] {
                 self.with_parameters([(parameter.name.as_str(), end)])?;
             }
@@ -177,6 +179,29 @@ impl EffectFile {
         self.attached.extend(contents.ok().map(|file| (path.to_owned(), file)));
         // Some rules depend on a picture's size.
         failure.map_or_else(|| self.effect.validate(), Err).map_err(|error| self.locate(error))
+    }
+
+    /// Refuses a mesh whose path is not `allowed`. The game loads those, so they are not attached.
+    pub fn check_meshes(&self, allowed: impl Fn(&str) -> bool) -> Result<(), EffectError> {
+        let (mut effect, mut result) = (self.effect.clone(), Ok(()));
+        let mut check = |field: &FieldPath, path: &str| {
+            if result.is_ok() && !path.is_empty() && !allowed(&path.replace('\\', "/")) {
+                let problem =
+                    Problem::expected("a path within the asset folder", format!("{path:?}"));
+                result = Err(self.locate(EffectError::new(field.clone(), problem)));
+            }
+        };
+        setting::for_each(&mut effect, |field, shape: &mut Shape| {
+            if let Shape::Model(path) = shape {
+                check(field, path);
+            }
+        });
+        setting::for_each(&mut effect, |field, shape: &mut SolidShape| {
+            if let SolidShape::Mesh(path) = shape {
+                check(field, path);
+            }
+        });
+        result
     }
 
     /// Replaces the picture of every emitter that emits from one, and returns how many do.

@@ -265,7 +265,9 @@ impl Reader {
 pub(crate) fn read_path(node: &Node, reader: &mut Reader) -> Result<String, EffectError> {
     let mut path = String::new();
     path.read(node, reader)?;
-    Ok(path.replace('\\', "/").replace("//", "/"))
+    let path = path.replace('\\', "/");
+    // The two slashes of an asset source stay, so that it is refused as one.
+    Ok(if path.find("://").is_some_and(|at| at > 1) { path } else { path.replace("//", "/") })
 }
 
 fn field_names(setting: &mut dyn Setting) -> Vec<&'static str> {

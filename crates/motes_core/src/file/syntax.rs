@@ -9,6 +9,7 @@ use serde::de::IgnoredAny;
 use crate::{EffectError, Problem, setting::FieldPath};
 
 const MAX_DEPTH: usize = 64;
+const MAX_VALUES: usize = 200_000;
 const EMPTY: &str = "the file is empty; an effect starts with `(version: 1,`";
 const QUOTES: &str = "text needs straight double quotes";
 
@@ -91,6 +92,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, EffectError> {
             "this is not UTF-8 text; save the file as UTF-8",
             position_of(&text, offset),
         )),
+        // Lines that end in a bare carriage return would all be part of the first comment.
+        None if !text.contains('\n') => Ok(text.replace('\r', "\n")),
         None => Ok(text.into_owned()),
     }
 }
@@ -106,12 +109,13 @@ pub(crate) fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
     }
 }
 
-pub(crate) fn parse(text: &str) -> Result<Node, EffectError> {
+pub(crate) fn parse(given: &str) -> Result<Node, EffectError> {
     // Each no-break space loses a byte below. These are the places where it has.
     let shortened =
-        text.match_indices('\u{a0}').enumerate().map(|(nth, (at, _))| at - nth).collect();
+        given.match_indices('\u{a0}').enumerate().map(|(nth, (at, _))| at - nth).collect();
     // Text pasted from a web page has no-break spaces.
-    let text = forward_slashes(text).replace('\u{a0}', " ") + "\n";
+    let text = without_bare_points(&forward_slashes(given)).replace('\u{a0}', " ") + "\n";
+    check_size(&text)?;
     // `ron2` gives each value's place, but its recovery from some mistakes never ends, as on a
     // file cut off within a list. So it sees only text that `ron` has accepted.
     let options = ron::Options::default().with_recursion_limit(MAX_DEPTH);
@@ -124,7 +128,18 @@ pub(crate) fn parse(text: &str) -> Result<Node, EffectError> {
         };
         syntax(message, start(error.span()))
     })?;
-    Converter { shortened }.node(document.value.as_ref().ok_or_else(|| syntax(EMPTY, (1, 1)))?)
+    Converter { given, shortened }
+        .node(document.value.as_ref().ok_or_else(|| syntax(EMPTY, (1, 1)))?)
+}
+
+/// Each value takes about a kilobyte while it is read, so they are counted first, by their commas.
+fn check_size(text: &str) -> Result<(), EffectError> {
+    match text.match_indices(',').nth(MAX_VALUES) {
+        Some((at, _)) => {
+            Err(syntax(format!("a file has at most {MAX_VALUES} values"), position_of(text, at)))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Turns `\` into `/` in quoted file names, where RON would take it for an escape. Every
@@ -140,6 +155,38 @@ fn forward_slashes(text: &str) -> String {
         false => piece.to_owned(),
     };
     text.split('"').map(fix).collect::<Vec<_>>().join("\"")
+}
+
+/// `ron2` cannot read `5.` or `.5`, so it is shown a zero for the point. Numbers are then taken from
+/// the text that was given.
+fn without_bare_points(text: &str) -> String {
+    let (mut tidy, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(at) = rest.find(['"', '/', '.']) {
+        let (before, after) = (&rest[..at], &rest[at + 1..]);
+        let end_of =
+            |closing: &str| after.find(closing).map_or(after.len(), |at| at + closing.len());
+        let skipped = match &rest.as_bytes()[at..] {
+            [b'/', b'/', ..] => end_of("\n"),
+            [b'/', b'*', ..] => end_of("*/"),
+            [b'"', ..] => {
+                let mut is_escaped = false;
+                let closes = |c: char| {
+                    let closes = c == '"' && !is_escaped;
+                    is_escaped = c == '\\' && !is_escaped;
+                    closes
+                };
+                after.find(closes).map_or(after.len(), |at| at + 1)
+            }
+            _ => 0,
+        };
+        let sides = [before.chars().next_back(), after.chars().next()];
+        let digits = sides.iter().flatten().filter(|side| side.is_ascii_digit()).count();
+        let is_range = sides.contains(&Some('.')) || before.is_empty() && tidy.ends_with('.');
+        let is_bare = rest[at..].starts_with('.') && digits == 1 && !is_range;
+        tidy.extend([before, if is_bare { "0" } else { &rest[at..=at + skipped] }]);
+        rest = &after[skipped..];
+    }
+    tidy + rest
 }
 
 fn syntax(message: impl Into<String>, position: (usize, usize)) -> EffectError {
@@ -184,6 +231,16 @@ fn explain(error: &SpannedError, text: &str) -> EffectError {
         }
         (Some('“' | '”' | '‘' | '’'), _) | (_, Error::ExpectedChar) => QUOTES.to_owned(),
         (Some('#'), _) => "a colour needs double quotes, and a comment starts with `//`".to_owned(),
+        (Some(odd), _) if !odd.is_ascii() && !odd.is_alphabetic() || odd.is_control() => {
+            format!("the character {odd:?} (U+{:04X}) does not belong here; retype it", odd as u32)
+        }
+        (Some(';'), _) => "found `;`; a comma goes between fields".to_owned(),
+        (Some(next), _)
+            if before.ends_with(|c: char| c.is_ascii_digit())
+                && (next == '%' || next.is_alphabetic()) =>
+        {
+            "write a number with no unit after it".to_owned()
+        }
         (Some('='), _) => "found `=`; a field is written `name: value`".to_owned(),
         (Some(bracket @ (')' | ']' | '}')), _) => {
             format!("`{bracket}` does not match the bracket that is open, or a value is missing")
@@ -203,11 +260,12 @@ fn start(span: &ron2::error::Span) -> (usize, usize) {
     (span.start.line, span.start.col)
 }
 
-struct Converter {
+struct Converter<'a> {
+    given: &'a str,
     shortened: Vec<usize>,
 }
 
-impl Converter {
+impl Converter<'_> {
     /// From the text that was parsed to the text that was given.
     fn offset(&self, offset: usize) -> usize {
         offset + self.shortened.partition_point(|&at| at < offset)
@@ -220,10 +278,10 @@ impl Converter {
             Expr::Unit(_) => Kind::Fields(Vec::new()),
             Expr::Bool(value) => Kind::Bool(value.value),
             Expr::String(text) => Kind::Text(text.value.clone()),
-            Expr::Number(number) => {
-                let wrong =
-                    |_| syntax(format!("`{}` is not a decimal number", number.raw), position);
-                Kind::Number(number.raw.replace('_', "").parse().map_err(wrong)?)
+            Expr::Number(_) => {
+                let typed = self.given.get(span.clone()).unwrap_or_default();
+                let wrong = |_| syntax(format!("`{typed}` is not a decimal number"), position);
+                Kind::Number(typed.replace('_', "").parse().map_err(wrong)?)
             }
             Expr::Seq(list) => Kind::List(
                 list.items.iter().map(|item| self.node(&item.expr)).collect::<Result<_, _>>()?,

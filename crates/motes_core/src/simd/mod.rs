@@ -47,6 +47,9 @@ pub(crate) type Floats<S> = <S as Simd>::f32s;
 pub(crate) type Words<S> = <S as Simd>::u32s;
 pub(crate) type Mask<S> = <S as Simd>::mask32s;
 
+/// The most particles that a vector holds, on any processor.
+pub(crate) const WIDEST: usize = 16;
+
 /// One vector's worth of consecutive particles. The last of a column may be part full.
 #[derive(Clone, Copy)]
 pub(crate) struct Lanes<S: Simd> {
@@ -167,6 +170,20 @@ impl<S: Simd> Vec3s<S> {
         Self { x: splat(simd, value.x), y: splat(simd, value.y), z: splat(simd, value.z) }
     }
 
+    /// From the first three numbers of a row for each lane.
+    #[inline(always)]
+    pub fn from_rows(simd: S, rows: &[[f32; 4]; WIDEST]) -> Self {
+        let mut axes = [[0.0; WIDEST]; 3];
+        for (nth, rows) in
+            rows.as_chunks().0.iter().enumerate().take(width(simd).div_ceil(eight::LANES))
+        {
+            for (axis, column) in axes.iter_mut().zip(eight::to_columns(simd, *rows)) {
+                column.store_slice(&mut axis[nth * eight::LANES..][..eight::LANES]);
+            }
+        }
+        Lanes { simd, start: 0, count: width(simd) }.load3(&axes)
+    }
+
     #[inline(always)]
     pub fn dot(self, other: Self) -> Floats<S> {
         self.x * other.x + self.y * other.y + self.z * other.z
@@ -259,9 +276,16 @@ impl<S: Simd> Mul<Floats<S>> for Vec3s<S> {
 
 /// The places of the bits that are set, in order.
 pub(crate) fn set_bits(words: &[u64]) -> impl Iterator<Item = usize> {
-    words.iter().enumerate().flat_map(|(index, &word)| {
-        let rest = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-        rest.take_while(|&rest| rest != 0)
-            .map(move |rest| 64 * index + rest.trailing_zeros() as usize)
+    let each = |(index, &word): (usize, &u64)| bits_of(word).map(move |bit| 64 * index + bit);
+    words.iter().enumerate().flat_map(each)
+}
+
+/// The same, in one word.
+#[inline(always)]
+pub(crate) fn bits_of(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
     })
 }

@@ -43,20 +43,52 @@ impl Memory {
         is_same
     }
 
+    /// The contacts that had this ball first.
+    #[inline(always)]
+    pub fn of(&self, ball: u32) -> Recollection<'_> {
+        let then = self.indices[ball as usize];
+        Recollection { memory: self, then, entries: self.entries(then), next: 0 }
+    }
+
+    #[inline(always)]
+    fn entries(&self, then: u32) -> &[(u32, Place)] {
+        match self.last.starts.get(then as usize..) {
+            Some(&[start, end, ..]) => &self.last.entries[start as usize..end as usize],
+            _ => &[],
+        }
+    }
+}
+
+pub(super) struct Recollection<'a> {
+    memory: &'a Memory,
+    /// The ball's index in the last step.
+    then: u32,
+    entries: &'a [(u32, Place)],
+    /// Contacts mostly come in the same order, so this entry is tried first.
+    next: usize,
+}
+
+impl Recollection<'_> {
     /// The impulses that a contact had.
     #[inline(always)]
-    pub fn recall(&self, contact: &Contact) -> Impulse {
-        let Ledger { impulses, entries, starts } = &self.last;
-        let find = |a: u32, other: u32| {
-            let range = starts.get(a as usize..)?.get(..2).filter(|_| other != NEW)?;
-            let found =
-                entries[range[0] as usize..range[1] as usize].iter().find(|old| old.0 == other);
-            Some(impulses.at(found?.1))
+    pub fn recall(&mut self, contact: &Contact) -> Impulse {
+        let (Memory { last, indices, .. }, entries) = (self.memory, self.entries);
+        let other = indices.get(contact.b as usize).copied().unwrap_or(contact.b);
+        let nth = match entries.get(self.next) {
+            Some(entry) if entry.0 == other => Some(self.next),
+            _ => entries.iter().position(|entry| entry.0 == other),
         };
-        let a = self.indices[contact.a as usize];
-        let other = self.indices.get(contact.b as usize).copied().unwrap_or(contact.b);
-        let reversed = || find(other, a).map(|old| Impulse { grip: -old.grip, ..old });
-        let Impulse { push, grip } = find(a, other).or_else(reversed).unwrap_or_default();
+        let Impulse { push, grip } = match nth {
+            Some(nth) => {
+                self.next = nth + 1;
+                last.impulses.at(entries[nth].1)
+            }
+            None => {
+                let reversed = self.memory.entries(other).iter().find(|entry| entry.0 == self.then);
+                let old = reversed.map(|entry| last.impulses.at(entry.1)).unwrap_or_default();
+                Impulse { grip: -old.grip, ..old }
+            }
+        };
         Impulse { push, grip: grip - contact.normal * grip.dot(contact.normal) }
     }
 }

@@ -16,6 +16,7 @@ use super::{
 use crate::{
     contact::{Frame, Hit, Touch, resting_speed},
     random::{Channel, Dice, mix},
+    simd::bits_of,
 };
 
 /// Balls this many radii apart, beyond what their speed covers, count as in contact.
@@ -54,6 +55,18 @@ impl Probe {
             start_and_radius: ball.start.extend(ball.radius),
             velocity_and_inverse_mass: body.velocity.extend(body.inverse_mass),
         }
+    }
+
+    /// The offset to another, how that changes in a time `dt`, and the sum of their radii.
+    #[inline(always)]
+    fn toward(self, other: Self, dt: f32) -> (Vec3A, Vec3A, f32) {
+        let offset = other.start_and_radius - self.start_and_radius;
+        let path = (other.velocity_and_inverse_mass - self.velocity_and_inverse_mass) * dt;
+        (
+            Vec3A::from_vec4(offset),
+            Vec3A::from_vec4(path),
+            self.start_and_radius.w + other.start_and_radius.w,
+        )
     }
 }
 
@@ -118,30 +131,32 @@ impl Search<'_> {
     }
 
     #[inline(always)]
-    fn find(&self, contact: Contact, inverse_masses: [f32; 2], restitution: f32) -> Find {
-        Find { contact, impulse: self.memory.recall(&contact), inverse_masses, restitution }
+    fn is_in_reach(&self, own: Probe, other: Probe) -> bool {
+        let (offset, path, radii) = own.toward(other, self.dt);
+        let reach = radii * (1.0 + MARGIN) + path.length() + self.handed.min(radii);
+        offset.length_squared() < reach * reach
     }
 
     fn balls(&self, index: usize, neighbours: &[u32], found: &mut Vec<Find>) {
-        let Self { bodies, pools, probes, handed, dt, .. } = *self;
+        let Self { bodies, pools, probes, .. } = *self;
         let (a, own, ball) = (index as u32, probes[index], &bodies.balls[index]);
         let rule = &pools[ball.pool as usize].settings.collision;
-        for &b in neighbours {
+        let mut memory = self.memory.of(a);
+        // No branch could guess which are in reach, so they are first marked.
+        let in_reach = neighbours.chunks(64).flat_map(|some| {
+            let bit = |(nth, &b): (usize, &u32)| {
+                u64::from(self.is_in_reach(own, probes[b as usize])) << nth
+            };
+            bits_of(some.iter().enumerate().map(bit).sum()).map(|nth| some[nth])
+        });
+        for b in in_reach {
             let other = probes[b as usize];
             let (radius, other_radius) = (own.start_and_radius.w, other.start_and_radius.w);
             let inverse_masses = [own, other].map(|it| it.velocity_and_inverse_mass.w);
-            let offset = Vec3A::from_vec4(other.start_and_radius - own.start_and_radius);
-            let path =
-                Vec3A::from_vec4(other.velocity_and_inverse_mass - own.velocity_and_inverse_mass)
-                    * dt;
-            let (radii, inverse_mass) =
-                (radius + other_radius, inverse_masses[0] + inverse_masses[1]);
-            let reach = radii * (1.0 + MARGIN) + path.length() + handed.min(radii);
-            if offset.length_squared() >= reach * reach || inverse_mass == 0.0 {
-                continue;
-            }
+            let (offset, path, radii) = own.toward(other, self.dt);
+            let inverse_mass = inverse_masses[0] + inverse_masses[1];
             let other = if pools.len() == 1 { ball } else { &bodies.balls[b as usize] };
-            if ball.layers & other.layers == 0 {
+            if ball.layers & other.layers == 0 || inverse_mass == 0.0 {
                 continue;
             }
             // Balls at one point part as if each stood a little aside, so that a crowd of them
@@ -158,7 +173,12 @@ impl Search<'_> {
             let contact =
                 Contact { normal: normal.into(), a, b, gap, mass: 1.0 / inverse_mass, friction };
             let restitution = rule.restitution.midpoint(other_rule.restitution);
-            found.push(self.find(contact, inverse_masses, restitution));
+            found.push(Find {
+                contact,
+                impulse: memory.recall(&contact),
+                inverse_masses,
+                restitution,
+            });
         }
     }
 
@@ -184,7 +204,14 @@ impl Search<'_> {
                         mass: 1.0 / body.inverse_mass,
                         friction: rule.friction,
                     };
-                    finds.all.push(self.find(contact, [body.inverse_mass, 0.0], rule.restitution));
+                    let (impulse, inverse_masses) =
+                        (self.memory.of(contact.a).recall(&contact), [body.inverse_mass, 0.0]);
+                    finds.all.push(Find {
+                        contact,
+                        impulse,
+                        inverse_masses,
+                        restitution: rule.restitution,
+                    });
                     let speed = (carried / dt - body.velocity).dot(normal);
                     let is_hit =
                         pool.hits.is_some() && speed > resting_speed(ball.gained, dt / h).max(1e-4);

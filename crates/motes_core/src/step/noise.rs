@@ -1,9 +1,9 @@
 //! Turbulence and curl noise, read from tiling tables that are baked once from Perlin noise.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use bevy_math::{DVec3, Vec3, Vec4};
-use fearless_simd::f32x4;
+use fearless_simd::f32x8;
 use noise::{
     core::perlin::perlin_3d,
     permutationtable::{NoiseHasher, PermutationTable},
@@ -23,6 +23,11 @@ const SIDE: usize = 32;
 
 /// A vector at each sample, padded to four numbers, with a root mean square length of 1.
 type Table = [[f32; 4]; SIDE * SIDE * SIDE];
+
+/// A table with its first samples again after its last, so that a cell's corners lie at fixed offsets.
+type Padded = [[f32; 4]; ROW * ROW * ROW];
+const ROW: usize = SIDE + 1;
+const LAST_CORNER: usize = (SIDE - 1) * (ROW * ROW + ROW + 1);
 
 static TURBULENCE: LazyLock<Box<Table>> = LazyLock::new(|| {
     let hashers = [1, 2, 3].map(|seed| Tiling(PermutationTable::new(seed)));
@@ -96,6 +101,16 @@ impl Pattern {
             Self::Curl => &CURL,
         }
     }
+
+    #[inline(always)]
+    fn padded(self) -> &'static Padded {
+        static PADDED: [OnceLock<Box<Padded>>; 2] = [const { OnceLock::new() }; 2];
+        PADDED[self as usize].get_or_init(|| {
+            let sample = |i: usize| self.table()[index([i % ROW, i / ROW % ROW, i / ROW / ROW])];
+            let samples: Box<[_]> = (0..ROW.pow(3)).map(sample).collect();
+            samples.try_into().expect("there is one entry for each sample")
+        })
+    }
 }
 
 /// A noise force at one moment.
@@ -132,7 +147,7 @@ impl Acceleration for NoiseField {
     #[inline(always)]
     fn at<S: Simd>(&self, simd: S, position: Vec3s<S>) -> Vec3s<S> {
         let (table, mut frequency, mut weight) =
-            (self.pattern.table(), self.frequency, self.strength);
+            (self.pattern.padded(), self.frequency, self.strength);
         let mut sum = Vec3s::splat(simd, Vec3::ZERO);
         for &origin in self.origins() {
             let sample = interpolate(simd, table, position.times(frequency).plus(origin));
@@ -162,36 +177,36 @@ pub(crate) fn gusts(air: &Air, positions: &[&mut [f32]; 3], tick: &Tick, out: &m
 
 /// A coordinate's sample in the table, and how far it is toward the next.
 #[inline(always)]
-fn split<S: Simd>(coordinate: Floats<S>) -> (Words<S>, Floats<S>) {
+fn split<S: Simd>(coordinate: Floats<S>) -> (Floats<S>, Floats<S>) {
     let below = coordinate.floor();
     let wrapped = below - (below * (1.0 / SIDE as f32)).floor() * SIDE as f32;
-    (wrapped.to_int::<S::i32s>().bitcast(), coordinate - below)
+    (wrapped, coordinate - below)
 }
 
 #[inline(always)]
-fn interpolate<S: Simd>(simd: S, table: &Table, at: Vec3s<S>) -> Vec3s<S> {
+fn interpolate<S: Simd>(simd: S, table: &Padded, at: Vec3s<S>) -> Vec3s<S> {
+    /// Two samples that are neighbours along x.
     #[inline(always)]
-    fn lerp<S: Simd>(a: f32x4<S>, b: f32x4<S>, t: f32) -> f32x4<S> {
-        a + (b - a) * t
+    fn pair<S: Simd>(simd: S, samples: &[[f32; 4]]) -> f32x8<S> {
+        f32x8::from_slice(simd, samples[..2].as_flattened())
     }
     #[inline(always)]
-    fn edge<S: Simd>(simd: S, table: &Table, [x, y, z]: [usize; 3], t: f32) -> f32x4<S> {
-        let (near, far) = (table[index([x, y, z])], table[index([x + 1, y, z])]);
-        lerp(near.simd_into(simd), far.simd_into(simd), t)
+    fn edge<S: Simd>(simd: S, samples: &[[f32; 4]], t: f32) -> f32x8<S> {
+        let (low, high) = (pair(simd, samples), pair(simd, &samples[ROW..]));
+        low + (high - low) * t
     }
 
-    let ((xs, tx), (ys, ty), (zs, tz)) = (split::<S>(at.x), split::<S>(at.y), split::<S>(at.z));
-    let mut out = at;
+    let ((x, tx), (y, ty), (z, tz)) = (split::<S>(at.x), split::<S>(at.y), split::<S>(at.z));
+    let corners: Words<S> = ((z * ROW as f32 + y) * ROW as f32 + x).to_int::<S::i32s>().bitcast();
+    let mut rows = [[0.0; 4]; WIDEST];
     for lane in 0..width(simd) {
-        let (x, y, z) = (xs[lane] as usize, ys[lane] as usize, zs[lane] as usize);
-        let (t, u, v) = (tx[lane], ty[lane], tz[lane]);
-        let near = lerp(edge(simd, table, [x, y, z], t), edge(simd, table, [x, y + 1, z], t), u);
-        let far =
-            lerp(edge(simd, table, [x, y, z + 1], t), edge(simd, table, [x, y + 1, z + 1], t), u);
-        let sample = lerp(near, far, v);
-        (out.x[lane], out.y[lane], out.z[lane]) = (sample[0], sample[1], sample[2]);
+        let samples = &table[(corners[lane] as usize).min(LAST_CORNER)..];
+        let (near, far) =
+            (edge(simd, samples, ty[lane]), edge(simd, &samples[ROW * ROW..], ty[lane]));
+        let (left, right) = (near + (far - near) * tz[lane]).split();
+        rows[lane] = (left + (right - left) * tx[lane]).to_array();
     }
-    out
+    Vec3s::from_rows(simd, &rows)
 }
 
 /// Smooth noise from -1 to 1, which takes a new value at each whole `phase`.

@@ -79,7 +79,7 @@ impl EffectLoader {
 
         // Pictures are decoded here, not loaded as images, so that the effect arrives whole and
         // a server needs no image support.
-        let mut file = EffectFile::read(&own.to_string(), &bytes)?;
+        let mut file = super::read(own, &bytes)?;
         for path in file.attachments() {
             let bytes = self.attachment(own, &path, context).await;
             file.attach(&path, bytes.map(Attachment::new))?;
@@ -94,10 +94,7 @@ impl EffectLoader {
         written: &str,
         context: &mut LoadContext<'_>,
     ) -> Result<Vec<u8>, String> {
-        let path = effect.resolve_embed_str(written).map_err(|why| why.to_string())?;
-        if path.is_unapproved() || path.source() != effect.source() {
-            return Err("it lies outside the asset folder".into());
-        }
+        let path = super::locate(effect, written)?;
         self.will_read(effect, &path);
         context.read_asset_bytes(path).await.map_err(|why| match why {
             ReadAssetBytesError::AssetReaderError(AssetReaderError::NotFound(path)) => {

@@ -26,20 +26,24 @@ impl EffectAsset {
     }
 
     /// Reads the contents of an effect file without an asset server, as a game server might.
-    /// Errors call the file `name`. `read_file` is given the path of each picture and shader
-    /// as the file writes it, and returns that file's bytes.
+    ///
+    /// `path` is the file's own, from your asset folder. `read_file` is given that of each picture
+    /// and shader, which never leaves the folder, and returns its bytes.
     pub fn from_bytes(
-        name: &str,
+        path: &str,
         bytes: &[u8],
         mut read_file: impl FnMut(&str) -> std::io::Result<Vec<u8>>,
     ) -> Result<Self, EffectError> {
-        let find = |path: &str| read_file(path).map(Attachment::new).map_err(|why| why.to_string());
-        let file = EffectFile::read(name, bytes)?.with_attachments(find)?;
-        Ok(Self { file: Arc::new(file), path: None, error: None })
+        let own = AssetPath::from_path_buf(path.into());
+        let file = read(&own, bytes)?.with_attachments(|written| {
+            let path = locate(&own, written)?.path().to_string_lossy().replace('\\', "/");
+            read_file(&path).map(Attachment::new).map_err(|why| why.to_string())
+        })?;
+        Ok(Self { file: Arc::new(file), path: Some(own), error: None })
     }
 
     /// An effect file's bytes as text: UTF-8, or whatever a byte order mark names.
-    pub fn text(bytes: &[u8]) -> Result<String, EffectError> {
+    pub fn decode_text(bytes: &[u8]) -> Result<String, EffectError> {
         EffectFile::text(bytes)
     }
 
@@ -84,6 +88,24 @@ impl EffectAsset {
         let resolved = self.path.as_ref().and_then(|own| own.resolve_embed_str(path).ok());
         resolved.map_or_else(|| path.to_owned(), |resolved| resolved.to_string())
     }
+}
+
+/// Reads the effect file at `own`, but for its pictures and shaders.
+fn read(own: &AssetPath, bytes: &[u8]) -> Result<EffectFile, EffectError> {
+    let file = EffectFile::read(&own.to_string(), bytes)?;
+    file.check_meshes(|written| locate(own, written).is_ok())?;
+    Ok(file)
+}
+
+/// The file that a path in an effect names, or why it may not.
+fn locate(effect: &AssetPath, written: &str) -> Result<AssetPath<'static>, String> {
+    let path = effect.resolve_embed_str(written).map_err(|why| why.to_string())?;
+    // A drive letter is refused everywhere, so that a file means the same on every system.
+    let has_drive = written.as_bytes().get(1) == Some(&b':');
+    if path.is_unapproved() || path.source() != effect.source() || has_drive {
+        return Err("it lies outside the asset folder".into());
+    }
+    Ok(path)
 }
 
 #[derive(Resource)]

@@ -3,9 +3,10 @@
 use std::{
     fs::{self, File},
     io::{self, Write},
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
+use bevy::asset::AssetPath;
 use bevy_motes::EffectAsset;
 
 use super::print;
@@ -21,21 +22,27 @@ pub fn run(file: &Path, from: &str) -> Result {
     let source = Source::find(from)?;
     let mut bytes = source.bytes()?;
     let mut attachments = Vec::new();
-    EffectAsset::from_bytes(&source.name(), &bytes, |path| {
-        let contents = source.file_bytes(path)?;
-        attachments.push((path.to_owned(), contents.clone()));
-        Ok(contents)
-    })?;
+    source.load_noting(|path, contents| attachments.push((path.to_owned(), contents.to_vec())))?;
 
-    let folder = file.parent().unwrap_or(Path::new(""));
-    for (written, contents) in attachments {
-        let place = place_for(folder, &written, &contents);
+    let (own, folder) = (source.asset_path(), file.parent().unwrap_or(Path::new("")));
+    let original = EffectAsset::decode_text(&bytes)?;
+    let mut pieces: Vec<String> = original.split('"').map(String::from).collect();
+    for (path, contents) in attachments {
+        let place = place_for(folder, &own, Path::new(&path), &contents);
         if !folder.join(&place).exists() {
             create(&folder.join(&place), &contents)?;
         }
-        if place != written {
-            bytes = repoint(&EffectAsset::text(&bytes)?, &written, &place).into_bytes();
+        let names_it = |piece: &str| {
+            let written = piece.replace('\\', "/").replace("//", "/");
+            own.resolve_embed_str(&written).is_ok_and(|it| it.path() == Path::new(&path))
+        };
+        for (new, _) in pieces.iter_mut().zip(original.split('"')).filter(|(_, old)| names_it(old))
+        {
+            new.clone_from(&place);
         }
+    }
+    if pieces.join("\"") != original {
+        bytes = pieces.join("\"").into_bytes();
     }
     if let Source::BuiltIn(scene) = source
         && !bytes.starts_with(b"//")
@@ -52,26 +59,20 @@ pub fn run(file: &Path, from: &str) -> Result {
     Ok(())
 }
 
-/// A path for a picture or a shader, at or below `folder`, where no different file is.
-fn place_for(folder: &Path, written: &str, contents: &[u8]) -> String {
-    let path = Path::new(written);
-    let below = path.components().all(|part| matches!(part, Component::Normal(_)));
+/// A path for a picture or a shader of the effect at `own`. It is at or below `folder`, where no
+/// different file is.
+fn place_for(folder: &Path, own: &AssetPath, path: &Path, contents: &[u8]) -> String {
+    let below = own.path().parent().and_then(|its_folder| path.strip_prefix(its_folder).ok());
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let kind = if name.ends_with(".wgsl") { "shaders" } else { "pictures" };
-    let first = if below { written.to_owned() } else { format!("{kind}/{name}") };
+    let first =
+        below.map_or(format!("{kind}/{name}"), |it| it.to_string_lossy().replace('\\', "/"));
     let others = (2..).map(|copy| format!("{kind}/{copy}-{name}"));
     let is_free = |place: &String| {
         let path = folder.join(place);
         path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|there| there == contents)
     };
     [first].into_iter().chain(others).find(is_free).unwrap_or_default()
-}
-
-/// Replaces each quoted `old` path, however its slashes were typed.
-fn repoint(text: &str, old: &str, new: &str) -> String {
-    let pieces = text.split('"');
-    let same = |piece: &str| piece.replace('\\', "/").replace("//", "/") == old;
-    pieces.map(|piece| if same(piece) { new } else { piece }).collect::<Vec<_>>().join("\"")
 }
 
 fn create(path: &Path, contents: &[u8]) -> Result {

@@ -37,7 +37,9 @@ pub fn show(
         ui.label(RichText::new("Motes").size(20.0).color(ACCENT));
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
-            capture.buttons(ui, &library.entries[library.chosen].name);
+            if !cfg!(target_family = "wasm") {
+                capture.buttons(ui, &library.entries[library.chosen].name);
+            }
             let help = "Drag to orbit, drag with the right button to pan, and scroll to zoom";
             ui.button("Reset view").on_hover_text(help).clicked().then(|| *handling = default());
         });

@@ -47,11 +47,7 @@ pub fn drag(
             let near = miss <= radius.max(beside.get_point(depth).distance(ray.get_point(depth)));
             // The nearest that the pointer is on, or else the one that it misses least.
             let rank = if miss <= radius { (0.0, depth) } else { (miss, depth) };
-            (near && depth > 0.0).then_some((
-                rank,
-                entity,
-                Grab { key: columns.key[index], target },
-            ))
+            (near && depth > 0.0).then_some((rank, entity, Grab::new(columns.key[index], target)))
         })
     });
     let best =

@@ -37,8 +37,7 @@ pub fn has_display() -> bool {
 
 /// Warnings and errors, less those that Bevy gives at every start on a software renderer.
 pub fn quiet_log() -> LogPlugin {
-    let filter =
-        "wgpu=error,naga=error,bevy_render=error,bevy_pbr=error,bevy_egui=error,winit=error";
+    let filter = "wgpu=error,naga=error,bevy_render=error,bevy_pbr=error,bevy_core_pipeline=error,bevy_egui=error,winit=error";
     let fmt_layer = |_: &mut App| -> Option<BoxedFmtLayer> {
         let layer = tracing_subscriber::fmt::layer().without_time().with_target(false);
         Some(Box::new(layer.with_writer(io::stderr).with_ansi(io::stderr().is_terminal())))
@@ -79,6 +78,11 @@ pub fn open(effect: Option<&str>, tuning: &Tuning) -> Result {
     let mut app = App::new();
     explain_panic(|| _ = app.add_plugins(plugins))?;
 
+    run(app, &source, tuning)
+}
+
+/// Runs the studio in an app that has Bevy's plugins.
+pub fn run(mut app: App, first: &Source, tuning: &Tuning) -> Result {
     let layout = InspectorLayout::Docked { left: gallery::WIDTH };
     let before = (library::follow_saves, library::play, grab::drag, pointer::steer);
     app.add_plugins((MotesPlugin::default(), MotesInspectorPlugin::default().with_layout(layout)))
@@ -90,7 +94,7 @@ pub fn open(effect: Option<&str>, tuning: &Tuning) -> Result {
         .add_systems(Update, (view::fit_scene, capture::record).chain().after(Staging))
         .add_systems(EguiPrimaryContextPass, gallery::show);
     let world = app.world_mut();
-    let library = Library::new(&source, tuning.parameters(), world);
+    let library = Library::new(first, tuning.parameters(), world);
     world.insert_resource(library);
     if let Some(path_buf) = tuning.image.clone() {
         let window = world.query_filtered::<Entity, With<PrimaryWindow>>().single(world);

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     ColumnsMut, Particles, Pose, Rgba8,
-    effect::{Burst, Emitter, Force, Shape, Space, TriangleMesh, Value, force::Wander},
+    effect::{Emitter, Force, Shape, Space, TriangleMesh, Value, force::Wander},
     random::{Channel, Dice, emitter_seed},
 };
 
@@ -104,14 +104,7 @@ impl Source {
 
     /// About the most particles that its own timetable keeps alive.
     pub fn most_alive(&self) -> u64 {
-        let Emitter { rate, bursts, keep_alive, duration, looping, lifetime, capacity, .. } =
-            &self.settings;
-        let life = lifetime.most().clamp(0.0, 1e9);
-        let flowing = rate * if *looping { life } else { life.min(*duration) };
-        let shots = |burst: &Burst| (burst.times as f32).min((life / burst.every).ceil());
-        let fired: f32 = bursts.iter().map(|burst| burst.count as f32 * shots(burst)).sum();
-        let each = (flowing + fired).max(keep_alive.count as f32);
-        ((each * self.emitting_cells() as f32) as u64).min((*capacity).into())
+        self.settings.most_alive(self.emitting_cells() as f32)
     }
 
     /// Whether no birth can fall at or after `time`.

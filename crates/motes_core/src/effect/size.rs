@@ -1,0 +1,106 @@
+//! Limits on an effect as a whole. They are worked out from its numbers, before anything is made.
+
+use super::{Burst, ClothShape, Effect, EffectEmitter, Emitter, Parent, Shape, Storage};
+use crate::{
+    EffectError, Problem,
+    setting::{FieldPath, Step},
+};
+
+/// About 2 GB of plain particles.
+const MAX_PARTICLES: u64 = 32_000_000;
+/// Those of cloth, those that hit each other and those that are entities take up to 1 kB each.
+const MAX_HEAVY: u64 = 2_000_000;
+/// Particles times seconds. It keeps a first frame to some seconds.
+const MAX_PREWARM: f64 = 1e8;
+/// A heavy particle's step costs about as much as this many plain ones'.
+const HEAVY_COST: u64 = 50;
+
+impl Emitter {
+    /// About the most particles that its own timetable keeps alive, if it emits that so many times over.
+    pub(crate) fn most_alive(&self, times: f32) -> u64 {
+        let Self { rate, bursts, keep_alive, duration, looping, lifetime, capacity, .. } = self;
+        let life = lifetime.most().clamp(0.0, 1e9);
+        let flowing = rate * if *looping { life } else { life.min(*duration) };
+        let shots = |burst: &Burst| (burst.times as f32).min((life / burst.every).ceil().max(1.0));
+        let fired: f32 = bursts.iter().map(|burst| burst.count as f32 * shots(burst)).sum();
+        let loops =
+            if *looping { (life / (duration + self.loop_gap)).ceil().max(1.0) } else { 1.0 };
+        let each = (flowing + fired * loops).max(keep_alive.count as f32);
+        ((each * times) as u64).min((*capacity).into())
+    }
+}
+
+impl EffectEmitter {
+    /// What depends on a path, a picture or a parent is taken to fill its capacity.
+    fn most_alive(&self, emission: f32) -> u64 {
+        let emitter = &self.emitter;
+        let is_open = self.parent != Parent::None || emitter.per_distance > 0.0;
+        // The births of one step are all there at once, however short their lives.
+        let in_a_step = (emitter.rate * emission / 60.0) as u64;
+        match is_open || matches!(emitter.shape, Shape::Picture(_)) {
+            true => emitter.capacity.into(),
+            false => emitter.most_alive(emission).max(in_a_step.min(emitter.capacity.into())),
+        }
+    }
+}
+
+impl ClothShape {
+    pub(super) fn vertex_count(&self) -> u64 {
+        match self {
+            Self::Grid(grid) => u64::from(grid.columns) * u64::from(grid.rows),
+            Self::Line(rope) => rope.count.into(),
+            Self::Mesh(mesh) => mesh.data().positions.len() as u64,
+        }
+    }
+}
+
+impl Effect {
+    /// Comes before the check of each cloth, which lays it out.
+    pub(super) fn check_cloths(&self) -> Result<(), EffectError> {
+        // One that is too large by itself is left to its own check, which names the field.
+        let counts = self.cloths.iter().map(|part| part.cloth.shape.vertex_count().min(1 << 20));
+        at_most("cloths", counts.sum(), MAX_HEAVY, "particles in all its cloths")
+    }
+
+    pub(super) fn check_size(&self) -> Result<(), EffectError> {
+        let mut heavy: u64 = self.cloths.iter().map(|part| part.cloth.shape.vertex_count()).sum();
+        let mut plain = 0;
+        for part in &self.emitters {
+            let is_heavy =
+                part.emitter.collision.mutual || part.emitter.storage == Storage::Entities;
+            *if is_heavy { &mut heavy } else { &mut plain } += part.most_alive(self.emission);
+        }
+        at_most(
+            "emitters",
+            plain + heavy,
+            MAX_PARTICLES,
+            "particles alive at once (lower a `capacity`)",
+        )?;
+        at_most(
+            "emitters",
+            heavy,
+            MAX_HEAVY,
+            "that are cloth, `mutual` or entities (lower a `capacity`)",
+        )?;
+        let seconds = MAX_PREWARM / (plain + HEAVY_COST * heavy) as f64;
+        if f64::from(self.prewarm) > seconds {
+            let expected = format!("at most {seconds:.1} s for {} particles", plain + heavy);
+            return Err(error("prewarm", Problem::expected(expected, self.prewarm)));
+        }
+        Ok(())
+    }
+}
+
+fn at_most(field: &'static str, count: u64, most: u64, what: &str) -> Result<(), EffectError> {
+    if count <= most {
+        return Ok(());
+    }
+    Err(error(
+        field,
+        Problem::expected(format!("at most {} million {what}", most / 1_000_000), count),
+    ))
+}
+
+fn error(field: &'static str, problem: Problem) -> EffectError {
+    EffectError::new(FieldPath::from([Step::Field(field)]), problem)
+}
