@@ -58,13 +58,13 @@ fn memory_is_flat_over_100_000_frames() {
         schedule.set_executor(SingleThreadedExecutor::new());
     }
     let handles = [(); 3].map(|()| sim.add(read(VERSIONS[0]).unwrap()));
-    // The same 20,000 frames come five times, so that lists reach their longest in the first.
-    churn(&mut sim, &handles, 20_000);
+    // The same frames come again and again, so that every list has been at its longest.
+    let soak = |sim: &mut Sim| (0..5).for_each(|_| churn(sim, &handles, 20_000));
+    soak(&mut sim);
     let entities = sim.all::<Transform>().len();
-    let memory =
-        allocation_counter::measure(|| (0..4).for_each(|_| churn(&mut sim, &handles, 20_000)));
-    // Some thousands of effects have come and gone, so a leak of 8 bytes for each would show.
-    assert!(memory.bytes_current < 32_768, "it has grown by {} bytes", memory.bytes_current);
+    let memory = allocation_counter::measure(|| soak(&mut sim));
+    // Some thousands of effects have come and gone, so a leak of a byte for each would show.
+    assert!(memory.bytes_current < 4096, "it has grown by {} bytes", memory.bytes_current);
     assert_eq!(sim.all::<Transform>().len(), entities);
 }
 

@@ -4,6 +4,7 @@ mod adapter;
 mod cli;
 mod commands;
 mod error;
+mod lines;
 mod offscreen;
 mod picture_file;
 mod props;

@@ -12,19 +12,21 @@ use bevy_motes::{
     preview::{Grid, Prop, Stroke, Viewpoint},
 };
 
-pub fn draw(instance: Single<&EffectInstance>, mut gizmos: Gizmos) {
+use crate::lines::Lines;
+
+pub fn draw(instance: Single<&EffectInstance>, mut lines: ResMut<Lines>) {
     for prop in instance.effect().iter().flat_map(|effect| &effect.preview.props) {
         match *prop {
             Prop::Grid(Grid { extent, spacing, color }) => {
                 let cells = (2.0 * (extent / spacing).round()).clamp(2.0, 500.0) as u32;
                 let flat = Quat::from_rotation_x(PI / 2.0);
-                gizmos.grid(flat, UVec2::splat(cells), Vec2::splat(spacing), color).outer_edges();
+                lines.grid(flat, UVec2::splat(cells), Vec2::splat(spacing), color).outer_edges();
             }
             Prop::Line(Stroke { along, from, scale, color }) => {
-                gizmos.line(from, from + along * scale, color);
+                lines.line(from, from + along * scale, color);
             }
             Prop::Arrow(Stroke { along, from, scale, color }) if along * scale != Vec3::ZERO => {
-                gizmos.arrow(from, from + along * scale, color);
+                lines.arrow(from, from + along * scale, color);
             }
             _ => {}
         }
@@ -57,7 +59,7 @@ pub fn show_colliders(
     instance: Single<&EffectInstance>,
     colliders: Query<(Entity, &Name, &ParticleCollider, &Transform, Option<&Shown>)>,
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
-    (mut gizmos, mut commands): (Gizmos, Commands),
+    (mut lines, mut commands): (ResMut<Lines>, Commands),
 ) {
     let Some(effect) = instance.effect() else { return };
     for (entity, name, ParticleCollider { shape }, transform, shown) in &colliders {
@@ -69,7 +71,7 @@ pub fn show_colliders(
                 Some(orbit.distance)
             }
             _ => {
-                outline(&mut gizmos, shape, transform, color);
+                outline(&mut lines, shape, transform, color);
                 None
             }
         };
@@ -117,26 +119,26 @@ fn mesh(shape: &ColliderShape, far: f32) -> Mesh {
     }
 }
 
-fn outline(gizmos: &mut Gizmos, shape: &ColliderShape, transform: &Transform, color: Color) {
+fn outline(lines: &mut Lines, shape: &ColliderShape, transform: &Transform, color: Color) {
     let place = transform.to_isometry();
     match shape {
         ColliderShape::Box(size) | ColliderShape::Container(size) => {
-            gizmos.cube(transform.with_scale(*size), color)
+            lines.cube(transform.with_scale(*size), color)
         }
-        ColliderShape::Sphere(radius) => _ = gizmos.circle(place, *radius, color),
+        ColliderShape::Sphere(radius) => _ = lines.circle(place, *radius, color),
         ColliderShape::Capsule(capsule) => {
             let angle = transform.rotation.to_euler(EulerRot::ZYX).0;
             let place = Isometry2d::new(transform.translation.xy(), Rot2::radians(angle));
-            gizmos.primitive_2d(&Capsule2d::new(capsule.radius, capsule.length), place, color);
+            lines.primitive_2d(&Capsule2d::new(capsule.radius, capsule.length), place, color);
         }
         ColliderShape::Mesh(mesh) => {
             for face in mesh.data().indices.chunks(3) {
-                gizmos.lineloop(
+                lines.lineloop(
                     face.iter().map(|&index| *transform * mesh.data().positions[index as usize]),
                     color,
                 );
             }
         }
-        _ => gizmos.line(*transform * (Vec3::X * -1e5), *transform * (Vec3::X * 1e5), color),
+        _ => lines.line(*transform * (Vec3::X * -1e5), *transform * (Vec3::X * 1e5), color),
     }
 }

@@ -14,7 +14,7 @@ use bevy_motes::{
     preview::{Flat, Orbit, Prop, Viewpoint},
 };
 
-use crate::props;
+use crate::{lines, props};
 
 /// Stages the one effect in the world, for a camera that draws to the given target.
 pub struct StagePlugin(pub RenderTarget);
@@ -23,12 +23,13 @@ impl Plugin for StagePlugin {
     fn build(&self, app: &mut App) {
         app.insert_resource(Stage { target: self.0.clone(), built: None, turned: 0.0, time: 0.0 })
             .init_resource::<Handling>()
+            .init_resource::<lines::Lines>()
             .add_systems(Startup, |mut gizmos: ResMut<GizmoConfigStore>| {
                 gizmos.config_mut::<DefaultGizmoConfigGroup>().0.line.width = 1.5;
             })
             .add_systems(
                 Update,
-                (build, aim, provide_depth, props::draw, props::show_colliders)
+                (build, aim, provide_depth, props::draw, props::show_colliders, lines::show)
                     .chain()
                     .in_set(Staging),
             );
