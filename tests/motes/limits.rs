@@ -19,9 +19,9 @@ fn each_limit_is_named_and_takes_little_memory_to_refuse() {
         (format!("(emitters: {})", "[".repeat(100_000)), "nested too deeply"),
         (list("emitters", "1", 2_000_000), "at most 200000 values"),
         (list("emitters", "()", 4097), "at most 4096 items"),
-        (one_emitter("capacity: 4000000000"), "capacity: expected a number from 0 to 1.6e7"),
+        (one_emitter("capacity: 4000000000"), "capacity: expected a number from 0 to 16000000"),
         (one_emitter("rate: 1e30"), "rate: expected a number from 0 to 1e9"),
-        (one_emitter("bursts: [4000000000]"), "count: expected a number from 0 to 1.6e7"),
+        (one_emitter("bursts: [4000000000]"), "count: expected a number from 0 to 16000000"),
         (list("emitters", &format!("({flood})"), 3), "at most 32 million particles alive"),
         (one_emitter(&format!("{flood}, storage: Entities")), "at most 2 million that are"),
         (one_emitter(&format!("{flood}, collision: (mutual: true)")), "at most 2 million that are"),
@@ -29,7 +29,11 @@ fn each_limit_is_named_and_takes_little_memory_to_refuse() {
         (list("cloths", "(shape: Grid(columns: 1024, rows: 1024))", 4000), "in all its cloths"),
         ("(cloths: [(substeps: 100000)])".into(), "substeps: expected a number from 1 to 256"),
         ("(prewarm: 1e6)".into(), "prewarm: expected a number from 0 to 60 s"),
-        (format!("(prewarm: 60, emitters: [({flood})])"), "prewarm: expected at most 6.2 s"),
+        (format!("(prewarm: 60, emitters: [({flood})])"), "prewarm: expected at most 0.2 s"),
+        (
+            "(prewarm: 60, cloths: [(shape: Grid(columns: 180, rows: 180), substeps: 256)])".into(),
+            "prewarm: expected at most",
+        ),
         (family, "at most 8 generations"),
         (
             one_emitter(r#"shape: Picture(picture: "a.png", cell: 0.0001)"#),
@@ -61,9 +65,18 @@ fn no_path_leaves_the_asset_folder() {
         r#"shape: Picture("PATH.png")"#,
         r#"look: Billboard(shader: "PATH.wgsl")"#,
         r#"shape: Model("PATH.glb#Mesh0/Primitive0")"#,
-        r#"look: Solid(Mesh("PATH.glb#Mesh0/Primitive0"))"#,
+        r#"look: Solid(Model("PATH.glb#Mesh0/Primitive0"))"#,
     ];
-    for path in ["../../a", r"..\..\a", "/../a", "b/../../../a", "C:/a", r"C:\a", "other://a"] {
+    for path in [
+        "../../a",
+        r"..\..\a",
+        "/../a",
+        "b/../../../a",
+        "b#/../../../a",
+        "C:/a",
+        r"C:\a",
+        "other://a",
+    ] {
         for place in places {
             let text = one_emitter(&place.replace("PATH", path));
             let result = EffectAsset::from_bytes("fx/a.effect.ron", text.as_bytes(), |path| {
@@ -74,9 +87,12 @@ fn no_path_leaves_the_asset_folder() {
             assert!(message.contains("the asset folder"), "{text}: {message}");
         }
     }
-    for (written, expected) in
-        [("a.png", "fx/a.png"), ("../a.png", "a.png"), ("/etc/a.png", "etc/a.png")]
-    {
+    for (written, expected) in [
+        ("a.png", "fx/a.png"),
+        ("../a.png", "a.png"),
+        ("/etc/a.png", "etc/a.png"),
+        ("#1.png", "fx/#1.png"),
+    ] {
         let text = one_emitter(&format!("shape: Picture({written:?})"));
         let read_file = |path: &str| {
             assert_eq!(path, expected);

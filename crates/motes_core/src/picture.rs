@@ -16,7 +16,7 @@ use crate::{
     setting::{Node, Quantity, Reader, Setting, reference::Manual},
 };
 
-/// The most pixels in a picture: 64 megapixels, or 256 MiB decoded.
+/// The most pixels in a picture: those of 8192×8192, or 256 MiB decoded.
 const MAX_PIXELS: u64 = 1 << 26;
 
 /// A picture in sRGB with straight alpha. Clones share their pixels.
@@ -44,7 +44,9 @@ pub enum PictureError {
     #[error("it is not a valid PNG or JPEG ({0})")]
     Corrupt(String),
     /// The width and height are too large, zero, or do not match the pixels.
-    #[error("its size, {0}×{1}, must match its pixels and be from 1 pixel to 64 megapixels")]
+    #[error(
+        "its size, {0}×{1}, is empty, more than the area of 8192×8192, or not that of its pixels"
+    )]
     Size(u32, u32),
 }
 
@@ -58,6 +60,9 @@ impl Picture {
     /// Decodes a PNG or JPEG, turning it upright if its metadata says so.
     pub fn decode(bytes: &[u8]) -> Result<Self, PictureError> {
         let format = image::guess_format(bytes)?;
+        if ![image::ImageFormat::Png, image::ImageFormat::Jpeg].contains(&format) {
+            return Err(PictureError::Corrupt(format!("it is a {format:?} file")));
+        }
         let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
         let (width, height) = decoder.dimensions();
         Self::check_size(width, height)?;

@@ -11,7 +11,7 @@ use super::*;
 fn shapes_cover_their_areas_in_2d_and_3d() {
     let cases = [
         ("Billboard(shape: Square)", 36.0),
-        ("Billboard(shape: Square, stretch: 0.5)", 18.0),
+        ("Billboard(shape: Square, aspect: 0.5)", 18.0),
         ("Billboard(shape: Disc)", 9.0 * PI),
         ("Billboard(shape: Disc(outline: 0.5))", 2.25 * PI),
         ("Billboard(shape: Triangle)", 9.0 * 0.75 * 3f32.sqrt()),

@@ -21,7 +21,7 @@ fn book(flipbook: Flipbook) -> Billboard {
 fn a_flipbook_steps_blends_and_loops() {
     let mut studio = Studio::new();
     let views = [studio.view_2d(), studio.view_3d()];
-    let stepped = Flipbook { blend: false, ..default() };
+    let stepped = Flipbook { crossfade: false, ..default() };
     let looped = Flipbook { play: FrameRate::PerSecond(2.0), frames: 3, ..default() };
     for (flipbook, time, light) in [
         (stepped, 0.9, RED),

@@ -102,7 +102,7 @@ impl Sheet {
         });
         touches.grid.fill(balls.clone());
         for (a, center, reach) in balls {
-            touches.grid.pairs_of(a, center, reach, |b| {
+            touches.grid.pairs_of(a, center, reach, 256, |b| {
                 // Those that are near in the cloth may come a little nearer than they rest.
                 let least = width.min(0.7 * self.span([a, b]) * self.settings.rest_length);
                 let closing = state.velocity(a).distance(state.velocity(b)) * dt;

@@ -17,7 +17,7 @@ settings! {
         /// Whether each particle starts at a frame of its own, and wraps round.
         random_start: bool = false,
         /// Whether each frame fades into the next, which samples the texture twice.
-        blend: bool = true,
+        crossfade: bool = true,
     }
 
     fn check(&self) {

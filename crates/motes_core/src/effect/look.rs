@@ -42,7 +42,7 @@ settings! {
         /// centre. (0, -0.5) stands it on its bottom edge.
         pivot: Vec2 = Vec2::ZERO => Quantity::NUMBER.within(-100.0, 100.0).usually(-1.0, 1.0),
         /// Multiplies the width. A texture or a text starts with its own proportions.
-        stretch: f32 = 1.0 => Quantity::FACTOR,
+        aspect: f32 = 1.0 => Quantity::FACTOR,
         /// Multiplies the colour. Above 1 it blooms, on an HDR camera.
         brightness: f32 = 1.0 => Quantity::FACTOR.usually(0.0, 40.0),
         /// Animates a texture that holds frames. `Flame` and `Smoke` know their own columns and rows.
@@ -189,7 +189,7 @@ settings! {
 
     fn check(&self) {
         match &self.shape {
-            SolidShape::Mesh(path) if path.is_empty() => {
+            SolidShape::Model(path) if path.is_empty() => {
                 Err(Problem::expected("the path of a mesh", "none"))
             }
             _ => check_direction("axis", self.axis),
@@ -213,6 +213,6 @@ choice! {
         Cone,
         /// A mesh asset that the game can load, such as `"rock.glb#Mesh0/Primitive0"`. `motes`
         /// has no mesh loaders, so it neither checks nor shows one.
-        Mesh(String),
+        Model(String),
     } = Self::Sphere
 }

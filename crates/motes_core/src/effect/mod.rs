@@ -64,7 +64,7 @@ pub(crate) const FORMAT_VERSION: u32 = 1;
 settings! {
     /// A whole effect: the outermost brackets of a file.
     pub struct Effect {
-        /// The version of the file format.
+        /// The version of the file format. A file that leaves it out is version 1, in every release.
         version: u32 = FORMAT_VERSION => Quantity::NUMBER.within(1.0, FORMAT_VERSION as f32),
         /// One line on what the effect is.
         description: String = String::new(),

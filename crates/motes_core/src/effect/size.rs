@@ -1,19 +1,22 @@
 //! Limits on an effect as a whole. They are worked out from its numbers, before anything is made.
 
-use super::{Burst, ClothShape, Effect, EffectEmitter, Emitter, Parent, Shape, Storage};
+use super::{
+    Burst, ClothShape, Effect, EffectCloth, EffectEmitter, Emitter, Parent, Shape, Storage,
+};
 use crate::{
     EffectError, Problem,
     setting::{FieldPath, Step},
+    step::MAX_PLAYS,
 };
 
 /// About 2 GB of plain particles.
 const MAX_PARTICLES: u64 = 32_000_000;
 /// Those of cloth, those that hit each other and those that are entities take up to 1 kB each.
 const MAX_HEAVY: u64 = 2_000_000;
-/// Particles times seconds. It keeps a first frame to some seconds.
+/// Plain particles times seconds. It keeps a first frame to some seconds.
 const MAX_PREWARM: f64 = 1e8;
-/// A heavy particle's step costs about as much as this many plain ones'.
-const HEAVY_COST: u64 = 50;
+/// A birth, an entity or a sub-emitter's playing costs about as much as this many plain particles.
+const EVENT_COST: f64 = 30.0;
 
 impl Emitter {
     /// About the most particles that its own timetable keeps alive, if it emits that so many times over.
@@ -82,12 +85,38 @@ impl Effect {
             MAX_HEAVY,
             "that are cloth, `mutual` or entities (lower a `capacity`)",
         )?;
-        let seconds = MAX_PREWARM / (plain + HEAVY_COST * heavy) as f64;
+        let seconds = MAX_PREWARM / self.step_cost();
         if f64::from(self.prewarm) > seconds {
-            let expected = format!("at most {seconds:.1} s for {} particles", plain + heavy);
+            let expected = format!("at most {seconds:.1} s for an effect this large");
             return Err(error("prewarm", Problem::expected(expected, self.prewarm)));
         }
         Ok(())
+    }
+
+    /// About how many plain particles would cost as much to step.
+    fn step_cost(&self) -> f64 {
+        let births = |part: &EffectEmitter| f64::from(part.emitter.rate * self.emission);
+        let all_births: f64 = self.emitters.iter().map(births).sum();
+        let of_emitter = |part: &EffectEmitter| {
+            let Emitter { collision, storage, duration, delay, .. } = &part.emitter;
+            let alive = part.most_alive(self.emission) as f64;
+            let solving = if collision.mutual { collision.substeps } else { 0 };
+            let each = f64::from(solving + u32::from(*storage == Storage::Entities));
+            let playing = match part.parent {
+                Parent::None | Parent::Along(_) => 0.0,
+                _ => {
+                    all_births
+                        * f64::from(delay + if duration.is_finite() { *duration } else { 0.0 })
+                }
+            };
+            let events =
+                alive * each + (births(part) / 60.0).min(alive) + playing.min(MAX_PLAYS as f64);
+            alive + EVENT_COST * events
+        };
+        let of_cloth = |part: &EffectCloth| {
+            (part.cloth.shape.vertex_count() * u64::from(part.cloth.substeps) * 3) as f64
+        };
+        self.emitters.iter().map(of_emitter).chain(self.cloths.iter().map(of_cloth)).sum()
     }
 }
 

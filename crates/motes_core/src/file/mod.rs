@@ -197,7 +197,7 @@ impl EffectFile {
             }
         });
         setting::for_each(&mut effect, |field, shape: &mut SolidShape| {
-            if let SolidShape::Mesh(path) = shape {
+            if let SolidShape::Model(path) = shape {
                 check(field, path);
             }
         });

@@ -125,6 +125,10 @@ impl Reader {
             Kind::Named(word, None) if word == "Forever" || word == "Unlimited" => {
                 Ok(f64::INFINITY)
             }
+            Kind::Named(_, None) => Err(self.expected(
+                "a number, `Forever`, `Unlimited`, or a parameter's name in quotes",
+                node,
+            )),
             Kind::Text(name) if name.parse::<f64>().is_ok() => {
                 Err(self.expected("a number without quotes", node))
             }
@@ -228,7 +232,8 @@ impl Reader {
     /// Which of `names` the node is.
     pub(crate) fn choose(&self, names: &[&str], node: &Node) -> Result<usize, EffectError> {
         let Kind::Named(name, _) = &node.kind else {
-            return Err(self.expected(&format!("one of {}", names.join(", ")), node));
+            let quotes = if matches!(node.kind, Kind::Text(_)) { ", without quotes" } else { "" };
+            return Err(self.expected(&format!("one of {}{quotes}", names.join(", ")), node));
         };
         names.iter().position(|allowed| allowed == name).ok_or_else(|| {
             self.error(Problem::unknown("choice", name, names.iter().copied()), node.position)

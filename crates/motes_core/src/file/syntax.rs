@@ -224,16 +224,27 @@ fn explain(error: &SpannedError, text: &str) -> EffectError {
         (_, Error::ExceededRecursionLimit) => "brackets are nested too deeply".to_owned(),
         (_, Error::ExpectedStringEnd) => "a closing double quote is missing".to_owned(),
         (_, Error::InvalidEscape(_)) => "in text, write a backslash as `\\\\`".to_owned(),
+        (Some('“' | '”' | '‘' | '’'), _) | (_, Error::ExpectedChar) => QUOTES.to_owned(),
+        (Some(odd), _) if !odd.is_ascii() && !odd.is_alphabetic() || odd.is_control() => {
+            format!("the character {odd:?} (U+{:04X}) does not belong here; retype it", odd as u32)
+        }
+        (Some(':'), Error::TrailingCharacters) => {
+            "the whole effect goes in round brackets: `(version: 1, ...)`".to_owned()
+        }
+        (_, Error::UnclosedBlockComment) => {
+            "a comment that starts with `/*` has no `*/`".to_owned()
+        }
         (_, Error::TrailingCharacters) => "this comes after the effect's last bracket".to_owned(),
         (None, _) => "the file ends before every bracket is closed".to_owned(),
         (Some('0'..='9'), _) if after_digit_and_comma => {
             "a decimal comma; write decimals with a point, as in 0.5".to_owned()
         }
-        (Some('“' | '”' | '‘' | '’'), _) | (_, Error::ExpectedChar) => QUOTES.to_owned(),
-        (Some('#'), _) => "a colour needs double quotes, and a comment starts with `//`".to_owned(),
-        (Some(odd), _) if !odd.is_ascii() && !odd.is_alphabetic() || odd.is_control() => {
-            format!("the character {odd:?} (U+{:04X}) does not belong here; retype it", odd as u32)
+        (Some('"'), Error::ExpectedIdentifier) => "a field's name takes no quotes".to_owned(),
+        (Some('{'), _) => "fields go in round brackets, not curly ones".to_owned(),
+        (next, _) if before.ends_with('/') || matches!(next, Some('*' | '/')) => {
+            "a file does no arithmetic; write the result".to_owned()
         }
+        (Some('#'), _) => "a colour needs double quotes, and a comment starts with `//`".to_owned(),
         (Some(';'), _) => "found `;`; a comma goes between fields".to_owned(),
         (Some(next), _)
             if before.ends_with(|c: char| c.is_ascii_digit())

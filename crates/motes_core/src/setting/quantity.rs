@@ -93,6 +93,6 @@ struct Short(f32);
 
 impl fmt::Display for Short {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.abs() >= 1e6 { write!(f, "{:e}", self.0) } else { self.0.fmt(f) }
+        if self.0.abs() >= 1e9 { write!(f, "{:e}", self.0) } else { self.0.fmt(f) }
     }
 }

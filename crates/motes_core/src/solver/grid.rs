@@ -5,6 +5,20 @@ use bevy_math::{IVec3, Vec3A};
 /// How many finds are gathered before they are handed over.
 const NOTED: usize = 16;
 
+/// A run with this many entries is a heap of balls at one place.
+const CROWDED: usize = 256;
+
+/// Keeps a search in a heap short. Each starts at another place, so that they find different balls.
+#[derive(Clone, Copy)]
+struct Quota {
+    most: usize,
+    start: usize,
+}
+
+impl Quota {
+    const ALL: Self = Self { most: usize::MAX, start: 0 };
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 struct Entry {
     center: Vec3A,
@@ -73,7 +87,7 @@ impl Grid {
     /// among those whose own reach is at most `others`.
     #[inline]
     pub fn near(&self, center: Vec3A, reach: f32, others: f32, each: impl FnMut(u32, f32)) {
-        self.search((center, reach), others, |entry| entry.reach <= others, each);
+        self.search((center, reach), others, |entry| entry.reach <= others, Quota::ALL, each);
     }
 
     #[inline(always)]
@@ -82,6 +96,7 @@ impl Grid {
         (center, reach): (Vec3A, f32),
         others: f32,
         is_wanted: impl Fn(&Entry) -> bool,
+        Quota { mut most, start }: Quota,
         mut each: impl FnMut(u32, f32),
     ) {
         // Most entries fail, and no branch could guess which. So each is noted, and kept if it passes.
@@ -95,11 +110,19 @@ impl Grid {
                 count += usize::from(is_in_row & is_near & is_wanted(entry));
                 if count == NOTED {
                     noted.iter().for_each(|&(index, reach)| each(index, reach));
-                    count = 0;
+                    (count, most) = (0, most.saturating_sub(NOTED));
+                }
+                if most == 0 {
+                    return;
                 }
             }
         };
-        self.for_each_run(center, reach + others, &mut test);
+        self.for_each_run(center, reach + others, |run, row| match run.len() {
+            ..CROWDED => test(run, row),
+            len => [&run[start % len..], &run[..start % len]]
+                .into_iter()
+                .for_each(|part| test(part, row)),
+        });
         noted[..count].iter().for_each(|&(index, reach)| each(index, reach));
     }
 
@@ -137,12 +160,25 @@ impl Grid {
     }
 
     /// Calls `each` with the balls that overlap ball `index`, so that over all of them each pair
-    /// comes once: from its larger ball.
+    /// comes once: from its larger ball. It stops after about `most`.
     #[inline]
-    pub fn pairs_of(&self, index: u32, center: Vec3A, reach: f32, mut each: impl FnMut(u32)) {
+    pub fn pairs_of(
+        &self,
+        index: u32,
+        center: Vec3A,
+        reach: f32,
+        most: usize,
+        mut each: impl FnMut(u32),
+    ) {
         let is_lesser =
             |other: &Entry| (other.reach < reach) | (other.reach == reach) & (other.index > index);
-        self.search((center, reach), reach, is_lesser, |other, _| each(other));
+        self.search(
+            (center, reach),
+            reach,
+            is_lesser,
+            Quota { most, start: crate::mix(index) as usize },
+            |other, _| each(other),
+        );
     }
 }
 
@@ -164,7 +200,7 @@ mod tests {
         grid.fill(balls.iter().copied());
         let (mut found, mut expected) = (Vec::new(), Vec::new());
         for &(a, center, reach) in &balls {
-            grid.pairs_of(a, center, reach, |b| found.push((a.min(b), a.max(b))));
+            grid.pairs_of(a, center, reach, usize::MAX, |b| found.push((a.min(b), a.max(b))));
             let touching = balls.iter().filter(|b| b.0 > a && b.1.distance(center) < reach + b.2);
             expected.extend(touching.map(|b| (a, b.0)));
         }

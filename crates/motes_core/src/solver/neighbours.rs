@@ -17,6 +17,7 @@ pub(super) struct Neighbours {
     grid: Grid,
     /// Each ball's centre and reach when the pairs were found.
     listed: Vec<(Vec3A, f32)>,
+    least_reach: f32,
     /// Whether that was in this step.
     is_new: bool,
 }
@@ -48,7 +49,9 @@ impl Neighbours {
         self.listed.extend(balls.map(listed));
         let numbered =
             (0..).zip(&self.listed).map(|(index, &(center, reach))| (index, center, reach));
-        self.grid.fill(numbered.filter(|ball| ball.2 >= 0.0));
+        let meeting = numbered.filter(|ball| ball.2 >= 0.0);
+        self.least_reach = meeting.clone().map(|ball| ball.2).fold(f32::MAX, f32::min).max(1e-9);
+        self.grid.fill(meeting);
     }
 
     /// Lists a range's neighbours again, if the last [`update`](Self::update) calls for that.
@@ -66,7 +69,9 @@ impl Neighbours {
         for (index, &(center, reach)) in (range.start as u32..).zip(&self.listed[range]) {
             let first = others.len();
             if reach >= 0.0 {
-                self.grid.pairs_of(index, center, reach, |other| others.push(other));
+                let most =
+                    (2.0 * MAX_NEIGHBOURS as f32 * (reach / self.least_reach).powi(2)) as usize;
+                self.grid.pairs_of(index, center, reach, most, |other| others.push(other));
             }
             let radius = |index: u32| bodies.balls[index as usize].radius;
             let found = &mut others[first..];

@@ -34,6 +34,7 @@ pub use kill::kill;
 pub use noise::{NoiseField, Pattern};
 pub(crate) use noise::{gusts, over_time};
 pub use origin::{Heritage, Origin, advance_odometers};
+pub(crate) use source::MAX_PLAYS;
 pub use source::{Brood, Edits, Source, Supply};
 pub use steady::Steady;
 pub use timetable::{Run, TopUp};

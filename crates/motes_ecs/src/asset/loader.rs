@@ -94,7 +94,7 @@ impl EffectLoader {
         written: &str,
         context: &mut LoadContext<'_>,
     ) -> Result<Vec<u8>, String> {
-        let path = super::locate(effect, written)?;
+        let path = super::locate_file(effect, written)?;
         self.will_read(effect, &path);
         context.read_asset_bytes(path).await.map_err(|why| match why {
             ReadAssetBytesError::AssetReaderError(AssetReaderError::NotFound(path)) => {

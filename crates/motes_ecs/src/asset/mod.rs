@@ -36,7 +36,7 @@ impl EffectAsset {
     ) -> Result<Self, EffectError> {
         let own = AssetPath::from_path_buf(path.into());
         let file = read(&own, bytes)?.with_attachments(|written| {
-            let path = locate(&own, written)?.path().to_string_lossy().replace('\\', "/");
+            let path = locate_file(&own, written)?.path().to_string_lossy().replace('\\', "/");
             read_file(&path).map(Attachment::new).map_err(|why| why.to_string())
         })?;
         Ok(Self { file: Arc::new(file), path: Some(own), error: None })
@@ -93,7 +93,7 @@ impl EffectAsset {
 /// Reads the effect file at `own`, but for its pictures and shaders.
 fn read(own: &AssetPath, bytes: &[u8]) -> Result<EffectFile, EffectError> {
     let file = EffectFile::read(&own.to_string(), bytes)?;
-    file.check_meshes(|written| locate(own, written).is_ok())?;
+    file.check_meshes(|written| locate_file(own, written).is_ok() && locate(own, written).is_ok())?;
     Ok(file)
 }
 
@@ -106,6 +106,13 @@ fn locate(effect: &AssetPath, written: &str) -> Result<AssetPath<'static>, Strin
         return Err("it lies outside the asset folder".into());
     }
     Ok(path)
+}
+
+/// Likewise for a picture or a shader, in whose name a `#` starts no label.
+fn locate_file(effect: &AssetPath, written: &str) -> Result<AssetPath<'static>, String> {
+    let path = locate(effect, &written.replace('#', "\0"))?;
+    let file = path.path().to_string_lossy().replace('\0', "#");
+    Ok(AssetPath::from_path_buf(file.into()).with_source(path.source().clone_owned()))
 }
 
 #[derive(Resource)]

@@ -132,7 +132,7 @@ fn write_look(new: &Look, old: Option<&Look>, asset: &EffectAsset, entity: &mut 
         Look::Billboard(billboard) => _ = entity.try_insert(billboard),
         Look::Ribbon(ribbon) => _ = entity.try_insert(ribbon),
         Look::Solid(mut solid) => {
-            if let SolidShape::Mesh(path) = &mut solid.shape {
+            if let SolidShape::Model(path) = &mut solid.shape {
                 *path = asset.resolve(path);
             }
             entity.try_insert(solid);

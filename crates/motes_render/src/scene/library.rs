@@ -103,7 +103,7 @@ impl Store<'_> {
     pub fn mesh(&mut self, shape: &SolidShape) -> Option<Handle<Mesh>> {
         let Self { library, meshes, server, .. } = self;
         let build = || match shape {
-            SolidShape::Mesh(path) => match AssetPath::try_parse(path) {
+            SolidShape::Model(path) => match AssetPath::try_parse(path) {
                 Ok(path) => server.load(path.into_owned()),
                 Err(why) => {
                     error!("\"{path}\" is not the path of a mesh: {why}");

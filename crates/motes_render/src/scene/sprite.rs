@@ -24,7 +24,7 @@ pub(super) fn look(
         Some(texture) => store.images.get(texture).map(|image| image.size_f32() / grid.as_vec2()),
         None => Some(Vec2::ONE),
     };
-    let aspect = sprite.stretch * frame_size.map_or(1.0, |size| size.x / size.y.max(1e-3));
+    let aspect = sprite.aspect * frame_size.map_or(1.0, |size| size.x / size.y.max(1e-3));
     let (geometry, axis, streak) = match sprite.facing {
         Facing::Axis(axis) => (Geometry::Plain, axis.normalize(), 0.0),
         Facing::Velocity(seconds) => (Geometry::Streak, Vec3::ZERO, seconds),
@@ -34,7 +34,7 @@ pub(super) fn look(
     let frames = match flipbook.play {
         _ if texture.is_none() || grid == UVec2::ONE => Frames::One,
         FrameRate::PerSecond(0.0) => Frames::Stepped,
-        _ if flipbook.blend => Frames::Blended,
+        _ if flipbook.crossfade => Frames::Blended,
         _ => Frames::Stepped,
     };
     let blended = sprite.blend != Blend::Opaque;

@@ -5,6 +5,7 @@ mod plan;
 
 use bevy_math::Vec3;
 
+pub(crate) use self::plan::MAX_PLAYS;
 use self::plan::{Play, Site};
 pub use self::{
     edit::Edits,

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// More plays than this do not wait or run at once in one emitter. The rest count as dropped.
-const MAX_PLAYS: usize = 1 << 18;
+pub(crate) const MAX_PLAYS: usize = 1 << 18;
 
 /// What an emitter's births depend on, beyond its settings.
 #[derive(Clone, Copy)]
