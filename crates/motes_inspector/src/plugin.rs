@@ -59,13 +59,11 @@ impl Plugin for MotesInspectorPlugin {
             .add_systems(Last, history::record);
     }
 
+    #[cfg(not(target_family = "wasm"))]
     fn finish(&self, app: &mut App) {
-        #[cfg(not(target_family = "wasm"))]
-        {
-            let plugins = app.get_added_plugins::<AssetPlugin>();
-            let folder = plugins.first().map_or("assets", |plugin| &plugin.file_path);
-            let root = bevy::asset::io::file::FileAssetReader::get_base_path().join(folder);
-            app.world_mut().resource_mut::<Inspector>().root = crate::document::tidy(&root);
-        }
+        let plugins = app.get_added_plugins::<AssetPlugin>();
+        let folder = plugins.first().map_or("assets", |plugin| &plugin.file_path);
+        let root = bevy::asset::io::file::FileAssetReader::get_base_path().join(folder);
+        app.world_mut().resource_mut::<Inspector>().root = crate::document::tidy(&root);
     }
 }

@@ -1,10 +1,15 @@
 //! `motes`: the studio and command line for `bevy_motes` effects.
 
+// A browser has no command line.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
 mod adapter;
 mod cli;
+#[cfg(not(target_family = "wasm"))]
 mod commands;
 mod error;
 mod lines;
+#[cfg(not(target_family = "wasm"))]
 mod offscreen;
 mod picture_file;
 mod props;
@@ -23,9 +28,16 @@ use crate::{
     error::Error,
 };
 
+#[cfg(target_family = "wasm")]
+fn main() -> error::Result {
+    web::open()
+}
+
+#[cfg(not(target_family = "wasm"))]
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
-        None => studio(),
+        None if window::has_display() => window::open(None, &Default::default()),
+        None => commands::render::gallery(),
         Some(Command::Open { effect, tuning }) => window::open(Some(&effect), &tuning),
         Some(Command::List) => commands::list(),
         Some(Command::New { file, from }) => commands::new::run(&file, &from),
@@ -40,15 +52,4 @@ fn main() -> ExitCode {
         Err(error) => eprintln!("motes: {error}"),
     }
     ExitCode::FAILURE
-}
-
-#[cfg(target_family = "wasm")]
-use web::open as studio;
-
-#[cfg(not(target_family = "wasm"))]
-fn studio() -> error::Result {
-    match window::has_display() {
-        true => window::open(None, &Default::default()),
-        false => commands::render::gallery(),
-    }
 }

@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 SIZE = {"width": 1280, "height": 720}
 SCENE_AREA = (216, 0, 908, 570)
 FIRST_SLIDER = ((1060, 300), (900, 300))
-PATIENCE = 180
+PATIENCE = 60
 
 
 class Quiet(http.server.SimpleHTTPRequestHandler):

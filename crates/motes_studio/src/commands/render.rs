@@ -33,7 +33,6 @@ pub fn run(run: &Run, out: &Output, size: Option<UVec2>) -> Result {
     }
 }
 
-#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser has a display"))]
 pub fn gallery() -> Result {
     let folder = Path::new("motes-gallery");
     let mut run = Run {
