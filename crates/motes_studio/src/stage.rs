@@ -162,10 +162,10 @@ fn provide_depth(
         Look::Ribbon(ribbon) => ribbon.soft > 0.0,
         _ => false,
     };
-    if instance
-        .effect()
-        .is_some_and(|effect| effect.emitters.iter().any(|part| is_soft(&part.look)))
-    {
+    let wanted =
+        instance.effect().is_some_and(|it| it.emitters.iter().any(|part| is_soft(&part.look)));
+    // WebGL2 cannot read it, and Bevy panics there on a prepass with multisampling.
+    if wanted && !cfg!(target_family = "wasm") {
         commands.entity(*camera).try_insert(DepthPrepass);
     }
 }
