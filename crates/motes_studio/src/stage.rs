@@ -103,6 +103,8 @@ fn build(
         camera.insert((Camera2d, Msaa::Off));
         if preview.bloom == 0.0 {
             camera.insert(CompositingSpace::Srgb);
+            // Without HDR, Bevy views that target in a second format, which WebGL2 cannot.
+            camera.insert_if(Hdr, || cfg!(target_family = "wasm"));
         }
         stage.built = Some(preview);
         return;

@@ -85,7 +85,7 @@ impl Effect {
             MAX_HEAVY,
             "that are cloth, `mutual` or entities (lower a `capacity`)",
         )?;
-        let seconds = MAX_PREWARM / self.step_cost();
+        let seconds = MAX_PREWARM / self.step_cost().max(1.0);
         if f64::from(self.prewarm) > seconds {
             let expected = format!("at most {seconds:.1} s for an effect this large");
             return Err(error("prewarm", Problem::expected(expected, self.prewarm)));
