@@ -17,7 +17,8 @@ fn a_step_of_a_steady_effect_allocates_nothing() {
             (rate: 600, lifetime: 0.5, speed: 2, position: (y: 1), forces: [Gravity]),
             (bursts: [27], lifetime: Forever, shape: Lattice(x: 3, y: 3, z: 3), position: (y: 1), forces: [Gravity], collision: (mutual: true)),
             (parent: OnDeath("a"), bursts: [2], lifetime: 0.1),
-        ], cloths: [(position: (y: 3))], colliders: [(shape: Plane)], force_fields: [(force: Vortex, shape: Sphere(2))])"#,
+        ], structures: [(particles: [(name: "a"), (name: "b", at: (x: 1))], springs: [[("a", "b")]])],
+        cloths: [(position: (y: 3))], colliders: [(shape: Plane)], force_fields: [(force: Vortex, shape: Sphere(2))])"#,
     );
     sim.run(10.0);
     let born = sim.pool(effect).tally().born;

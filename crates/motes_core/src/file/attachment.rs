@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::syntax;
+use super::text;
 use crate::{Picture, PictureError, Wgsl, WgslError};
 
 /// A picture's or a shader's file. It is decoded once, however many versions of an effect use it.
@@ -33,7 +33,7 @@ impl Attachment {
         let unreadable =
             |error: crate::EffectError| WgslError::Unreadable(error.problem().to_string());
         self.shader
-            .get_or_init(|| Wgsl::new(&syntax::decode(&self.bytes).map_err(unreadable)?))
+            .get_or_init(|| Wgsl::new(&text::decode(&self.bytes).map_err(unreadable)?))
             .clone()
     }
 }

@@ -6,7 +6,7 @@ use super::{
     Attachment, Edit, EffectFile,
     reader::{Brackets, Span},
     splice::{Splicer, Splices},
-    syntax,
+    text,
 };
 use crate::{
     EffectError,
@@ -24,7 +24,7 @@ pub struct Draft {
 impl Draft {
     /// Reads a file. Errors call it `name`.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, EffectError> {
-        Ok(Self { file: EffectFile::read_unchecked(name, bytes)?, text: syntax::decode(bytes)? })
+        Ok(Self { file: EffectFile::read_unchecked(name, bytes)?, text: text::decode(bytes)? })
     }
 
     /// The file that says `effect`.
@@ -107,7 +107,7 @@ impl Draft {
                 item(list, *index).zip(item(list, index + 1)).map(|(a, b)| splicer.exchange(a, b))
             }
         };
-        let bytes = syntax::encode_like(self.bytes(), &splicer.apply(splices.unwrap_or_default()));
+        let bytes = text::encode_like(self.bytes(), &splicer.apply(splices.unwrap_or_default()));
         Self::read(self.file.name.as_deref().unwrap_or_default(), &bytes)
     }
 

@@ -3,9 +3,11 @@
 mod attachment;
 mod draft;
 mod edit;
+mod explain;
 mod reader;
 mod splice;
 mod syntax;
+mod text;
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -92,7 +94,7 @@ impl EffectFile {
 
     /// A file's bytes as text, decoded as [`read`](Self::read) decodes them.
     pub fn text(bytes: &[u8]) -> Result<String, EffectError> {
-        syntax::decode(bytes)
+        text::decode(bytes)
     }
 
     /// The effect, with each parameter at its default.
@@ -243,7 +245,7 @@ impl EffectFile {
 }
 
 fn read_effect(bytes: &[u8], reader: &mut Reader) -> Result<Effect, EffectError> {
-    let mut root = syntax::parse(&syntax::decode(bytes)?)?;
+    let mut root = syntax::parse(&text::decode(bytes)?)?;
     if let Kind::Named(_, Some(body)) = root.kind {
         root = *body;
     }

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// What places the particles of one pool.
-struct Drawing<'a> {
+pub(crate) struct Drawing<'a> {
     drawn: &'a [Drawn],
     /// `None` for the world's own.
     frame: Option<Pose>,
@@ -73,13 +73,15 @@ pub(crate) fn place(
         Placer,
     )>,
     settings: Res<MotesSettings>,
+    mut memory: Local<Rolls<'static, Drawing<'static>>>,
 ) {
-    let rolls =
-        Rolls::new(pools.iter().map(|(entity, pool, members, step, state, track, is_loose)| {
+    let rolls = std::mem::take(&mut *memory).refilled(pools.iter().map(
+        |(entity, pool, members, step, state, track, is_loose)| {
             let growth = (!is_loose).then_some(&state.settings().size_over_life);
             let frame = (step.space() == Space::Local).then_some(track.now);
             (entity, pool, Drawing { drawn: &members.drawn, frame, growth })
-        }));
+        },
+    ));
     jobs::for_each_entity(&settings, &mut nodes.p0(), |(seat, mut local, mut global)| {
         let Some((drawing, index)) = rolls.find(seat) else { return };
         let posed @ Transform { translation, rotation, scale } = drawing.pose(index, &local);
@@ -102,4 +104,5 @@ pub(crate) fn place(
             }
         });
     }
+    *memory = rolls.emptied();
 }

@@ -4,28 +4,31 @@ use bevy::prelude::*;
 use motes_core::Particles;
 
 use super::sync::Seat;
+use crate::jobs::recycle;
 
 /// Where each key of a pool is. The dead are mostly among the old, so only those need a table.
-pub(super) struct Roll<'a> {
+struct Roll<'a> {
     pool: &'a Particles,
     oldest: u32,
-    /// The index of each old key, counted from the oldest. It is empty if they are far apart.
-    old: Vec<u32>,
+    /// Where its part of the table starts, which has the index of each old key, counted from the
+    /// oldest. It has none if they are far apart.
+    old: Option<usize>,
     /// From this index on no key is missing, and `young` is the first of them less the oldest.
     first_young: usize,
     young: u32,
 }
 
 impl<'a> Roll<'a> {
-    fn new(pool: &'a Particles) -> Self {
+    fn new(pool: &'a Particles, table: &mut Vec<u32>) -> Self {
         let keys = pool.columns().key;
         let oldest = keys.first().copied().unwrap_or(0);
         let gap = keys.windows(2).rposition(|pair| pair[1].wrapping_sub(pair[0]) != 1);
         let first_young = gap.map_or(0, |before| before + 1);
         let young = keys.get(first_young).map_or(0, |key| key.wrapping_sub(oldest));
-        let mut old = Vec::new();
-        if young as usize <= 4 * keys.len() {
-            old.resize(young as usize, u32::MAX);
+        let old = (young as usize <= 4 * keys.len()).then_some(table.len());
+        if let Some(start) = old {
+            table.resize(start + young as usize, u32::MAX);
+            let old = &mut table[start..];
             for (index, key) in (0..).zip(&keys[..first_young]) {
                 old.get_mut(key.wrapping_sub(oldest) as usize)
                     .into_iter()
@@ -36,31 +39,49 @@ impl<'a> Roll<'a> {
     }
 
     #[inline(always)]
-    fn index_of(&self, key: u32) -> Option<usize> {
+    fn index_of(&self, key: u32, table: &[u32]) -> Option<usize> {
         let nth = key.wrapping_sub(self.oldest);
-        let index = match nth.checked_sub(self.young) {
-            Some(since) => self.first_young.saturating_add(since as usize),
-            None if self.old.is_empty() => self.pool.index_of(key)?,
-            None => self.old[nth as usize] as usize,
+        let index = match (nth.checked_sub(self.young), self.old) {
+            (Some(since), _) => self.first_young.saturating_add(since as usize),
+            (None, Some(start)) => table[start + nth as usize] as usize,
+            (None, None) => self.pool.index_of(key)?,
         };
         (index < self.pool.len()).then_some(index)
     }
 }
 
 /// The rolls of some pools, each with a `T`.
-pub(super) struct Rolls<'a, T>(Vec<(Entity, Roll<'a>, T)>);
+pub(crate) struct Rolls<'a, T> {
+    all: Vec<(Entity, Roll<'a>, T)>,
+    table: Vec<u32>,
+}
 
-impl<'a, T> Rolls<'a, T> {
-    pub fn new(pools: impl Iterator<Item = (Entity, &'a Particles, T)>) -> Self {
-        let mut rolls: Vec<_> =
-            pools.map(|(entity, pool, it)| (entity, Roll::new(pool), it)).collect();
-        rolls.sort_unstable_by_key(|roll| roll.0);
-        Self(rolls)
+impl<T> Default for Rolls<'_, T> {
+    fn default() -> Self {
+        Self { all: Vec::new(), table: Vec::new() }
+    }
+}
+
+impl<T> Rolls<'_, T> {
+    /// The rolls of other pools, in the same memory.
+    pub fn refilled<'b, U>(
+        self,
+        pools: impl Iterator<Item = (Entity, &'b Particles, U)>,
+    ) -> Rolls<'b, U> {
+        let (mut all, mut table) = (recycle(self.all), recycle(self.table));
+        all.extend(pools.map(|(entity, pool, it)| (entity, Roll::new(pool, &mut table), it)));
+        all.sort_unstable_by_key(|roll| roll.0);
+        Rolls { all, table }
+    }
+
+    /// Its memory alone, to keep.
+    pub fn emptied<U>(self) -> Rolls<'static, U> {
+        self.refilled(std::iter::empty())
     }
 
     #[inline(always)]
-    pub fn find(&self, seat: &Seat) -> Option<(&T, usize)> {
-        let (_, roll, it) = &self.0[self.0.binary_search_by_key(&seat.pool, |it| it.0).ok()?];
-        Some((it, roll.index_of(seat.key)?))
+    pub(super) fn find(&self, seat: &Seat) -> Option<(&T, usize)> {
+        let (_, roll, it) = &self.all[self.all.binary_search_by_key(&seat.pool, |it| it.0).ok()?];
+        Some((it, roll.index_of(seat.key, &self.table)?))
     }
 }

@@ -187,6 +187,7 @@ pub(crate) fn scatter(
     mut pools: Query<(Entity, &mut Particles, &Members, &PoolStep)>,
     mut particles: Query<(&mut Particle, &Seat)>,
     settings: Res<MotesSettings>,
+    mut memory: Local<Rolls<'static, Reader<'static>>>,
 ) {
     if pools.iter().map(|pool| pool.2.list.len()).sum::<usize>() != particles.iter().len() {
         for (entity, mut pool, members, _) in pools.iter_mut().filter(|pool| pool.3.is_active()) {
@@ -199,12 +200,14 @@ pub(crate) fn scatter(
         }
     }
     let active = pools.iter().filter(|pool| pool.3.is_active());
-    let rolls = Rolls::new(active.map(|(entity, pool, ..)| (entity, pool, Reader::new(pool))));
+    let rolls = std::mem::take(&mut *memory)
+        .refilled(active.map(|(entity, pool, ..)| (entity, pool, Reader::new(pool))));
     jobs::for_each_entity(&settings, &mut particles, |(mut particle, seat)| {
         if let Some((reader, index)) = rolls.find(seat) {
             reader.read(particle.bypass_change_detection(), index);
         }
     });
+    *memory = rolls.emptied();
 }
 
 pub(crate) fn despawn_entities(
@@ -236,7 +239,7 @@ fn remove<T: Copy>(list: &mut Vec<T>, indices: impl Iterator<Item = usize>) {
 }
 
 /// Copies from a pool's columns to its entities.
-struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     columns: Columns<'a>,
     /// The colour, if all have the same.
     color: Option<Color>,
