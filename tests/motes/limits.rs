@@ -1,6 +1,6 @@
 //! What is too large is refused by name before its memory is taken, and no path leaves the assets.
 
-use bevy_motes::{EffectAsset, Picture, PictureError};
+use bevy_motes::{EffectAsset, MotesSettings, MotesStep, Picture, PictureError};
 
 use crate::harness::*;
 
@@ -100,4 +100,16 @@ fn no_path_leaves_the_asset_folder() {
         };
         EffectAsset::from_bytes("fx/a.effect.ron", text.as_bytes(), read_file).unwrap();
     }
+}
+
+#[test]
+fn a_heap_of_balls_at_one_point_takes_bounded_memory() {
+    let mut sim = Sim::new();
+    sim.world_mut().resource_mut::<MotesSettings>().max_threads = 1;
+    let heap = sim.play("bursts: [10000], speed: 5, collision: (mutual: true)");
+    sim.start();
+    let steps = || (0..3).for_each(|_| sim.world_mut().run_schedule(MotesStep));
+    // Each lists at most 48 contacts of 64 bytes, and lists may have twice the room that they use.
+    within(allocation_counter::measure(steps).bytes_max / 10_000, 100..=12_000);
+    assert!(sim.positions(heap).iter().all(|at| at.is_finite()));
 }

@@ -119,6 +119,8 @@ impl Contacts {
                 if let Some(wall) = wall {
                     contact.b = bodies.add_driven(wall.velocity);
                     walls.push(contact);
+                } else if !impulses.has_room_for(&contact) {
+                    continue;
                 }
                 let place = impulses.add(&contact, impulse, inverse_masses);
                 while starts.len() <= index {

@@ -69,6 +69,8 @@ pub(super) struct Impulses {
     /// For each colour, the place of its next contact. One at a packet's start needs a new packet.
     open: Vec<u32>,
     spare: u32,
+    /// How many contacts have found no colour, and taken a packet each.
+    uncolored: usize,
 }
 
 impl Impulses {
@@ -79,14 +81,28 @@ impl Impulses {
         self.colors.resize(spare as usize, 0);
         self.open.clear();
         self.open.resize(COLORS, 0);
-        self.spare = spare;
+        (self.spare, self.uncolored) = (spare, 0);
+    }
+
+    #[inline]
+    fn color_for(&self, contact: &Contact) -> u32 {
+        let [a, b] = [contact.a, contact.b].map(|end| self.colors.get(end as usize).copied());
+        (a.unwrap_or(0) | b.unwrap_or(0)).trailing_ones()
+    }
+
+    /// A large ball may need more than the colours allow. In a heap at one place every ball would,
+    /// and the rest of its contacts must wait until it has opened.
+    #[inline]
+    pub fn has_room_for(&self, contact: &Contact) -> bool {
+        self.uncolored < 4096 + self.colors.len() / 2
+            || (self.color_for(contact) as usize) < COLORS - 1
     }
 
     #[inline]
     pub fn add(&mut self, contact: &Contact, impulse: Impulse, inverse_masses: [f32; 2]) -> Place {
         let ends = [contact.a, contact.b];
-        let [a, b] = ends.map(|end| self.colors.get(end as usize).copied().unwrap_or(0));
-        let color = (a | b).trailing_ones();
+        let color = self.color_for(contact);
+        self.uncolored += usize::from(color as usize == COLORS - 1);
         for end in ends {
             if let Some(colors) = self.colors.get_mut(end as usize) {
                 *colors |= 1u32.unbounded_shl(color);
