@@ -195,14 +195,14 @@ fn odd_names_stay_text_and_a_file_finds_its_pictures_from_anywhere() {
     let folder = TempDir::new().unwrap();
     let (folder, name) = (folder.path(), "=a,\"b\"\n");
     fs::create_dir_all(folder.join("assets/fx")).unwrap();
-    image::RgbImage::new(1, 1).save(folder.join("assets/dot.png")).unwrap();
+    image::RgbImage::new(1, 1).save(folder.join("assets/dot#1.png")).unwrap();
     image::RgbImage::new(1, 1).save(folder.join("secret.png")).unwrap();
     let text = |picture: &str| {
         format!(
             "(emitters: [(name: {name:?}, bursts: [1], look: Billboard(Texture({picture:?})))])"
         )
     };
-    fs::write(folder.join("assets/fx/a.effect.ron"), text("../dot.png")).unwrap();
+    fs::write(folder.join("assets/fx/a.effect.ron"), text("../dot#1.png")).unwrap();
     assert_eq!(
         simulate(folder, "assets/fx/a.effect.ron --seconds 0.1")["emitters"][name]["live"],
         1

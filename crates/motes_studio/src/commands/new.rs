@@ -32,17 +32,15 @@ pub fn run(file: &Path, from: &str) -> Result {
         if !folder.join(&place).exists() {
             create(&folder.join(&place), &contents)?;
         }
-        let names_it = |piece: &str| {
-            let written = piece.replace('\\', "/").replace("//", "/");
-            own.resolve_embed_str(&written).is_ok_and(|it| it.path() == Path::new(&path))
-        };
+        let names_it = |piece: &str| resolves_to(&own, piece, &path);
         for (new, _) in pieces.iter_mut().zip(original.split('"')).filter(|(_, old)| names_it(old))
         {
             new.clone_from(&place);
         }
     }
-    if pieces.join("\"") != original {
-        bytes = pieces.join("\"").into_bytes();
+    let rewritten = pieces.join("\"");
+    if rewritten != original {
+        bytes = rewritten.into_bytes();
     }
     if let Source::BuiltIn(scene) = source
         && !bytes.starts_with(b"//")
@@ -57,6 +55,16 @@ pub fn run(file: &Path, from: &str) -> Result {
     create(file, &bytes)?;
     print(format_args!("Play it, and edit as it plays: motes open {}", file.display()));
     Ok(())
+}
+
+/// Whether a string in the effect at `own` names the file at `path`.
+fn resolves_to(own: &AssetPath, string: &str, path: &str) -> bool {
+    // In the name of a picture or a shader, a `#` starts no label.
+    let plain = |path: &str| path.replace('#', "\0");
+    let written = plain(string).replace('\\', "/").replace("//", "/");
+    let resolved = own.resolve_embed_str(&written);
+    resolved
+        .is_ok_and(|it| Path::new(&plain(&it.path().to_string_lossy())) == Path::new(&plain(path)))
 }
 
 /// A path for a picture or a shader of the effect at `own`. It is at or below `folder`, where no
