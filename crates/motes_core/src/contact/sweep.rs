@@ -95,16 +95,8 @@ fn mark_near<S: Simd>(
         let a = lanes.load3(&block.previous).transformed(&at_start);
         let b = lanes.load3(&block.position).transformed(&at_end);
         let reach = lanes.load(block.size) * per_size + (a.x.abs() + a.z.abs()) * 1e-5 + slack;
-        let low = Vec3s::<S> {
-            x: min(a.x, b.x) - reach,
-            y: min(a.y, b.y) - reach,
-            z: min(a.z, b.z) - reach,
-        };
-        let high = Vec3s::<S> {
-            x: max(a.x, b.x) + reach,
-            y: max(a.y, b.y) + reach,
-            z: max(a.z, b.z) + reach,
-        };
+        let reach = Vec3s::<S> { x: reach, y: reach, z: reach };
+        let (low, high) = (a.least(b) - reach, a.greatest(b) + reach);
         let mask = match extent {
             Extent::Below => low.y.simd_le(0.0),
             Extent::Within(half) => below(low, half) & below(high.times(-1.0), half),

@@ -78,7 +78,7 @@ settings! {
     }
 }
 
-const MAX_PARTICLES: u64 = 1 << 20;
+pub(super) const MAX_PARTICLES: u64 = 1 << 20;
 const MAX_PINS: usize = 256;
 
 choice! {

@@ -1,7 +1,7 @@
 //! Limits on an effect as a whole. They are worked out from its numbers, before anything is made.
 
 use super::{
-    Burst, ClothShape, Effect, EffectCloth, EffectEmitter, Emitter, Parent, Shape, Storage,
+    Burst, ClothShape, Effect, EffectCloth, EffectEmitter, Emitter, Parent, Shape, Storage, cloth,
 };
 use crate::{
     EffectError, Problem,
@@ -11,7 +11,8 @@ use crate::{
 
 /// About 2 GB of plain particles.
 const MAX_PARTICLES: u64 = 32_000_000;
-/// Those of cloth, those that hit each other and those that are entities take up to 1 kB each.
+/// Those of cloth, those that hit each other and those that are entities take about 1 kB each,
+/// and balls in a heap more.
 const MAX_HEAVY: u64 = 2_000_000;
 /// Plain particles times seconds. It keeps a first frame to some seconds.
 const MAX_PREWARM: f64 = 1e8;
@@ -61,7 +62,10 @@ impl Effect {
     /// Comes before the check of each cloth, which lays it out.
     pub(super) fn check_cloths(&self) -> Result<(), EffectError> {
         // One that is too large by itself is left to its own check, which names the field.
-        let counts = self.cloths.iter().map(|part| part.cloth.shape.vertex_count().min(1 << 20));
+        let counts = self
+            .cloths
+            .iter()
+            .map(|part| part.cloth.shape.vertex_count().min(cloth::MAX_PARTICLES));
         at_most("cloths", counts.sum(), MAX_HEAVY, "particles in all its cloths")
     }
 

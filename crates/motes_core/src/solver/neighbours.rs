@@ -11,6 +11,10 @@ const SKIN: f32 = 0.15;
 /// The most neighbours that one ball lists. Thousands born at one point would otherwise cost the
 /// square of their number.
 const MAX_NEIGHBOURS: usize = 48;
+/// In a very large group each lists fewer, so that a heap of them has about this many pairs.
+const MAX_PAIRS: usize = 12_000_000;
+/// As many as can touch a ball of their own size.
+const MIN_NEIGHBOURS: usize = 12;
 
 #[derive(Debug, Default)]
 pub(super) struct Neighbours {
@@ -66,11 +70,11 @@ impl Neighbours {
         }
         ends.clear();
         others.clear();
+        let quota = (MAX_PAIRS / self.listed.len()).clamp(MIN_NEIGHBOURS, MAX_NEIGHBOURS) as f32;
         for (index, &(center, reach)) in (range.start as u32..).zip(&self.listed[range]) {
             let first = others.len();
             if reach >= 0.0 {
-                let most =
-                    (2.0 * MAX_NEIGHBOURS as f32 * (reach / self.least_reach).powi(2)) as usize;
+                let most = (2.0 * quota * (reach / self.least_reach).powi(2)) as usize;
                 self.grid.pairs_of(index, center, reach, most, |other| others.push(other));
             }
             let radius = |index: u32| bodies.balls[index as usize].radius;
@@ -78,7 +82,7 @@ impl Neighbours {
             // A large ball has room for many small ones round it.
             let ratio =
                 found.first().map_or(1.0, |&other| (radius(index) / radius(other)).max(1.0));
-            let room = (MAX_NEIGHBOURS as f32 * ratio * ratio) as usize;
+            let room = (quota * ratio * ratio) as usize;
             if found.len() > room {
                 let gap =
                     |&other: &u32| self.listed[other as usize].0.distance(center) - radius(other);
