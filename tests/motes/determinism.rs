@@ -102,6 +102,11 @@ fn a_system_between_the_stages_changes_no_bit() {
             sim.add_systems(MotesStep, (|| {}).after(MotesSystems::Force));
         }
         sim.play(BUSY);
+        for forces in ["", "Gravity, Drag(0.3), Wind(x: 1, gust: 1)"] {
+            sim.play(&format!(
+                "rate: 70001, capacity: 99999, lifetime: (0.1, 0.5), speed: 4, spin: 900, forces: [{forces}]"
+            ));
+        }
         sim.play("rate: 90, lifetime: 0.3, speed: 4, max_speed: 3, growth: 0.5, capacity: 20");
         for scene in bevy_motes::scenes::Scene::all().iter().filter(|it| it.name() != "galaxy") {
             sim.play_scene(scene.name(), &[]);

@@ -1,7 +1,7 @@
 //! Particles that are entities.
 
 use bevy::prelude::*;
-use bevy_motes::prelude::*;
+use bevy_motes::{EmittedBy, PoolStep, prelude::*};
 
 use crate::harness::*;
 
@@ -104,4 +104,43 @@ fn a_restart_or_a_despawn_takes_the_particle_entities_with_it() {
     sim.world_mut().despawn(effect);
     sim.frame();
     assert!(sim.all::<Particle>().is_empty());
+}
+
+#[test]
+fn many_entities_are_each_placed_and_marked_as_moved_only_when_they_are() {
+    #[derive(Resource, Default)]
+    struct Moved(usize);
+    let mut sim = Sim::new();
+    let count = |moved: Query<(), (With<Particle>, Changed<GlobalTransform>)>,
+                 mut out: ResMut<Moved>| {
+        out.0 = moved.iter().count();
+    };
+    sim.init_resource::<Moved>().add_systems(Last, count);
+    let effects = [0, 90].map(|rotation| {
+        sim.play(&format!(
+            "storage: Entities, rate: 9000, lifetime: (0.2, 1), speed: (1, 4), size: (1, 2), rotation: {rotation}"
+        ))
+    });
+    sim.run(1.5);
+    let all = sim.all::<Particle>();
+    assert_eq!(sim.world().resource::<Moved>().0, all.len());
+    for entity in all {
+        let (particle, local) = (sim.get::<Particle>(entity), sim.get::<Transform>(entity));
+        let emitter = sim.get::<EmittedBy>(entity).emitter();
+        let rewind = sim.get::<PoolStep>(emitter).rewind();
+        near3(
+            local.translation,
+            particle.position - particle.velocity * rewind.min(particle.age),
+            1e-5,
+        );
+        if particle.age > rewind {
+            assert_eq!(local.scale, Vec3::splat(particle.size));
+        }
+        assert_eq!(local.rotation, Quat::from_rotation_z(particle.rotation));
+        assert_eq!(*sim.get::<GlobalTransform>(entity), (*local).into());
+    }
+
+    effects.into_iter().for_each(|effect| sim.edit::<Playback>(effect).pause());
+    sim.run(0.1);
+    assert_eq!(sim.world().resource::<Moved>().0, 0);
 }

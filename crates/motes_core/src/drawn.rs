@@ -1,5 +1,6 @@
 //! Works out where and how a run of particles is drawn, eight at a time.
 
+use bevy_math::Vec3;
 use fearless_simd::f32x8;
 
 use crate::{
@@ -41,6 +42,17 @@ impl Moment {
         self.draw_listed(columns, after.., tag, rest.iter_mut(), level);
     }
 
+    /// Appends every particle's position to `out`.
+    pub fn list_positions(self, columns: &Columns, out: &mut Vec<Vec3>, level: SimdLevel) {
+        const BATCH: usize = 256;
+        let (mut drawn, len) = ([Drawn::default(); BATCH], columns.key.len());
+        for first in (0..len).step_by(BATCH) {
+            let drawn = &mut drawn[..BATCH.min(len - first)];
+            self.draw_run(columns, first, 0, drawn, level);
+            out.extend(drawn.iter().map(|[place, _]| Vec3::from_slice(place)));
+        }
+    }
+
     /// Fills `out` with the particles at some indices.
     pub fn draw_listed<'a>(
         self,
@@ -62,29 +74,41 @@ impl Moment {
 
     /// It agrees with [`Columns::position_before`].
     #[inline(always)]
-    fn draw<S: Simd>(self, simd: S, columns: &Columns, at: impl Picks, tag: u32) -> [Drawn; LANES] {
+    fn draw<S: Simd>(
+        self,
+        simd: S,
+        columns: &Columns,
+        at: impl Picks<LANES>,
+        tag: u32,
+    ) -> [Drawn; LANES] {
         let (zero, rewind) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, self.rewind));
-        let (age, position) = (at.load(simd, columns.age), at.load3(simd, columns.position));
+        let (age, position) =
+            (load(simd, at, columns.age), Vec3x8::pick(simd, at, columns.position));
         let position = if columns.previous[0].is_empty() {
-            position - at.load3(simd, columns.velocity) * min(rewind, age)
+            position - Vec3x8::pick(simd, at, columns.velocity) * min(rewind, age)
         } else {
             let part =
                 age.simd_gt(0.0).select(min(rewind / min(zero + self.dt, age), zero + 1.0), zero);
-            position + (at.load3(simd, columns.previous) - position) * part
+            position + (Vec3x8::pick(simd, at, columns.previous) - position) * part
         };
         // One that was not born yet is drawn with no size.
-        let size = (age - rewind).simd_lt(-1e-6).select(zero, at.load(simd, columns.size));
-        let life = (age - rewind) / max(at.load(simd, columns.lifetime), zero + f32::MIN_POSITIVE);
+        let size = (age - rewind).simd_lt(-1e-6).select(zero, load(simd, at, columns.size));
+        let life = (age - rewind) / max(load(simd, at, columns.lifetime), zero + f32::MIN_POSITIVE);
         let rotation = match columns.rotation {
             [] => zero,
-            angles => at.load(simd, angles) - at.load(simd, columns.spin) * rewind,
+            angles => load(simd, at, angles) - load(simd, at, columns.spin) * rewind,
         };
         let color = match columns.color {
             [] => f32x8::splat(simd, bytemuck::cast(columns.color_of(0))),
-            colors => at.load(simd, bytemuck::cast_slice(colors)),
+            colors => load(simd, at, bytemuck::cast_slice(colors)),
         };
         let near = to_rows([position.0, position.1, position.2, size]);
         let far = to_rows([life, rotation, color, f32x8::splat(simd, f32::from_bits(tag))]);
         std::array::from_fn(|lane| [near[lane], far[lane]])
     }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, at: impl Picks<LANES>, column: &[f32]) -> f32x8<S> {
+    at.load(simd, column)
 }

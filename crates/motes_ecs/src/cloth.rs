@@ -156,8 +156,7 @@ pub(crate) fn publish(
         let ClothState { sheet, drawn, .. } = &mut *state;
         drawn.clear();
         if sheet.fits(pool) {
-            let columns = pool.columns();
-            drawn.extend((0..pool.len()).map(|index| step.drawn_position(&columns, index)));
+            step.moment().list_positions(&pool.columns(), drawn, step.tick.simd);
             sheet.catch_up(drawn, |anchor| Some(tracks.get(Entity::from_bits(anchor)).ok()?.now));
         }
     }

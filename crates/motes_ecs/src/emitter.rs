@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use motes_core::{
     Columns, EffectError, Particles,
     contact::Hits,
+    drawn::Moment,
     effect::*,
     step::{self, Source, Steady, Tick},
 };
@@ -88,10 +89,10 @@ impl PoolStep {
         self.rewind
     }
 
-    /// The length of the last step that it took.
+    /// The moment that is drawn.
     #[doc(hidden)]
-    pub fn last_dt(&self) -> f32 {
-        self.last_dt
+    pub fn moment(&self) -> Moment {
+        Moment { rewind: self.rewind, dt: self.last_dt }
     }
 
     /// The effect's time at the moment that is drawn.

@@ -141,8 +141,10 @@ impl Pass<'_> {
         } else {
             let work = PASSES * step.last_len + BIRTH_COST * step::births(particles);
             let runs = particles.columns_mut().chunks(CHUNK);
+            let coasts = !self.split.is_measuring() && pool.coasts(self.fields);
             jobs::run(self.settings, work, runs, |mut run| {
-                step.measured.add(self.run(pool, &mut run))
+                let coasted = coasts.then(|| step::coast(&mut run, &step.steady, &step.tick));
+                step.measured.add(coasted.flatten().unwrap_or_else(|| self.run(pool, &mut run)));
             });
             step.measured.take()
         };

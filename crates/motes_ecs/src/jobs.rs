@@ -2,11 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use bevy::{
-    ecs::query::{IterQueryData, QueryFilter},
-    prelude::*,
-    tasks::{ComputeTaskPool, TaskPool},
-};
+use bevy::tasks::{ComputeTaskPool, TaskPool};
 use motes_core::step::Bounds;
 
 use crate::MotesSettings;
@@ -72,22 +68,6 @@ fn share<J: Send, const N: usize>(
             }
             std::iter::from_fn(|| queue().next()).for_each(work);
         });
-    }
-}
-
-/// Calls `each` for every entity of a query, on several threads if there are many.
-pub(crate) fn for_each_entity<D: IterQueryData, F: QueryFilter>(
-    settings: &MotesSettings,
-    query: &mut Query<D, F>,
-    each: impl Fn(D::Item<'_, '_>) + Send + Sync + Clone,
-) {
-    let is_worth_it = query.iter_mut().size_hint().0 > WORTH_A_THREAD / 8;
-    match is_worth_it && settings.max_threads > 1 && ComputeTaskPool::try_get().is_some() {
-        true => {
-            let batches = bevy::ecs::batching::BatchingStrategy::new().batches_per_thread(8);
-            query.par_iter_mut().batching_strategy(batches).for_each(each);
-        }
-        false => query.iter_mut().for_each(each),
     }
 }
 

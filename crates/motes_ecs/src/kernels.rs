@@ -32,6 +32,14 @@ impl Kernels<'_> {
         self.source.steer(run, tick);
     }
 
+    /// Whether the steady forces are all that acts on it.
+    pub fn coasts(self, fields: &Fields) -> bool {
+        let tick = &self.step.tick;
+        let mut forces = self.source.forces(tick).chain(fields.on(self.step, self.player));
+        forces.all(|force| force.is_steady())
+            && !(self.limits_speed() || self.sweeps() || self.kills() || self.grows())
+    }
+
     pub fn fit_columns(self, pool: &mut Particles) {
         step::keep_previous(pool, self.step.solved || !self.step.colliders.is_empty());
     }

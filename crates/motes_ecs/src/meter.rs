@@ -29,9 +29,13 @@ pub(crate) struct Split {
 }
 
 impl Split {
+    pub fn is_measuring(&self) -> bool {
+        self.fresh_for == 0
+    }
+
     #[inline(always)]
     pub fn time<R>(&self, stage: MotesSystems, kernel: impl FnOnce() -> R) -> R {
-        let start = (self.fresh_for == 0).then(Instant::now);
+        let start = self.is_measuring().then(Instant::now);
         let result = kernel();
         if let Some(start) = start {
             let elapsed = start.elapsed().as_nanos() as u64;
@@ -44,7 +48,7 @@ impl Split {
 impl Meter {
     /// Shares the time that `pass` takes among the stages, and takes it from the running one.
     pub(crate) fn time_fused<R>(&mut self, split: &mut Split, pass: impl FnOnce(&Split) -> R) -> R {
-        if split.fresh_for == 0 {
+        if split.is_measuring() {
             *split = default();
         }
         let start = Instant::now();

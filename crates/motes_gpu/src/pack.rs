@@ -134,7 +134,7 @@ fn describe(world: &World, batch: &resident::Batch, script: &mut Script) -> Opti
         slots_each: batch.slots_each,
         record: batch.record,
         rewind: step.rewind(),
-        dt: step.last_dt(),
+        dt: step.moment().dt,
         back,
         lies_flat: batch.lies_flat,
         seed: state.source.seed(),
@@ -155,7 +155,7 @@ fn heads(world: &World, lead: Lead) -> Option<Strip> {
             pool_of(world, emitter).map(|(state, step, track)| Strip {
                 parent: state.gpu_slot(),
                 parent_rewind: step.rewind(),
-                parent_dt: step.last_dt(),
+                parent_dt: step.moment().dt,
                 parent_frame: track.drawn_frame(step.space()).into(),
                 parent_ends: ends,
                 ..default()

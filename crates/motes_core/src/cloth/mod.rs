@@ -4,6 +4,7 @@ mod air;
 mod contacts;
 mod face;
 mod motion;
+mod packing;
 mod pins;
 mod springs;
 mod tearing;
@@ -70,7 +71,7 @@ impl Sheet {
         let kinds = |cloth: &Cloth| (cloth.shear > 0.0, cloth.bend > 0.0);
         if afresh || kinds(&old) != kinds(settings) {
             self.weave = Weave::new(settings);
-            self.springs = Springs::new(&self.weave.threads, self.weave.rest.len() as u32);
+            self.springs = Springs::new(&self.weave);
             // The springs between neighbours come first, and are the same, so their tears stay.
             let kept = if afresh { 0 } else { self.neighbours().count() };
             self.torn.truncate(kept);
@@ -98,6 +99,7 @@ impl Sheet {
         }
         columns.note_previous();
         self.scale = pose.scale;
+        self.state = State::default();
         self.pins.start_again();
     }
 

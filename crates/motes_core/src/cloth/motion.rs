@@ -2,7 +2,7 @@
 
 use bevy_math::Vec3A;
 
-use super::Sheet;
+use super::{Sheet, packing::WIDTH};
 use crate::{
     Particles,
     contact::Obstacles,
@@ -27,30 +27,30 @@ pub struct ClothPool<'a> {
     pub obstacles: Obstacles<'a>,
 }
 
-/// The particles by slot, with a spare one at the end.
+/// The particles by slot, with at least a packet's width of spare ones at the end.
 #[derive(Debug, Default)]
 pub(super) struct State {
     /// Positions are measured from here, which keeps precision far from the world's origin.
     pub origin: Vec3A,
-    positions: [Vec<f32>; 3],
+    positions: [Aligned; 3],
     /// Where the substep would have ended with no constraint.
-    unconstrained: [Vec<f32>; 3],
-    velocities: [Vec<f32>; 3],
+    unconstrained: [Aligned; 3],
+    velocities: [Aligned; 3],
     /// What the forces add to velocity in a substep.
-    gained: [Vec<f32>; 3],
-    pub inverse_mass: Vec<f32>,
+    gained: [Aligned; 3],
+    pub inverse_mass: Aligned,
     kept: f32,
     /// The length of a substep.
     pub h: f32,
 }
 
 #[inline(always)]
-fn get([x, y, z]: &[Vec<f32>; 3], slot: u32) -> Vec3A {
+fn get([x, y, z]: &[Aligned; 3], slot: u32) -> Vec3A {
     Vec3A::new(x[slot as usize], y[slot as usize], z[slot as usize])
 }
 
 #[inline(always)]
-fn set([x, y, z]: &mut [Vec<f32>; 3], slot: u32, value: Vec3A) {
+fn set([x, y, z]: &mut [Aligned; 3], slot: u32, value: Vec3A) {
     (x[slot as usize], y[slot as usize], z[slot as usize]) = value.into();
 }
 
@@ -84,7 +84,7 @@ impl State {
     fn end_step(&mut self) {
         let per_second = 1.0 / self.h;
         for axis in 0..3 {
-            let ends = self.positions[axis].iter().zip(&self.unconstrained[axis]);
+            let ends = self.positions[axis].iter().zip(&*self.unconstrained[axis]);
             for (velocity, (position, free)) in self.velocities[axis].iter_mut().zip(ends) {
                 *velocity += (position - free) * per_second;
             }
@@ -119,17 +119,19 @@ impl ClothPool<'_> {
         let (columns, dt) = (self.particles.columns(), self.tick.dt as f32);
         let spread = Spread::new(&self.steady, dt, h);
         (state.origin, state.kept, state.h) = (columns.position_of(0).into(), spread.kept, h);
-        let all = [&mut state.positions, &mut state.velocities, &mut state.gained];
-        all.into_iter().flatten().for_each(|column| column.resize(masses.len() + 1, 0.0));
-        state.inverse_mass.clear();
-        state.inverse_mass.extend(masses.iter().map(|mass| 1.0 / mass).chain([0.0]));
+        let State { positions, unconstrained, velocities, gained, inverse_mass, .. } = state;
+        let all = [positions, unconstrained, velocities, gained].into_iter().flatten();
+        all.chain([inverse_mass]).for_each(|column| column.fit(masses.len() + WIDTH));
+        let (weights, spare) = state.inverse_mass.split_at_mut(masses.len());
+        weights.iter_mut().zip(&*masses).for_each(|(weight, mass)| *weight = 1.0 / mass);
+        spare.fill(0.0);
 
         for axis in 0..3 {
             let (at, after) = (columns.position[axis], columns.velocity[axis]);
             let (noted, origin) = (&self.particles.before_forces[..], state.origin[axis]);
             let slots = (state.positions[axis].iter_mut())
-                .zip(&mut state.velocities[axis])
-                .zip(&mut state.gained[axis]);
+                .zip(&mut *state.velocities[axis])
+                .zip(&mut *state.gained[axis]);
             for (((position, velocity), gained), &particle) in slots.zip(&weave.particles) {
                 let after = after[particle as usize];
                 let before = noted.get(particle as usize).map_or(after, |before| before[axis]);
@@ -145,7 +147,7 @@ impl ClothPool<'_> {
             state.inverse_mass[slot as usize] = 0.0;
         }
         for (free, positions) in state.unconstrained.iter_mut().zip(&state.positions) {
-            free.clone_from(positions);
+            free.copy_from_slice(positions);
         }
         self.sheet.find_touches(bodies, self.layers, self.obstacles, dt);
     }
@@ -171,7 +173,7 @@ impl ClothPool<'_> {
         for axis in 0..3 {
             let (at, speed) = (&mut *columns.position[axis], &mut *columns.velocity[axis]);
             let (slots, origin) =
-                (state.positions[axis].iter().zip(&state.velocities[axis]), state.origin[axis]);
+                (state.positions[axis].iter().zip(&*state.velocities[axis]), state.origin[axis]);
             for ((position, &velocity), &particle) in slots.zip(&weave.particles) {
                 // A cloth that has been driven beyond what floats hold stops where it was.
                 if velocity.is_finite() {

@@ -45,6 +45,11 @@ impl<S: Simd> Vec3x8<S> {
     }
 
     #[inline(always)]
+    pub fn pick(simd: S, at: impl Picks<LANES>, [x, y, z]: [&[f32]; 3]) -> Self {
+        Self(at.load(simd, x), at.load(simd, y), at.load(simd, z))
+    }
+
+    #[inline(always)]
     pub fn stored(self) -> [Stored; 3] {
         [self.0.to_array(), self.1.to_array(), self.2.to_array()]
     }
@@ -91,51 +96,5 @@ impl<S: Simd> Mul<f32x8<S>> for Vec3x8<S> {
     #[inline(always)]
     fn mul(self, scale: f32x8<S>) -> Self {
         Self(self.0 * scale, self.1 * scale, self.2 * scale)
-    }
-}
-
-/// Which eight numbers of a column to load or store.
-pub(crate) trait Picks: Copy {
-    fn load<S: Simd>(self, simd: S, column: &[f32]) -> f32x8<S>;
-
-    fn store<S: Simd>(self, column: &mut [f32], values: f32x8<S>);
-
-    #[inline(always)]
-    fn load3<S: Simd>(self, simd: S, [x, y, z]: [&[f32]; 3]) -> Vec3x8<S> {
-        Vec3x8(self.load(simd, x), self.load(simd, y), self.load(simd, z))
-    }
-}
-
-/// Those from an index on.
-#[derive(Clone, Copy)]
-pub(crate) struct Run(pub usize);
-
-impl Picks for Run {
-    #[inline(always)]
-    fn load<S: Simd>(self, simd: S, column: &[f32]) -> f32x8<S> {
-        f32x8::from_slice(simd, &column[self.0..self.0 + LANES])
-    }
-
-    #[inline(always)]
-    fn store<S: Simd>(self, column: &mut [f32], values: f32x8<S>) {
-        values.store_slice(&mut column[self.0..self.0 + LANES]);
-    }
-}
-
-impl Picks for [u32; LANES] {
-    #[inline(always)]
-    fn load<S: Simd>(self, simd: S, column: &[f32]) -> f32x8<S> {
-        let mut values = [0.0; LANES];
-        for lane in 0..LANES {
-            values[lane] = column[self[lane] as usize];
-        }
-        values.simd_into(simd)
-    }
-
-    #[inline(always)]
-    fn store<S: Simd>(self, column: &mut [f32], values: f32x8<S>) {
-        for (index, value) in self.into_iter().zip(values.to_array()) {
-            column[index as usize] = value;
-        }
     }
 }

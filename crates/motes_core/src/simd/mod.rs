@@ -7,13 +7,17 @@
 //! Everything that a kernel calls must be `#[inline(always)]`, or it is compiled without
 //! the wider instructions.
 
+mod aligned;
 pub(crate) mod eight;
+mod picks;
 
 use std::ops::{Add, Mul, Sub};
 
+pub(crate) use aligned::Aligned;
 use bevy_math::{Affine3A, Mat3A, Vec3};
 use fearless_simd::Level;
 pub(crate) use fearless_simd::{dispatch, prelude::*};
+pub(crate) use picks::{Picks, Run};
 
 /// Which vector instructions the kernels use. Results are the same at every level.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bevy_reflect::Reflect)]
@@ -86,12 +90,21 @@ impl<S: Simd> Lanes<S> {
     /// Lanes past the end repeat the last particle, so they hold nothing a real one could not.
     #[inline(always)]
     fn read<V: SimdBase<S>>(self, column: &[V::Element]) -> V {
-        let values = &column[self.start..self.start + self.count];
+        let end = self.start + self.count;
         if self.count == V::LEN {
-            V::from_slice(self.simd, values)
+            V::from_slice(self.simd, &column[self.start..end])
+        } else if self.start > 0 {
+            let last = V::from_slice(self.simd, &column[end - V::LEN..end]);
+            last.compress_merge(self.in_last::<V>(), V::splat(self.simd, column[end - 1]))
         } else {
-            V::from_fn(self.simd, |lane| values[lane.min(self.count - 1)])
+            V::from_fn(self.simd, |lane| column[lane.min(end - 1)])
         }
+    }
+
+    /// Its particles, in the whole vector that ends with them.
+    #[inline(always)]
+    fn in_last<V: SimdBase<S>>(self) -> V::Mask {
+        V::Mask::from_bitmask(self.simd, ((1 << self.count) - 1) << (V::LEN - self.count))
     }
 
     #[inline(always)]
@@ -106,7 +119,13 @@ impl<S: Simd> Lanes<S> {
 
     #[inline(always)]
     pub fn store(self, column: &mut [f32], value: Floats<S>) {
-        let (out, values) = (&mut column[self.start..self.start + self.count], value.as_slice());
+        let (end, width) = (self.start + self.count, width(self.simd));
+        if self.count < width && self.start > 0 {
+            let last = &mut column[end - width..end];
+            let old = Floats::<S>::from_slice(self.simd, last);
+            return value.expand_merge(self.in_last::<Floats<S>>(), old).store_slice(last);
+        }
+        let (out, values) = (&mut column[self.start..end], value.as_slice());
         // Copies of fixed lengths, since one of any length would be a call.
         for length in [16, 8, 4, 2, 1] {
             if self.count & length != 0 && length <= values.len() {

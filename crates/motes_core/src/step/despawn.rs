@@ -28,12 +28,19 @@ pub fn mark_dead(columns: &mut ColumnsMut, tick: &super::Tick) {
     dispatch!(tick.simd.get(), simd => for ((ages, lifetimes), dead) in groups.zip(&mut *columns.dead) {
         let mut bits = 0;
         for_lanes!(simd, ages.len(), |lanes| {
-            // Asking who is alive counts a NaN as dead.
-            let alive = (lanes.load(ages) * ROUNDING).simd_lt(lanes.load(lifetimes));
-            bits |= lanes.bits(!alive) << lanes.start;
+            bits |= lanes.dead(lanes.load(ages), lanes.load(lifetimes)) << lanes.start;
         });
         *dead = bits;
     });
+}
+
+impl<S: Simd> Lanes<S> {
+    /// One bit for each particle that has reached its lifetime.
+    #[inline(always)]
+    pub(super) fn dead(self, age: Floats<S>, lifetime: Floats<S>) -> u64 {
+        // Asking who is alive counts a NaN as dead.
+        self.bits(!(age * ROUNDING).simd_lt(lifetime))
+    }
 }
 
 /// The removal of the marked dead from some of a pool's columns.

@@ -76,6 +76,12 @@ impl<'a> PlacedForce<'a> {
         }
     }
 
+    /// Whether [`Steady`] has all of it.
+    pub fn is_steady(&self) -> bool {
+        self.zone.is_none()
+            && matches!(self.force, Force::Gravity(_) | Force::Wind(_) | Force::Drag(_))
+    }
+
     /// What it does in this step, if that varies from place to place. [`Steady`] has the rest.
     pub fn law(&self, tick: &Tick) -> Option<Law<'a>> {
         let pose = self.pose;

@@ -1,17 +1,44 @@
 //! Moves particles by their velocity.
 
+use bevy_math::Vec3;
+
 use super::{Bounds, Steady, Tick, bounds::Extremes};
 use crate::{ColumnsMut, simd::*};
 
-impl Steady {
-    /// A particle that ends a time `dt` with velocity `v` has moved by `v * factor + offset`.
-    ///
-    /// That is `v dt - a dt² / 2`, where `a` is the steady acceleration less the drag. It is
-    /// exact under gravity alone, and at terminal velocity. A drag too strong for the step
-    /// scales the correction down, which keeps it bounded.
-    fn travel(&self, dt: f32) -> (f32, bevy_math::Vec3) {
-        let half_square = 0.5 * dt * dt / (self.drag * dt).max(1.0);
-        (dt + self.drag * half_square, -self.acceleration * half_square)
+/// A particle that ends a time `dt` with velocity `v` has moved by `v * factor + offset`.
+///
+/// That is `v dt - a dt² / 2`, where `a` is the steady acceleration less the drag. It is
+/// exact under gravity alone, and at terminal velocity. A drag too strong for the step
+/// scales the correction down, which keeps it bounded.
+#[derive(Clone, Copy)]
+pub(super) struct Stride {
+    factor: f32,
+    offset: Vec3,
+    dt: f32,
+}
+
+impl Stride {
+    pub fn new(steady: &Steady, dt: f32) -> Self {
+        let half_square = 0.5 * dt * dt / (steady.drag * dt).max(1.0);
+        Self {
+            factor: dt + steady.drag * half_square,
+            offset: -steady.acceleration * half_square,
+            dt,
+        }
+    }
+
+    /// Returns where particles end up, and notes that in `extremes`.
+    #[inline(always)]
+    pub fn take<S: Simd>(
+        self,
+        from: Vec3s<S>,
+        velocity: Vec3s<S>,
+        size: Floats<S>,
+        extremes: &mut Extremes<S>,
+    ) -> Vec3s<S> {
+        let to = from + velocity.times(self.factor).plus(self.offset);
+        extremes.add(to, to - velocity.times(self.dt), size);
+        to
     }
 }
 
@@ -27,7 +54,7 @@ pub fn integrate(columns: &mut ColumnsMut, steady: &Steady, tick: &Tick) -> Boun
     for index in elders..columns.len() {
         let born = columns.newborn[index - elders];
         let velocity = born.velocity + (columns.velocity_of(index) - born.velocity) * born.share;
-        let (factor, offset) = steady.travel(dt * born.share);
+        let Stride { factor, offset, .. } = Stride::new(steady, dt * born.share);
         columns.set_velocity(index, velocity);
         let (from, size) = (columns.position_of(index), columns.size[index]);
         let to = from + velocity * factor + offset;
@@ -42,7 +69,7 @@ pub fn integrate(columns: &mut ColumnsMut, steady: &Steady, tick: &Tick) -> Boun
 
 #[inline(always)]
 fn advance<S: Simd>(simd: S, columns: &mut ColumnsMut, steady: &Steady, dt: f32) -> Bounds {
-    let (factor, offset) = steady.travel(dt);
+    let stride = Stride::new(steady, dt);
     let mut extremes = Extremes::new(simd);
     // Cut to one length, the columns share a check of bounds and stay in registers.
     let len = columns.elders();
@@ -51,16 +78,20 @@ fn advance<S: Simd>(simd: S, columns: &mut ColumnsMut, steady: &Steady, dt: f32)
     let [x, y, z] = &columns.velocity;
     let (velocities, sizes) = ([&x[..len], &y[..len], &z[..len]], &columns.size[..len]);
     for_lanes!(simd, len, |lanes| {
-        let velocity = lanes.load3(&velocities);
-        let position = lanes.load3(&positions) + velocity.times(factor).plus(offset);
-        extremes.add(position, position - velocity.times(dt), lanes.load(sizes));
-        lanes.store3(&mut positions, position);
+        let (from, velocity) = (lanes.load3(&positions), lanes.load3(&velocities));
+        lanes.store3(&mut positions, stride.take(from, velocity, lanes.load(sizes), &mut extremes));
     });
-    for_lanes!(simd, len.min(columns.rotation.len()), |lanes| {
+    turn(simd, columns, dt);
+    extremes.finish()
+}
+
+/// Turns the particles that were born before this step.
+#[inline(always)]
+pub(super) fn turn<S: Simd>(simd: S, columns: &mut ColumnsMut, dt: f32) {
+    for_lanes!(simd, columns.elders().min(columns.rotation.len()), |lanes| {
         use std::f32::consts::TAU;
         let angle = lanes.load(columns.rotation) + lanes.load(columns.spin) * dt;
         // Whole turns are dropped, so that an old particle's angle stays precise.
         lanes.store(columns.rotation, angle - (angle * (1.0 / TAU) + 0.5).floor() * TAU);
     });
-    extremes.finish()
 }

@@ -44,12 +44,17 @@ impl Steady {
         ((1.0 - lost) as f32, if drag > 0.0 { lost / drag } else { dt })
     }
 
-    /// Advances dv/dt = acceleration - drag × v by one step.
-    pub fn apply(&self, columns: &mut ColumnsMut, tick: &Tick) {
+    /// What it does in a step, if anything.
+    pub(super) fn kick(&self, tick: &Tick) -> Option<Kick> {
         let (kept, time) = self.decay(tick.dt);
         let gained = self.acceleration * time as f32;
-        if kept < 1.0 || gained != Vec3::ZERO {
-            dispatch!(tick.simd.get(), simd => decay(simd, columns, kept, gained));
+        (kept < 1.0 || gained != Vec3::ZERO).then_some(Kick { kept, gained })
+    }
+
+    /// Advances dv/dt = acceleration - drag × v by one step.
+    pub fn apply(&self, columns: &mut ColumnsMut, tick: &Tick) {
+        if let Some(kick) = self.kick(tick) {
+            dispatch!(tick.simd.get(), simd => kick.on_all(simd, columns));
         }
     }
 }
@@ -57,14 +62,29 @@ impl Steady {
 /// Adding this and taking it away rounds what is far smaller to zero, and changes nothing above 1e-10.
 const TINY: f32 = 1e-18;
 
-#[inline(always)]
-fn decay<S: Simd>(simd: S, columns: &mut ColumnsMut, kept: f32, gained: Vec3) {
-    let len = columns.len();
-    let [x, y, z] = &mut columns.velocity;
-    let mut velocities = [&mut x[..len], &mut y[..len], &mut z[..len]];
-    for_lanes!(simd, len, |lanes| {
-        let next = lanes.load3(&velocities).times(kept).plus(gained);
+/// A step's change of velocity.
+#[derive(Clone, Copy)]
+pub(super) struct Kick {
+    kept: f32,
+    gained: Vec3,
+}
+
+impl Kick {
+    #[inline(always)]
+    pub fn on<S: Simd>(self, velocity: Vec3s<S>) -> Vec3s<S> {
+        let next = velocity.times(self.kept).plus(self.gained);
         // Drag alone would end in subnormal numbers, which some processors handle very slowly.
-        lanes.store3(&mut velocities, next.plus(Vec3::splat(TINY)).plus(Vec3::splat(-TINY)));
-    });
+        next.plus(Vec3::splat(TINY)).plus(Vec3::splat(-TINY))
+    }
+
+    #[inline(always)]
+    fn on_all<S: Simd>(self, simd: S, columns: &mut ColumnsMut) {
+        let len = columns.len();
+        let [x, y, z] = &mut columns.velocity;
+        let mut velocities = [&mut x[..len], &mut y[..len], &mut z[..len]];
+        for_lanes!(simd, len, |lanes| {
+            let next = self.on(lanes.load3(&velocities));
+            lanes.store3(&mut velocities, next);
+        });
+    }
 }

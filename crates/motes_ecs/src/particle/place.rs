@@ -1,15 +1,19 @@
 //! Writes each particle entity's transform, between the last two steps as it is drawn.
 
-use bevy::{math::Affine3A, prelude::*};
+use bevy::{
+    ecs::change_detection::{ContiguousMut, Tick},
+    math::Affine3A,
+    prelude::*,
+};
 use motes_core::{
     Particles, Pose,
-    drawn::{Drawn, Moment},
+    drawn::Drawn,
     effect::{OverLife, Space},
 };
 
 use super::{
     Particle,
-    roll::Rolls,
+    roll::{BATCH, ENTITY_COST, Rolls},
     sync::{Loose, Members, Seat},
 };
 use crate::{
@@ -29,8 +33,8 @@ pub(crate) struct Drawing<'a> {
 
 impl Drawing<'_> {
     #[inline(always)]
-    fn pose(&self, index: usize, old: &Transform) -> Transform {
-        let [[x, y, z, size], [life, angle, ..]] = self.drawn[index];
+    fn pose(&self, drawn: Drawn, old: &Transform) -> Transform {
+        let [[x, y, z, size], [life, angle, ..]] = drawn;
         let mut own = Transform::from_xyz(x, y, z);
         own.scale = Vec3::splat(size * self.growth.map_or(1.0, |growth| growth.sample(life)));
         if angle != 0.0 {
@@ -57,8 +61,7 @@ pub(crate) fn draw(
         drawn.chunks_mut(CHUNK).enumerate().map(move |(nth, run)| (pool, step, nth * CHUNK, run))
     });
     jobs::run(&settings, work, runs, |(pool, step, first, run)| {
-        let moment = Moment { rewind: step.rewind(), dt: step.last_dt };
-        moment.draw_run(&pool.columns(), first, 0, run, settings.simd);
+        step.moment().draw_run(&pool.columns(), first, 0, run, settings.simd);
     });
 }
 
@@ -82,22 +85,28 @@ pub(crate) fn place(
             (entity, pool, Drawing { drawn: &members.drawn, frame, growth })
         },
     ));
-    jobs::for_each_entity(&settings, &mut nodes.p0(), |(seat, mut local, mut global)| {
-        let Some((drawing, index)) = rolls.find(seat) else { return };
-        let posed @ Transform { translation, rotation, scale } = drawing.pose(index, &local);
-        if (translation + scale).is_finite() && rotation.is_finite() {
-            // Told of the change, Bevy would work out the same global transform again.
-            *local.bypass_change_detection() = posed;
-            global.set_if_neq(
-                Affine3A::from_scale_rotation_translation(scale, rotation, translation).into(),
-            );
-        }
-    });
+    for (seats, locals, globals) in nodes.p0().contiguous_iter_mut().into_iter().flatten() {
+        // Told of the change, Bevy would work out the same global transform again.
+        let (locals, _) = ContiguousMut::bypass_change_detection_split(locals);
+        let (globals, mut ticks) = ContiguousMut::bypass_change_detection_split(globals);
+        let now = ticks.this_run();
+        let transforms = locals.chunks_mut(BATCH).zip(globals.chunks_mut(BATCH));
+        let batches =
+            seats.chunks(BATCH).zip(transforms).zip(ticks.changed_mut().chunks_mut(BATCH));
+        jobs::run(
+            &settings,
+            ENTITY_COST * seats.len(),
+            batches,
+            |((seats, transforms), changed)| {
+                place_batch(&rolls.find_each(seats), transforms, changed, now);
+            },
+        );
+    }
     let mut placer = nodes.p1();
     for (entity, seat) in &related {
         let Some((drawing, index)) = rolls.find(seat) else { continue };
         placer.place(entity, |transform, parent| {
-            *transform = drawing.pose(index, transform);
+            *transform = drawing.pose(drawing.drawn[index], transform);
             if let Some(parent) = parent {
                 transform.translation =
                     parent.affine().inverse().transform_point3(transform.translation);
@@ -105,4 +114,33 @@ pub(crate) fn place(
         });
     }
     *memory = rolls.emptied();
+}
+
+/// Places entities that have no parent and no children, and marks as `changed` those that move.
+fn place_batch(
+    found: &[Option<(&Drawing, usize)>; BATCH],
+    (locals, globals): (&mut [Transform], &mut [GlobalTransform]),
+    changed: &mut [Tick],
+    now: Tick,
+) {
+    let mut drawn = [Drawn::default(); BATCH];
+    for (drawn, found) in drawn.iter_mut().zip(found) {
+        *drawn = found.map_or(default(), |(drawing, index)| drawing.drawn[index]);
+    }
+    let entities = locals.iter_mut().zip(globals).zip(changed);
+    for (((local, global), changed), (found, drawn)) in entities.zip(found.iter().zip(&drawn)) {
+        let Some((drawing, _)) = found else { continue };
+        let posed @ Transform { translation, rotation, scale } = drawing.pose(*drawn, local);
+        if ((translation + scale).extend(0.0) + Vec4::from(rotation)).is_finite_mask().all() {
+            let matrix3 = match rotation == Quat::IDENTITY {
+                true => Mat3A::from_diagonal(scale),
+                false => {
+                    Affine3A::from_scale_rotation_translation(scale, rotation, translation).matrix3
+                }
+            };
+            let world = Affine3A { matrix3, translation: translation.into() };
+            *changed = if global.affine() == world { *changed } else { now };
+            (*local, *global) = (posed, world.into());
+        }
+    }
 }

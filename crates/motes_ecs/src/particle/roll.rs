@@ -6,6 +6,12 @@ use motes_core::Particles;
 use super::sync::Seat;
 use crate::jobs::recycle;
 
+/// Entities are looked up this many at a time. Their particles are all over the columns, and a loop
+/// that only fetches them can wait for many at once.
+pub(super) const BATCH: usize = 256;
+/// Updating an entity costs about as much as a simple pass over this many particles.
+pub(super) const ENTITY_COST: usize = 16;
+
 /// Where each key of a pool is. The dead are mostly among the old, so only those need a table.
 struct Roll<'a> {
     pool: &'a Particles,
@@ -77,6 +83,14 @@ impl<T> Rolls<'_, T> {
     /// Its memory alone, to keep.
     pub fn emptied<U>(self) -> Rolls<'static, U> {
         self.refilled(std::iter::empty())
+    }
+
+    /// Finds each of at most [`BATCH`] seats.
+    #[inline(always)]
+    pub(super) fn find_each(&self, seats: &[Seat]) -> [Option<(&T, usize)>; BATCH] {
+        let mut found = [None; BATCH];
+        found.iter_mut().zip(seats).for_each(|(found, seat)| *found = self.find(seat));
+        found
     }
 
     #[inline(always)]

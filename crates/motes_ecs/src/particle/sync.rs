@@ -2,7 +2,10 @@
 //! once, over columns.
 
 use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    ecs::{
+        change_detection::ContiguousMut, entity::EntityLocation, lifecycle::HookContext,
+        world::DeferredWorld,
+    },
     prelude::*,
 };
 use motes_core::{
@@ -13,7 +16,10 @@ use motes_core::{
     step::{self, Removal},
 };
 
-use super::{EmittedBy, Particle, roll::Rolls};
+use super::{
+    EmittedBy, Particle,
+    roll::{BATCH, ENTITY_COST, Rolls},
+};
 use crate::{EmitterState, MotesSettings, PoolStep, jobs, track::Ancestry};
 
 /// Where a particle entity's state is in a pool.
@@ -202,9 +208,17 @@ pub(crate) fn scatter(
     let active = pools.iter().filter(|pool| pool.3.is_active());
     let rolls = std::mem::take(&mut *memory)
         .refilled(active.map(|(entity, pool, ..)| (entity, pool, Reader::new(pool))));
-    jobs::for_each_entity(&settings, &mut particles, |(mut particle, seat)| {
-        if let Some((reader, index)) = rolls.find(seat) {
-            reader.read(particle.bypass_change_detection(), index);
+    let work = ENTITY_COST * particles.iter().len();
+    let tables = particles.contiguous_iter_mut().into_iter().flatten();
+    let batches = tables.flat_map(|(particles, seats)| {
+        let (particles, _) = ContiguousMut::bypass_change_detection_split(particles);
+        particles.chunks_mut(BATCH).zip(seats.chunks(BATCH))
+    });
+    jobs::run(&settings, work, batches, |(particles, seats)| {
+        for (particle, found) in particles.iter_mut().zip(&rolls.find_each(seats)) {
+            if let Some((reader, index)) = found {
+                reader.read(particle, *index);
+            }
         }
     });
     *memory = rolls.emptied();
@@ -212,20 +226,27 @@ pub(crate) fn scatter(
 
 pub(crate) fn despawn_entities(
     mut pools: Query<(Entity, &Particles, &mut Members, &PoolStep)>,
-    seats: Query<&Seat, With<Particle>>,
+    seats: Query<(&Seat, EntityLocation), With<Particle>>,
+    mut leaving: Local<Vec<(u32, Entity)>>,
     mut commands: Commands,
 ) {
     for (entity, pool, mut members, _) in pools.iter_mut().filter(|pool| pool.3.is_active()) {
         let count = members.list.len().min(pool.len());
         let dead = || Removal::dead(pool).take_while(|&index| index < count);
         for member in dead().map(|index| members.list[index]) {
-            if seats.get(member.entity) == Ok(&Seat { pool: entity, key: member.key }) {
-                commands.entity(member.entity).try_despawn();
+            if let Ok((seat, location)) = seats.get(member.entity)
+                && *seat == (Seat { pool: entity, key: member.key })
+            {
+                leaving.push((location.table_row.index_u32(), member.entity));
             }
         }
         remove(&mut members.list, dead());
         remove(&mut members.masses, dead());
     }
+    // Bevy fills each hole from the end of the table, where the newborn are. In this order they
+    // stay in order of birth, and a pass over the table uses all of each cache line of the columns.
+    leaving.sort_unstable();
+    leaving.drain(..).rev().for_each(|(_, entity)| commands.entity(entity).try_despawn());
 }
 
 /// Removes the items at some indices, which rise.

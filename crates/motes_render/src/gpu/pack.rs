@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
-use motes_core::{Columns, Particles, Rgba8, SimdLevel, drawn::Moment};
+use motes_core::{Columns, Particles, Rgba8, SimdLevel};
 use motes_ecs::{EmitterState, PoolStep};
 
 use crate::scene::{
@@ -89,10 +89,6 @@ impl Source<'_> {
 }
 
 impl Pool<'_> {
-    fn moment(&self) -> Moment {
-        Moment { rewind: self.step.rewind(), dt: self.step.last_dt() }
-    }
-
     #[inline]
     pub fn position(&self, columns: &Columns, index: usize) -> Vec3 {
         self.placed.get(index).copied().unwrap_or_else(|| self.step.drawn_position(columns, index))
@@ -107,7 +103,13 @@ impl Run<'_> {
                 if !self.program.is_detailed() && pool.placed.is_empty() =>
             {
                 let out = bytemuck::cast_slice_mut(self.out);
-                pool.moment().draw_run(&pool.particles.columns(), first, self.record, out, level);
+                pool.step.moment().draw_run(
+                    &pool.particles.columns(),
+                    first,
+                    self.record,
+                    out,
+                    level,
+                );
             }
             (Source::Pool(pool), Sequence::OldestFirst) => self.particles(pool, first.., level),
             (Source::Pool(pool), Sequence::YoungestFirst) => {
@@ -128,7 +130,7 @@ impl Run<'_> {
     fn particles(self, pool: Pool, indices: impl Iterator<Item = usize> + Clone, level: SimdLevel) {
         let (columns, slots) = (pool.particles.columns(), self.program.slots() as usize);
         let out = self.out.iter_mut().step_by(slots).map(bytemuck::cast_mut);
-        pool.moment().draw_listed(&columns, indices.clone(), self.record, out, level);
+        pool.step.moment().draw_listed(&columns, indices.clone(), self.record, out, level);
         for (out, index) in self.out.chunks_mut(slots).zip(indices) {
             if let Some(&placed) = pool.placed.get(index) {
                 out[0].position = placed.into();
