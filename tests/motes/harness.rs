@@ -2,7 +2,8 @@
 
 use std::{
     fmt::Debug,
-    io,
+    io::{self, Write},
+    panic,
     sync::{Mutex, Once},
     thread::sleep,
     time::{Duration, Instant},
@@ -246,7 +247,7 @@ static LOG: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 struct LogWriter;
 
-impl io::Write for LogWriter {
+impl Write for LogWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let line = String::from_utf8_lossy(bytes).into_owned();
         eprint!("{line}");
@@ -262,9 +263,20 @@ impl io::Write for LogWriter {
 pub fn capture_log() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
+        show_every_panic();
         let subscriber = tracing_subscriber::fmt().with_max_level(bevy::log::Level::WARN);
         subscriber.with_ansi(false).with_writer(|| LogWriter).init();
     });
+}
+
+/// All tests share Bevy's threads, whose output is captured for the test that started them. The
+/// message of a system's panic would be thrown away when that test passes.
+fn show_every_panic() {
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        _ = writeln!(io::stderr(), "{info}");
+        usual(info);
+    }));
 }
 
 pub fn logged(word: &str) -> Vec<String> {

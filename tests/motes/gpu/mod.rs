@@ -3,6 +3,7 @@
 //! An app takes seconds to compile its kernels, so each test runs many cases in one.
 
 mod balls;
+mod compiling;
 mod limits;
 mod parity;
 mod pictures;
