@@ -5,7 +5,11 @@ use bevy::{
     prelude::*,
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
-use bevy_motes::{FieldShape, FieldTexture, Picture, force::*, prelude::*};
+use bevy_motes::{
+    FieldShape, FieldTexture, Picture,
+    force::{Drag, *},
+    prelude::*,
+};
 
 use crate::harness::*;
 
