@@ -6,6 +6,7 @@ mod cloth;
 mod drawn;
 mod fountain;
 mod frame;
+mod game;
 mod limit;
 mod measure;
 #[path = "../../motes_studio/src/offscreen.rs"]

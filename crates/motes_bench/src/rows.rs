@@ -11,6 +11,7 @@ use crate::{
     drawn,
     fountain::{Fountains, Kind},
     frame::Scope,
+    game::{self, Load},
     limit,
     measure::Side,
     upkeep,
@@ -50,6 +51,16 @@ pub enum Row {
     GpuEmitters,
     /// Their simulation alone
     GpuEmittersStep,
+    /// 300 campfires with `wind` set on each in every frame, against the same left alone
+    CampfiresParameter,
+    /// 300 campfires under a budget that is never reached, against the same with none
+    CampfiresBudget,
+    /// 300 campfires beside a game's system for other pools, against the same with none
+    CampfiresSystem,
+    /// The fountain with 200 colliders 500 units away, against the same with none
+    FountainColliders,
+    /// The flag with `wind` set in every frame, against the same left alone
+    FlagParameter,
     /// 100 effects spawned and despawned every frame, beside steady work that shows the noise
     Churn,
     /// A whole frame of an app with no effects, against one without the plugin
@@ -64,7 +75,7 @@ impl Row {
     /// How many frames of each side are timed.
     pub fn frames(self) -> usize {
         match self {
-            Self::Churn => 1000,
+            Self::Churn | Self::FlagParameter => 1000,
             Self::Idle => 6000,
             Self::FountainFirework
             | Self::EmittersFrame
@@ -112,6 +123,11 @@ impl Row {
             Self::GpuFrame | Self::GpuStep | Self::GpuEmitters | Self::GpuEmittersStep => {
                 drawn(Backend::Gpu)
             }
+            Self::CampfiresParameter => campfires(options, Load::Parameter),
+            Self::CampfiresBudget => campfires(options, Load::Budget),
+            Self::CampfiresSystem => campfires(options, Load::System),
+            Self::FountainColliders => game::fountain_in_a_level(plugin, fountains, 200),
+            Self::FlagParameter => flags(options, Load::Parameter),
             Self::Churn => upkeep::churn(plugin, options.scaled(100)),
             Self::Idle => upkeep::idle(Some(plugin)),
         }
@@ -133,7 +149,20 @@ impl Row {
             Self::GpuFrame | Self::GpuStep | Self::GpuEmitters | Self::GpuEmittersStep => {
                 drawn::hanabi(fountains, self.name(), self.scope())
             }
+            Self::CampfiresParameter | Self::CampfiresBudget | Self::CampfiresSystem => {
+                campfires(options, Load::Nothing)
+            }
+            Self::FountainColliders => game::fountain_in_a_level(plugin, fountains, 0),
+            Self::FlagParameter => flags(options, Load::Nothing),
             Self::Idle => upkeep::idle(None),
         }
     }
+}
+
+fn campfires(options: &Options, load: Load) -> Box<dyn Side> {
+    game::scenes(options.plugin(), "campfire", options.scaled(300), load)
+}
+
+fn flags(options: &Options, load: Load) -> Box<dyn Side> {
+    game::scenes(options.plugin(), "flag", options.scaled(1), load)
 }
