@@ -1,80 +1,24 @@
-//! Each feature alone, particle by particle, after 120 steps.
+//! The two back ends agree particle by particle, after 120 steps.
+//!
+//! `variants` tries each variant of each choice alone. The cases here are combinations, and settings
+//! that are not choices.
 
-use bevy_motes::Tally;
+mod compare;
+mod declared;
+mod stages;
+mod variants;
 
+use self::compare::{Match, compare_active};
 use super::*;
 use crate::reload::replace;
 
 const CLOUD: &str = "bursts: [1000], lifetime: 9, shape: Sphere(2), speed: (0, 1)";
 const STREAM: &str = "rate: 500, lifetime: (1, 3), speed: (1, 2)";
 
-fn describe(pool: &Particles, index: usize) -> String {
-    let all = pool.columns();
-    let (position, velocity) = (all.position_of(index), all.velocity_of(index));
-    format!(
-        "{position} {velocity} age {} size {} {:?}",
-        all.age[index],
-        all.size[index],
-        all.color_of(index)
-    )
-}
-
-/// Whether two particles agree to 1e-3, and their colours to a step of rounding.
-fn are_alike([cpu, gpu]: [&Particles; 2], i: usize, j: usize) -> bool {
-    let (a, b) = (cpu.columns(), gpu.columns());
-    let is_near = |a: f32, b: f32| a == b || (a - b).abs() <= 1e-3;
-    let angle =
-        |all: &[f32], index: usize| Vec2::from_angle(all.get(index).copied().unwrap_or(0.0));
-    a.position_of(i).distance(b.position_of(j)) <= 1e-3
-        && a.velocity_of(i).distance(b.velocity_of(j)) <= 1e-2
-        && is_near(a.age[i], b.age[j])
-        && is_near(a.lifetime[i], b.lifetime[j])
-        && is_near(a.size[i], b.size[j])
-        && angle(a.rotation, i).distance(angle(b.rotation, j)) <= 1e-2
-        && a.color_of(i).0.iter().zip(b.color_of(j).0).all(|(a, b)| a.abs_diff(b) <= 2)
-}
-
-/// How closely two pools must match.
-#[derive(Clone, Copy)]
-enum Match {
-    /// The same particles in the same order.
-    Exact,
-    /// 99 in 100 of them, in any order. Rounding can move a hit or a birth to the next step, and
-    /// sub-emitters number the births of one step in another order.
-    Loose,
-}
-
-fn compare(pools @ [cpu, gpu]: [&Particles; 2], rule: Match) -> Result<(), String> {
-    let counts = pools.map(|pool| (pool.len(), pool.tally()));
-    let (spare, is_counted) = match rule {
-        Match::Exact => (0, counts[0] == counts[1] && cpu.columns().key == gpu.columns().key),
-        Match::Loose => (cpu.len() / 100, cpu.len().abs_diff(gpu.len()) <= cpu.len() / 100),
-    };
-    if !is_counted || cpu.tally() == Tally::default() {
-        return Err(format!("the counts are {counts:?}"));
-    }
-    let has_twin = |&i: &usize| match rule {
-        Match::Exact => are_alike(pools, i, i),
-        Match::Loose => (0..gpu.len()).any(|j| are_alike(pools, i, j)),
-    };
-    match &(0..cpu.len()).filter(|i| !has_twin(i)).collect::<Vec<_>>()[..] {
-        odd @ [first, ..] if odd.len() > spare => {
-            let [ours, theirs] = pools.map(|pool| describe(pool, *first.min(&(pool.len() - 1))));
-            Err(format!(
-                "{} of {} differ, from number {first}:\n  {ours}\n  {theirs}",
-                odd.len(),
-                cpu.len()
-            ))
-        }
-        _ => Ok(()),
-    }
-}
-
 impl Studio {
     fn compare(&mut self, twins: Twins, rule: Match) -> Result<(), String> {
         let [cpu, gpu] = twins.map(|effect| self.read(effect));
-        assert_eq!(cpu.len(), gpu.len());
-        cpu.iter().zip(&gpu).try_for_each(|(cpu, gpu)| compare([cpu, gpu], rule))
+        compare_active(&cpu, &gpu, rule)
     }
 }
 
@@ -87,29 +31,11 @@ fn agree(rule: Match, files: impl IntoIterator<Item = String>) {
 }
 
 #[test]
-fn shapes_and_values() {
-    let shapes = [
-        "Point",
-        "Line(from: (1, 2, 3), to: (-1, 0, 2))",
-        "Circle(radius: 2, arc: 100, normal: (1, 1, 0))",
-        "Circle(fill: Surface)",
-        "Box(1, 2, 3)",
-        "Box(size: (1, 2, 3), fill: Surface)",
-        "Lattice(size: (3, 2, 1), x: 5, y: 7, z: 3, scatter: 0.5)",
-        "Sphere(2)",
-        "Sphere(radius: 2, fill: Surface)",
-        "Cone(angle: 30, radius: 0.5, length: 2)",
-        "Cone(angle: 50, radius: 1, fill: Surface)",
-        "Mesh(positions: [(0, 0, 0), (1, 0, 0), (0, 2, 0), (0, 0, 3)], indices: [0, 1, 2, 0, 2, 3])",
-    ];
+fn emission_and_values() {
     let values = [
         "size: (mean: 1, sd: 0.2), velocity: ((-1, 1), (mean: 2, sd: 1), 3)",
         "rotation: (0, 360), spin: (-400, 400)",
         "size: (0.1, 1), growth: 0.3, min_size: 0.1",
-        "color: Random",
-        r##"color: Between(["#f00", "#0f08", "#00f"])"##,
-        r##"color: OneOf(["#f80", "#08f", "#888"])"##,
-        "color: Hues(count: 7, saturation: 0.8, lightness: 0.4)",
     ];
     let others = [
         r#"rate: 4, lifetime: 9, shape: Picture(picture: "pictures/lake.png", cell: 0.1)"#,
@@ -121,10 +47,8 @@ fn shapes_and_values() {
         "per_distance: 50, inherit_velocity: 0.5, motion: [Orbit(rate: 200, pivot: (2, 0, 0))]",
         "rate: 500, space: Local, speed: 1, tilt: (30, 0, 45), motion: [Spin], forces: [Gravity]",
     ];
-    let fields = shapes.map(|shape| format!("{STREAM}, shape: {shape}")).into_iter();
-    let fields = fields
-        .chain(values.map(|value| format!("{STREAM}, {value}")))
-        .chain(others.map(String::from));
+    let fields = values.map(|value| format!("{STREAM}, {value}")).into_iter();
+    let fields = fields.chain(others.map(String::from));
     let whole = [
         format!("(prewarm: 1.5, emitters: [({STREAM})])"),
         r#"(parameters: {"v": 3}, emission: 0.5, emitters: [(rate: 900, speed: "v")])"#.into(),
@@ -133,34 +57,15 @@ fn shapes_and_values() {
 }
 
 #[test]
-fn forces() {
-    let forces = [
-        "Gravity",
-        "Wind(x: 3, gust: 0.8, gust_rate: 2)",
-        "Drag(2)",
-        "Attractor(strength: 1, center: (9, 0, 0), falloff: 5)",
-        "Vortex(strength: 1, pull: 0.5, center: (6, 0, 0), axis: (0, 1, 1), falloff: 4)",
-        "Turbulence(strength: 1, size: 2, octaves: 2)",
-        "Curl(strength: 1, size: 2, axes: (1, 0.5, 1))",
-        "Ripple(strength: 3, center: (0, -4, 0), width: 2)",
-        r#"VectorField(picture: "pictures/lake.png", columns: 2, rows: 2, strength: 0.3, size: (200, 200, 20), tiling: true)"#,
-        "Wander(extent: (1, 0, 2), change: 1)",
-    ];
-    let fields = [
-        "force: Wind(y: 2), shape: Box(2, 6, 2), falloff: 1",
-        "force: Drag(2), shape: Sphere(2), falloff: 1",
-        "force: Gravity(0, -1, 0), shape: Capsule(radius: 1.5, length: 2), tilt: (0, 0, 40), falloff: 1",
-    ];
-    let others = [
+fn forces_together() {
+    let cases = [
         format!("{STREAM}, max_speed: 3, forces: [Gravity]"),
         format!("{STREAM}, forces: [Gravity, Drag(0.5), Curl(strength: 1, size: 3)]"),
         format!(
             "{CLOUD}, kill: [Below(-2), Above(2.5), InsideSphere(0.5), OutsideBox(size: (6, 9, 5))]"
         ),
     ];
-    let own = forces.map(|force| format!("{CLOUD}, forces: [{force}]"));
-    let fields = fields.map(|field| format!("(emitters: [({CLOUD})], force_fields: [({field})])"));
-    agree(Match::Exact, own.iter().chain(&others).map(|fields| one_emitter(fields)).chain(fields));
+    agree(Match::Exact, cases.map(|fields| one_emitter(&fields)));
 }
 
 #[test]
@@ -184,7 +89,7 @@ fn colliders() {
         ),
         ("shape: Box(9, 1, 9), motion: [Spin(rate: 30)]", "response: Stick"),
     ];
-    agree(Match::Loose, cases.map(|(collider, rule)| format!(
+    agree(Match::Most, cases.map(|(collider, rule)| format!(
         "(emitters: [({CLOUD}, position: (y: 5), forces: [Gravity(0, -4, 0)], collision: ({rule}))], colliders: [({collider})])"
     )));
 }
@@ -203,7 +108,7 @@ fn sub_emitters() {
         r#"parent: Along(emitter: "a", color: true), per_distance: 7, delay: 0.1"#,
         r#"name: "b", parent: OnBirth("a"), bursts: [3]), (parent: OnDeath("b"), bursts: [3], speed: 1"#,
     ];
-    agree(Match::Loose, children.map(|child| format!(
+    agree(Match::Renumbered, children.map(|child| format!(
         r#"(emitters: [(name: "a", rate: 37, position: (y: 1), lifetime: (0.5, 1.2), speed: (1, 3), size: (0.1, 0.2), color: Random, forces: [Gravity]),
             (speed: 1, lifetime: (0.6, 0.9), collision: (response: Ignore), {child})], colliders: [(shape: Plane)])"#
     )));
