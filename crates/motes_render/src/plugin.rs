@@ -1,13 +1,38 @@
-//! Wiring.
+//! The plugin, and the order of its systems in both worlds.
 
 use bevy::{
-    camera::visibility::VisibilitySystems, light::SimulationLightSystems, prelude::*,
-    render::RenderApp,
+    app::SubApp,
+    camera::visibility::VisibilitySystems,
+    light::SimulationLightSystems,
+    prelude::*,
+    render::{GpuResourceAppExt, Render, RenderApp, RenderSystems},
+    shader::load_shader_library,
 };
-use motes_core::effect::{Cloth, Emitter, ParticleLights, Ribbon, SpringLook, Structure};
+use motes_core::effect::{Cloth, Emitter, ParticleLights, Structure};
 use motes_ecs::{FrameSystems, MotesFrame, MotesUpdate, ParticleEffect};
 
-use crate::{FieldTexture, OwnMaterial, ParticleMesh, ParticleTexture, ShapeMesh, gpu, scene::*};
+use crate::{
+    appearance::resolve::{self, Appearance, LookSystems},
+    extract,
+    frame::{Frame, draws::Draws},
+    gpu::{self, resident::ResidentSystems},
+    library::{self, Library},
+    looks::{self, mesh::ParticleMesh},
+    material::{self, sprite::ParticleTexture},
+    pipeline::Pipelines,
+    queue,
+    scene::{
+        bounds::{self, ParticleBounds},
+        cloth_surface::{self, OwnMaterial},
+        emit_mesh, facing,
+        field_texture::{self, FieldTexture},
+        lights::{self, EmitterLights},
+        ready::{self, DrawStats, Feedback},
+        shape_mesh::{self, ShapeMesh},
+        viewers,
+    },
+    upload::{self, Uploads},
+};
 
 /// Draws particles. In an app with no renderer it does nothing.
 pub struct DrawingPlugin;
@@ -15,19 +40,17 @@ pub struct DrawingPlugin;
 impl Plugin for DrawingPlugin {
     fn build(&self, app: &mut App) {
         app.register_required_components::<ParticleEffect, Visibility>()
-            .register_required_components::<Emitter, look::Drawn>()
-            .register_required_components::<Cloth, look::Drawn>()
-            .register_required_components::<Structure, look::Drawn>()
-            .register_required_components::<SpringLook, look::Drawn>()
-            .register_required_components::<SpringLook, lines::Lines>()
-            .register_required_components::<Ribbon, strips::Strips>()
-            .register_required_components::<ParticleLights, lights::Lamps>()
+            .register_required_components::<Appearance, ParticleBounds>()
+            .register_required_components::<Emitter, Appearance>()
+            .register_required_components::<Cloth, Appearance>()
+            .register_required_components::<Structure, Appearance>()
+            .register_required_components::<ParticleLights, EmitterLights>()
             .register_type::<FieldTexture>()
             .register_type::<ShapeMesh>()
             .register_type::<OwnMaterial>()
             .register_type::<ParticleTexture>()
             .register_type::<ParticleMesh>()
-            .init_resource::<ready::DrawStats>()
+            .init_resource::<DrawStats>()
             .configure_sets(
                 PostUpdate,
                 MotesUpdate
@@ -36,6 +59,13 @@ impl Plugin for DrawingPlugin {
                     .before(VisibilitySystems::VisibilityPropagate)
                     .before(SimulationLightSystems::UpdateBounds)
                     .before(SimulationLightSystems::UpdateDirectionalLightCascades),
+            )
+            .configure_sets(
+                MotesFrame,
+                (
+                    LookSystems::Resolve.in_set(FrameSystems::Hold),
+                    LookSystems::Generate.in_set(FrameSystems::Present),
+                ),
             )
             .add_systems(
                 MotesFrame,
@@ -50,35 +80,69 @@ impl Plugin for DrawingPlugin {
                         .in_set(FrameSystems::Hold),
                     (
                         facing::face_camera,
-                        (lights::supply, lights::carry).chain(),
-                        (lines::trace, strips::trace, bounds::measure).chain(),
+                        (lights::spawn_lights, lights::follow_particles).chain(),
+                        bounds::measure.after(LookSystems::Generate),
                     )
                         .in_set(FrameSystems::Present),
                 ),
             );
+        for look in looks::ALL {
+            (look.build)(app);
+        }
     }
 
-    // Here, so that it does not matter whether this plugin or Bevy's were added first.
+    // The renderer is looked for here, so Bevy's plugins may be added before or after this one.
     fn finish(&self, app: &mut App) {
         if app.get_sub_app(RenderApp).is_none() {
             return;
         }
-        app.init_resource::<library::Library>().init_resource::<ready::Feedback>().add_systems(
+        load_shader_library!(app, "shaders/particle.wgsl");
+        load_shader_library!(app, "shaders/output.wgsl");
+        material::load_shaders(app);
+
+        let feedback = Feedback::default();
+        app.init_resource::<Library>().insert_resource(feedback.clone()).add_systems(
             MotesFrame,
             (
                 (
-                    surface::attach,
-                    surface::inherit_layers,
-                    look::resolve,
-                    look::follow_pools,
-                    library::forget_unused,
-                    ready::hold,
+                    (cloth_surface::attach_meshes, cloth_surface::inherit_layers)
+                        .chain()
+                        .before(LookSystems::Resolve),
+                    (
+                        resolve::clear_removed_looks,
+                        resolve::follow_pools,
+                        library::forget_unused,
+                        ready::hold,
+                    )
+                        .chain()
+                        .after(LookSystems::Resolve),
                 )
-                    .chain()
                     .in_set(FrameSystems::Hold),
-                (surface::dress, surface::reshape).in_set(FrameSystems::Present),
+                (cloth_surface::update_materials, cloth_surface::update_meshes)
+                    .in_set(FrameSystems::Present),
             ),
         );
-        gpu::register(app);
+        add_render_systems(app.sub_app_mut(RenderApp).insert_resource(feedback));
+        resolve::add_looks(app, looks::ALL);
     }
+}
+
+fn add_render_systems(render: &mut SubApp) {
+    render
+        .init_resource::<Frame>()
+        .init_resource::<Draws>()
+        .init_gpu_resource::<Pipelines>()
+        .init_gpu_resource::<Uploads>()
+        .add_systems(ExtractSchedule, extract::extract.in_set(ResidentSystems::ListBatches))
+        .add_systems(
+            Render,
+            (
+                (upload::write_instances, upload::write_table, upload::write_quad_indices)
+                    .in_set(RenderSystems::PrepareResources),
+                (upload::bind_looks, upload::bind_depth_view)
+                    .in_set(RenderSystems::PrepareBindGroups),
+            ),
+        );
+    gpu::register(render);
+    queue::register(render);
 }

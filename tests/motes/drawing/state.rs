@@ -6,7 +6,7 @@ use bevy::{
     prelude::*,
     render::{RenderPlugin, render_resource::*},
 };
-use bevy_motes::{ParticleTexture, prelude::*};
+use bevy_motes::{ParticleMesh, ParticleTexture, prelude::*};
 
 use super::*;
 
@@ -235,3 +235,48 @@ on_both_back_ends!(
     a_blended_mesh_hides_what_is_behind_it_and_not_what_is_in_front,
     nothing_is_drawn_beneath_a_thin_slab,
 );
+
+#[test]
+fn an_entity_has_the_first_of_its_looks_and_keeps_the_last_valid_one() {
+    let mut studio = Studio::new();
+    let view = studio.view_2d();
+    let emitter = studio.spawn(square(4.0));
+    let area = |studio: &mut Studio| studio.shoot(&view).lit_area();
+    near(area(&mut studio), 16.0, 0.1);
+
+    // The sphere's smoothed edge adds about half a pixel to its radius.
+    let disc = std::f32::consts::PI * 2.05 * 2.05;
+    studio.change(emitter, Solid { shadows: false, ..default() });
+    near(area(&mut studio), disc, 0.4);
+    let cube = studio.world_mut().add_asset(Cuboid::from_length(0.5));
+    studio.change(emitter, ParticleMesh(cube));
+    near(area(&mut studio), 4.0, 0.1);
+    studio.world_mut().entity_mut(emitter).remove::<ParticleMesh>();
+    near(area(&mut studio), disc, 0.4);
+    studio.edit::<Solid>(emitter).roughness = -1.0;
+    near(area(&mut studio), disc, 0.4);
+
+    // A change to a look that is not in use shows when the other is taken away.
+    studio.edit::<Billboard>(emitter).aspect = 0.5;
+    studio.frame();
+    studio.world_mut().entity_mut(emitter).remove::<Solid>();
+    near(area(&mut studio), 8.0, 0.1);
+    studio.world_mut().entity_mut(emitter).remove::<Billboard>();
+    near(area(&mut studio), 0.0, 0.0);
+}
+
+#[test]
+fn opaque_looks_on_both_back_ends_are_all_drawn() {
+    let mut studio = Studio::new();
+    let view = studio.view_3d();
+    for (y, backend) in [(-2.0, Backend::Cpu), (2.0, Backend::Gpu)] {
+        for x in [-3.0, 0.0, 3.0] {
+            let (emitter, sprite) = square(1.0);
+            let sprite = Billboard { blend: Blend::Opaque, ..sprite };
+            studio.spawn((emitter, sprite, backend, Transform::from_xyz(x, y, 0.0)));
+        }
+    }
+    studio.start();
+    near(studio.shoot(&view).lit_area(), 6.0, 0.1);
+    assert_eq!(studio.stats().draw_calls, 2);
+}

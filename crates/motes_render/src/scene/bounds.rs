@@ -1,17 +1,20 @@
 //! The box that an emitter's particles are drawn in.
 
-use bevy::{math::bounding::Aabb3d, prelude::*};
-use motes_core::{
-    Particles,
-    step::{Bounds, known_bounds},
-};
+use bevy::{ecs::query::QueryData, math::bounding::Aabb3d, prelude::*};
+use motes_core::step::{Bounds, known_bounds};
 use motes_ecs::{
-    ClothState, EmitterState, MotesSettings, PoolStep,
+    MotesSettings,
     jobs::{self, CHUNK, SharedBounds},
-    track::Track,
 };
 
-use super::{key::Figure, lines::Lines, look::Drawn, strips::Strips};
+use crate::{
+    appearance::resolve::{Appearance, Resolved},
+    instance::{GeneratedInstances, bounds_around},
+    pool::{Pool, PoolItem},
+};
+
+/// The particles that one thread measures at a time.
+const JOB_SIZE: usize = 4 * CHUNK;
 
 /// The box in the world that holds an emitter's particles as they are drawn, size and all. An
 /// emitter whose box is outside a view is not drawn there, and is simulated all the same. That
@@ -19,6 +22,7 @@ use super::{key::Figure, lines::Lines, look::Drawn, strips::Strips};
 #[derive(Component, Debug, Default)]
 pub struct ParticleBounds {
     world: Option<Aabb3d>,
+    /// What the threads have measured so far in this frame, in the pool's frame.
     measured: SharedBounds,
 }
 
@@ -29,77 +33,71 @@ impl ParticleBounds {
     }
 }
 
-pub(crate) fn measure(
-    mut emitters: Query<
-        (
-            &mut ParticleBounds,
-            &Particles,
-            &PoolStep,
-            &Drawn,
-            &EmitterState,
-            &Track,
-            Option<&Strips>,
-        ),
-        (Without<ClothState>, Without<Lines>),
-    >,
-    mut placed: Query<(&mut ParticleBounds, &Drawn, AnyOf<(&ClothState, &Lines)>)>,
-    settings: Res<MotesSettings>,
-) {
-    // Only streaks, and pools that were written to after they moved, need a pass of their own.
-    let streak = |drawn: &Drawn| drawn.look.as_ref().map_or(0.0, |look| look.style.streak);
-    let known =
-        |pool: &Particles, drawn: &Drawn| known_bounds(pool).filter(|_| streak(drawn) == 0.0);
-    let loose =
-        |drawn: &Drawn| drawn.look.as_ref().is_some_and(|look| !look.key.program.is_ribbon());
-    let unknown = || {
-        emitters
-            .iter()
-            .filter(|(_, pool, _, drawn, ..)| loose(drawn) && known(pool, drawn).is_none())
-    };
-    let work = unknown().map(|(_, pool, ..)| pool.len()).sum();
-    let runs = unknown().flat_map(|(bounds, pool, step, drawn, ..)| {
-        let starts = (0..pool.len()).step_by(4 * CHUNK);
-        starts
-            .map(move |start| (bounds, pool, step, drawn, start..pool.len().min(start + 4 * CHUNK)))
-    });
-    jobs::run(&settings, work, runs, |(bounds, pool, step, drawn, range)| {
-        bounds.measured.add(Bounds::of(pool, range, step.rewind(), streak(drawn), settings.simd));
-    });
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Bounded {
+    bounds: &'static mut ParticleBounds,
+    appearance: &'static Appearance,
+    pool: Option<Pool>,
+    generated: Option<&'static GeneratedInstances>,
+}
 
-    for (mut bounds, pool, step, drawn, state, track, strips) in &mut emitters {
-        let own = known(pool, drawn).unwrap_or_else(|| bounds.measured.take());
-        let measured = state.remote.as_ref().map_or(own, |remote| remote.bounds);
-        bounds.world = drawn.look.as_ref().filter(|_| pool.live() > 0).and_then(|look| {
-            if look.key.program.is_ribbon() && state.remote.is_none() {
-                let points = &strips?.points;
-                let size = points.iter().map(|point| point.size).fold(0.0, f32::max);
-                let reach = size * state.settings().size_over_life.peak() * look.reach;
-                return around(points.iter().map(|point| point.position), reach);
-            }
-            let frame = track.drawn_frame(step.space());
-            let size = measured.size * state.settings().size_over_life.peak() * frame.size_scale();
-            let half = frame.to_world().matrix3.abs() * ((measured.max - measured.min) / 2.0);
-            let center = frame.point(measured.min.midpoint(measured.max));
-            let half = half + size * look.reach;
-            (center.is_finite() && half.is_finite()).then(|| Aabb3d::new(center, half))
-        });
-    }
-
-    // Cloth and lines know already where they are drawn.
-    for (mut bounds, drawn, (cloth, lines)) in &mut placed {
-        bounds.world = drawn.look.as_ref().and_then(|look| {
-            match lines.filter(|_| look.key.program.figure == Figure::Line) {
-                Some(lines) => around(lines.list.iter().flat_map(|line| line.ends), lines.width),
-                None => {
-                    around(cloth?.drawn.iter().copied(), cloth?.sheet.settings().size * look.reach)
-                }
-            }
-        });
+pub(crate) fn measure(mut entities: Query<Bounded>, settings: Res<MotesSettings>) {
+    measure_unknown(&entities, &settings);
+    for mut entity in &mut entities {
+        entity.bounds.world = world_bounds(&mut entity);
     }
 }
 
-fn around(points: impl Iterator<Item = Vec3>, margin: f32) -> Option<Aabb3d> {
-    let (min, max) = points
-        .fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)));
-    (min.is_finite() && max.is_finite()).then(|| Aabb3d::from_min_max(min - margin, max + margin))
+/// The bounds that the last step left in a pool. They do not hold streaks, and a pool that was
+/// written to after it moved has none.
+fn from_last_step(pool: &PoolItem, look: &Resolved) -> Option<Bounds> {
+    known_bounds(pool.particles).filter(|_| look.streak == 0.0)
+}
+
+/// Measures the pools whose bounds the last step did not leave, on all threads.
+fn measure_unknown(entities: &Query<Bounded>, settings: &MotesSettings) {
+    let unknown = || {
+        entities.iter().filter_map(|entity| {
+            let (pool, look) = (entity.pool?, entity.appearance.look.as_ref()?);
+            let is_unknown = !look.is_generated()
+                && pool.cloth.is_none()
+                && from_last_step(&pool, look).is_none();
+            is_unknown.then_some((&entity.bounds.measured, pool.particles, pool.step, look.streak))
+        })
+    };
+    let work = unknown().map(|(_, particles, ..)| particles.len()).sum();
+    let jobs = unknown().flat_map(|pool @ (_, particles, ..)| {
+        (0..particles.len()).step_by(JOB_SIZE).map(move |start| (pool, start))
+    });
+    jobs::run(settings, work, jobs, |((measured, particles, step, streak), start)| {
+        let range = start..particles.len().min(start + JOB_SIZE);
+        measured.add(Bounds::of(particles, range, step.rewind(), streak, settings.simd));
+    });
+}
+
+fn world_bounds(entity: &mut BoundedItem) -> Option<Aabb3d> {
+    let look = entity.appearance.look.as_ref()?;
+    let from_gpu = entity.pool.and_then(|pool| pool.gpu_bounds());
+    if look.is_generated() && from_gpu.is_none() {
+        return entity.generated?.bounds;
+    }
+    let pool = entity.pool?;
+    if let Some(cloth) = pool.cloth {
+        return bounds_around(
+            cloth.drawn.iter().copied(),
+            cloth.sheet.settings().size * look.reach,
+        );
+    }
+    let own = from_last_step(&pool, look).unwrap_or_else(|| entity.bounds.measured.take());
+    if pool.particles.live() == 0 {
+        return None;
+    }
+
+    // The half extents of a transformed box are |M| times its own.
+    let (local, frame) = (from_gpu.unwrap_or(own), pool.frame());
+    let size = local.size * pool.size_over_life().peak() * frame.size_scale();
+    let half = frame.to_world().matrix3.abs() * ((local.max - local.min) / 2.0) + size * look.reach;
+    let center = frame.point(local.min.midpoint(local.max));
+    (center.is_finite() && half.is_finite()).then(|| Aabb3d::new(center, half))
 }

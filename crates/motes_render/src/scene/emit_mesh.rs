@@ -1,82 +1,118 @@
 //! Gives emitters the mesh assets that they emit from.
 
-use bevy::{asset::AssetPath, ecs::entity::EntityHashMap, prelude::*};
+use bevy::{
+    asset::AssetPath,
+    ecs::{entity::EntityHashMap, query::QueryData, system::SystemParam},
+    prelude::*,
+};
 use motes_core::effect::{Emitter, Shape};
 use motes_ecs::{EffectInstance, EffectPart, EmitterState, Holds, LastError, PoolStep};
 
-use super::shape_mesh::{self, ChangedAssets, ShapeMesh};
+use super::{
+    changed_assets::ChangedAssets,
+    shape_mesh::{self, ShapeMesh},
+};
 
-/// The seconds of playing that a game has to supply a mesh, before it is told.
-const PATIENCE: f64 = 2.0;
+/// An emitter that has played for so many seconds without its mesh gets a warning.
+const WARN_AFTER: f64 = 2.0;
 
+/// The mesh that an emitter emits from.
 #[derive(Default)]
-pub(crate) struct Given {
-    /// The path that it was loaded from, if a file named it.
+pub(crate) struct EmissionMesh {
+    /// The path that it was loaded from. It is empty if the game gave the mesh.
     path: String,
-    mesh: Option<Handle<Mesh>>,
-    applied: bool,
+    handle: Option<Handle<Mesh>>,
+    /// Whether the emitter has this version of it.
+    is_applied: bool,
     error: LastError,
 }
 
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct MeshEmitter {
+    name: NameOrEntity,
+    settings: &'static Emitter,
+    state: &'static mut EmitterState,
+    step: &'static PoolStep,
+    part: Option<&'static EffectPart>,
+}
+
+/// The places that an emitter's mesh can come from.
+#[derive(SystemParam)]
+pub(crate) struct MeshSources<'w, 's> {
+    given: Query<'w, 's, &'static ShapeMesh>,
+    instances: Query<'w, 's, &'static EffectInstance>,
+    meshes: Res<'w, Assets<Mesh>>,
+    server: Option<Res<'w, AssetServer>>,
+}
+
+impl MeshSources<'_, '_> {
+    /// Starts to load a mesh that an effect's file names.
+    fn load(&self, path: &str, effect: Entity) -> Option<Handle<Mesh>> {
+        let path = self.instances.get(effect).map_or(path.to_owned(), |it| it.resolve(path));
+        let parsed = AssetPath::try_parse(&path)
+            .inspect_err(|why| error!("\"{path}\" is not the path of a mesh: {why}"));
+        Some(self.server.as_ref()?.load(parsed.ok()?.into_owned()))
+    }
+
+    fn is_loading(&self, mesh: &Handle<Mesh>) -> bool {
+        self.server.as_ref().is_some_and(|server| server.load_state(mesh).is_loading())
+    }
+}
+
+/// An emitter's own `ShapeMesh` comes first. If its shape is `Model`, its effect's comes next, and
+/// then the path. An effect is held at its start while such a mesh loads.
 pub(crate) fn apply(
-    mut emitters: Query<(
-        NameOrEntity,
-        &Emitter,
-        &mut EmitterState,
-        &PoolStep,
-        Option<&EffectPart>,
-    )>,
-    (shapes, instances): (Query<&ShapeMesh>, Query<&EffectInstance>),
-    (meshes, server): (Res<Assets<Mesh>>, Option<Res<AssetServer>>),
-    (mut changes, mut holds): (ChangedAssets<Mesh>, ResMut<Holds>),
-    mut all: Local<EntityHashMap<Given>>,
+    mut emitters: Query<MeshEmitter>,
+    sources: MeshSources,
+    mut changes: ChangedAssets<Mesh>,
+    mut holds: ResMut<Holds>,
+    mut in_use: Local<EntityHashMap<EmissionMesh>>,
 ) {
     let changed = changes.read();
-    all.retain(|&entity, _| emitters.contains(entity));
-    for (name, emitter, mut state, step, part) in &mut emitters {
-        let (entity, player) = (name.entity, EffectPart::player(part, name.entity));
-        let path = if let Shape::Model(path) = &emitter.shape { Some(path) } else { None };
-        let supplied = shapes.get(entity).ok().or_else(|| path.and(shapes.get(player).ok()));
-        if path.is_none() && supplied.is_none() {
-            if all.remove(&entity).is_some() {
-                _ = state.give_mesh(None);
+    in_use.retain(|&entity, _| emitters.contains(entity));
+    for MeshEmitterItem { name, settings, mut state, step, part } in &mut emitters {
+        let (entity, effect) = (name.entity, EffectPart::player(part, name.entity));
+        let own = sources.given.get(entity).ok();
+        let (given, path) = match &settings.shape {
+            _ if own.is_some() => (own, ""),
+            Shape::Model(path) => match sources.given.get(effect) {
+                Ok(given) => (Some(given), ""),
+                Err(_) => (None, path.as_str()),
+            },
+            _ => {
+                if in_use.remove(&entity).is_some() {
+                    _ = state.give_mesh(None);
+                }
+                continue;
             }
-            continue;
-        }
+        };
 
-        let given = all.entry(entity).or_default();
-        let path = path.filter(|_| supplied.is_none()).map_or("", String::as_str);
-        let mesh = match supplied {
-            Some(supplied) => Some(supplied.0.clone()),
+        let mesh = in_use.entry(entity).or_default();
+        let handle = match given {
+            Some(given) => Some(given.0.clone()),
             None if path.is_empty() => {
-                if step.time() > PATIENCE {
+                if step.time() > WARN_AFTER {
                     warn_once!("emitter {name} emits nothing: `Model(\"\")` needs a ShapeMesh");
                 }
                 None
             }
-            None if path == given.path => given.mesh.clone(),
-            None => {
-                let path = instances.get(player).map_or(path.to_owned(), |it| it.resolve(path));
-                let parsed = AssetPath::try_parse(&path)
-                    .inspect_err(|why| error!("\"{path}\" is not the path of a mesh: {why}"));
-                parsed
-                    .ok()
-                    .zip(server.as_ref())
-                    .map(|(path, server)| server.load(path.into_owned()))
-            }
+            None if path == mesh.path => mesh.handle.clone(),
+            None => sources.load(path, effect),
         };
-        given.applied &=
-            mesh == given.mesh && !mesh.as_ref().is_some_and(|it| changed.contains(&it.id()));
-        path.clone_into(&mut given.path);
-        given.mesh = mesh;
+        if handle != mesh.handle || handle.as_ref().is_some_and(|it| changed.contains(&it.id())) {
+            mesh.is_applied = false;
+        }
+        path.clone_into(&mut mesh.path);
+        mesh.handle = handle;
 
-        let Some(handle) = given.mesh.as_ref().filter(|_| !given.applied) else { continue };
-        if let Some(mesh) = meshes.get(handle) {
-            let result = state.give_mesh(Some(shape_mesh::triangles(mesh)));
-            given.error.report(result.err(), format_args!("mesh of emitter {name}"));
-            given.applied = true;
-        } else if server.as_ref().is_some_and(|server| server.load_state(handle).is_loading()) {
-            holds.insert(player);
+        let Some(handle) = mesh.handle.as_ref().filter(|_| !mesh.is_applied) else { continue };
+        if let Some(asset) = sources.meshes.get(handle) {
+            let result = state.give_mesh(Some(shape_mesh::triangles(asset)));
+            mesh.error.report(result.err(), format_args!("mesh of emitter {name}"));
+            mesh.is_applied = true;
+        } else if sources.is_loading(handle) {
+            holds.insert(effect);
         }
     }
 }

@@ -4,7 +4,7 @@ use bevy::{prelude::*, render::render_resource::TextureFormat};
 use motes_core::effect::{Force, ForceField, force::VectorField};
 use motes_ecs::AwaitsAsset;
 
-use super::shape_mesh::ChangedAssets;
+use super::changed_assets::ChangedAssets;
 
 /// On a `ForceField` of a `VectorField`: replaces its picture with this 3D image, once that has
 /// loaded and whenever it changes. The image must keep `RenderAssetUsages::MAIN_WORLD`.
@@ -16,9 +16,11 @@ use super::shape_mesh::ChangedAssets;
 #[require(AwaitsAsset)]
 pub struct FieldTexture(pub Handle<Image>);
 
+/// Gives each force field its [`FieldTexture`], when that has loaded or changed.
 pub(crate) fn apply(
     mut fields: Query<(NameOrEntity, Ref<FieldTexture>, Has<AwaitsAsset>, &mut ForceField)>,
-    (images, mut changes): (Res<Assets<Image>>, ChangedAssets<Image>),
+    images: Res<Assets<Image>>,
+    mut changes: ChangedAssets<Image>,
     mut commands: Commands,
 ) {
     let changed = changes.read();
@@ -40,6 +42,7 @@ fn read(image: &Image) -> Result<VectorField, Box<dyn std::error::Error>> {
     use TextureFormat::*;
     let (size, format) = (image.texture_descriptor.size, image.texture_descriptor.format);
     let is_float = matches!(format, Rg16Float | Rg32Float | Rgba16Float | Rgba32Float);
+    // This fails for an image whose format cannot be read, or whose data is only on the GPU.
     image.get_color_at_3d(0, 0, 0)?;
     let cells = uvec3(size.width, size.height, size.depth_or_array_layers);
     Ok(VectorField::from_fn(cells, |cell| {

@@ -2,109 +2,135 @@
 
 use bevy::{camera::visibility::RenderLayers, prelude::*};
 use motes_core::{Particles, effect::ParticleLights, setting};
-use motes_ecs::{
-    EffectModifiers, EffectPart, EmitterState, LastError, PoolStep,
-    track::{Placer, Track},
-};
+use motes_ecs::{EffectModifiers, EffectPart, LastError, track::Placer};
+
+use crate::pool::{Pool, PoolItem};
 
 /// An emitter's lights, which are its children.
 #[derive(Component, Default)]
-pub(crate) struct Lamps {
+pub(crate) struct EmitterLights {
     /// The last valid settings.
     settings: Option<ParticleLights>,
-    /// Each light, with the key of the particle that carries it.
-    list: Vec<(Entity, Option<u32>)>,
+    list: Vec<Light>,
     error: LastError,
 }
 
-/// Gives each emitter as many lights as it can use. Those it has no use for at the moment stay.
-pub(crate) fn supply(
-    mut emitters: Query<(NameOrEntity, Option<Ref<ParticleLights>>, &mut Lamps, &Particles)>,
+#[derive(Clone, Copy)]
+struct Light {
+    entity: Entity,
+    /// The key of the particle that it follows.
+    carrier: Option<u32>,
+}
+
+/// Gives each emitter as many lights as it can use. Those that it has no particle for are hidden, and
+/// not despawned.
+pub(crate) fn spawn_lights(
+    mut emitters: Query<(
+        NameOrEntity,
+        Option<Ref<ParticleLights>>,
+        &mut EmitterLights,
+        &Particles,
+    )>,
     alive: Query<(), With<PointLight>>,
     mut commands: Commands,
 ) {
-    for (name, settings, mut lamps, pool) in &mut emitters {
+    for (name, settings, mut lights, particles) in &mut emitters {
         match settings {
             Some(settings) if settings.is_changed() => {
-                let result = setting::validate(&mut { *settings });
-                let result = result.map(|()| lamps.settings = Some(*settings));
-                lamps.error.report(result.err(), format_args!("lights of {name}"));
+                let mut settings = *settings;
+                let error = setting::validate(&mut settings).err();
+                if error.is_none() {
+                    lights.settings = Some(settings);
+                }
+                lights.error.report(error, format_args!("lights of {name}"));
             }
-            None => lamps.settings = None,
-            _ => {}
+            Some(_) => {}
+            None => lights.settings = None,
         }
-        let most = lamps.settings.map_or(0, |settings| settings.count as usize);
-        lamps.list.retain(|&(light, _)| alive.contains(light));
-        while lamps.list.len() > most {
-            lamps
-                .list
-                .pop()
-                .into_iter()
-                .for_each(|(light, _)| commands.entity(light).try_despawn());
+        let most = lights.settings.map_or(0, |settings| settings.count as usize);
+        lights.list.retain(|light| alive.contains(light.entity));
+        let kept = most.min(lights.list.len());
+        for light in lights.list.drain(kept..) {
+            commands.entity(light.entity).try_despawn();
         }
-        while lamps.list.len() < most.min(pool.live()) {
-            let light = commands.spawn((PointLight::default(), ChildOf(name.entity)));
-            lamps.list.push((light.id(), None));
+        while lights.list.len() < most.min(particles.live()) {
+            let entity = commands.spawn((PointLight::default(), ChildOf(name.entity))).id();
+            lights.list.push(Light { entity, carrier: None });
         }
     }
 }
 
-pub(crate) fn carry(
-    mut emitters: Query<(
-        Entity,
-        &mut Lamps,
-        (&Particles, &PoolStep, &EmitterState, &Track),
-        Option<&EffectPart>,
-    )>,
-    mut lights: Query<(&mut PointLight, &mut Visibility)>,
-    (modifiers, layers): (Query<&EffectModifiers>, Query<&RenderLayers>),
-    (mut placer, mut commands): (Placer, Commands),
+impl EmitterLights {
+    /// The index of the particle that the `nth` light follows. When that one has died, the light
+    /// moves to the youngest that has none.
+    fn find_carrier(&mut self, nth: usize, particles: &Particles) -> Option<usize> {
+        let keys = particles.columns().key;
+        let is_free = |&index: &usize| self.list.iter().all(|it| it.carrier != Some(keys[index]));
+        let current = self.list[nth].carrier.and_then(|key| particles.index_of(key));
+        let index = current.or_else(|| (0..particles.len()).rev().find(is_free));
+        self.list[nth].carrier = index.map(|index| keys[index]);
+        index
+    }
+}
+
+/// Puts each light on a particle, and gives it that particle's colour.
+pub(crate) fn follow_particles(
+    mut emitters: Query<(Entity, &mut EmitterLights, Pool, Option<&EffectPart>)>,
+    mut point_lights: Query<(&mut PointLight, &mut Visibility)>,
+    modifiers: Query<&EffectModifiers>,
+    layers: Query<&RenderLayers>,
+    mut placer: Placer,
+    mut commands: Commands,
 ) {
-    for (entity, mut lamps, (pool, step, state, track), part) in &mut emitters {
-        let Some(settings) = lamps.settings else { continue };
-        let pool = state.remote.as_ref().map_or(pool, |remote| &remote.lamps);
-        let player = EffectPart::player(part, entity);
-        let modifiers = EffectModifiers::valid(modifiers.get(player).ok());
-        let tint = if state.settings().tinted { modifiers.tint } else { Color::WHITE };
-        let (columns, frame) = (pool.columns(), track.drawn_frame(step.space()));
-        let on_layers = layers.iter_many([entity, player]).next();
+    for (entity, mut lights, pool, part) in &mut emitters {
+        let Some(settings) = lights.settings else { continue };
+        let effect = EffectPart::player(part, entity);
+        let modifiers = EffectModifiers::valid(modifiers.get(effect).ok());
+        let own_layers = layers.iter_many([entity, effect]).next();
+        let (carriers, frame) = (pool.light_carriers(), pool.frame());
 
-        for nth in 0..lamps.list.len() {
-            let (light, key) = lamps.list[nth];
-            let is_free =
-                |&index: &usize| lamps.list.iter().all(|it| it.1 != Some(columns.key[index]));
-            let index = key.and_then(|key| pool.index_of(key));
-            let index = index.or_else(|| (0..pool.len()).rev().find(is_free));
-            lamps.list[nth].1 = index.map(|index| columns.key[index]);
-
-            let Ok((mut lamp, mut visibility)) = lights.get_mut(light) else { continue };
-            visibility.set_if_neq(if index.is_some() {
-                Visibility::Inherited
-            } else {
-                Visibility::Hidden
-            });
-            let Some(index) = index else { continue };
-            let life = (columns.age[index] - step.rewind()) / columns.lifetime[index].max(1e-9);
-            let factors =
-                [Color::from(columns.color_of(index)), settings.color, tint].map(LinearRgba::from);
-            let color = state.settings().color_over_life.sample(life).to_vec4()
-                * factors.map(LinearRgba::to_vec4).into_iter().product::<Vec4>();
-            let flicker = settings.flicker_at(step.drawn_time(), columns.key[index]);
-            *lamp = PointLight {
-                color: LinearRgba::from_vec3(color.xyz()).into(),
-                intensity: settings.intensity * color.w * flicker * modifiers.scale.powi(2),
-                range: settings.range * modifiers.scale,
-                shadow_maps_enabled: settings.shadows,
-                ..*lamp
+        for nth in 0..lights.list.len() {
+            let (light, carrier) = (lights.list[nth].entity, lights.find_carrier(nth, carriers));
+            let Ok((mut point_light, mut visibility)) = point_lights.get_mut(light) else {
+                continue;
             };
-            let at = frame.point(step.drawn_position(&columns, index));
+            let Some(index) = carrier else {
+                visibility.set_if_neq(Visibility::Hidden);
+                continue;
+            };
+            visibility.set_if_neq(Visibility::Inherited);
+            shine(&mut point_light, &settings, &modifiers, &pool, index);
+
+            let at = frame.point(pool.step.drawn_position(&carriers.columns(), index));
             placer.place(light, |own, parent| {
                 own.translation =
                     parent.map_or(at, |it| it.affine().inverse().transform_point3(at));
             });
-            if layers.get(light).ok() != on_layers {
-                commands.entity(light).try_insert(on_layers.cloned().unwrap_or_default());
+            if layers.get(light).ok() != own_layers {
+                commands.entity(light).try_insert(own_layers.cloned().unwrap_or_default());
             }
         }
     }
+}
+
+/// Sets a light's colour, intensity and range from the particle that carries it.
+fn shine(
+    light: &mut PointLight,
+    settings: &ParticleLights,
+    modifiers: &EffectModifiers,
+    pool: &PoolItem,
+    index: usize,
+) {
+    let columns = pool.light_carriers().columns();
+    let life = (columns.age[index] - pool.step.rewind()) / columns.lifetime[index].max(1e-9);
+    let tint = if pool.is_tinted() { modifiers.tint } else { Color::WHITE };
+    let factors = [Color::from(columns.color_of(index)), settings.color, tint];
+    let color = pool.color_over_life().sample(life).to_vec4()
+        * factors.into_iter().map(|color| color.to_linear().to_vec4()).product::<Vec4>();
+    let flicker = settings.flicker_at(pool.step.drawn_time(), columns.key[index]);
+    light.color = LinearRgba::from_vec3(color.xyz()).into();
+    // Light falls with the square of distance, so a scaled effect lights its surroundings alike.
+    light.intensity = settings.intensity * color.w * flicker * modifiers.scale.powi(2);
+    light.range = settings.range * modifiers.scale;
+    light.shadow_maps_enabled = settings.shadows;
 }

@@ -1,18 +1,15 @@
-//! The main world's part in drawing: looks, bounds, lights, and waiting until a look can be drawn.
+//! The main world's part in drawing, apart from the looks: bounds, lights, cloth surfaces, waiting
+//! until an effect can be drawn, and giving Bevy's meshes and images to the simulation.
 
 pub(crate) mod bounds;
+mod changed_assets;
+pub(crate) mod cloth_surface;
 pub(crate) mod emit_mesh;
 pub(crate) mod facing;
 pub(crate) mod field_texture;
-pub(crate) mod key;
-pub(crate) mod library;
 pub(crate) mod lights;
-pub(crate) mod lines;
-pub(crate) mod look;
 pub(crate) mod ready;
 pub(crate) mod shape_mesh;
-mod sprite;
-pub(crate) mod strips;
-pub(crate) mod surface;
-mod texture;
 pub(crate) mod viewers;
+
+pub(crate) use crate::gpu::lead as strips; // TEMPORARY

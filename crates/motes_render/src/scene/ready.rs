@@ -14,10 +14,10 @@ use bevy::{
 };
 use motes_ecs::{EffectPart, Holds, Playback};
 
-use super::{key::LookKey, look::Drawn};
+use crate::appearance::{key::LookKey, resolve::Appearance};
 
-/// An asset that has not come by now may never come, and the effect starts without it.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// An asset that has not loaded in this time may never do so, and the effect starts without it.
+const MAX_WAIT: Duration = Duration::from_secs(10);
 
 /// What drawing particles and springs cost in the last frame that was rendered. A cloth's surface
 /// is an ordinary mesh, and is not counted.
@@ -47,26 +47,30 @@ impl Feedback {
     }
 }
 
+/// Holds each effect that has not started, while one of its looks is not ready. It also publishes
+/// the [`DrawStats`].
 pub(crate) fn hold(
-    emitters: Query<(Entity, &Drawn, Option<&EffectPart>)>,
-    players: Query<&Playback>,
-    (feedback, server): (Res<Feedback>, Res<AssetServer>),
-    (mut holds, mut stats): (ResMut<Holds>, ResMut<DrawStats>),
+    emitters: Query<(Entity, &Appearance, Option<&EffectPart>)>,
+    effects: Query<&Playback>,
+    feedback: Res<Feedback>,
+    server: Res<AssetServer>,
+    mut holds: ResMut<Holds>,
+    mut stats: ResMut<DrawStats>,
     mut waiting_since: Local<HashMap<LookKey, Instant>>,
 ) {
     let report = feedback.lock();
     stats.set_if_neq(report.stats);
     waiting_since.retain(|key, _| !report.ready.contains(key));
-    for (entity, drawn, part) in &emitters {
-        let player = EffectPart::player(part, entity);
-        let Some(look) = drawn.look.as_ref().filter(|look| !report.ready.contains(&look.key))
+    for (entity, appearance, part) in &emitters {
+        let effect = EffectPart::player(part, entity);
+        let Some(look) = appearance.look.as_ref().filter(|look| !report.ready.contains(&look.key))
         else {
             continue;
         };
-        let failed = look.asset.as_ref().is_some_and(|asset| server.load_state(asset).is_failed());
+        let failed = look.assets().any(|asset| server.load_state(asset).is_failed());
         let waited = waiting_since.entry(look.key).or_insert_with(Instant::now).elapsed();
-        if !failed && waited < PATIENCE && !players.get(player).is_ok_and(Playback::has_started) {
-            holds.insert(player);
+        if !failed && waited < MAX_WAIT && !effects.get(effect).is_ok_and(Playback::has_started) {
+            holds.insert(effect);
         }
     }
 }

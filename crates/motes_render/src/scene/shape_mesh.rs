@@ -1,7 +1,6 @@
 //! Cloth and colliders from Bevy meshes.
 
 use bevy::{
-    ecs::system::SystemParam,
     mesh::{PrimitiveTopology, VertexAttributeValues},
     prelude::*,
 };
@@ -9,6 +8,8 @@ use motes_core::effect::{
     Cloth, ClothShape, ColliderShape, MeshData, ParticleCollider, TriangleMesh,
 };
 use motes_ecs::AwaitsAsset;
+
+use super::changed_assets::ChangedAssets;
 
 /// On a `Cloth`, a `ParticleCollider` or an `Emitter`: replaces its shape with this mesh, once that
 /// has loaded and whenever it changes. On a `ParticleEffect`, it is the mesh of each emitter whose
@@ -18,24 +19,7 @@ use motes_ecs::AwaitsAsset;
 #[require(AwaitsAsset)]
 pub struct ShapeMesh(pub Handle<Mesh>);
 
-/// The assets that have arrived or changed since a system last looked.
-#[derive(SystemParam)]
-pub(crate) struct ChangedAssets<'w, 's, A: Asset> {
-    events: MessageReader<'w, 's, AssetEvent<A>>,
-    list: Local<'s, Vec<AssetId<A>>>,
-}
-
-impl<A: Asset> ChangedAssets<'_, '_, A> {
-    pub fn read(&mut self) -> &[AssetId<A>] {
-        self.list.clear();
-        self.list.extend(self.events.read().filter_map(|event| match event {
-            AssetEvent::Added { id } | AssetEvent::Modified { id } => Some(*id),
-            _ => None,
-        }));
-        &self.list
-    }
-}
-
+/// Gives each cloth and collider its [`ShapeMesh`], when that has loaded or changed.
 pub(crate) fn apply(
     mut shaped: Query<(
         Entity,
@@ -62,7 +46,7 @@ pub(crate) fn apply(
     }
 }
 
-/// A mesh that cannot be read has no triangles, which the shape's own check reports.
+/// A mesh's triangles. One that cannot be read has none, which the shape's own check reports.
 pub(crate) fn triangles(mesh: &Mesh) -> TriangleMesh {
     read(mesh).unwrap_or_default().into()
 }

@@ -1,0 +1,164 @@
+//! Keeps each entity's look resolved, as its components change and its assets arrive.
+
+use std::any::{Any, TypeId};
+
+use bevy::{
+    ecs::{schedule::ScheduleConfigs, system::ScheduleSystem},
+    prelude::*,
+};
+use motes_core::{
+    effect::{Backend, Emitter, Space},
+    setting,
+};
+use motes_ecs::{BackendStatus, EffectPart, LastError, MotesFrame, PoolStep};
+
+use super::{
+    key::{LookKey, ProgramKey, Variants},
+    look::{Description, Look},
+};
+use crate::{instance::InstanceSource, library::LookAssets};
+
+/// The looks' parts of the main world's frame.
+#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum LookSystems {
+    /// Updates each [`Appearance`], before the simulation steps.
+    Resolve,
+    /// Fills each `GeneratedInstances`, after it has stepped.
+    Generate,
+}
+
+/// A look's entry in the list of all looks.
+pub(crate) struct Registration {
+    pub build: fn(&mut App),
+    finish: fn(&mut App),
+    resolver: fn() -> ScheduleConfigs<ScheduleSystem>,
+}
+
+impl Registration {
+    pub const fn of<L: Look>() -> Self {
+        Self { build: L::build, finish: L::finish, resolver: || resolve::<L>.into_configs() }
+    }
+}
+
+/// Adds the looks to an app that has a renderer. An entity gets the first that accepts it.
+pub(crate) fn add_looks(app: &mut App, looks: &[Registration]) {
+    for look in looks {
+        (look.finish)(app);
+    }
+    let resolvers = looks.iter().map(|look| (look.resolver)());
+    if let Some(in_order) = resolvers.reduce(|earlier, next| (earlier, next).chain()) {
+        app.add_systems(MotesFrame, in_order.in_set(LookSystems::Resolve));
+    }
+}
+
+/// How an entity is drawn.
+#[derive(Component, Debug, Default)]
+#[require(Visibility)]
+pub(crate) struct Appearance {
+    /// Its last valid look.
+    pub look: Option<Resolved>,
+    /// What that was last worked out from, so that the removal of a component is noticed.
+    inputs: Option<Inputs>,
+    /// Whether some look has accepted the entity in this frame.
+    is_claimed: bool,
+    error: LastError,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Inputs {
+    look: TypeId,
+    has_override: bool,
+}
+
+/// A look that is ready to be drawn.
+#[derive(Debug, Deref)]
+pub(crate) struct Resolved {
+    pub key: LookKey,
+    #[deref]
+    description: Description,
+    settings: Box<dyn Any + Send + Sync>,
+}
+
+impl Resolved {
+    /// The valid settings that it was made from, if they are an `S`.
+    pub fn settings<S: Component>(&self) -> Option<&S> {
+        self.settings.downcast_ref()
+    }
+
+    /// Whether its instances come from the entity's `GeneratedInstances`, and not from its pool.
+    pub fn is_generated(&self) -> bool {
+        self.key.program.variant.layout.source == InstanceSource::Generated
+    }
+
+    /// The assets that it cannot be drawn without.
+    pub fn assets(&self) -> impl Iterator<Item = bevy::asset::UntypedAssetId> {
+        let LookKey { texture, mesh, .. } = self.key;
+        texture.map(AssetId::untyped).into_iter().chain(mesh.map(AssetId::untyped))
+    }
+}
+
+/// Claims the entities that `L` draws, and resolves those whose components have changed.
+fn resolve<L: Look>(
+    mut entities: Query<(
+        NameOrEntity,
+        &mut Appearance,
+        Ref<L::Settings>,
+        Option<Ref<L::Override>>,
+    )>,
+    mut assets: LookAssets,
+    mut variants: Local<Variants<L>>,
+) {
+    for (name, mut appearance, settings, given) in &mut entities {
+        if appearance.is_claimed || !L::accepts(&settings, given.as_deref()) {
+            continue;
+        }
+        appearance.is_claimed = true;
+        let inputs = Some(Inputs { look: TypeId::of::<L>(), has_override: given.is_some() });
+        let is_stale = appearance.inputs != inputs
+            || settings.is_changed()
+            || given.as_ref().is_some_and(Ref::is_changed)
+            || appearance.look.as_ref().is_some_and(|look| look.is_loading);
+        if !is_stale {
+            continue;
+        }
+        appearance.inputs = inputs;
+
+        let mut settings = L::Settings::clone(&settings);
+        let error = setting::validate(&mut settings).err();
+        if error.is_none() {
+            let (look, description) = L::resolve(&settings, given.as_deref(), &mut assets);
+            let variant = variants.intern(look);
+            let key = LookKey {
+                program: ProgramKey { variant, is_local: false, is_resident: false },
+                texture: description.texture.as_ref().map(Handle::id),
+                mesh: description.mesh.as_ref().map(Handle::id),
+            };
+            appearance.look = Some(Resolved { key, description, settings: Box::new(settings) });
+        }
+        appearance.error.report(error, format_args!("look of {name}"));
+    }
+}
+
+/// Stops drawing the entities that no look has claimed, and frees the others for the next frame.
+pub(crate) fn clear_removed_looks(mut appearances: Query<&mut Appearance>) {
+    for mut appearance in &mut appearances {
+        if !appearance.is_claimed && appearance.inputs.is_some() {
+            *appearance = Appearance::default();
+        }
+        appearance.is_claimed = false;
+    }
+}
+
+/// Notes in each emitter's key which back end its particles are on, and which space they are in.
+pub(crate) fn follow_pools(
+    mut emitters: Query<(Entity, &mut Appearance, &Emitter, &PoolStep, Option<&EffectPart>)>,
+    effects: Query<&BackendStatus>,
+) {
+    for (entity, mut appearance, emitter, step, part) in &mut emitters {
+        let Some(look) = &mut appearance.look else { continue };
+        let status = effects.get(EffectPart::player(part, entity));
+        let is_local = emitter.space == Space::Local || step.space() == Space::Local;
+        look.key.program.is_local = is_local && !look.is_generated();
+        look.key.program.is_resident = status.is_ok_and(|status| status.running() == Backend::Gpu);
+    }
+}

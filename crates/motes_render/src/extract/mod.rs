@@ -1,0 +1,128 @@
+//! Lists the emitters that can be seen, and packs their instances for the GPU.
+
+mod pack;
+mod scene;
+
+use std::cmp::Reverse;
+
+use bevy::{
+    ecs::system::NonSendMarker,
+    platform::collections::HashMap,
+    prelude::*,
+    render::{Extract, renderer::RenderDevice},
+};
+
+use self::{pack::Packer, scene::Scene};
+use crate::{
+    appearance::key::LookKey,
+    frame::{Frame, batch::Batch},
+    gpu::resident::{self, Resident},
+    instance::{Direction, Instance, InstanceSource},
+    table,
+};
+
+/// Rebuilds the [`Frame`] from the main world. It runs on the main thread, which would otherwise
+/// wait, so that one more thread packs instances.
+pub(crate) fn extract(
+    scene: Extract<Scene>,
+    device: Res<RenderDevice>,
+    frame: ResMut<Frame>,
+    mut resident: ResMut<Resident>,
+    mut look_indices: Local<HashMap<LookKey, usize>>,
+    mut packer: Local<Packer>,
+    _: NonSendMarker,
+) {
+    let (frame, limits) = (frame.into_inner(), device.limits());
+    // The last row is left for the record that crosses the limit.
+    let max_texels = table::WIDTH * (limits.max_texture_dimension_2d as usize - 1);
+    let max_slots = (limits.max_buffer_size / size_of::<Instance>() as u64).min(u32::MAX.into());
+
+    list_batches(&scene, frame, &mut look_indices, max_texels);
+    sort_for_merging(frame, scene.first_camera_back());
+
+    let Frame { looks, batches, instances, .. } = frame;
+    let cpu_count = batches.partition_point(|batch| !looks[batch.look].program.is_resident);
+    let (on_cpu, on_gpu) = batches.split_at_mut(cpu_count);
+    request_from_gpu(on_gpu, looks, &mut resident);
+    let slots = instances.resize(allot_slots(on_cpu, looks, max_slots as u32));
+    packer.pack(on_cpu, looks, slots, |entity| scene.source(entity), &scene.settings);
+
+    // Bevy's sort of a phase is stable, so this is the order of batches at equal depth.
+    batches.sort_unstable_by_key(|batch| batch.order);
+}
+
+/// Lists every look, and a batch and a record for each emitter that some camera can see.
+fn list_batches(
+    scene: &Scene,
+    frame: &mut Frame,
+    look_indices: &mut HashMap<LookKey, usize>,
+    max_texels: usize,
+) {
+    frame.looks.clear();
+    frame.batches.clear();
+    frame.table.clear();
+    look_indices.clear();
+    for emitter in &scene.emitters {
+        let Some(look) = &emitter.appearance.look else { continue };
+        let index = *look_indices.entry(look.key).or_insert_with(|| {
+            frame.looks.push(look.key);
+            frame.looks.len() - 1
+        });
+        if let Some(batch) = scene.batch(&emitter, look, index)
+            && frame.table.len() < max_texels
+        {
+            scene.add(&emitter, look, batch, frame);
+        }
+    }
+}
+
+/// Puts the batches in the order of their instances in the buffer: by look, and then from back to
+/// front. Emitters that are drawn one after another then lie one after another, and can share a draw
+/// call. Instances of two slots come first, so that each starts at an even slot.
+fn sort_for_merging(frame: &mut Frame, back: Vec3) {
+    let group = |batch: &Batch| {
+        let program = frame.looks[batch.look].program;
+        (program.is_resident, Reverse(program.slots()), batch.look)
+    };
+    frame.batches.sort_unstable_by(|a, b| {
+        let depth = a.anchor.dot(back).total_cmp(&b.anchor.dot(back));
+        group(a).cmp(&group(b)).then(depth).then(a.order.cmp(&b.order))
+    });
+}
+
+/// Tells the GPU back end which of its pools to pack, and in what order.
+fn request_from_gpu(batches: &mut [Batch], looks: &[LookKey], resident: &mut Resident) {
+    resident.batches.clear();
+    for (index, batch) in (0..).zip(batches) {
+        let program = looks[batch.look].program;
+        let with_normals = InstanceSource::DetailedParticles(Direction::SurfaceNormal);
+        batch.slots = index..index + 1;
+        resident.batches.push(resident::Batch {
+            entity: batch.entity,
+            arrangement: batch.arrangement,
+            record: batch.record.unwrap_or(0),
+            slots_each: program.slots(),
+            lies_flat: program.variant.layout.source == with_normals,
+            ribbon: None,
+        });
+    }
+}
+
+/// Gives each batch its place in a buffer of at most `max_slots`, and returns how many are used.
+fn allot_slots(batches: &mut [Batch], looks: &[LookKey], max_slots: u32) -> usize {
+    let mut end = 0;
+    for batch in batches {
+        let each = looks[batch.look].program.slots();
+        debug_assert!(batch.slots.start == 0 && batch.slots.end.is_multiple_of(each));
+        debug_assert_eq!(end % each, 0);
+        let count = batch.slots.end.min((max_slots - end) / each * each);
+        if count < batch.slots.end {
+            warn_once!(
+                "this GPU draws at most {max_slots} particles in a frame; the rest are not drawn"
+            );
+        }
+        batch.slots = end..end + count;
+        end += count;
+    }
+    end as usize
+}

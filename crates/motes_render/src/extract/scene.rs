@@ -1,0 +1,175 @@
+//! The main world, as extraction reads it: which emitters can be seen, and by which cameras.
+
+use bevy::{
+    camera::{
+        primitives::{Aabb, Frustum},
+        visibility::{NoFrustumCulling, RenderLayers},
+    },
+    ecs::{query::QueryData, system::SystemParam},
+    math::bounding::Aabb3d,
+    prelude::*,
+};
+use motes_core::{Pose, effect::DrawOrder};
+use motes_ecs::{EffectModifiers, EffectPart, MotesSettings, PartIndex};
+
+use super::pack::Source;
+use crate::{
+    appearance::resolve::{Appearance, Resolved},
+    frame::{
+        Frame,
+        batch::{Arrangement, Batch, FileOrder},
+    },
+    instance::GeneratedInstances,
+    pool::Pool,
+    scene::bounds::ParticleBounds,
+};
+
+/// Anything that has a look: an emitter, a cloth, a structure or a spring.
+#[derive(QueryData)]
+pub(crate) struct Drawable {
+    pub appearance: &'static Appearance,
+    entity: Entity,
+    pool: Option<Pool>,
+    generated: Option<&'static GeneratedInstances>,
+    parent: Option<&'static ChildOf>,
+    bounds: &'static ParticleBounds,
+    visibility: &'static InheritedVisibility,
+    part: Option<&'static EffectPart>,
+    index: Option<&'static PartIndex>,
+}
+
+impl<'w, 's> DrawableItem<'w, 's> {
+    fn source(&self) -> Option<Source<'w, 's>> {
+        if self.appearance.look.as_ref()?.is_generated() {
+            self.generated.map(Source::Generated)
+        } else {
+            self.pool.map(Source::Pool)
+        }
+    }
+}
+
+#[derive(QueryData)]
+struct Viewpoint {
+    entity: Entity,
+    camera: &'static Camera,
+    frustum: &'static Frustum,
+    transform: &'static GlobalTransform,
+    layers: Option<&'static RenderLayers>,
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Scene<'w, 's> {
+    pub emitters: Query<'w, 's, Drawable>,
+    pub settings: Res<'w, MotesSettings>,
+    cameras: Query<'w, 's, Viewpoint>,
+    culling: Query<'w, 's, (Option<&'static RenderLayers>, Has<NoFrustumCulling>)>,
+    modifiers: Query<'w, 's, &'static EffectModifiers>,
+}
+
+impl Scene<'_, '_> {
+    fn active_cameras(&self) -> impl Iterator<Item = ViewpointItem<'_, '_>> {
+        self.cameras.iter().filter(|view| view.camera.is_active)
+    }
+
+    /// The direction toward the camera that renders first.
+    pub(super) fn first_camera_back(&self) -> Vec3 {
+        let first = self.active_cameras().min_by_key(|view| view.camera.order);
+        first.map_or(Vec3::Z, |view| *view.transform.back())
+    }
+
+    /// What an entity's instances are made from.
+    pub(super) fn source(&self, entity: Entity) -> Option<Source<'_, '_>> {
+        self.emitters.get(entity).ok()?.source()
+    }
+
+    /// An emitter's batch, with slots from 0 and no record. `None` if it has nothing to draw, or no
+    /// camera can see it. `index` is the look's place in the frame's list.
+    pub(super) fn batch(
+        &self,
+        emitter: &DrawableItem,
+        look: &Resolved,
+        index: usize,
+    ) -> Option<Batch> {
+        let is_on_gpu = emitter.pool.is_some_and(|pool| pool.has_gpu_particles());
+        if !emitter.visibility.get() || look.key.program.is_resident != is_on_gpu {
+            return None;
+        }
+        let origin = emitter.pool.map(|pool| pool.origin());
+        let bounds = match emitter.bounds.get() {
+            Some(bounds) => bounds,
+            // The GPU may have particles that it has not reported yet.
+            None if is_on_gpu => Aabb3d::new(origin?, Vec3::ZERO),
+            None => return None,
+        };
+        let (min, max) = (Vec3::from(bounds.min), Vec3::from(bounds.max));
+        let origin = origin.unwrap_or(min);
+
+        // An effect's layers and culling pass down to its parts, and a structure's to its springs.
+        let parent = emitter.parent.filter(|_| emitter.pool.is_none());
+        let structure = parent.and_then(|parent| self.emitters.get(parent.parent()).ok());
+        let (owner, part) =
+            structure.map_or((emitter.entity, emitter.part), |it| (it.entity, it.part));
+        let effect = EffectPart::player(part, owner);
+        let inherited = || self.culling.iter_many([emitter.entity, owner, effect]);
+        // The GPU's bounds are some frames old, so its particles are never culled by them.
+        let is_culled = !is_on_gpu && !inherited().any(|(_, no_culling)| no_culling);
+
+        let slots = match emitter.source()? {
+            Source::Pool(pool) => pool.particles.len() as u32 * look.key.program.slots(),
+            Source::Generated(instances) => instances.slots().len() as u32,
+        };
+        let batch = Batch {
+            entity: emitter.entity,
+            look: index,
+            slots: 0..slots,
+            record: None,
+            bounds: is_culled.then(|| Aabb::from_min_max(min, max)),
+            layers: inherited().find_map(|(layers, _)| layers).cloned().unwrap_or_default(),
+            arrangement: match look.order {
+                DrawOrder::OldOnTop => Arrangement::YoungestFirst,
+                _ => Arrangement::OldestFirst,
+            },
+            // The emitter moves less than the middle of its particles, so two neighbours that are
+            // sorted by it do not flicker.
+            anchor: origin.clamp(min, max),
+            z: origin.z,
+            casts_shadows: look.casts_shadows,
+            order: FileOrder { effect, part: emitter.index.map_or(0, |index| index.0) },
+        };
+        let is_seen = self.active_cameras().any(|view| {
+            batch.is_on_layers(view.layers)
+                && (batch.casts_shadows || batch.is_in_frustum(view.frustum))
+        });
+        is_seen.then_some(batch)
+    }
+
+    /// Adds an emitter's record, and its batch or one for each camera that it is sorted for.
+    pub(super) fn add(
+        &self,
+        emitter: &DrawableItem,
+        look: &Resolved,
+        mut batch: Batch,
+        frame: &mut Frame,
+    ) {
+        let pose = match &emitter.pool {
+            Some(pool) if !look.is_generated() => pool.frame(),
+            _ => Pose::IDENTITY,
+        };
+        if let (Some(pool), Some(style)) = (&emitter.pool, &look.style) {
+            let modifiers = EffectModifiers::valid(self.modifiers.get(batch.order.effect).ok());
+            batch.record = Some(frame.table.push_record(pool, &pose, style, &modifiers));
+        }
+        if look.order != DrawOrder::Depth {
+            frame.batches.push(batch);
+            return;
+        }
+        for view in self.active_cameras() {
+            if batch.is_visible(view.entity, view.frustum, view.layers) {
+                // Depth in the world is (M p) · back, which is p · (Mᵀ back).
+                let back = pose.to_world().matrix3.transpose() * *view.transform.back();
+                let arrangement = Arrangement::ByDepth { camera: view.entity, back };
+                frame.batches.push(Batch { arrangement, ..batch.clone() });
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+// A line is a thin quad that faces the camera, and is at least one pixel wide.
+#import motes::{particle, output}
+
+#ifdef DISTANCE_FOG
+#import bevy_pbr::{mesh_view_bindings::{fog, view}, pbr_functions::apply_fog}
+#endif
+
+struct Line {
+    @location(0) start_width: vec4<f32>,
+    @location(1) end: vec3<f32>,
+    @location(2) color: vec4<f32>,
+}
+
+struct Varyings {
+    @builtin(position) clip: vec4<f32>,
+    @location(0) @interpolate(flat) color: vec3<f32>,
+    @location(1) world: vec3<f32>,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, instance: Line) -> Varyings {
+    let start = instance.start_width.xyz;
+    let end = instance.end;
+    let corner = particle::corner(index);
+    let at = select(start, end, corner.x > 0.0);
+    let across = particle::direction_or(cross(end - start, particle::to_eye(at)), vec3(0.0));
+    let width = max(instance.start_width.w, particle::pixel_size(at));
+
+    var out: Varyings;
+    out.world = at + across * (0.5 * width * corner.y);
+    out.clip = particle::to_clip(out.world);
+#ifdef DEPTH_PASS
+    out.clip.z *= particle::FARTHER;
+#endif
+    out.color = particle::srgb_to_linear(instance.color.rgb);
+    return out;
+}
+
+@fragment
+#ifdef DEPTH_PASS
+#ifdef WRITE_NORMAL
+fn fragment() -> @location(0) vec4<f32> {
+    return vec4(particle::camera_axes()[2] * 0.5 + 0.5, 1.0);
+}
+#else
+fn fragment() {}
+#endif
+#else
+fn fragment(in: Varyings) -> @location(0) vec4<f32> {
+    var light = in.color;
+#ifdef DISTANCE_FOG
+    light = apply_fog(fog, vec4(light, 1.0), in.world, view.world_position, in.clip.xy).rgb;
+#endif
+    return vec4(output::encode(output::tonemap(light)), 1.0);
+}
+#endif

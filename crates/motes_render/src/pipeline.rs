@@ -1,0 +1,291 @@
+//! Builds one render pipeline for each mix of look and pass.
+
+use bevy::{
+    asset::RenderAssetUsages,
+    core_pipeline::{core_3d::CORE_3D_DEPTH_FORMAT, prepass::prepass_target_descriptors},
+    ecs::system::SystemParam,
+    mesh::{MeshVertexBufferLayoutRef, MeshVertexBufferLayouts, VertexBufferLayout},
+    pbr::{MeshPipeline, MeshPipelineKey},
+    platform::collections::HashMap,
+    prelude::*,
+    render::{
+        mesh::RenderMesh,
+        render_asset::RenderAssets,
+        render_resource::{binding_types::*, *},
+        texture::GpuImage,
+        view::ViewUniform,
+    },
+    shader::ShaderDefVal,
+    sprite_render::Mesh2dPipeline,
+};
+use motes_core::effect::Blend;
+
+use crate::{
+    appearance::{
+        key::{LookKey, ProgramKey},
+        look::MeshLayout,
+    },
+    pass::Pass,
+};
+
+/// All that a pipeline depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct PipelineKey {
+    pass: Pass,
+    program: ProgramKey,
+    mesh: Option<MeshLayout>,
+}
+
+#[derive(Resource)]
+pub(crate) struct Pipelines {
+    /// The emitter table, and a look's texture.
+    look_layout: BindGroupLayoutDescriptor,
+    /// Those, and the instances that are on the GPU.
+    pulled_layout: BindGroupLayoutDescriptor,
+    /// The view alone, for the passes that write only depth.
+    pub depth_view_layout: BindGroupLayoutDescriptor,
+    /// A mesh layout for which Bevy's pipelines are specialised, only to learn their view bindings
+    /// and shader definitions.
+    stand_in: MeshVertexBufferLayoutRef,
+    /// `None` for a key that cannot be drawn.
+    built: HashMap<PipelineKey, Option<CachedRenderPipelineId>>,
+}
+
+impl FromWorld for Pipelines {
+    fn from_world(_: &mut World) -> Self {
+        let look_entries = (
+            texture_2d(TextureSampleType::Float { filterable: false }),
+            texture_2d(TextureSampleType::Float { filterable: true }),
+            sampler(SamplerBindingType::Filtering),
+        );
+        let stages = ShaderStages::VERTEX_FRAGMENT;
+        let instances =
+            storage_buffer_read_only_sized(false, None).visibility(ShaderStages::VERTEX);
+        let pulled_entries = (look_entries.0, look_entries.1, look_entries.2, instances);
+        let stand_in = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::empty())
+            .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, Vec::<Vec3>::new())
+            .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, Vec::<Vec3>::new());
+        Self {
+            look_layout: BindGroupLayoutDescriptor::new(
+                "motes look",
+                &BindGroupLayoutEntries::sequential(stages, look_entries),
+            ),
+            pulled_layout: BindGroupLayoutDescriptor::new(
+                "motes pulled look",
+                &BindGroupLayoutEntries::sequential(stages, pulled_entries),
+            ),
+            depth_view_layout: BindGroupLayoutDescriptor::new(
+                "motes depth view",
+                &BindGroupLayoutEntries::single(stages, uniform_buffer::<ViewUniform>(true)),
+            ),
+            stand_in: stand_in
+                .get_mesh_vertex_buffer_layout(&mut MeshVertexBufferLayouts::default()),
+            built: HashMap::new(),
+        }
+    }
+}
+
+impl Pipelines {
+    pub fn layout_of(&self, program: &ProgramKey) -> &BindGroupLayoutDescriptor {
+        if program.is_pulled() { &self.pulled_layout } else { &self.look_layout }
+    }
+}
+
+/// Whether a look can be drawn in a pass.
+pub(crate) enum Status {
+    Ready(CachedRenderPipelineId),
+    /// An asset or the pipeline is on its way. A pipeline may be compiled before the frame is drawn.
+    Waiting(Option<CachedRenderPipelineId>),
+    /// It can never be drawn, and the reason has been logged.
+    Broken,
+}
+
+/// Finds or queues the pipelines of looks.
+#[derive(SystemParam)]
+pub(crate) struct Specializer<'w> {
+    pipelines: ResMut<'w, Pipelines>,
+    cache: Res<'w, PipelineCache>,
+    server: Res<'w, AssetServer>,
+    meshes: Res<'w, RenderAssets<RenderMesh>>,
+    images: Res<'w, RenderAssets<GpuImage>>,
+    bevy_3d: Option<Res<'w, MeshPipeline>>,
+    bevy_2d: Option<Res<'w, Mesh2dPipeline>>,
+}
+
+impl Specializer<'_> {
+    /// Queues the look's pipeline for this pass, if that has not been done, and says how it stands.
+    pub fn status(&mut self, look: &LookKey, pass: Pass) -> Status {
+        let mut key = PipelineKey { pass, program: look.program, mesh: None };
+        if let Some(mesh) = look.mesh {
+            let Some(mesh) = self.meshes.get(mesh) else { return Status::Waiting(None) };
+            let (vertices, topology) = (mesh.layout.clone(), mesh.primitive_topology());
+            key.mesh = Some(MeshLayout { vertices, topology });
+        }
+        let Some(id) = self.find_or_queue(key) else { return Status::Broken };
+        let has_texture = look.texture.is_none_or(|texture| self.images.get(texture).is_some());
+        // A pipeline whose shader has yet to load has an error too, but is tried again.
+        let is_retried = || self.cache.waiting_pipelines().any(|other| other == id.id());
+        match self.cache.get_render_pipeline_state(id) {
+            CachedPipelineState::Ok(_) if has_texture => Status::Ready(id),
+            CachedPipelineState::Err(_) if !is_retried() => Status::Broken,
+            _ => Status::Waiting(Some(id)),
+        }
+    }
+
+    fn find_or_queue(&mut self, key: PipelineKey) -> Option<CachedRenderPipelineId> {
+        if let Some(&id) = self.pipelines.built.get(&key) {
+            return id;
+        }
+        let descriptor =
+            self.describe(&key).inspect_err(|why| error!("cannot draw particles: {why}"));
+        let id = descriptor.ok().map(|descriptor| self.cache.queue_render_pipeline(descriptor));
+        self.pipelines.built.insert(key, id);
+        id
+    }
+
+    /// Starts from the pass's descriptor, adds what all looks share, and lets the look finish it.
+    fn describe(&self, key: &PipelineKey) -> Result<RenderPipelineDescriptor> {
+        let (program, variant) = (&key.program, key.program.variant);
+        let shaders = variant.pipeline.shaders(&self.server);
+        let mut descriptor = self.for_pass(key.pass)?;
+        descriptor.label = Some("motes".into());
+
+        let mut defs = std::mem::take(&mut descriptor.vertex.shader_defs);
+        defs.extend(shader_defs(key, descriptor.layout.len()));
+        descriptor.layout.push(self.pipelines.layout_of(program).clone());
+        descriptor.vertex = VertexState {
+            shader: shaders.vertex,
+            shader_defs: defs.clone(),
+            entry_point: None,
+            buffers: instance_buffers(program),
+        };
+        descriptor.primitive = default();
+        if !program.is_pulled() {
+            descriptor.primitive.topology = PrimitiveTopology::TriangleStrip;
+        }
+
+        let is_blended = match key.pass {
+            // In 2D even what is opaque is drawn in order, with no depth.
+            Pass::Main2d(_) => true,
+            Pass::Main3d(_) => variant.blend != Blend::Opaque,
+            Pass::Prepass(_) | Pass::Shadow => false,
+        };
+        if let Some(depth) = &mut descriptor.depth_stencil {
+            depth.depth_write_enabled = Some(!is_blended);
+        }
+        descriptor.multisample.alpha_to_coverage_enabled = false;
+        let fragment = descriptor.fragment_mut()?;
+        fragment.shader = shaders.fragment;
+        fragment.shader_defs = defs;
+        if is_blended && let [Some(target)] = &mut fragment.targets[..] {
+            target.blend = Some(blend_state(variant.blend));
+        }
+
+        variant.pipeline.specialize(&mut descriptor, key.pass, key.mesh.as_ref())?;
+        Ok(descriptor)
+    }
+
+    /// A descriptor with the pass's targets, view bindings and shader definitions. Bevy's own are
+    /// used where it has them, since fog, tonemapping and environment maps all change them.
+    fn for_pass(&self, pass: Pass) -> Result<RenderPipelineDescriptor> {
+        let stand_in = &self.pipelines.stand_in;
+        let depth_only = |samples, targets| RenderPipelineDescriptor {
+            layout: vec![self.pipelines.depth_view_layout.clone()],
+            fragment: Some(FragmentState { targets, ..default() }),
+            depth_stencil: Some(DepthStencilState {
+                format: CORE_3D_DEPTH_FORMAT,
+                depth_write_enabled: Some(true),
+                depth_compare: Some(CompareFunction::GreaterEqual),
+                stencil: default(),
+                bias: default(),
+            }),
+            multisample: MultisampleState { count: samples, ..default() },
+            ..default()
+        };
+        let mut descriptor = match pass {
+            Pass::Main2d(view) => {
+                self.bevy_2d.as_ref().ok_or("no 2D renderer")?.specialize(view, stand_in)?
+            }
+            Pass::Main3d(view) => {
+                self.bevy_3d.as_ref().ok_or("no 3D renderer")?.specialize(view, stand_in)?
+            }
+            Pass::Prepass(view) => {
+                return Ok(depth_only(view.msaa_samples(), prepass_targets(view)));
+            }
+            Pass::Shadow => return Ok(depth_only(1, Vec::new())),
+        };
+        // The last group is Bevy's data for each mesh, which particles do not have.
+        descriptor.layout.pop();
+        Ok(descriptor)
+    }
+}
+
+/// The targets of a view's prepass. Particles write normals, and leave the motion vectors of what is
+/// behind them.
+fn prepass_targets(view: MeshPipelineKey) -> Vec<Option<ColorTargetState>> {
+    let normals = view.contains(MeshPipelineKey::NORMAL_PREPASS);
+    let motion = view.contains(MeshPipelineKey::MOTION_VECTOR_PREPASS);
+    let mut targets = prepass_target_descriptors(normals, motion, false);
+    if let Some(motion) = &mut targets[1] {
+        motion.write_mask = ColorWrites::empty();
+    }
+    if normals || motion { targets } else { Vec::new() }
+}
+
+/// The vertex buffers that hold a look's instances: one, and one more for each of lookahead.
+fn instance_buffers(program: &ProgramKey) -> Vec<VertexBufferLayout> {
+    if program.is_pulled() {
+        return Vec::new();
+    }
+    let layout = program.variant.layout;
+    let attributes = layout.attributes.iter().copied();
+    let own = VertexBufferLayout::from_vertex_formats(VertexStepMode::Instance, attributes);
+    let locations = layout.attributes.len() as u32;
+    (0..=layout.lookahead).map(|nth| own.clone().offset_locations_by(nth * locations)).collect()
+}
+
+/// The definitions that any look's shaders can test, and then the look's own.
+fn shader_defs(key: &PipelineKey, look_group: usize) -> Vec<ShaderDefVal> {
+    let program = &key.program;
+    let mut names = match key.pass {
+        Pass::Main2d(_) => vec!["FLAT_PASS"],
+        Pass::Main3d(_) => vec!["MAIN_PASS"],
+        Pass::Prepass(view) if prepass_targets(view).is_empty() => vec!["DEPTH_PASS", "NO_TARGET"],
+        Pass::Prepass(_) => vec!["DEPTH_PASS", "WRITE_NORMAL"],
+        Pass::Shadow => vec!["DEPTH_PASS", "SHADOW_PASS"],
+    };
+    names.push(match program.variant.blend {
+        Blend::Opaque => "MOTES_OPAQUE",
+        Blend::Add => "MOTES_ADD",
+        Blend::Premultiplied => "MOTES_PREMULTIPLIED",
+        Blend::Multiply => "MOTES_MULTIPLY",
+        _ => "MOTES_ALPHA",
+    });
+    if program.slots() == 2 {
+        names.push("DETAILED");
+    }
+    if program.is_local {
+        names.push("LOCAL");
+    }
+    if program.is_pulled() {
+        names.push("PULLED");
+    }
+    names.extend(program.variant.pipeline.shader_defs(key.pass));
+
+    let mut defs: Vec<_> = names.into_iter().map(ShaderDefVal::from).collect();
+    defs.push(ShaderDefVal::UInt("MOTES_GROUP".into(), look_group as u32));
+    // Bevy's lighting modules need this to be defined, though nothing is bound there.
+    defs.push(ShaderDefVal::UInt("MATERIAL_BIND_GROUP".into(), 3));
+    defs
+}
+
+/// The shaders multiply colour by alpha, and an additive one writes an alpha of 0.
+fn blend_state(blend: Blend) -> BlendState {
+    match blend {
+        Blend::Multiply => BlendState {
+            color: BlendComponent { src_factor: BlendFactor::Dst, ..BlendComponent::OVER },
+            alpha: BlendComponent::OVER,
+        },
+        _ => BlendState::PREMULTIPLIED_ALPHA_BLENDING,
+    }
+}

@@ -1,0 +1,230 @@
+//! Cloth as an ordinary mesh, which any material can draw.
+//!
+//! Each face is there twice, once for each side, so the material needs no two-sided setting.
+
+use bevy::{
+    asset::RenderAssetUsages,
+    camera::{
+        primitives::Aabb,
+        visibility::{NoAutoAabb, RenderLayers},
+    },
+    mesh::{Indices, PrimitiveTopology, VertexAttributeValues},
+    prelude::*,
+};
+use motes_core::effect::{ClothSurface, Print, SpriteShape};
+use motes_ecs::{ClothState, EffectPart, track::Track};
+
+use crate::library::LookAssets;
+
+/// On a cloth with a `ClothSurface`: Motes gives it no material, since it has one of yours that is
+/// not a `StandardMaterial` or a `ColorMaterial`.
+#[derive(Component, Debug, Clone, Copy, Default, Reflect)]
+#[reflect(Component)]
+pub struct OwnMaterial;
+
+/// The mesh and the material of a cloth.
+#[derive(Component, Default)]
+#[require(NoAutoAabb, Aabb)]
+pub(crate) struct Surface {
+    mesh: Handle<Mesh>,
+    /// The revision of the cloth's faces that the mesh was built from.
+    revision: Option<u32>,
+    material: Option<MadeMaterial>,
+    /// The normal at each particle. It is kept only for its memory.
+    normals: Vec<Vec3>,
+}
+
+/// A material that Motes made, with what it was made from.
+struct MadeMaterial {
+    handle: UntypedHandle,
+    settings: ClothSurface,
+    color: Color,
+}
+
+/// On a surface that is 2D only because there has been no 3D camera.
+#[derive(Component)]
+pub(crate) struct Provisionally2d;
+
+/// Gives each cloth with a `ClothSurface` a 2D or a 3D mesh, and takes it from each that has lost it.
+pub(crate) fn attach_meshes(
+    added: Query<
+        (Entity, Has<Mesh2d>, Has<MeshMaterial3d<StandardMaterial>>),
+        (With<ClothSurface>, With<ClothState>, Without<Surface>),
+    >,
+    removed: Query<Entity, (With<Surface>, Or<(Without<ClothSurface>, Without<ClothState>)>)>,
+    cameras_2d: Query<(), With<Camera2d>>,
+    cameras_3d: Query<(), With<Camera3d>>,
+    provisional: Query<Entity, With<Provisionally2d>>,
+    meshes: Res<Assets<Mesh>>,
+    mut commands: Commands,
+) {
+    for (entity, has_2d, has_3d) in &added {
+        // The cameras decide, unless the game has. With no camera, the choice has to wait.
+        let flat = has_2d || (!has_3d && cameras_3d.is_empty());
+        if flat && !has_2d && cameras_2d.is_empty() {
+            continue;
+        }
+        let mesh = meshes.reserve_handle();
+        let mut entity = commands.entity(entity);
+        entity.try_insert(Surface { mesh: mesh.clone(), ..default() });
+        entity.try_insert_if(Provisionally2d, || flat && !has_2d);
+        if flat {
+            entity.try_insert(Mesh2d(mesh));
+        } else {
+            entity.try_insert(Mesh3d(mesh));
+        }
+    }
+    for entity in &removed {
+        commands.entity(entity).try_remove::<(Surface, Provisionally2d, Mesh3d, Mesh2d)>();
+    }
+    // A game's 2D camera, for its interface, may well come before its 3D one.
+    for entity in provisional.iter().filter(|_| !cameras_3d.is_empty()) {
+        commands
+            .entity(entity)
+            .try_remove::<(Surface, Provisionally2d, Mesh2d, MeshMaterial2d<ColorMaterial>)>();
+    }
+}
+
+/// A mesh does not inherit `RenderLayers`, so a cloth's surface is given its effect's.
+pub(crate) fn inherit_layers(
+    surfaces: Query<(Entity, &EffectPart, Option<&RenderLayers>), With<Surface>>,
+    effects: Query<&RenderLayers>,
+    mut commands: Commands,
+) {
+    for (entity, part, own) in &surfaces {
+        if let Some(layers) = effects.get(part.effect()).ok().filter(|&layers| Some(layers) != own)
+        {
+            commands.entity(entity).try_insert(layers.clone());
+        }
+    }
+}
+
+/// Keeps a material that matches its `ClothSurface` on each cloth that has none of the game's.
+pub(crate) fn update_materials(
+    mut cloths: Query<
+        (
+            Entity,
+            &ClothSurface,
+            &ClothState,
+            &mut Surface,
+            Has<Mesh2d>,
+            Option<AnyOf<(&MeshMaterial3d<StandardMaterial>, &MeshMaterial2d<ColorMaterial>)>>,
+        ),
+        Without<OwnMaterial>,
+    >,
+    mut assets: LookAssets,
+    mut lit: Option<ResMut<Assets<StandardMaterial>>>,
+    mut flat: Option<ResMut<Assets<ColorMaterial>>>,
+    mut commands: Commands,
+) {
+    for (entity, look, cloth, mut surface, is_flat, current) in &mut cloths {
+        let color = cloth.sheet.settings().color;
+        let current =
+            current.and_then(|(a, b)| a.map(|a| a.id().untyped()).or(b.map(|b| b.id().untyped())));
+        let is_stale = |made: &MadeMaterial| {
+            Some(made.handle.id()) == current && (made.settings != *look || made.color != color)
+        };
+        if current.is_some() && !surface.material.as_ref().is_some_and(is_stale) {
+            continue;
+        }
+        let texture = match &look.print {
+            Print::Texture(picture) => assets.texture(&SpriteShape::Texture(picture.clone())),
+            _ => None,
+        };
+        let handle = match (&mut flat, &mut lit) {
+            (Some(flat), _) if is_flat => {
+                let handle = flat.add(ColorMaterial { color, texture, ..default() });
+                commands.entity(entity).try_insert(MeshMaterial2d(handle.clone()));
+                handle.untyped()
+            }
+            (_, Some(lit)) => {
+                let handle = lit.add(StandardMaterial {
+                    base_color: color.with_alpha(1.0),
+                    base_color_texture: texture,
+                    perceptual_roughness: look.roughness,
+                    reflectance: 0.3,
+                    ..default()
+                });
+                commands.entity(entity).try_insert(MeshMaterial3d(handle.clone()));
+                handle.untyped()
+            }
+            _ => continue,
+        };
+        surface.material = Some(MadeMaterial { handle, settings: look.clone(), color });
+    }
+}
+
+/// Writes each cloth's positions and normals into its mesh.
+pub(crate) fn update_meshes(
+    mut cloths: Query<(&ClothState, &Track, &mut Surface, &mut Aabb, Has<Mesh2d>)>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut changes: MessageWriter<AssetEvent<Mesh>>,
+) {
+    for (cloth, track, mut surface, mut aabb, is_flat) in &mut cloths {
+        if cloth.drawn.is_empty() {
+            continue;
+        }
+        let (sheet, id) = (&cloth.sheet, surface.mesh.id());
+        if surface.revision.replace(sheet.revision()) != Some(sheet.revision()) {
+            _ = meshes.insert(id, new_mesh(cloth, is_flat));
+        }
+        let Some(mesh) = meshes.get_mut_untracked(id) else { continue };
+
+        // Normals are summed for each particle, not each vertex, so that a seam does not show.
+        let to_local = track.now.to_local();
+        let particle = |vertex: u32| {
+            sheet.vertices()[vertex as usize].map_or(0, |vertex| vertex.particle as usize)
+        };
+        let place = |particle: usize| to_local.transform_point3(cloth.drawn[particle]);
+        surface.normals.clear();
+        surface.normals.resize(cloth.drawn.len(), Vec3::ZERO);
+        for corners in sheet.faces().iter().map(|face| face.map(particle)) {
+            let [a, b, c] = corners.map(place);
+            for corner in corners {
+                surface.normals[corner] += (b - a).cross(c - a);
+            }
+        }
+
+        let particles = || (0..sheet.vertices().len() as u32).map(particle);
+        let normals = particles().map(|particle| surface.normals[particle].normalize_or(Vec3::Y));
+        write(mesh, Mesh::ATTRIBUTE_POSITION, particles().map(place), 1.0);
+        write(mesh, Mesh::ATTRIBUTE_NORMAL, normals, -1.0);
+        *aabb = Aabb::enclosing(particles().map(place)).unwrap_or_default();
+        // Bevy has sent this frame's asset events already, and would show the change a frame late.
+        changes.write(AssetEvent::Modified { id });
+    }
+}
+
+/// A mesh with the cloth's faces and texture coordinates. The front's vertices come first, and then
+/// the back's.
+fn new_mesh(cloth: &ClothState, is_flat: bool) -> Mesh {
+    let (vertices, faces) = (cloth.sheet.vertices(), cloth.sheet.faces());
+    let count = vertices.len() as u32;
+    let uvs = vertices.iter().map(|vertex| vertex.map_or(Vec2::ZERO, |vertex| vertex.uv));
+    // 2D culls no side, so it needs only one.
+    let backs =
+        faces.iter().filter(|_| !is_flat).map(|&[a, b, c]| [count + a, count + c, count + b]);
+    // One empty face keeps the mesh valid when there is no other.
+    let indices = faces.iter().copied().chain(backs).chain([[0; 3]]).flatten();
+    Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vec![Vec3::ZERO; 2 * vertices.len()])
+        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, vec![Vec3::Y; 2 * vertices.len()])
+        .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs.clone().chain(uvs).collect::<Vec<_>>())
+        .with_inserted_indices(Indices::U32(indices.collect()))
+}
+
+/// Writes the front's values, and the back's as those times `back`.
+fn write(
+    mesh: &mut Mesh,
+    attribute: bevy::mesh::MeshVertexAttribute,
+    values: impl Iterator<Item = Vec3>,
+    back: f32,
+) {
+    if let Ok(VertexAttributeValues::Float32x3(all)) = mesh.try_attribute_mut(attribute) {
+        let half = all.len() / 2;
+        let (fronts, backs) = all.split_at_mut(half);
+        for ((front, behind), value) in fronts.iter_mut().zip(backs).zip(values) {
+            (*front, *behind) = (value.into(), (value * back).into());
+        }
+    }
+}
