@@ -2,12 +2,19 @@
 
 #![no_main]
 
+// The inspector's editing code is included by its path, since the rest of that crate needs Bevy's
+// renderer. `edits` imports it by the crate's name.
+extern crate self as motes_inspector;
+
+#[allow(dead_code)]
+#[path = "../crates/motes_inspector/src/draft/mod.rs"]
+mod draft;
 #[path = "../tests/motes/edits.rs"]
 mod edits;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use motes_core::Draft;
+use draft::{Draft, Edit};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(draft) = Draft::read("fuzz", bytes) else { return };

@@ -2,13 +2,16 @@
 
 #![no_main]
 
-use motes_core::{Draft, EffectFile};
+use motes_core::{
+    EffectFile,
+    setting::{self, Quantity},
+};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     match EffectFile::read("fuzz", bytes) {
         Ok(file) => {
-            let written = Draft::of("fuzz", file.effect()).expect("what was written is read");
-            EffectFile::read("fuzz", written.bytes()).expect("it is still valid");
+            let written = setting::write(&mut file.effect().clone(), Quantity::NUMBER);
+            EffectFile::read("fuzz", written.as_bytes()).expect("what was written is valid");
         }
         Err(error) => assert!(error.to_string().starts_with("fuzz:")),
     }

@@ -1,10 +1,8 @@
 //! Editing the text of an effect file.
 
 use bevy_motes::scenes::Scene;
-use motes_core::{
-    Draft, Edit,
-    setting::{FieldPath, Step},
-};
+use motes_core::setting::{FieldPath, Step};
+use motes_core::{Draft, Edit}; // TEMPORARY
 
 use crate::edits;
 
@@ -38,8 +36,23 @@ fn an_edit_changes_only_its_own_text() {
         (Edit::Repeat(forces(), 1), "Gravity", "Gravity, Gravity"),
         (Edit::MoveDown(forces(), 0), "Drag(0.5), Gravity", "Gravity, Drag(0.5)"),
     ] {
-        let edited = draft(text).edited(&edit).unwrap();
-        assert_eq!(String::from_utf8_lossy(edited.bytes()), text.replace(old, new), "{edit:?}");
+        for line_end in ["\r\n", "\n", "\r"] {
+            let edited = draft(&text.replace("\r\n", line_end)).edited(&edit).unwrap();
+            let expected = text.replace(old, new).replace("\r\n", line_end);
+            assert_eq!(String::from_utf8_lossy(edited.bytes()), expected, "{edit:?}");
+        }
+    }
+}
+
+#[test]
+fn an_item_on_its_own_lines_moves_with_its_comments() {
+    let drag = "    // Air.\n    Drag(0.5), // thick\n";
+    let before = format!("(emitters: [(forces: [\n{drag}    Gravity // last\n])])");
+    let after = format!("(emitters: [(forces: [\n    Gravity, // last\n{drag}])])");
+    let edit = Edit::MoveDown(path("emitters.0.forces"), 0);
+    for line_end in ["\r\n", "\n", "\r"] {
+        let edited = draft(&before.replace('\n', line_end)).edited(&edit).unwrap();
+        assert_eq!(String::from_utf8_lossy(edited.bytes()), after.replace('\n', line_end));
     }
 }
 
@@ -92,7 +105,9 @@ fn what_the_fuzzer_found_is_refused_or_takes_every_edit() {
         let bytes = std::fs::read(entry.unwrap().path()).unwrap();
         match Draft::read("test", &bytes) {
             Ok(draft) => {
-                edits::possible(draft.effect()).iter().for_each(|it| _ = edits::check(&draft, it))
+                for edit in edits::possible(draft.effect()) {
+                    edits::check(&draft, &edit);
+                }
             }
             Err(error) => assert!(error.position().is_some(), "{error}"),
         }

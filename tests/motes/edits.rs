@@ -1,11 +1,12 @@
 //! The edits that the inspector can make, and what each must do. The fuzzer includes this file.
 
 use motes_core::{
-    Draft, Edit,
     effect::Effect,
     setting::{self, FieldPath, Form, Quantity, Setting, Step},
 };
+use motes_core::{Draft, Edit}; // TEMPORARY
 
+/// An edit of each kind for every part of an effect, apart from its parameters.
 pub fn possible(effect: &Effect) -> Vec<Edit> {
     let mut all = Vec::new();
     list(&mut effect.clone(), Quantity::NUMBER, &FieldPath::default(), &mut all);
@@ -24,12 +25,14 @@ fn list(setting: &mut dyn Setting, quantity: Quantity, at: &FieldPath, all: &mut
         set(&mut !*switch);
     }
     match setting.form() {
-        Form::Choice(choice) => (0..choice.options().len()).for_each(|index| {
-            if let Form::Choice(choice) = copy.form() {
-                choice.choose(index);
+        Form::Choice(choice) => {
+            for index in 0..choice.options().len() {
+                if let Form::Choice(choice) = copy.form() {
+                    choice.choose(index);
+                }
+                set(copy);
             }
-            set(copy);
-        }),
+        }
         Form::List(list) if list.count() > 1 => all.extend([
             Edit::Repeat(at.clone(), list.count() - 1),
             Edit::Remove(at.clone(), 0),
@@ -46,7 +49,7 @@ fn list(setting: &mut dyn Setting, quantity: Quantity, at: &FieldPath, all: &mut
     });
 }
 
-/// Makes an edit to a file's text, which must then say what the edit makes of its values.
+/// Makes an edit to a file's text and to its values, and asserts that the results agree.
 pub fn check(draft: &Draft, edit: &Edit) -> Draft {
     let mut expected = draft.effect().clone();
     edit.apply_to(&mut expected).unwrap_or_else(|why| panic!("{edit:?}: {why}"));

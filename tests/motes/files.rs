@@ -30,6 +30,17 @@ fn a_file_loads_alike_however_it_was_saved_or_typed() {
         ("// Café", "\u{feff}// Café"),
         ("rate: 5", "rate:\u{a0}5"),
         ("rate: 5", "rate: 5.0"),
+        ("rate: 5", "rate: 0_05_"),
+        ("rate: 5", "rate: 50.E-1"),
+        ("rate: 5", "r#rate: 5"),
+        ("rate: 5", "/* a /* nested \" */ comment */ rate: 5"),
+        ("rate: 5", "// A lone CR ends this comment.\rrate: 5"),
+        ("rate: 5", "\u{200e}rate\u{c}:\u{2028}5"),
+        ("// Café", "#![enable(implicit_some, unwrap_newtypes,)] #![type = \"Effect\"]"),
+        ("png\"))", "png\",),)"),
+        ("\"#ffd080\"", "r##\"#ffd080\"##"),
+        ("#ffd080", r"\x23\u{66}fd080"),
+        ("\"pictures/", r#"r"pictures\"#),
         ("rate: 5", "rate: 5e0"),
         ("version: 1", "version: 1.0"),
         ("ffd080", "FFD080"),
@@ -43,6 +54,40 @@ fn a_file_loads_alike_however_it_was_saved_or_typed() {
     for variant in variants.into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
         assert_eq!(read(variant).unwrap().effect(), expected.effect());
     }
+}
+
+#[test]
+fn text_is_read_with_its_escapes_unless_it_names_a_file() {
+    for (typed, expected) in [
+        (r#""a\tb\n\"c\" \\ \' \u{2728}""#, "a\tb\n\"c\" \\ ' ✨"),
+        (r##"r#"a\n"b""#"##, r#"a\n"b""#),
+        (r#""new\table.PNG""#, "new/table.PNG"),
+        (r#""models\tree.glb#Mesh0\Primitive0""#, "models/tree.glb#Mesh0/Primitive0"),
+        (r#""5. /* .5 */ // 1..2""#, "5. /* .5 */ // 1..2"),
+        ("\"a\u{a0}b\rc\r\nd\"", "a b\nc\r\nd"),
+    ] {
+        let asset = read(format!("(parameters: {{\"p\": (help: {typed})}})")).unwrap();
+        assert_eq!(asset.effect().parameters.get("p").unwrap().help, expected);
+    }
+}
+
+#[test]
+fn a_position_counts_characters_and_every_kind_of_line_end() {
+    let error = read("(\r\n\remitters:\n[(name:\u{a0}\"é✨\", rtae: 1)])").unwrap_err();
+    assert_eq!(error.position(), Some((4, 15)));
+}
+
+#[test]
+fn a_file_that_is_too_deep_or_too_long_is_refused() {
+    let message = |text: String| read(text).unwrap_err().to_string();
+    let nested = |depth: usize| "[".repeat(depth) + &"]".repeat(depth);
+    assert!(message(nested(64)).contains("expected an effect"));
+    assert!(message(nested(65)).ends_with("1:65: brackets are nested too deeply"));
+    assert!(message("A(".repeat(1_000_000)).contains("nested too deeply"));
+
+    let list = |count: usize| format!("[{}]", "1,".repeat(count));
+    assert!(message(list(200_000)).contains("expected an effect"));
+    assert!(message(list(200_001)).contains("at most 200000 values"));
 }
 
 #[test]
@@ -79,6 +124,15 @@ fn each_mistake_is_named_with_its_place() {
         ("rate: 5", "size: 1..2", "write a range as `(min, max)`"),
         ("rate: 5", "rate: 1/2", "no arithmetic"),
         ("rate: 5", "rate: 2*3", "no arithmetic"),
+        ("rate: 5", "rate: 2+3", "5:16: a file does no arithmetic"),
+        ("rate: 5", "rate: 0x1F", "5:15: `0x1F` is not a decimal number"),
+        ("rate: 5", "rate: 5f32", "5:15: `5f32` is not a decimal number"),
+        ("color:", "color", "6:15: a colon is missing"),
+        ("rate: 5", "rate = 5", "5:14: found `=`"),
+        ("rate: 5", "name: 'jet'", "5:15: text needs straight double quotes"),
+        ("rate: 5", r#"name: "a\qb""#, "5:17: in text, write a backslash"),
+        (".png\"", ".png", "7:40: a closing double quote is missing"),
+        ("// Café", "#![derive(Debug)]", "1:4: an attribute is"),
         ("rate: 5", "rate: 5, \"speed\": 1", "takes no quotes"),
         ("rate: 5", "shape: Sphere{radius: 1}", "round brackets"),
         ("rate: 5", "shape: \"Sphere\"", "without quotes"),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{PictureError, WgslError, setting::FieldPath};
+use crate::{picture::PictureError, setting::FieldPath, shader::WgslError};
 
 /// A mistake in an effect. It prints as `file:line:column: field.path: what is wrong`, leaving
 /// out the parts that an effect built in code does not have.
@@ -22,6 +22,12 @@ impl EffectError {
         Self(Box::new(Details { file: None, position: None, field, problem }))
     }
 
+    /// An error in the text itself, at a line and column.
+    pub(crate) fn syntax(message: impl Into<String>, position: (usize, usize)) -> Self {
+        Self::new(FieldPath::default(), Problem::Syntax(message.into())).at(position)
+    }
+
+    /// The same error, at a line and column.
     pub(crate) fn at(mut self, position: (usize, usize)) -> Self {
         self.0.position = Some(position);
         self
@@ -134,16 +140,18 @@ impl Problem {
         Self::Expected { expected: expected.to_string(), found: found.to_string() }
     }
 
+    /// An unknown name. It suggests the allowed name with the greatest Jaro-Winkler similarity, if
+    /// that is above 0.8.
     pub(crate) fn unknown<'a>(
         kind: &'static str,
         name: &str,
         allowed: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         let allowed: Vec<String> = allowed.into_iter().map(str::to_owned).collect();
-        let likeness =
+        let similarity =
             |other: &String| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
-        let nearest = (allowed.iter().filter(|other| likeness(other) > 0.8))
-            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        let nearest = (allowed.iter().filter(|other| similarity(other) > 0.8))
+            .max_by(|a, b| similarity(a).total_cmp(&similarity(b)))
             .cloned();
         Self::Unknown { kind, name: name.to_owned(), nearest, allowed }
     }

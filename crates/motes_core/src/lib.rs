@@ -23,7 +23,9 @@ pub mod solver;
 pub mod step;
 
 pub use error::{EffectError, Problem};
-pub use file::{Attachment, Draft, Edit, EffectFile};
+pub use file::{Attachment, Brackets, EffectFile, ParsedFile, Span, read_setting, skip_trivia};
+pub use file::draft::{Draft, Edit}; // TEMPORARY
+extern crate self as motes_core; // TEMPORARY
 pub use order::sort_by_depth;
 pub use picture::{Picture, PictureError};
 pub use pool::{Columns, ColumnsMut, Particles, Rgba8, Tally};

@@ -3,19 +3,18 @@
 //!
 //! Depend on `bevy_motes`, and turn on its `inspector` feature.
 
-mod chords;
 mod document;
-mod drop;
+mod draft;
 mod gizmos;
-mod history;
-mod mute;
+mod instances;
 mod panel;
 mod parts;
 mod plugin;
-mod session;
-mod shield;
+mod state;
+mod systems;
 mod widgets;
 
+pub use draft::{Draft, Edit};
 pub use panel::inspector_ui;
 pub use plugin::MotesInspectorPlugin;
-pub use session::{GizmoMode, Inspector, InspectorLayout};
+pub use state::{GizmoMode, Inspector, InspectorLayout};

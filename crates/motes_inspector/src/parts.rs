@@ -2,29 +2,32 @@
 
 use bevy::prelude::*;
 use motes_core::{
-    Edit,
     effect::*,
     setting::{FieldPath, Step},
 };
 
+use crate::draft::Edit;
+
+/// One of the lists of parts that an effect has.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
+pub(crate) enum PartKind {
     Emitter,
     Cloth,
     Structure,
     Collider,
-    Field,
+    ForceField,
 }
 
+/// A part of an effect, by its place in its list.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct PartId {
-    pub kind: Kind,
+    pub kind: PartKind,
     pub index: usize,
 }
 
-impl Kind {
+impl PartKind {
     pub const ALL: [Self; 5] =
-        [Self::Emitter, Self::Cloth, Self::Structure, Self::Collider, Self::Field];
+        [Self::Emitter, Self::Cloth, Self::Structure, Self::Collider, Self::ForceField];
 
     fn field(self) -> &'static str {
         match self {
@@ -32,11 +35,11 @@ impl Kind {
             Self::Cloth => "cloths",
             Self::Structure => "structures",
             Self::Collider => "colliders",
-            Self::Field => "force_fields",
+            Self::ForceField => "force_fields",
         }
     }
 
-    /// As in the names of parts that have none of their own.
+    /// The start of the name of a part that is given none, as in `emitter0`.
     fn stem(self) -> &'static str {
         self.field().trim_end_matches('s')
     }
@@ -49,7 +52,7 @@ impl Kind {
         [Step::Field(self.field())].into()
     }
 
-    /// Whether it has particles, and does not only act on them.
+    /// Whether parts of this kind have particles. The others act on particles.
     pub fn is_drawn(self) -> bool {
         matches!(self, Self::Emitter | Self::Cloth | Self::Structure)
     }
@@ -60,7 +63,7 @@ impl Kind {
             Self::Cloth => entity.contains::<Cloth>(),
             Self::Structure => entity.contains::<Structure>(),
             Self::Collider => entity.contains::<ParticleCollider>(),
-            Self::Field => entity.contains::<ForceField>(),
+            Self::ForceField => entity.contains::<ForceField>(),
         }
     }
 
@@ -71,7 +74,7 @@ impl Kind {
             Self::Cloth => effect.cloths.iter().map(|part| &part.placement).collect(),
             Self::Structure => effect.structures.iter().map(|part| &part.placement).collect(),
             Self::Collider => effect.colliders.iter().map(|part| &part.placement).collect(),
-            Self::Field => effect.force_fields.iter().map(|part| &part.placement).collect(),
+            Self::ForceField => effect.force_fields.iter().map(|part| &part.placement).collect(),
         };
         let name = |(index, place): (usize, &Placement)| match place.name.as_str() {
             "" => format!("{}{index}", self.stem()),
@@ -80,7 +83,7 @@ impl Kind {
         given.into_iter().enumerate().map(name).collect()
     }
 
-    /// Adds a part that shows at once.
+    /// The edits that add a part, with settings that make it visible at once, and the new part's id.
     pub fn add(self, effect: &Effect) -> (PartId, Vec<Edit>) {
         let fields = match self {
             Self::Emitter => "rate: 50, speed: 2, shape: Cone",
@@ -90,9 +93,9 @@ impl Kind {
                  springs: [(between: [(\"a\", \"b\")])]"
             }
             Self::Collider => "shape: Sphere(0.5)",
-            Self::Field => "force: Vortex",
+            Self::ForceField => "force: Vortex",
         };
-        let (index, name) = (self.names(effect).len(), unused_name(self.stem(), effect));
+        let (index, name) = (self.names(effect).len(), unique_part_name(self.stem(), effect));
         let edit = Edit::Insert(self.list(), index, format!("(name: {name:?}, {fields})"));
         (PartId { kind: self, index }, vec![edit])
     }
@@ -107,62 +110,54 @@ impl PartId {
         self.kind.names(effect).into_iter().nth(self.index)
     }
 
+    /// The edits that copy it under a new name, and the copy's id.
     pub fn duplicate(self, effect: &Effect) -> (Self, Vec<Edit>) {
         let copy = Self { index: self.index + 1, ..self };
-        let name = unused_name(&self.name(effect).unwrap_or_default(), effect);
+        let name = unique_part_name(&self.name(effect).unwrap_or_default(), effect);
         let rename = Edit::Set(copy.path().join(Step::Field("name")), format!("{name:?}"));
         (copy, vec![Edit::Repeat(self.kind.list(), self.index), rename])
     }
 }
 
-/// `wanted`, or that with a number, whichever is first not among `taken`.
-pub(crate) fn unused(wanted: &str, taken: &[String]) -> String {
+/// `wanted` if it is not `taken`, or else the first free name that ends in a number from 2 up.
+pub(crate) fn unique_name(wanted: &str, taken: &[String]) -> String {
     let stem = wanted.trim_end_matches(|c: char| c.is_ascii_digit());
     let mut names = [wanted.to_owned()].into_iter().chain((2..).map(|nth| format!("{stem}{nth}")));
     names.find(|name| !taken.contains(name)).unwrap_or_default()
 }
 
-fn unused_name(wanted: &str, effect: &Effect) -> String {
-    unused(wanted, &Kind::ALL.map(|kind| kind.names(effect)).concat())
+fn unique_part_name(wanted: &str, effect: &Effect) -> String {
+    unique_name(wanted, &PartKind::ALL.map(|kind| kind.names(effect)).concat())
 }
 
-/// The edits that keep names in agreement, when `edit` renames an emitter or a parameter.
-pub(crate) fn knock_on(edit: &Edit, effect: &Effect) -> Vec<Edit> {
+/// If `edit` renames an emitter or a parameter, the edits that update the references to it.
+pub(crate) fn dependent_edits(edit: &Edit, effect: &Effect) -> Vec<Edit> {
+    use Step::{Field, Held, Index};
+    let mut edits = Vec::new();
     match edit {
-        Edit::Set(path, name) if name != "\"\"" => {
-            let [Step::Field("emitters"), Step::Index(index), Step::Field("name")] = *path.steps()
-            else {
-                return Vec::new();
+        Edit::Set(path, quoted) if quoted != "\"\"" => {
+            let [Field("emitters"), Index(index), Field("name")] = *path.steps() else {
+                return edits;
             };
-            let old = PartId { kind: Kind::Emitter, index }.name(effect);
-            let is_child = |part: &EffectEmitter| {
-                part.parent.inheritance().map(|it| &it.emitter) == old.as_ref()
-            };
-            let link = |index| {
-                [
-                    Step::Field("emitters"),
-                    Step::Index(index),
-                    Step::Field("parent"),
-                    Step::Held,
-                    Step::Field("emitter"),
-                ]
-            };
-            let children = effect.emitters.iter().enumerate().filter(|(_, part)| is_child(part));
-            children.map(|(index, _)| Edit::Set(link(index).into(), name.clone())).collect()
+            let old = PartId { kind: PartKind::Emitter, index }.name(effect);
+            for (child, part) in effect.emitters.iter().enumerate() {
+                if part.parent.inheritance().map(|parent| &parent.emitter) == old.as_ref() {
+                    let reference =
+                        [Field("emitters"), Index(child), Field("parent"), Held, Field("emitter")];
+                    edits.push(Edit::Set(reference.into(), quoted.clone()));
+                }
+            }
         }
         Edit::RenameParameter(index, name) => {
-            let old = effect.parameters.iter().nth(*index).map(|it| it.name.as_str());
-            let link = |index| {
-                [Step::Field("preview"), Step::Field("pointer"), Step::Index(index), Step::Held]
-            };
-            let bound = effect
-                .preview
-                .pointer
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| Some(it.parameter()) == old);
-            bound.map(|(index, _)| Edit::Set(link(index).into(), format!("{name:?}"))).collect()
+            let old = effect.parameters.iter().nth(*index).map(|parameter| parameter.name.as_str());
+            for (index, binding) in effect.preview.pointer.iter().enumerate() {
+                if Some(binding.parameter()) == old {
+                    let reference = [Field("preview"), Field("pointer"), Index(index), Held];
+                    edits.push(Edit::Set(reference.into(), format!("{name:?}")));
+                }
+            }
         }
-        _ => Vec::new(),
+        _ => {}
     }
+    edits
 }

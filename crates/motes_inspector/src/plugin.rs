@@ -1,4 +1,4 @@
-//! Wiring.
+//! The plugin, and the order of the inspector's systems.
 
 use bevy::{
     input::{InputSystems, keyboard::KeyboardInput},
@@ -9,7 +9,13 @@ use bevy::{
 use bevy_egui::{EguiPlugin, EguiPostUpdateSet, EguiPreUpdateSet, EguiPrimaryContextPass};
 use motes_ecs::MotesUpdate;
 
-use crate::{Inspector, InspectorLayout, chords, drop, history, mute, panel, session, shield};
+use crate::{
+    panel,
+    state::{Inspector, InspectorLayout},
+    systems::{
+        closing, documents, dropped_files, egui_context, input_capture, modifiers, mute, stats,
+    },
+};
 
 /// Panels that edit, play and save the effects in the world. The [`Inspector`] resource opens and
 /// closes them.
@@ -37,15 +43,15 @@ impl Plugin for MotesInspectorPlugin {
             app.add_plugins(EguiPlugin::default());
         }
         let input = (
-            (chords::restore_modifiers, shield::keep_from_scene).chain(),
-            shield::hold_closing,
-            drop::take_files,
+            (modifiers::restore_modifiers, input_capture::capture_input).chain(),
+            closing::confirm_closing,
+            dropped_files::use_dropped_files,
         );
         app.insert_resource(Inspector::new(self.layout))
             .add_message::<WindowCloseRequested>()
             .add_message::<FileDragAndDrop>()
             .add_message::<KeyboardInput>()
-            // Gizmos show this frame's step.
+            // The simulation runs before the egui pass, so that gizmos show this frame's state.
             .configure_sets(PostUpdate, MotesUpdate.before(EguiPostUpdateSet::EndPass))
             .add_systems(
                 PreUpdate,
@@ -54,9 +60,13 @@ impl Plugin for MotesInspectorPlugin {
                     .after(EguiPreUpdateSet::ProcessInput)
                     .before(EguiPreUpdateSet::BeginPass),
             )
-            .add_systems(Update, (session::keep_in_step, mute::apply, panel::keep_context).chain())
+            .add_systems(
+                Update,
+                (documents::sync_documents, mute::apply_mutes, egui_context::restore_context)
+                    .chain(),
+            )
             .add_systems(EguiPrimaryContextPass, panel::show)
-            .add_systems(Last, history::record);
+            .add_systems(Last, stats::record_stats);
     }
 
     #[cfg(not(target_family = "wasm"))]
@@ -64,6 +74,6 @@ impl Plugin for MotesInspectorPlugin {
         let plugins = app.get_added_plugins::<AssetPlugin>();
         let folder = plugins.first().map_or("assets", |plugin| &plugin.file_path);
         let root = bevy::asset::io::file::FileAssetReader::get_base_path().join(folder);
-        app.world_mut().resource_mut::<Inspector>().root = crate::document::tidy(&root);
+        app.world_mut().resource_mut::<Inspector>().root = crate::document::normalize(&root);
     }
 }

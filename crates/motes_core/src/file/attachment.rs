@@ -2,8 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::text;
-use crate::{Picture, PictureError, Wgsl, WgslError};
+use super::parser;
+use crate::{
+    picture::{Picture, PictureError},
+    shader::{Wgsl, WgslError},
+};
 
 /// A picture's or a shader's file. It is decoded once, however many versions of an effect use it.
 pub struct Attachment {
@@ -23,19 +26,25 @@ impl Attachment {
         &self.bytes
     }
 
-    /// It as a picture.
+    /// The contents, decoded as a picture.
     pub fn picture(&self) -> Result<Picture, PictureError> {
         self.picture.get_or_init(|| Picture::decode(&self.bytes)).clone()
     }
 
-    /// It as a shader.
+    /// The contents, decoded as a shader.
     pub fn shader(&self) -> Result<Wgsl, WgslError> {
-        let unreadable =
-            |error: crate::EffectError| WgslError::Unreadable(error.problem().to_string());
-        self.shader
-            .get_or_init(|| Wgsl::new(&text::decode(&self.bytes).map_err(unreadable)?))
-            .clone()
+        self.shader.get_or_init(|| decode_shader(&self.bytes)).clone()
     }
+}
+
+fn decode_shader(bytes: &[u8]) -> Result<Wgsl, WgslError> {
+    let mut source = parser::decode(bytes)
+        .map_err(|error| WgslError::Unreadable(error.problem().to_string()))?;
+    // The shader compiler and its preprocessor count lines by their line feeds.
+    if !source.contains('\n') {
+        source = source.replace('\r', "\n");
+    }
+    Wgsl::new(&source)
 }
 
 impl std::fmt::Debug for Attachment {

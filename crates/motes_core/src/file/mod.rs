@@ -1,29 +1,29 @@
 //! Effect files: reading one, and playing it with other parameter values.
 
 mod attachment;
-mod draft;
-mod edit;
-mod explain;
+#[path = "../../../motes_inspector/src/draft/mod.rs"] // TEMPORARY
+pub(crate) mod draft; // TEMPORARY
+mod parsed;
+mod parser;
 mod reader;
-mod splice;
-mod syntax;
-mod text;
+mod span;
 
 use std::{collections::HashMap, sync::Arc};
 
 pub use attachment::Attachment;
-pub use draft::Draft;
-pub use edit::Edit;
-pub use reader::Reader;
-use reader::Span;
+pub use parsed::ParsedFile;
+pub(crate) use parser::Kind;
+pub use parser::{Node, skip_trivia};
 pub(crate) use reader::read_path;
-pub(crate) use syntax::Kind;
-pub use syntax::Node;
+pub use reader::{Reader, read_setting};
+pub use span::{Brackets, Span};
 
 use crate::{
-    EffectError, Picture, PictureError, Problem, Wgsl, WgslError,
-    effect::{Effect, FORMAT_VERSION, Parameter, Shape, SolidShape},
-    setting::{self, FieldPath, Setting, Step},
+    effect::{Effect, Parameter, Shape, SolidShape, shape::Cells},
+    error::{EffectError, Problem},
+    picture::{Picture, PictureError},
+    setting::{self, FieldPath, Setting},
+    shader::{Wgsl, WgslError},
 };
 
 /// A valid effect, with what its file said beyond the values: which fields follow which
@@ -40,41 +40,49 @@ pub struct EffectFile {
 
 impl EffectFile {
     /// The size of the largest file that is read.
-    pub const MAX_BYTES: usize = 4 << 20;
+    pub const MAX_BYTES: usize = parser::MAX_BYTES;
 
     /// Checks an effect built in code.
     pub fn new(mut effect: Effect) -> Result<Self, EffectError> {
         effect.validate()?;
-        let (bindings, spans, attached) = Default::default();
-        Ok(Self { effect, name: None, bindings, spans, bytes: None, attached })
+        Ok(Self {
+            effect,
+            name: None,
+            bindings: Vec::new(),
+            spans: HashMap::new(),
+            bytes: None,
+            attached: HashMap::new(),
+        })
     }
 
     /// Reads and checks a file. Errors call it `name`. Its pictures and shaders are still to be
     /// [attached](Self::attach).
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, EffectError> {
-        Self::read_unchecked(name, bytes)?.checked()
+        Self::check(ParsedFile::read(name, bytes)?)
     }
 
-    fn read_unchecked(name: &str, bytes: &[u8]) -> Result<Self, EffectError> {
-        let mut reader = Reader::default();
-        let effect = read_effect(bytes, &mut reader).map_err(|error| error.in_file(name))?;
-        let Reader { bindings, spans, .. } = reader;
-        let (name, bytes) = (Some(name.to_owned()), Some(bytes.into()));
-        Ok(Self { effect, name, bindings, spans, bytes, attached: HashMap::new() })
-    }
+    /// Checks a file that has been read.
+    pub fn check(parsed: ParsedFile) -> Result<Self, EffectError> {
+        let ParsedFile { name, bytes, effect, bindings, spans } = parsed;
+        let mut file = Self {
+            effect,
+            name: Some(name),
+            bindings,
+            spans,
+            bytes: Some(bytes),
+            attached: HashMap::new(),
+        };
+        file.effect.validate().map_err(|error| file.locate(error))?;
 
-    fn checked(mut self) -> Result<Self, EffectError> {
-        self.effect.validate().map_err(|error| self.locate(error))?;
-
-        // Every position of every slider must be playable.
-        let is_followed = |index: &usize| self.bindings.iter().any(|(_, bound)| bound == index);
-        let parameters = &self.effect.parameters.0;
-        for parameter in (0..parameters.len()).filter(is_followed).map(|index| &parameters[index]) {
-            for end in [parameter.range.0, parameter.range.1] {
-                self.with_parameters([(parameter.name.as_str(), end)])?;
+        // The effect must be valid at both ends of each slider that a field follows.
+        for (index, parameter) in file.effect.parameters.iter().enumerate() {
+            if file.bindings.iter().any(|(_, bound)| *bound == index) {
+                let (min, max) = parameter.range;
+                file.with_parameters([(parameter.name.as_str(), min)])?;
+                file.with_parameters([(parameter.name.as_str(), max)])?;
             }
         }
-        Ok(self)
+        Ok(file)
     }
 
     /// What errors call it, if it was read from a file.
@@ -94,7 +102,7 @@ impl EffectFile {
 
     /// A file's bytes as text, decoded as [`read`](Self::read) decodes them.
     pub fn text(bytes: &[u8]) -> Result<String, EffectError> {
-        text::decode(bytes)
+        parser::decode(bytes)
     }
 
     /// The effect, with each parameter at its default.
@@ -125,11 +133,15 @@ impl EffectFile {
     /// The path of each picture and shader that is still to be attached, once each.
     pub fn attachments(&self) -> Vec<String> {
         let (mut effect, mut paths) = (self.effect.clone(), Vec::new());
-        setting::for_each(&mut effect, |_, it: &mut Picture| {
-            paths.extend(it.path().filter(|_| it.rgba().is_empty()).map(From::from))
+        setting::for_each(&mut effect, |_, picture: &mut Picture| {
+            if picture.rgba().is_empty() {
+                paths.extend(picture.path().map(String::from));
+            }
         });
-        setting::for_each(&mut effect, |_, it: &mut Wgsl| {
-            paths.extend(it.path().filter(|_| it.source().is_none()).map(From::from))
+        setting::for_each(&mut effect, |_, shader: &mut Wgsl| {
+            if shader.source().is_none() {
+                paths.extend(shader.path().map(String::from));
+            }
         });
         paths.sort();
         paths.dedup();
@@ -141,12 +153,14 @@ impl EffectFile {
         mut self,
         mut find: impl FnMut(&str) -> Result<Arc<Attachment>, String>,
     ) -> Result<Self, EffectError> {
-        self.attachments().iter().try_for_each(|path| self.attach(path, find(path)))?;
+        for path in self.attachments() {
+            self.attach(&path, find(&path))?;
+        }
         Ok(self)
     }
 
-    /// Gives what is named `path` its file's contents, or reports where the effect names a file
-    /// that could not be used. The error in `contents` says why it could not be read.
+    /// Fills in every picture and shader that names `path`. If the file cannot be used, the error
+    /// points to the first field that names it. An `Err` in `contents` says why it was not read.
     pub fn attach(
         &mut self,
         path: &str,
@@ -165,8 +179,11 @@ impl EffectFile {
 
         let mut failure = None;
         let mut note = |field: &FieldPath, result: Result<(), Problem>| {
-            let error = result.err().map(|why| EffectError::new(field.clone(), why));
-            failure = failure.take().or(error);
+            if let Err(problem) = result
+                && failure.is_none()
+            {
+                failure = Some(EffectError::new(field.clone(), problem));
+            }
         };
         setting::for_each(&mut self.effect, |field, own: &mut Picture| {
             if own.path() == Some(path) {
@@ -178,9 +195,14 @@ impl EffectFile {
                 note(field, shader().map(|shader| own.fill_from(&shader)));
             }
         });
-        self.attached.extend(contents.ok().map(|file| (path.to_owned(), file)));
-        // Some rules depend on a picture's size.
-        failure.map_or_else(|| self.effect.validate(), Err).map_err(|error| self.locate(error))
+        if let Ok(file) = contents {
+            self.attached.insert(path.to_owned(), file);
+        }
+        if let Some(error) = failure {
+            return Err(self.locate(error));
+        }
+        // Some rules depend on a picture's size, so the effect is validated again.
+        self.effect.validate().map_err(|error| self.locate(error))
     }
 
     /// Refuses a mesh whose path is not `allowed`. The game loads those, so they are not attached.
@@ -209,14 +231,14 @@ impl EffectFile {
     /// Replaces the picture of every emitter that emits from one, and returns how many do.
     pub fn emit_from(&mut self, picture: &Picture) -> usize {
         let mut count = 0;
-        setting::for_each(&mut self.effect, |_, shape: &mut crate::effect::shape::Cells| {
+        setting::for_each(&mut self.effect, |_, shape: &mut Cells| {
             shape.picture = picture.clone();
             count += 1;
         });
         count
     }
 
-    /// Names the parameter behind a field that is out of range.
+    /// If a field that is out of range follows a parameter, adds the parameter's name to the error.
     fn blame_parameter(&self, error: EffectError) -> EffectError {
         let binding =
             self.bindings.iter().find(|(path, _)| path.steps().starts_with(error.path().steps()));
@@ -242,31 +264,4 @@ impl EffectFile {
             None => error,
         }
     }
-}
-
-fn read_effect(bytes: &[u8], reader: &mut Reader) -> Result<Effect, EffectError> {
-    let mut root = syntax::parse(&text::decode(bytes)?)?;
-    if let Kind::Named(_, Some(body)) = root.kind {
-        root = *body;
-    }
-    if !matches!(root.kind, Kind::Fields(_)) {
-        return Err(reader.expected("an effect, `(version: 1, emitters: [...])`", &root));
-    }
-
-    // The version comes first, so that a later format's fields are not reported as misspellings.
-    // The parameters come next, so that a field may name one that is declared below it.
-    let mut effect = Effect::default();
-    if let Some(node) = root.field("version") {
-        reader.part(Step::Field("version"), &mut effect.version, node)?;
-        if effect.version > FORMAT_VERSION {
-            return Err(reader.error(Problem::NewerVersion(effect.version), node.position));
-        }
-    }
-    if let Some(node) = root.field("parameters") {
-        reader.part(Step::Field("parameters"), &mut effect.parameters, node)?;
-        reader.parameters.clone_from(&effect.parameters.0);
-    }
-    effect.read(&root, reader)?;
-    reader.spans.insert(FieldPath::default(), Span::of(&root));
-    Ok(effect)
 }

@@ -1,65 +1,34 @@
-//! Fills settings from a tree of values, noting where each came from.
+//! Fills settings from the syntax tree, and records where each value stands in the text.
 
-use std::{collections::HashMap, ops::Range};
+use std::collections::HashMap;
 
-use super::{Kind, Node};
+use super::{
+    parser::{self, Kind, Node},
+    span::Span,
+};
 use crate::{
-    EffectError, Problem,
-    effect::Parameter,
+    error::{EffectError, Problem},
     setting::{FieldPath, MAX_ITEMS, Setting, Step},
 };
 
 /// The state of reading one file.
 #[derive(Default)]
 pub struct Reader {
+    /// The part that is being read.
     path: FieldPath,
     /// The parameters that numbers may name.
-    pub(super) parameters: Vec<Parameter>,
+    pub(super) parameters: Vec<KnownParameter>,
     /// Each field that names a parameter, with that parameter's index.
     pub(super) bindings: Vec<(FieldPath, usize)>,
     /// Where each part that was read stands.
     pub(super) spans: HashMap<FieldPath, Span>,
 }
 
-/// Where a part stands in the text.
-#[derive(Debug, Clone)]
-pub(super) struct Span {
-    /// Line and column.
-    pub position: (usize, usize),
-    pub value: Range<usize>,
-    pub brackets: Option<Brackets>,
-    /// Whether its brackets are also those of the name before it.
-    pub shares_brackets: bool,
-    /// Where it starts, name and all, if it is an entry that could be taken out.
-    pub entry_start: Option<usize>,
-    /// A parameter's name.
-    pub key: Option<Range<usize>>,
-}
-
-/// What can be added between a value's brackets.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Brackets {
-    Fields,
-    Items,
-}
-
-impl Span {
-    pub fn of(node: &Node) -> Self {
-        let brackets = match node.kind {
-            Kind::Fields(_) => Some(Brackets::Fields),
-            Kind::List(_) | Kind::Map(_) => Some(Brackets::Items),
-            _ => None,
-        };
-        let Node { position, shares_brackets, .. } = *node;
-        Self {
-            position,
-            value: node.span.clone(),
-            brackets,
-            shares_brackets,
-            entry_start: None,
-            key: None,
-        }
-    }
+/// A parameter that the file has declared.
+pub(super) struct KnownParameter {
+    pub name: String,
+    /// The value that the fields which follow it start with.
+    pub value: f32,
 }
 
 impl Reader {
@@ -85,7 +54,7 @@ impl Reader {
         result
     }
 
-    /// Reads a part that stands between commas, from the byte `start` on.
+    /// Reads an item of a list or a map, whose text starts at the byte offset `start`.
     pub(crate) fn entry(
         &mut self,
         step: Step,
@@ -94,7 +63,7 @@ impl Reader {
         start: usize,
     ) -> Result<(), EffectError> {
         self.part(step, part, node)?;
-        self.mark(step, |span| span.entry_start = Some(start));
+        self.update_span(step, |span| span.entry_start = Some(start));
         Ok(())
     }
 
@@ -107,17 +76,19 @@ impl Reader {
         node: &Node,
     ) -> Result<(), EffectError> {
         self.entry(step, part, node, key.span.start)?;
-        self.mark(step, |span| span.key = Some(key.span.clone()));
+        self.update_span(step, |span| span.key = Some(key.span.clone()));
         Ok(())
     }
 
-    fn mark(&mut self, step: Step, change: impl FnOnce(&mut Span)) {
+    /// Changes the span of a part that has just been read.
+    fn update_span(&mut self, step: Step, change: impl FnOnce(&mut Span)) {
         if let Some(span) = self.spans.get_mut(&self.path.join(step)) {
             change(span);
         }
     }
 
-    /// A number, a word for infinity, or the name of a parameter, which binds this field to it.
+    /// Reads a number, a word for infinity, or a parameter's name. A name binds the current field to
+    /// that parameter.
     pub(crate) fn number(&mut self, node: &Node) -> Result<f64, EffectError> {
         match &node.kind {
             Kind::Number(number) if (*number as f32).is_finite() => Ok(*number),
@@ -132,14 +103,9 @@ impl Reader {
             Kind::Text(name) if name.parse::<f64>().is_ok() => {
                 Err(self.expected("a number without quotes", node))
             }
-            Kind::Text(name) => {
-                let index = Parameter::find(&self.parameters, name)
-                    .map_err(|problem| self.error(problem, node.position))?;
-                self.bindings.push((self.path.clone(), index));
-                Ok(self.parameters[index].value.into())
-            }
-            // `Drag(0,5)`, meant as one number.
-            Kind::Tuple(items) if items.len() == 2 && touches_comma(items) => {
+            Kind::Text(name) => self.bind_parameter(name, node),
+            // This is `Drag(0,5)`, written with a decimal comma.
+            Kind::Tuple(items) if is_decimal_comma(items) => {
                 Err(self
                     .expected("one number (a point and not a decimal comma, and no range)", node))
             }
@@ -147,6 +113,17 @@ impl Reader {
         }
     }
 
+    /// Binds the current field to the parameter called `name`, and returns that parameter's value.
+    fn bind_parameter(&mut self, name: &str, node: &Node) -> Result<f64, EffectError> {
+        let Some(index) = self.parameters.iter().position(|known| known.name == name) else {
+            let names = self.parameters.iter().map(|known| known.name.as_str());
+            return Err(self.error(Problem::unknown("parameter", name, names), node.position));
+        };
+        self.bindings.push((self.path.clone(), index));
+        Ok(self.parameters[index].value.into())
+    }
+
+    /// The items of a list in square brackets.
     pub(crate) fn list<'a>(&self, node: &'a Node) -> Result<&'a [Node], EffectError> {
         match &node.kind {
             Kind::List(items) if items.len() <= MAX_ITEMS => Ok(items),
@@ -183,7 +160,7 @@ impl Reader {
                 return Err(self.error(Problem::Repeated(entry.name.clone()), entry.position));
             }
             self.field(setting, name, &entry.value)?;
-            self.mark(Step::Field(name), |span| span.entry_start = Some(entry.start));
+            self.update_span(Step::Field(name), |span| span.entry_start = Some(entry.start));
         }
         Ok(())
     }
@@ -211,7 +188,11 @@ impl Reader {
         names: &[&'static str],
         items: &[Node],
     ) -> Result<(), EffectError> {
-        names.iter().zip(items).try_for_each(|(name, item)| self.field(setting, name, item))
+        debug_assert!(items.len() <= names.len(), "every item has a field");
+        for (name, item) in names.iter().zip(items) {
+            self.field(setting, name, item)?;
+        }
+        Ok(())
     }
 
     fn field(
@@ -229,7 +210,7 @@ impl Reader {
         result
     }
 
-    /// Which of `names` the node is.
+    /// The index in `names` of the choice that the node makes.
     pub(crate) fn choose(&self, names: &[&str], node: &Node) -> Result<usize, EffectError> {
         let Kind::Named(name, _) = &node.kind else {
             let quotes = if matches!(node.kind, Kind::Text(_)) { ", without quotes" } else { "" };
@@ -240,7 +221,7 @@ impl Reader {
         })
     }
 
-    /// Reads what follows a choice's name into what the choice holds.
+    /// Reads the brackets after a choice's name into the setting that the choice holds.
     pub(crate) fn payload(
         &mut self,
         held: Option<&mut dyn Setting>,
@@ -248,7 +229,8 @@ impl Reader {
     ) -> Result<(), EffectError> {
         match (held, &node.kind) {
             (Some(held), Kind::Named(_, Some(body))) => {
-                // A choice that holds a bare radius or size may name it, as one with more fields does.
+                // A choice that holds only a number or a vector may still name it, so that
+                // `Sphere(radius: 2)` is valid wherever `Sphere(2)` is.
                 let is_bare = field_names(held).first().is_none_or(|first| *first == "x");
                 let named = match &body.kind {
                     Kind::Fields(entries) if is_bare && entries.len() == 1 => {
@@ -266,13 +248,22 @@ impl Reader {
     }
 }
 
-/// The path of another file, with forward slashes.
+/// Overwrites a setting with the value that `text` spells. The text cannot name a parameter.
+pub fn read_setting(setting: &mut dyn Setting, text: &str) -> Result<(), EffectError> {
+    let node = parser::parse(text)?;
+    setting.assign(&*setting.fresh());
+    setting.read(&node, &mut Reader::default())
+}
+
+/// Reads the path of another file, and returns it with single forward slashes.
 pub(crate) fn read_path(node: &Node, reader: &mut Reader) -> Result<String, EffectError> {
     let mut path = String::new();
     path.read(node, reader)?;
     let path = path.replace('\\', "/");
-    // The two slashes of an asset source stay, so that it is refused as one.
-    Ok(if path.find("://").is_some_and(|at| at > 1) { path } else { path.replace("//", "/") })
+    // A path such as `embedded://a.png` keeps both slashes, so that the loader refuses it as one
+    // from another asset source. A single letter before the colon is a Windows drive.
+    let has_source = path.find("://").is_some_and(|at| at > 1);
+    Ok(if has_source { path } else { path.replace("//", "/") })
 }
 
 fn field_names(setting: &mut dyn Setting) -> Vec<&'static str> {
@@ -285,9 +276,10 @@ fn field_names(setting: &mut dyn Setting) -> Vec<&'static str> {
     names
 }
 
-/// Whether two whole numbers stand with only a comma between them.
-fn touches_comma(pair: &[Node]) -> bool {
-    let ((line, column), next) = (pair[0].position, pair[1].position);
-    (pair[0].as_number().zip(pair[1].as_number()))
-        .is_some_and(|(a, _)| a.fract() == 0.0 && next == (line, column + a.to_string().len() + 1))
+/// Whether the items are a whole number and another number, with only a comma between them.
+fn is_decimal_comma(items: &[Node]) -> bool {
+    let [whole, fraction] = items else { return false };
+    whole.as_number().is_some_and(|number| number.fract() == 0.0)
+        && fraction.as_number().is_some()
+        && fraction.span.start == whole.span.end + 1
 }

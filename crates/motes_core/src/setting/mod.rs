@@ -19,8 +19,7 @@ pub(crate) use basic::MAX_ITEMS;
 pub use form::{Choice, Erased, Form, Help, List};
 pub use path::{FieldPath, Step};
 pub use quantity::Quantity;
-pub use write::write;
-pub(crate) use write::{Known, Writer};
+pub use write::{Override, Writer, write};
 
 pub use crate::file::{Node, Reader};
 use crate::{EffectError, Problem};

@@ -1,47 +1,49 @@
-//! Spells settings as a file would.
+//! Writes settings as the text of an effect file.
 
-use super::{FieldPath, Form, Quantity, Setting, Step};
-use crate::{Picture, Wgsl, effect::Parameters};
+use super::{
+    Setting,
+    form::Form,
+    path::{FieldPath, Step},
+    quantity::Quantity,
+};
 
-/// What is longer than this is broken into lines.
+/// The widest that the contents of a pair of brackets may be and stay on one line.
 const WIDTH: usize = 88;
 
 /// A setting's text. Fields that have their default are left out.
 pub fn write(setting: &mut dyn Setting, quantity: Quantity) -> String {
-    Writer { known: &|_| Known::Nothing, width: WIDTH }.write(
-        setting,
-        quantity,
-        &FieldPath::default(),
-    )
+    let writer = Writer { overrides: &|_| None, width: Some(WIDTH) };
+    writer.write(setting, quantity, &FieldPath::default())
 }
 
-/// What is settled about the text of a part.
-pub(crate) enum Known {
-    Nothing,
-    /// It must be written, even if it has its default.
-    Needed,
+/// How a [`Writer`] departs from the usual text of one part.
+pub enum Override {
+    /// The part is written even if it has its default.
+    Required,
+    /// The part is written as this text.
     Text(String),
 }
 
-pub(crate) struct Writer<'a> {
-    pub known: &'a dyn Fn(&FieldPath) -> Known,
-    pub width: usize,
+/// Writes a setting, with control over its layout and the text of its parts.
+pub struct Writer<'a> {
+    /// Gives the override for the part at a path, if it has one.
+    pub overrides: &'a dyn Fn(&FieldPath) -> Option<Override>,
+    /// Brackets with wider contents get a line for each item. With `None`, no line is broken.
+    pub width: Option<usize>,
 }
 
 impl Writer<'_> {
+    /// The text of the setting at `path`, whose numbers measure `quantity`.
     pub fn write(&self, setting: &mut dyn Setting, quantity: Quantity, path: &FieldPath) -> String {
-        if let Known::Text(text) = (self.known)(path) {
+        if let Some(Override::Text(text)) = (self.overrides)(path) {
             return text;
         }
-        let names: Option<Vec<String>> = setting
-            .as_mut::<Parameters>()
-            .map(|all| all.iter().map(|it| it.name.clone()).collect());
         match setting.form() {
             Form::Leaf => leaf(setting, quantity),
             Form::Wrapper(inner) => self.write(inner, quantity, path),
             Form::Group => self.enclose("()", self.fields(setting, quantity, path)),
             Form::Tuple => self.enclose("()", self.items(setting, quantity, path)),
-            Form::List(_) => match (names, self.items(setting, quantity, path)) {
+            Form::List(_) => match (map_keys(setting), self.items(setting, quantity, path)) {
                 (None, items) => self.enclose("[]", items),
                 (Some(names), items) => {
                     let entries =
@@ -85,22 +87,29 @@ impl Writer<'_> {
     ) -> Vec<String> {
         let (mut defaults, mut fields) = (setting.defaults().into_iter(), Vec::new());
         setting.visit(&mut |step, own, part| {
-            let (path, is_default) =
-                (path.join(step), defaults.next().is_some_and(|it| it.same(part)));
-            let needed = !matches!((self.known)(&path), Known::Nothing) || !is_default;
-            if let Step::Field(name) = step
-                && (needed || name == "version")
-            {
-                let text = format!("{name}: {}", self.write(part, own.unwrap_or(quantity), &path));
-                fields.insert(if name == "name" { 0 } else { fields.len() }, text);
+            let is_default = defaults.next().is_some_and(|default| default.same(part));
+            let Step::Field(name) = step else { return };
+            let path = path.join(step);
+            // A file always states its version.
+            if is_default && name != "version" && (self.overrides)(&path).is_none() {
+                return;
+            }
+            let text = format!("{name}: {}", self.write(part, own.unwrap_or(quantity), &path));
+            // A part's name comes first, where a reader looks for it.
+            if name == "name" {
+                fields.insert(0, text);
+            } else {
+                fields.push(text);
             }
         });
         fields
     }
 
+    /// Puts items between a pair of brackets, on one line if they fit.
     fn enclose(&self, brackets: &str, items: Vec<String>) -> String {
-        let ((open, close), line) = (brackets.split_at(1), items.join(", "));
-        if self.width == usize::MAX || (line.len() <= self.width && !line.contains('\n')) {
+        let (open, close) = brackets.split_at(1);
+        let line = items.join(", ");
+        if self.width.is_none_or(|width| line.len() <= width && !line.contains('\n')) {
             return format!("{open}{line}{close}");
         }
         let lines = items.iter().map(|item| format!("\n{item},").replace('\n', "\n    "));
@@ -109,14 +118,25 @@ impl Writer<'_> {
 }
 
 fn leaf(setting: &mut dyn Setting, quantity: Quantity) -> String {
-    if let Some(picture) = setting.as_mut::<Picture>() {
-        return format!("{:?}", picture.path().unwrap_or_default());
-    }
-    if let Some(shader) = setting.as_mut::<Wgsl>() {
-        return format!("{:?}", shader.path().unwrap_or_default());
+    if let Some(path) = file_path(setting) {
+        return format!("{path:?}");
     }
     match setting.spell().unwrap_or_default() {
         text if text == "inf" => quantity.endless.unwrap_or("Unlimited").to_owned(),
         text => text,
     }
+}
+
+// TEMPORARY: becomes a method of `Setting`.
+fn map_keys(setting: &mut dyn Setting) -> Option<Vec<String>> {
+    let parameters = setting.as_mut::<crate::effect::Parameters>()?;
+    Some(parameters.iter().map(|parameter| parameter.name.clone()).collect())
+}
+
+// TEMPORARY: becomes a method of `Setting`.
+fn file_path(setting: &mut dyn Setting) -> Option<String> {
+    if let Some(picture) = setting.as_mut::<crate::picture::Picture>() {
+        return Some(picture.path().unwrap_or_default().to_owned());
+    }
+    Some(setting.as_mut::<crate::shader::Wgsl>()?.path().unwrap_or_default().to_owned())
 }

@@ -13,27 +13,29 @@ const MAX_SEARCHED: usize = 5000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Folder {
-    /// The effect file's own.
+    /// The folder that holds the effect file.
     pub own: PathBuf,
     /// The asset folder, which no path may leave.
     pub root: PathBuf,
 }
 
 /// An absolute path with no `.` or `..` in it.
-pub(crate) fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
+pub(crate) fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
     for part in std::path::absolute(path).unwrap_or_else(|_| path.into()).components() {
         match part {
-            Component::ParentDir => _ = tidy.pop(),
-            part => tidy.push(part),
+            Component::ParentDir => {
+                normal.pop();
+            }
+            part => normal.push(part),
         }
     }
-    tidy
+    normal
 }
 
 impl Folder {
-    /// For an effect file, if there is one. Outside the game's asset folder, its root is the nearest
-    /// folder that is called `assets`, or else its own.
+    /// The folders for an effect's file, given the game's asset folder. For a file outside that, the
+    /// root is the nearest folder above it that is called `assets`, or else the file's own.
     pub fn of(file: Option<&Path>, root: &Path) -> Self {
         let own = file.and_then(Path::parent).unwrap_or(root);
         let named = own.ancestors().find(|folder| folder.ends_with("assets"));
@@ -41,15 +43,15 @@ impl Folder {
         Self { own: own.into(), root: root.into() }
     }
 
-    /// `None` if the path leaves the asset folder.
+    /// The file that a path in the effect names, or `None` if it lies outside the asset folder.
     pub fn resolve(&self, written: &str) -> Option<PathBuf> {
         let path =
             written.strip_prefix('/').map_or(self.own.join(written), |rest| self.root.join(rest));
-        Some(tidy(&path)).filter(|path| path.starts_with(&self.root))
+        Some(normalize(&path)).filter(|path| path.starts_with(&self.root))
     }
 
-    /// How an effect here names a file. `None` if it lies outside the asset folder.
-    pub fn spell(&self, file: &Path) -> Option<String> {
+    /// The path by which the effect names a file, or `None` if that lies outside the asset folder.
+    pub fn written_path(&self, file: &Path) -> Option<String> {
         let slashed = |path: &Path| path.to_str().map(|text| text.replace('\\', "/"));
         match file.strip_prefix(&self.own) {
             Ok(below) => slashed(below),
@@ -65,8 +67,9 @@ impl Folder {
         fs::read(path).map(Attachment::new).map_err(|why| why.to_string())
     }
 
-    /// `wanted`, if no different file is there and it is not `taken`. Or else another such path.
-    pub fn place_for(&self, wanted: &str, contents: &[u8], taken: impl Fn(&str) -> bool) -> String {
+    /// A path at which a file with these contents can be saved. It is `wanted` if that is not `taken`
+    /// and holds no other file, or else a free one in `pictures` or `shaders`.
+    pub fn free_path(&self, wanted: &str, contents: &[u8], taken: impl Fn(&str) -> bool) -> String {
         let name = wanted.rsplit('/').next().unwrap_or(wanted);
         let kind = if name.ends_with(".wgsl") { "shaders" } else { "pictures" };
         let others = (2..1000).map(|nth| format!("{kind}/{nth}-{name}"));
@@ -84,13 +87,14 @@ impl Folder {
 
     /// The files in the asset folder with one of these endings, as an effect here names them.
     pub fn search(&self, endings: &[&str]) -> Vec<String> {
-        let (mut queue, mut found) = (vec![self.root.clone()], Vec::new());
+        let mut queue = vec![self.root.clone()];
+        let mut found = Vec::new();
         let mut next = 0;
         while let Some(path) = queue.get(next).cloned() {
             next += 1;
             let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
             if endings.contains(&&*ending) {
-                found.extend(self.spell(&path));
+                found.extend(self.written_path(&path));
             } else if let Ok(entries) = fs::read_dir(&path) {
                 let shown = entries
                     .flatten()

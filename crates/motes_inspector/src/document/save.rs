@@ -1,4 +1,4 @@
-//! Saving, and taking in files that are dropped on the window.
+//! Saves a document, and imports the pictures and shaders that it needs.
 
 use std::{
     collections::HashMap,
@@ -9,12 +9,19 @@ use std::{
 };
 
 use motes_core::{
-    Attachment, Draft, Edit, EffectError, Picture, Wgsl,
+    Attachment, EffectError, Picture, Wgsl,
     effect::Effect,
     setting::{self, FieldPath},
 };
 
-use super::{Disk, Document, Folder, Version, short_name, tidy};
+use super::{
+    folder::{Folder, normalize},
+    state::Document,
+    subject::short_name,
+    version::Version,
+    watcher::FileWatcher,
+};
+use crate::draft::{Draft, Edit};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SaveError {
@@ -31,7 +38,7 @@ pub(crate) enum SaveError {
 type Files = HashMap<String, Arc<Attachment>>;
 
 impl Document {
-    /// Writes over its own file, unless that holds something that the document has not seen.
+    /// Overwrites its own file, unless another program has changed that since it was last read.
     pub fn save(&mut self) -> Result<(), SaveError> {
         let path = self.path().ok_or(SaveError::NoFile)?.to_owned();
         let known = self.saved.draft().map(Draft::bytes);
@@ -55,53 +62,64 @@ impl Document {
             )?,
         };
 
-        let staying = self.path().is_some() && folder == self.folder;
+        // Pictures and shaders are copied along, unless they are already beside the file.
+        let stays_in_folder = self.path().is_some() && folder == self.folder;
         for (field, written) in named_files(draft.effect()) {
             let Some(file) = files.get(&written).cloned() else { continue };
-            if staying && !self.dropped.contains(&written) {
+            if stays_in_folder && !self.unwritten.contains(&written) {
                 continue;
             }
-            let place = folder.place_for(&written, file.bytes(), |_| false);
+            let place = folder.free_path(&written, file.bytes(), |_| false);
             if let Some(path) = folder.resolve(&place).filter(|path| !path.exists()) {
-                write_whole(&path, file.bytes())?;
+                write_atomically(&path, file.bytes())?;
             }
             if place != written {
                 draft = draft.edited(&Edit::Set(field, format!("{place:?}")))?;
                 files.insert(place, file);
             }
         }
-        write_whole(path, draft.bytes())?;
+        write_atomically(path, draft.bytes())?;
 
         if self.current.draft().is_some() {
             if self.path() != Some(path) {
-                self.disk = Some(Disk::new(path.into()));
-                self.disk.iter_mut().for_each(|disk| disk.adopted = true);
+                let mut watcher = FileWatcher::new(path.into());
+                watcher.is_new_file = true;
+                self.watcher = Some(watcher);
             }
-            // What is no longer used may be wanted again after an undo, and is on no disk here.
-            self.dropped = files.keys().filter(|it| folder.read(it).is_err()).cloned().collect();
-            (self.current, self.files, self.stale) = (Version::Text(draft.into()), files, true);
-            (self.folder, self.title) = (folder, short_name(path));
+            // A file that is no longer used was not copied, and an undo may bring it back.
+            self.unwritten =
+                files.keys().filter(|written| folder.read(written).is_err()).cloned().collect();
+            self.current = Version::Text(draft.into());
+            self.files = files;
+            self.needs_check = true;
+            self.folder = folder;
+            self.title = short_name(path);
         }
-        (self.saved, self.theirs) = (self.current.clone(), None);
-        (self.notice, self.unreadable) = (None, None);
+        self.saved = self.current.clone();
+        self.conflicting = None;
+        self.notice = None;
+        self.unreadable = None;
         Ok(())
     }
 
+    /// Checks the current version without waiting for the next sync.
     fn check_now(&mut self) -> Result<(), EffectError> {
-        self.stale = self.check();
+        // A new valid version stays marked, so that the next sync gives it to the world.
+        self.needs_check = self.check();
         self.error.clone().map_or(Ok(()), Err)
     }
 
-    /// The path by which the effect can name a file. One from outside the asset folder is copied into
-    /// it at the next save.
-    pub fn take_in(&mut self, path: &Path) -> Result<String, String> {
-        let path = tidy(path);
+    /// Reads a picture or a shader, and returns the path by which the effect can name it. A file from
+    /// outside the asset folder is copied into that at the next save.
+    pub fn import_file(&mut self, path: &Path) -> Result<String, String> {
+        let path = normalize(path);
         let file = Attachment::new(fs::read(&path).map_err(|why| why.to_string())?);
-        match path.extension().is_some_and(|ending| ending == "wgsl") {
-            true => file.shader().map(drop).map_err(|why| why.to_string())?,
-            false => file.picture().map(drop).map_err(|why| why.to_string())?,
+        if path.extension().is_some_and(|ending| ending == "wgsl") {
+            file.shader().map_err(|why| why.to_string())?;
+        } else {
+            file.picture().map_err(|why| why.to_string())?;
         }
-        let written = self.folder.spell(&path).unwrap_or_else(|| {
+        let written = self.folder.written_path(&path).unwrap_or_else(|| {
             let name = path
                 .file_name()
                 .unwrap_or_default()
@@ -109,19 +127,20 @@ impl Document {
                 .replace(['\\', '#', '"'], "_");
             let taken =
                 |place: &str| self.files.get(place).is_some_and(|it| it.bytes() != file.bytes());
-            let place = self.folder.place_for(&format!("../{name}"), file.bytes(), |it| {
+            // Asking for a path that counts as taken puts the file in `pictures` or `shaders`.
+            let place = self.folder.free_path(&format!("../{name}"), file.bytes(), |it| {
                 taken(it) || it.starts_with("..")
             });
-            self.dropped.push(place.clone());
+            self.unwritten.push(place.clone());
             place
         });
         self.files.insert(written.clone(), file);
-        self.stale = true;
+        self.needs_check = true;
         Ok(written)
     }
 
-    /// The pictures or shaders that it can name, by their endings.
-    pub fn choices(&self, endings: &[&str]) -> Vec<String> {
+    /// The paths of the files with one of these endings that the effect could use.
+    pub fn available_files(&self, endings: &[&str]) -> Vec<String> {
         let known = self
             .files
             .keys()
@@ -135,7 +154,8 @@ impl Document {
 
 /// Each field that names a file, with the path that it gives.
 fn named_files(effect: &Effect) -> Vec<(FieldPath, String)> {
-    let (mut effect, mut named) = (effect.clone(), Vec::new());
+    let mut effect = effect.clone();
+    let mut named = Vec::new();
     let mut note = |field: &FieldPath, path: Option<&str>| {
         named.extend(path.map(|it| (field.clone(), it.to_owned())))
     };
@@ -146,10 +166,14 @@ fn named_files(effect: &Effect) -> Vec<(FieldPath, String)> {
 
 /// The text of an effect from code, and files for the pictures and shaders that it holds.
 fn export(name: &str, effect: &Effect) -> Result<(Draft, Files), EffectError> {
-    let (mut effect, mut files, stem) = (effect.clone(), Files::new(), short_name(Path::new(name)));
+    let mut effect = effect.clone();
+    let mut files = Files::new();
+    let stem = short_name(Path::new(name));
     setting::for_each(&mut effect, |_, picture: &mut Picture| {
         let path = picture.path().map_or(format!("pictures/{stem}{}.png", files.len()), From::from);
-        files.extend(picture.to_png().ok().map(|png| (path.clone(), Attachment::new(png))));
+        if let Ok(png) = picture.to_png() {
+            files.insert(path.clone(), Attachment::new(png));
+        }
         *picture = picture.clone().named(&path);
     });
     setting::for_each(&mut effect, |_, shader: &mut Wgsl| {
@@ -165,7 +189,7 @@ fn export(name: &str, effect: &Effect) -> Result<(Draft, Files), EffectError> {
 
 /// Writes a temporary file and renames it, so that a failure leaves the old file whole. A link
 /// stays a link, and the file keeps its permissions.
-fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
+fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
     let write = || {
         let path = path.canonicalize().unwrap_or_else(|_| path.into());
         let permissions = path.metadata().ok().map(|metadata| metadata.permissions());
@@ -174,12 +198,16 @@ fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
         }
         let folder = path.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
-        let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
-        let mut draft = draft.map_err(|why| io::Error::from(why.kind()))?;
-        draft.as_file_mut().write_all(bytes)?;
-        permissions.map_or(Ok(()), |permissions| draft.as_file().set_permissions(permissions))?;
-        draft.as_file().sync_all()?;
-        draft.persist(&path).map(drop).map_err(|failure| failure.error)
+        let temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
+        // Only the kind is kept, because the message names the temporary file.
+        let mut temporary = temporary.map_err(|why| io::Error::from(why.kind()))?;
+        temporary.as_file_mut().write_all(bytes)?;
+        if let Some(permissions) = permissions {
+            temporary.as_file().set_permissions(permissions)?;
+        }
+        temporary.as_file().sync_all()?;
+        temporary.persist(&path)?;
+        Ok(())
     };
     write().map_err(|why| SaveError::Write(path.into(), why))
 }

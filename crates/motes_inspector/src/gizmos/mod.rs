@@ -1,7 +1,7 @@
 //! Outlines over the scene. egui paints them, so a game needs no gizmo plugin.
 
 mod outlines;
-mod pen;
+mod painter;
 mod pins;
 
 use bevy::{
@@ -11,23 +11,30 @@ use bevy::{
 use bevy_egui::egui;
 use motes_ecs::track::Track;
 
-use self::pen::Pen;
-use crate::{GizmoMode, Inspector, mute::AnyPart, parts::Kind, session};
+use self::painter::GizmoPainter;
+use crate::{
+    instances::{self, AnyPart},
+    parts::PartKind,
+    state::{GizmoMode, Inspector},
+};
 
-/// Of more entities than this, the rest get no gizmos.
+/// The most entities that get gizmos.
 const MAX_DRAWN: usize = 256;
 
-/// `pointer_is_free` is whether the pointer is over the scene.
+/// Draws the gizmos for the first camera. If `pointer_is_free`, the pointer is over the scene, and
+/// can pin a cloth's particles.
 pub(crate) fn show(
     context: &egui::Context,
     inspector: &mut Inspector,
     world: &mut World,
     pointer_is_free: bool,
 ) {
-    let players =
-        inspector.selected.map(|subject| session::players(subject, world)).unwrap_or_default();
-    let selected = |player: &Entity| session::part_entity(*player, inspector.part?, world);
-    let selected: Vec<Entity> = players.iter().filter_map(selected).collect();
+    let roots = inspector
+        .selected
+        .map(|subject| instances::effect_roots(subject, world))
+        .unwrap_or_default();
+    let selected = |root: &Entity| instances::part_entity(*root, inspector.part?, world);
+    let selected: Vec<Entity> = roots.iter().filter_map(selected).collect();
     let shown = match inspector.gizmos {
         GizmoMode::Off => return,
         GizmoMode::Selected => selected.clone(),
@@ -41,22 +48,26 @@ pub(crate) fn show(
             && matches!(target, RenderTarget::Window(_))
             && layers.is_none_or(|it| it.iter().next().is_some())
     });
-    let Some((camera, eye, ..)) = cameras.min_by_key(|(camera, ..)| camera.order) else { return };
-    let Some(mut pen) = Pen::new(context, camera, eye) else { return };
+    let Some((camera, camera_transform, ..)) = cameras.min_by_key(|(camera, ..)| camera.order)
+    else {
+        return;
+    };
+    let Some(mut painter) = GizmoPainter::new(context, camera, camera_transform) else { return };
 
     for entity in
         shown.into_iter().take(MAX_DRAWN).filter_map(|entity| world.get_entity(entity).ok())
     {
         let Some(track) = entity.get::<Track>() else { continue };
-        pen.strength = if selected.contains(&entity.id()) { 1.0 } else { 0.45 };
-        outlines::draw(&mut pen, entity, track.now);
-        pins::draw(&mut pen, entity, selected.contains(&entity.id()));
+        painter.opacity = if selected.contains(&entity.id()) { 1.0 } else { 0.45 };
+        outlines::draw(&mut painter, entity, track.now);
+        pins::draw(&mut painter, entity, selected.contains(&entity.id()));
     }
 
-    if let Some(part) = inspector.part.filter(|part| part.kind == Kind::Cloth && pointer_is_free)
+    if let Some(part) =
+        inspector.part.filter(|part| part.kind == PartKind::Cloth && pointer_is_free)
         && let Some(document) = inspector.current()
     {
         let cloths = selected.iter().filter_map(|&entity| world.get_entity(entity).ok());
-        pins::offer(&mut pen, cloths, part, document);
+        pins::edit_with_pointer(&mut painter, cloths, part, document);
     }
 }

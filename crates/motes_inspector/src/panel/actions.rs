@@ -2,15 +2,15 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Key, KeyboardShortcut, Modifiers, Ui};
-use motes_core::Edit;
+
 use motes_ecs::{MotesSettings, PlayState, Playback};
 
-use super::Dialog;
 use crate::{
-    Inspector,
     document::{Document, SaveError},
-    parts::{Kind, PartId},
-    session,
+    draft::Edit,
+    instances,
+    parts::{PartId, PartKind},
+    state::{Dialog, Inspector},
     widgets::named,
 };
 
@@ -21,7 +21,7 @@ pub(super) enum Action {
     Revert,
     Undo,
     Redo,
-    Add(Kind),
+    Add(PartKind),
     Duplicate,
     Remove,
     MoveUp,
@@ -32,7 +32,7 @@ pub(super) enum Action {
     Stop,
 }
 
-/// Those with Shift come first, since egui matches a shortcut whatever else is held.
+/// The shortcuts with Shift come first, since egui matches one without Shift even if Shift is held.
 const SHORTCUTS: [(Action, Modifiers, Key); 10] = [
     (Action::SaveAs, Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::S),
     (Action::Redo, Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z),
@@ -46,10 +46,13 @@ const SHORTCUTS: [(Action, Modifiers, Key); 10] = [
     (Action::Restart, Modifiers::NONE, Key::R),
 ];
 
-/// Leaves the box that is being typed in when a save is asked for, so that the save has its text.
+/// Commits the text box that has the focus when Ctrl+S is pressed, so that its text is saved too.
 pub(super) fn finish_typing(context: &egui::Context, inspector: &Inspector) {
-    let is_save = |event: &egui::Event| matches!(event, egui::Event::Key { key: Key::S, pressed: true, modifiers, .. } if modifiers.command);
-    if inspector.claim.keys
+    let is_save = |event: &egui::Event| match event {
+        egui::Event::Key { key: Key::S, pressed: true, modifiers, .. } => modifiers.command,
+        _ => false,
+    };
+    if inspector.capture.has_keys
         && inspector.dialog.is_none()
         && context.input(|input| input.events.iter().any(is_save))
     {
@@ -57,14 +60,17 @@ pub(super) fn finish_typing(context: &egui::Context, inspector: &Inspector) {
     }
 }
 
-/// While the user is `typing`, the keys are the text's.
+/// Runs the actions whose keys were pressed. While the user is `typing`, only saving works.
 pub(super) fn shortcuts(
     context: &egui::Context,
     inspector: &mut Inspector,
     world: &mut World,
     typing: bool,
 ) {
-    for (action, modifiers, key) in SHORTCUTS.into_iter().filter(|it| !typing || it.2 == Key::S) {
+    for (action, modifiers, key) in SHORTCUTS {
+        if typing && key != Key::S {
+            continue;
+        }
         if context.input_mut(|input| input.consume_key(modifiers, key))
             && action.is_possible(inspector)
         {
@@ -86,22 +92,23 @@ impl Action {
         }
     }
 
-    /// A button that shows `face`, or else its name.
+    /// A button that shows `icon`, or else its name.
     pub fn button(
         self,
         ui: &mut Ui,
-        face: Option<&str>,
+        icon: Option<&str>,
         inspector: &mut Inspector,
         world: &mut World,
     ) {
-        let button = egui::Button::new(face.map_or(self.name(), str::to_owned))
+        let button = egui::Button::new(icon.map_or(self.name(), str::to_owned))
             .min_size(egui::vec2(22.0, 0.0));
         let response = named(ui.add_enabled(self.is_possible(inspector), button), self.name());
-        let keys =
-            SHORTCUTS.iter().find(|it| it.0 == self).map(|it| KeyboardShortcut::new(it.1, it.2));
-        let keys =
-            keys.map(|keys| format!(" ({})", ui.ctx().format_shortcut(&keys))).unwrap_or_default();
-        if response.on_hover_text(self.name() + &keys).clicked() {
+        let mut tooltip = self.name();
+        if let Some(&(_, modifiers, key)) = SHORTCUTS.iter().find(|(action, ..)| *action == self) {
+            let keys = ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key));
+            tooltip = format!("{tooltip} ({keys})");
+        }
+        if response.on_hover_text(tooltip).clicked() {
             self.run(inspector, world);
         }
     }
@@ -109,7 +116,8 @@ impl Action {
     fn is_possible(self, inspector: &mut Inspector) -> bool {
         let part = inspector.part;
         let Some(document) = inspector.current() else { return false };
-        let (effect, is_effect) = (document.current.effect(), document.subject.entity().is_none());
+        let effect = document.current.effect();
+        let is_effect = document.subject.entity().is_none();
         let part = part.filter(|part| part.name(effect).is_some());
         match self {
             Self::Revert => document.is_unsaved(),
@@ -137,13 +145,13 @@ impl Action {
             Self::Undo => document.undo(),
             Self::Redo => document.redo(),
             Self::PlayOrPause | Self::Step | Self::Restart | Self::Stop => {
-                self.play(&session::players(document.subject, world), world);
+                self.play(&instances::effect_roots(document.subject, world), world);
             }
             _ => inspector.part = self.rearrange(part, document),
         }
     }
 
-    /// Returns the part that is then selected.
+    /// Adds, copies, moves or removes a part, and returns the part to select next.
     fn rearrange(self, part: Option<PartId>, document: &mut Document) -> Option<PartId> {
         let effect = document.current.effect();
         let (selected, edits) = match (self, part) {
@@ -156,33 +164,38 @@ impl Action {
                 (PartId { kind, index: index + 1 }, vec![Edit::MoveDown(kind.list(), index)])
             }
             (_, part) => {
-                document.edit(&[Edit::Remove(part?.kind.list(), part?.index)], false);
+                document.edit(&[Edit::Remove(part?.kind.list(), part?.index)]);
                 return None;
             }
         };
-        document.edit(&edits, false);
+        document.edit(&edits);
         Some(selected)
     }
 
-    fn play(self, players: &[Entity], world: &mut World) {
+    /// Applies a playback action to every instance. The first one decides between play and pause.
+    fn play(self, roots: &[Entity], world: &mut World) {
         let step = 1.0 / f64::from(world.resource::<MotesSettings>().step_rate.max(1));
-        let playing = |&player: &Entity| {
-            world.get::<Playback>(player).is_some_and(|it| it.state() != PlayState::Paused)
+        let playing = |&root: &Entity| {
+            world.get::<Playback>(root).is_some_and(|it| it.state() != PlayState::Paused)
         };
-        let was_playing = players.first().is_some_and(playing);
-        for &player in players {
-            let Some(mut playback) = world.get_mut::<Playback>(player) else { continue };
+        let was_playing = roots.first().is_some_and(playing);
+        for &root in roots {
+            let Some(mut playback) = world.get_mut::<Playback>(root) else { continue };
             match self {
                 Self::PlayOrPause if was_playing => playback.pause(),
                 Self::PlayOrPause => playback.play(),
                 Self::Restart if was_playing => playback.restart(),
                 Self::Stop => playback.stop(),
-                _ => {
-                    (self == Self::Restart).then(|| playback.restart());
+                Self::Restart => {
+                    playback.restart();
+                    playback.pause();
+                }
+                Self::Step => {
                     playback.pause();
                     let next = playback.time() + step;
-                    (self == Self::Step).then(|| playback.seek(next));
+                    playback.seek(next);
                 }
+                _ => debug_assert!(false, "{self:?} is not a playback action"),
             }
         }
     }

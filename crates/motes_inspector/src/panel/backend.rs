@@ -5,25 +5,28 @@ use bevy_egui::egui::Ui;
 use motes_core::effect::Backend;
 use motes_ecs::{BackendStatus, PlayState, Playback};
 
-/// A paused effect is simulated again up to its moment, and for at most this many seconds.
+/// After a switch, a paused effect is simulated again up to its time, or this many seconds if less.
 const MAX_REPLAY: f64 = 20.0;
 
-pub(super) fn show(ui: &mut Ui, players: &[Entity], world: &mut World) {
-    let Some(&status) = players.first().and_then(|&player| world.get::<BackendStatus>(player))
-    else {
+pub(super) fn show(ui: &mut Ui, roots: &[Entity], world: &mut World) {
+    let Some(&status) = roots.first().and_then(|&root| world.get::<BackendStatus>(root)) else {
         return;
     };
-    let is_switched = players.iter().any(|&player| world.get::<Backend>(player).is_some());
+    let is_switched = roots.iter().any(|&root| world.get::<Backend>(root).is_some());
     ui.horizontal(|ui| {
         ui.label("Runs on")
             .on_hover_text("For the running instances. The effect's `backend` is what is saved");
         for (backend, name) in [(Backend::Cpu, "CPU"), (Backend::Gpu, "GPU")] {
             if ui.selectable_label(status.running() == backend, name).clicked() {
-                players.iter().for_each(|&player| switch(world.entity_mut(player), backend));
+                for &root in roots {
+                    switch(world.entity_mut(root), backend);
+                }
             }
         }
         if is_switched && ui.small_button("As saved").clicked() {
-            players.iter().for_each(|&player| _ = world.entity_mut(player).remove::<Backend>());
+            for &root in roots {
+                world.entity_mut(root).remove::<Backend>();
+            }
         }
     });
     if let Some(why) = status.fallback() {
@@ -31,8 +34,8 @@ pub(super) fn show(ui: &mut Ui, players: &[Entity], world: &mut World) {
     }
 }
 
-fn switch(mut player: EntityWorldMut, backend: Backend) {
-    let playback = player.insert(backend).get_mut::<Playback>();
+fn switch(mut root: EntityWorldMut, backend: Backend) {
+    let playback = root.insert(backend).get_mut::<Playback>();
     if let Some(mut playback) = playback.filter(|it| it.state() == PlayState::Paused) {
         let time = playback.time().min(MAX_REPLAY);
         playback.seek(time);

@@ -1,57 +1,19 @@
-//! The questions that must be answered before anything is lost.
+//! The modal dialogs. Each function draws one, and returns the dialog to show in the next frame.
 
 use std::path::PathBuf;
 
 use bevy::{prelude::*, window::WindowCloseRequested};
-use bevy_egui::egui::{self, Ui};
+use bevy_egui::egui::{
+    self, Ui,
+    text::{CCursor, CCursorRange},
+};
 
 use super::actions;
 use crate::{
-    Inspector,
-    document::{Document, Subject, tidy},
+    document::{Document, normalize},
+    state::{Dialog, EFFECT_EXTENSION, Inspector, SaveAs},
     widgets::named,
 };
-
-const ENDING: &str = ".effect.ron";
-
-#[derive(Clone)]
-pub(crate) enum Dialog {
-    SaveAs(SaveAs),
-    /// A save has found a file that it has not seen.
-    Overwrite(Subject),
-    /// The file has changed, and so has the document.
-    Conflict(Subject),
-    Close(Entity),
-}
-
-#[derive(Clone)]
-pub(crate) struct SaveAs {
-    subject: Subject,
-    typed: String,
-    error: Option<String>,
-    is_new: bool,
-    /// The window that closes once nothing is unsaved.
-    closing: Option<Entity>,
-}
-
-impl Dialog {
-    pub(super) fn save_as(document: &Document) -> Self {
-        let stem =
-            document.title.replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "-");
-        let names = [stem.clone()].into_iter().chain((2..1000).map(|nth| format!("{stem}-{nth}")));
-        let free =
-            names.map(|name| document.folder.own.join(name + ENDING)).find(|path| !path.exists());
-        let free = free.unwrap_or_default();
-        let typed = free.strip_prefix(&document.folder.root).unwrap_or(&free).display().to_string();
-        Self::SaveAs(SaveAs {
-            subject: document.subject,
-            typed,
-            error: None,
-            is_new: true,
-            closing: None,
-        })
-    }
-}
 
 pub(super) fn show(context: &egui::Context, inspector: &mut Inspector, world: &mut World) {
     let Some(dialog) = inspector.dialog.take() else { return };
@@ -72,11 +34,15 @@ pub(super) fn show(context: &egui::Context, inspector: &mut Inspector, world: &m
 
 /// Shows a question's answers, and returns the one that was clicked.
 fn answer<const N: usize>(ui: &mut Ui, answers: [&'static str; N]) -> Option<&'static str> {
-    ui.horizontal(|ui| answers.map(|text| ui.button(text).clicked().then_some(text)))
-        .inner
-        .into_iter()
-        .flatten()
-        .next()
+    let mut clicked = None;
+    ui.horizontal(|ui| {
+        for text in answers {
+            if ui.button(text).clicked() {
+                clicked = Some(text);
+            }
+        }
+    });
+    clicked
 }
 
 fn save_as(ui: &mut Ui, document: &mut Document, mut state: SaveAs) -> Option<Dialog> {
@@ -85,26 +51,30 @@ fn save_as(ui: &mut Ui, document: &mut Document, mut state: SaveAs) -> Option<Di
     let field = named(field, "file name");
     if std::mem::take(&mut state.is_new) {
         field.request_focus();
+        // The name starts out selected, without its extension.
+        let stem_length = state.typed.chars().count().saturating_sub(EFFECT_EXTENSION.len());
+        let selection = CCursorRange::two(CCursor::new(0), CCursor::new(stem_length));
         let mut memory = egui::TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
-        let ends = [0, state.typed.chars().count().saturating_sub(ENDING.len())]
-            .map(egui::text::CCursor::new);
-        memory.cursor.set_char_range(Some(egui::text::CCursorRange::two(ends[0], ends[1])));
+        memory.cursor.set_char_range(Some(selection));
         memory.store(ui.ctx(), field.id);
     }
     let stem = state.typed.trim().trim_end_matches(".ron").trim_end_matches(".effect");
     let home = stem
         .strip_prefix("~/")
         .zip(std::env::home_dir())
-        .map(|(rest, home)| home.join(format!("{rest}{ENDING}")));
-    let path: PathBuf =
-        tidy(&home.unwrap_or_else(|| document.folder.root.join(format!("{stem}{ENDING}"))));
+        .map(|(rest, home)| home.join(format!("{rest}{EFFECT_EXTENSION}")));
+    let path: PathBuf = normalize(
+        &home.unwrap_or_else(|| document.folder.root.join(format!("{stem}{EFFECT_EXTENSION}"))),
+    );
     let is_named = !stem.is_empty() && !stem.ends_with(['/', '\\']);
     ui.weak(path.display().to_string());
     let replaces = path.exists() && document.path() != Some(&path);
     if replaces {
         ui.colored_label(ui.visuals().warn_fg_color, "A file of that name exists.");
     }
-    state.error.iter().for_each(|error| _ = ui.colored_label(ui.visuals().error_fg_color, error));
+    if let Some(error) = &state.error {
+        ui.colored_label(ui.visuals().error_fg_color, error);
+    }
 
     // Enter never replaces a file.
     let entered =
@@ -145,7 +115,9 @@ fn conflict(ui: &mut Ui, document: &mut Document) -> Option<Dialog> {
         "It also has unsaved edits here. If you load the other version, Undo brings yours back.",
     );
     let answer = answer(ui, ["Keep my edits", "Load the other version"]);
-    answer.inspect(|_| document.accept_change());
+    if answer.is_some() {
+        document.resolve_conflict();
+    }
     if answer == Some("Load the other version") {
         document.revert();
     }
@@ -163,10 +135,9 @@ fn close(
     ui.heading("Save before closing?");
     for document in &unsaved {
         ui.label(format!("{} has unsaved edits.", document.title));
-        document
-            .notice
-            .iter()
-            .for_each(|why| _ = ui.colored_label(ui.visuals().error_fg_color, why));
+        if let Some(notice) = &document.notice {
+            ui.colored_label(ui.visuals().error_fg_color, notice);
+        }
     }
     match answer(ui, ["Save all", "Discard edits", "Cancel"]) {
         Some("Cancel") => None,
@@ -180,7 +151,7 @@ fn close(
         }
         None if !unsaved.is_empty() => Some(Dialog::Close(window)),
         _ => {
-            inspector.claim.may_close = true;
+            inspector.capture.may_close = true;
             world.write_message(WindowCloseRequested { window });
             None
         }

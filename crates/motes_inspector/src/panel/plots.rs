@@ -1,14 +1,11 @@
-//! What every effect together has cost over the last frames.
+//! Plots of the particle count and the stage times of all effects, over the last frames.
 
 use bevy::prelude::*;
 use bevy_egui::egui::{Color32, RichText, Ui};
 use egui_plot::{Line, Plot, PlotPoints};
 use motes_render::DrawStats;
 
-use crate::{
-    Inspector,
-    history::{History, Sample},
-};
+use crate::state::{FrameStats, Inspector, StatsHistory};
 
 const STAGES: [(&str, Color32); 6] = [
     ("spawn", Color32::from_rgb(240, 190, 80)),
@@ -20,10 +17,11 @@ const STAGES: [(&str, Color32); 6] = [
 ];
 
 pub(super) fn show(ui: &mut Ui, inspector: &Inspector, world: &World, height: f32) {
-    let (history, accent) = (&inspector.history, ui.visuals().hyperlink_color);
-    let Sample { live, dropped, stages } = history.latest();
+    let history = &inspector.stats;
+    let accent = ui.visuals().hyperlink_color;
+    let FrameStats { live, dropped, stages } = history.latest();
     let draw_calls = world.get_resource::<DrawStats>().map_or(0, |stats| stats.draw_calls);
-    let line = |name: &str, value: &dyn Fn(&Sample) -> f64| {
+    let line = |name: &str, value: &dyn Fn(&FrameStats) -> f64| {
         let points = history
             .frames
             .iter()
@@ -53,11 +51,14 @@ pub(super) fn show(ui: &mut Ui, inspector: &Inspector, world: &World, height: f3
         let lines = STAGES
             .iter()
             .enumerate()
-            .map(|(nth, it)| line(it.0, &|sample| sample.stages[nth]).color(it.1));
+            .map(|(stage, &(name, color))| line(name, &|frame| frame.stages[stage]).color(color));
         plot(ui, "stages", height, lines.collect());
     };
     if ui.available_width() > 600.0 {
-        ui.columns_const(|[left, right]| (counts(left), times(right)));
+        ui.columns_const(|[left, right]| {
+            counts(left);
+            times(right);
+        });
     } else {
         counts(ui);
         times(ui);
@@ -68,7 +69,7 @@ fn plot(ui: &mut Ui, name: &str, height: f32, lines: Vec<Line>) {
     Plot::new(name)
         .height(height.max(20.0))
         .min_size([20.0, 20.0].into())
-        .include_x(-(History::LENGTH as f64))
+        .include_x(-(StatsHistory::LENGTH as f64))
         .include_y(0.0)
         .show_axes(false)
         .show_grid(false)
@@ -77,5 +78,9 @@ fn plot(ui: &mut Ui, name: &str, height: f32, lines: Vec<Line>) {
         .allow_zoom(false)
         .allow_scroll(false)
         .allow_boxed_zoom(false)
-        .show(ui, |plot| lines.into_iter().for_each(|line| plot.line(line)));
+        .show(ui, |plot| {
+            for line in lines {
+                plot.line(line);
+            }
+        });
 }

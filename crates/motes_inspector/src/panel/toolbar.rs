@@ -1,4 +1,4 @@
-//! The top of the column: the file, its history, and what is wrong with it.
+//! The top of the column, with the effect's name, the save and undo buttons, and any errors.
 
 use bevy::{
     asset::{AssetLoadError, LoadState},
@@ -7,19 +7,19 @@ use bevy::{
 use bevy_egui::egui::{self, RichText, Ui};
 
 use super::actions::Action;
-use crate::{Inspector, document::Subject};
+use crate::{document::Subject, state::Inspector};
 
 pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
     ui.horizontal(|ui| {
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            for (action, face) in [
+            for (action, icon) in [
                 (Action::Redo, Some("⮫")),
                 (Action::Undo, Some("⮪")),
                 (Action::Revert, None),
                 (Action::SaveAs, None),
                 (Action::Save, None),
             ] {
-                action.button(ui, face, inspector, world);
+                action.button(ui, icon, inspector, world);
             }
             let Some(document) = inspector.current() else { return };
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {

@@ -4,26 +4,32 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui};
 use motes_ecs::{PlayState, Playback};
 
-use super::actions::Action;
-use crate::{GizmoMode, Inspector, session, widgets::named};
+use super::{actions::Action, backend};
+use crate::{
+    instances,
+    state::{GizmoMode, Inspector},
+    widgets::named,
+};
 
 pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
-    let players =
-        inspector.selected.map(|subject| session::players(subject, world)).unwrap_or_default();
-    let first = players.first().and_then(|&player| world.get::<Playback>(player)).cloned();
+    let roots = inspector
+        .selected
+        .map(|subject| instances::effect_roots(subject, world))
+        .unwrap_or_default();
+    let first = roots.first().and_then(|&root| world.get::<Playback>(root)).cloned();
     let mut changes: Vec<Box<dyn Fn(&mut Playback)>> = Vec::new();
     let shown = first.clone().unwrap_or_default();
 
     ui.add_enabled_ui(first.is_some(), |ui| {
         ui.horizontal(|ui| {
-            let face = if shown.state() == PlayState::Paused { "▶" } else { "⏸" };
-            for (action, face) in [
+            let icon = if shown.state() == PlayState::Paused { "▶" } else { "⏸" };
+            for (action, icon) in [
                 (Action::Restart, "⏮"),
-                (Action::PlayOrPause, face),
+                (Action::PlayOrPause, icon),
                 (Action::Step, "⏭"),
                 (Action::Stop, "⏹"),
             ] {
-                action.button(ui, Some(face), inspector, world);
+                action.button(ui, Some(icon), inspector, world);
             }
             if let Some(time) = timeline(ui, shown.time()) {
                 changes.push(Box::new(move |playback| {
@@ -50,7 +56,8 @@ pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
                 .checkbox(&mut fixed, "Seed")
                 .on_hover_text("With a seed, it plays the same way every time");
             let drag = egui::DragValue::new(&mut seed).speed(0.05).update_while_editing(false);
-            if switch.changed() | named(ui.add_enabled(fixed, drag), "playback seed").changed() {
+            let seed_box = named(ui.add_enabled(fixed, drag), "playback seed");
+            if switch.changed() || seed_box.changed() {
                 changes.push(Box::new(move |playback| playback.seed = fixed.then_some(seed)));
             }
         });
@@ -63,15 +70,14 @@ pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
         });
         named(menu.response, "gizmos");
     });
-    super::backend::show(ui, &players, world);
+    backend::show(ui, &roots, world);
 
-    for (change, &player) in
-        changes.iter().flat_map(|change| players.iter().map(move |it| (change, it)))
-    {
-        world
-            .get_mut::<Playback>(player)
-            .into_iter()
-            .for_each(|mut playback| change(&mut playback));
+    for &root in &roots {
+        if let Some(mut playback) = world.get_mut::<Playback>(root) {
+            for change in &changes {
+                change(&mut playback);
+            }
+        }
     }
 }
 
@@ -91,7 +97,8 @@ fn timeline(ui: &mut Ui, now: f64) -> Option<f64> {
     named(end, "timeline length").on_hover_text("The seconds that the timeline spans");
     ui.data_mut(|data| data.insert_temp(id, length));
 
-    // A pointer that rests on the timeline asks once, since a step may not land exactly there.
+    // A pointer that is held still seeks only once. The effect stops at a whole step, so the slider
+    // would otherwise report a change in every frame.
     let last = ui.data_mut(|data| data.remove_temp::<f64>(slider.id));
     if slider.is_pointer_button_down_on() {
         ui.data_mut(|data| data.insert_temp(slider.id, time));

@@ -5,17 +5,16 @@ use bevy_egui::egui::{self, RichText, Ui};
 use motes_core::{Particles, effect::Effect};
 use motes_ecs::{EffectAsset, EffectPart, ParticleEffect};
 
-use super::{actions::Action, heading};
+use super::actions::Action;
 use crate::{
-    Inspector,
-    document::{self, Subject},
-    mute::{AnyPart, Channel},
-    parts::{Kind, PartId},
-    session,
-    widgets::named,
+    document::Subject,
+    instances::{self, AnyPart},
+    parts::{PartId, PartKind},
+    state::{Inspector, PartKey},
+    widgets::{heading, named},
 };
 
-/// Of more effects or entities than this, the rest are only counted.
+/// The most effects and entities that are listed. The rest are only counted.
 const MAX_ROWS: usize = 200;
 const HEIGHT: f32 = 148.0;
 
@@ -25,13 +24,13 @@ fn subjects(inspector: &Inspector, world: &mut World) -> Vec<(Subject, usize)> {
         world.query::<&ParticleEffect>().iter(world).map(|it| it.0.id()).collect();
     assets.retain(|id| *id != AssetId::default());
     assets.sort();
-    let mut loose: Vec<Entity> =
+    let mut from_code: Vec<Entity> =
         world.query_filtered::<Entity, (AnyPart, Without<EffectPart>)>().iter(world).collect();
-    loose.sort_by_key(|entity| entity.index());
+    from_code.sort_by_key(|entity| entity.index());
 
     let effects = assets.chunk_by(|a, b| a == b).map(|same| (Subject::Asset(same[0]), same.len()));
     let mut all: Vec<_> =
-        effects.chain(loose.into_iter().map(|it| (Subject::Entity(it), 1))).collect();
+        effects.chain(from_code.into_iter().map(|it| (Subject::Entity(it), 1))).collect();
     let kept = inspector
         .documents
         .iter()
@@ -44,7 +43,8 @@ fn subjects(inspector: &Inspector, world: &mut World) -> Vec<(Subject, usize)> {
     all
 }
 
-pub(super) fn choose_first(inspector: &mut Inspector, world: &mut World) {
+/// Selects the first subject if none is selected, and deselects a part that no longer exists.
+pub(super) fn fix_selection(inspector: &mut Inspector, world: &mut World) {
     if inspector.selected.is_none() {
         inspector.selected = subjects(inspector, world).first().map(|(subject, _)| *subject);
     }
@@ -58,29 +58,31 @@ pub(super) fn choose_first(inspector: &mut Inspector, world: &mut World) {
 }
 
 fn parts(effect: &Effect) -> Vec<(PartId, String)> {
-    let of_kind = |kind: Kind| {
+    let of_kind = |kind: PartKind| {
         kind.names(effect)
             .into_iter()
             .enumerate()
             .map(move |(index, name)| (PartId { kind, index }, name))
     };
-    Kind::ALL.into_iter().flat_map(of_kind).collect()
+    PartKind::ALL.into_iter().flat_map(of_kind).collect()
 }
 
 pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
     ui.horizontal(|ui| {
         ui.label(heading(ui, "Effects"));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            for (action, face) in [
+            for (action, icon) in [
                 (Action::Remove, "🗑"),
                 (Action::MoveDown, "⬇"),
                 (Action::MoveUp, "⬆"),
                 (Action::Duplicate, "🗐"),
             ] {
-                action.button(ui, Some(face), inspector, world);
+                action.button(ui, Some(icon), inspector, world);
             }
             ui.menu_button("Add part", |ui| {
-                Kind::ALL.map(|kind| Action::Add(kind).button(ui, None, inspector, world))
+                for kind in PartKind::ALL {
+                    Action::Add(kind).button(ui, None, inspector, world);
+                }
             });
         });
     });
@@ -91,14 +93,15 @@ pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
         for &(subject, count) in all.iter().take(MAX_ROWS) {
             ui.push_id(subject, |ui| subject_rows(ui, subject, count, inspector, world));
         }
-        match all.len() {
-            0 => _ = ui.weak("Nothing is playing."),
-            count if count > MAX_ROWS => _ = ui.weak(format!("and {} more", count - MAX_ROWS)),
-            _ => {}
+        if all.is_empty() {
+            ui.weak("Nothing is playing.");
+        } else if all.len() > MAX_ROWS {
+            ui.weak(format!("and {} more", all.len() - MAX_ROWS));
         }
     });
 }
 
+/// Draws the row of a subject that has `count` instances, and the rows of its parts if it is selected.
 fn subject_rows(
     ui: &mut Ui,
     subject: Subject,
@@ -106,18 +109,20 @@ fn subject_rows(
     inspector: &mut Inspector,
     world: &mut World,
 ) {
-    let (document, is_selected) =
-        (inspector.document(subject), inspector.selected == Some(subject));
-    let title = document.map_or_else(|| document::title_of(subject, world), |it| it.title.clone());
+    let document = inspector.document(subject);
+    let is_selected = inspector.selected == Some(subject);
+    let title = document.map_or_else(|| subject.title(world), |it| it.title.clone());
     let mark = if document.is_some_and(|it| it.is_unsaved()) { "• " } else { "" };
-    let is_broken = matches!(subject, Subject::Asset(id) if world.resource::<Assets<EffectAsset>>().get(id).is_none_or(|it| it.error().is_some()));
+    let assets = world.resource::<Assets<EffectAsset>>();
     let note = match (subject, count) {
         (_, 0) => "not playing".to_owned(),
         (Subject::Entity(entity), _) => {
-            let kind = Kind::ALL.into_iter().find(|kind| kind.is_on(world.entity(entity)));
-            format!("{} from code", kind.map(Kind::noun).unwrap_or_default())
+            let kind = PartKind::ALL.into_iter().find(|kind| kind.is_on(world.entity(entity)));
+            format!("{} from code", kind.map(PartKind::noun).unwrap_or_default())
         }
-        _ if is_broken => "⚠".to_owned(),
+        (Subject::Asset(id), _) if assets.get(id).is_none_or(|asset| asset.error().is_some()) => {
+            "⚠".to_owned()
+        }
         (_, 1) => String::new(),
         _ => format!("×{count}"),
     };
@@ -126,40 +131,35 @@ fn subject_rows(
     let text = RichText::new(format!("{mark}{title}")).strong();
     let button = egui::Button::selectable(is_selected && inspector.part.is_none(), text)
         .right_text(RichText::new(note).weak());
-    if named(
-        ui.add_sized([ui.available_width() - 12.0, 18.0], button.truncate()),
-        format_args!("select {title}"),
-    )
-    .clicked()
-    {
-        (inspector.selected, inspector.part) = (Some(subject), None);
+    let button = ui.add_sized([ui.available_width() - 12.0, 18.0], button.truncate());
+    if named(button, format_args!("select {title}")).clicked() {
+        inspector.selected = Some(subject);
+        inspector.part = None;
     }
 
-    let players = if is_selected { session::players(subject, world) } else { Vec::new() };
+    let roots = if is_selected { instances::effect_roots(subject, world) } else { Vec::new() };
     for (part, name) in listed {
-        let entities =
-            players.iter().filter_map(|&player| session::part_entity(player, part, world));
+        let entities = roots.iter().filter_map(|&root| instances::part_entity(root, part, world));
         let live: usize =
             entities.filter_map(|entity| world.get::<Particles>(entity)).map(Particles::live).sum();
-        let note = if part.kind == Kind::Emitter { live.to_string() } else { part.kind.noun() };
-        let channel = (
-            subject,
-            part.kind,
-            if subject.entity().is_some() { String::new() } else { name.clone() },
-        );
+        let note = if part.kind == PartKind::Emitter { live.to_string() } else { part.kind.noun() };
+        let key_name = if subject.entity().is_some() { String::new() } else { name.clone() };
+        let key = PartKey { subject, kind: part.kind, name: key_name };
         let name = if subject.entity().is_some() { part.kind.noun() } else { name };
-        ui.horizontal(|ui| part_row(ui, (part, &name, note), channel, inspector));
+        ui.horizontal(|ui| part_row(ui, part, &name, note, key, inspector));
     }
 }
 
 fn part_row(
     ui: &mut Ui,
-    (part, name, note): (PartId, &str, String),
-    channel: Channel,
+    part: PartId,
+    name: &str,
+    note: String,
+    key: PartKey,
     inspector: &mut Inspector,
 ) {
     ui.add_space(12.0);
-    let text = if inspector.mixer.silences(&channel) {
+    let text = if inspector.mutes.silences(&key) {
         RichText::new(name).weak()
     } else {
         RichText::new(name)
@@ -169,14 +169,14 @@ fn part_row(
     if named(button, format_args!("select {name}")).clicked() {
         inspector.part = Some(part);
     }
-    for (word, set) in [("Mute", &mut inspector.mixer.muted), ("Solo", &mut inspector.mixer.soloed)]
+    for (word, set) in [("Mute", &mut inspector.mutes.muted), ("Solo", &mut inspector.mutes.soloed)]
     {
-        let switch = ui
-            .add_sized([20.0, 18.0], egui::Button::selectable(set.contains(&channel), &word[..1]));
+        let switch =
+            ui.add_sized([20.0, 18.0], egui::Button::selectable(set.contains(&key), &word[..1]));
         if named(switch, format_args!("{word} {name}")).on_hover_text(word).clicked()
-            && !set.remove(&channel)
+            && !set.remove(&key)
         {
-            set.insert(channel.clone());
+            set.insert(key.clone());
         }
     }
 }

@@ -4,9 +4,14 @@ use bevy::prelude::{Color, ColorToComponents, ColorToPacked, LinearRgba, Srgba};
 use bevy_egui::egui::{self, Color32, Ui, color_picker, ecolor::Hsva};
 use motes_core::setting::Quantity;
 
-use super::{Editor, Field, line, named, number::Digits, slider};
+use super::{
+    controls::{named, text_line},
+    editor::{Editor, Field},
+    slider::{Digits, Slider},
+};
 
-/// A colour that a screen can show, and the factor of at least 1 that brings it back.
+/// Splits a colour into sRGB bytes that a screen can show, and an intensity of at least 1 that
+/// multiplies them in linear light.
 fn split(color: Color) -> ([u8; 4], f32) {
     let light = color.to_linear();
     let intensity = light.to_vec3().max_element().max(1.0);
@@ -15,6 +20,7 @@ fn split(color: Color) -> ([u8; 4], f32) {
     (shown.to_u8_array(), format!("{intensity:.2e}").parse().unwrap_or(intensity))
 }
 
+/// The inverse of [`split`].
 fn join(shown: [u8; 4], intensity: f32) -> Color {
     let shown = Srgba::from_u8_array(shown);
     if intensity == 1.0 {
@@ -33,19 +39,21 @@ pub(super) fn swatch(color: Color) -> Color32 {
 impl Editor<'_> {
     pub(super) fn color(&mut self, ui: &mut Ui, field: &Field, color: &mut Color) {
         self.row(ui, field, color, |editor, ui, color| {
-            let (name, (shown, intensity)) = (field.path.to_string(), split(*color));
+            let name = field.path.to_string();
+            let (shown, intensity) = split(*color);
             let picked = picker(ui, &name, shown);
             let is_light = field.quantity == Quantity::LIGHT;
             let hex = Srgba::from_u8_array(shown).to_hex().to_lowercase();
-            let typed = line(ui, &name, &hex, if is_light { 84.0 } else { ui.available_width() });
+            let typed =
+                text_line(ui, &name, &hex, if is_light { 84.0 } else { ui.available_width() });
             let typed = typed.and_then(|hex| Srgba::hex(hex.trim()).ok()).map(Srgba::to_u8_array);
             let mut new = picked.or(typed).map(|shown| join(shown, intensity));
             if is_light {
-                let mut factor = Quantity::LIGHT;
-                (factor.unit, factor.min, factor.max) = ("×", 1.0, 1000.0);
-                let (name, width) = (format!("{name} intensity"), ui.available_width());
+                let quantity = Quantity { unit: "×", min: 1.0, max: 1000.0, ..Quantity::LIGHT };
+                let slider =
+                    Slider { value: intensity, digits: Digits::Any, range: 1.0..=50.0, quantity };
                 let (response, given) =
-                    slider(ui, &name, (intensity, Digits::Any), (1.0..=50.0, factor), width);
+                    slider.show(ui, &format!("{name} intensity"), ui.available_width());
                 response.on_hover_text("Intensity. Above 1 it blooms, on an HDR camera.");
                 new = new.or(given.map(|intensity| join(shown, intensity)));
             }
@@ -62,7 +70,8 @@ fn picker(ui: &mut Ui, name: &str, shown: [u8; 4]) -> Option<[u8; 4]> {
         let [r, g, b] = hsva.to_srgb();
         [r, g, b, (hsva.a.abs() * 255.0).round() as u8]
     };
-    let ([r, g, b, a], id) = (shown, ui.id().with("hue"));
+    let [r, g, b, a] = shown;
+    let id = ui.id().with("hue");
     let kept = ui.data(|data| data.get_temp(id)).filter(|hsva| bytes(*hsva) == shown);
     let mut hsva = kept.unwrap_or(Hsva { a: f32::from(a) / 255.0, ..Hsva::from_srgb([r, g, b]) });
     ui.spacing_mut().interact_size = egui::vec2(34.0, 18.0);

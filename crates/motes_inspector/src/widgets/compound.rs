@@ -1,44 +1,92 @@
-//! Settings that are made of others: groups, choices and lists.
+//! Chooses the widget for a setting, and draws those that hold others: groups, choices and lists.
 
+use bevy::prelude::{Color, Vec2, Vec3};
 use bevy_egui::egui::{self, Ui};
 use motes_core::{
-    Edit,
+    Picture, Wgsl,
+    effect::{MotesLayers, OverLife, Value},
     setting::{self, FieldPath, Form, Quantity, Setting, Step, reference::prose},
 };
 
-use super::{Editor, Field, Role, named};
+use super::{
+    controls::named,
+    editor::{Editor, Field, Role},
+};
+use crate::draft::Edit;
 
-/// A longer list is shown so many items at a time.
+/// The most items of a list that are shown at a time.
 const PAGE: usize = 50;
 
 impl Editor<'_> {
+    /// Shows a setting of any type.
+    fn show(&mut self, ui: &mut Ui, field: &Field, setting: &mut dyn Setting) {
+        self.with_error(ui, field, |editor, ui| editor.dispatch(ui, field, setting));
+    }
+
+    fn dispatch(&mut self, ui: &mut Ui, field: &Field, setting: &mut dyn Setting) {
+        macro_rules! by_type {
+            ($($type:ty => $widget:ident,)+) => {
+                $(if let Some(value) = setting.as_mut::<$type>() {
+                    return self.$widget(ui, field, value);
+                })+
+            };
+        }
+        by_type! {
+            f32 => real,
+            u32 => whole,
+            bool => switch,
+            Vec2 => vector,
+            Vec3 => vector,
+            (f32, f32) => vector,
+            Value => value,
+            String => text,
+            Color => color,
+            OverLife<f32> => curve,
+            OverLife<Color> => gradient,
+            Picture => picture,
+            Wgsl => shader,
+            MotesLayers => layers,
+        }
+        match setting.form() {
+            Form::Choice(_) => self.choice(ui, field, setting),
+            Form::List(_) => self.list(ui, field, setting),
+            Form::Group | Form::Tuple | Form::Wrapper(_) => self.group(ui, field, setting),
+            Form::Leaf => {
+                ui.label(format!("no widget for {}", field.path));
+            }
+        }
+    }
+
     /// Shows those of a group's fields that are `wanted`.
     pub fn fields(
         &mut self,
         ui: &mut Ui,
-        (path, quantity): (&FieldPath, Quantity),
+        path: &FieldPath,
+        quantity: Quantity,
         group: &mut dyn Setting,
         wanted: &dyn Fn(&str) -> bool,
     ) {
         if let Form::Wrapper(inner) = group.form() {
-            return self.fields(ui, (path, quantity), inner, wanted);
+            return self.fields(ui, path, quantity, inner, wanted);
         }
         let is_named = matches!(group.form(), Form::Group);
-        let (manual, mut defaults) = (group.fresh(), group.defaults().into_iter());
+        // The group is borrowed while it is visited, so the help texts come from a copy.
+        let copy = group.fresh();
+        let mut defaults = group.defaults().into_iter();
         group.visit(&mut |step, own, part| {
             let role = defaults.next().filter(|_| is_named).map_or(Role::Fixed, Role::Named);
             if let Step::Field(name) = step
                 && wanted(name)
             {
-                let (label, help) =
-                    (name.replace('_', " "), prose(manual.help(name).unwrap_or_default()));
+                let label = name.replace('_', " ");
+                let help = prose(copy.help(name).unwrap_or_default());
                 let quantity = own.unwrap_or(quantity);
                 self.show(ui, &Field { path: path.join(step), label, help, quantity, role }, part);
             }
         });
     }
 
-    pub(super) fn group(&mut self, ui: &mut Ui, field: &Field, group: &mut dyn Setting) {
+    fn group(&mut self, ui: &mut Ui, field: &Field, group: &mut dyn Setting) {
         let is_big = matches!(group.form(), Form::Wrapper(_));
         let starts_open = match &field.role {
             Role::Named(default) => !group.same(&**default),
@@ -47,18 +95,19 @@ impl Editor<'_> {
         };
         self.folding(
             ui,
-            (field, group),
+            field,
+            group,
             starts_open && !is_big,
             |_, ui, group, open| {
                 if !*open && !is_big {
                     summary(ui, &setting::write(group, field.quantity));
                 }
             },
-            |editor, ui, group| editor.fields(ui, (&field.path, field.quantity), group, &|_| true),
+            |editor, ui, group| editor.fields(ui, &field.path, field.quantity, group, &|_| true),
         );
     }
 
-    pub(super) fn choice(&mut self, ui: &mut Ui, field: &Field, setting: &mut dyn Setting) {
+    fn choice(&mut self, ui: &mut Ui, field: &Field, setting: &mut dyn Setting) {
         let mut picked = None;
         self.row(ui, field, setting, |_, ui, setting| {
             let Form::Choice(choice) = setting.form() else { return };
@@ -68,7 +117,9 @@ impl Editor<'_> {
                 for (index, (name, help)) in options.iter().enumerate() {
                     let option =
                         ui.selectable_label(*name == chosen, *name).on_hover_text(prose(help));
-                    picked = picked.or((option.clicked() && *name != chosen).then_some(index));
+                    if option.clicked() && *name != chosen {
+                        picked = Some(index);
+                    }
                 }
             });
             named(shown.response, &field.path);
@@ -77,7 +128,7 @@ impl Editor<'_> {
         if let Some(index) = picked {
             let old = choice.chosen().1.map(|held| held.boxed());
             choice.choose(index);
-            // Between options that hold the same group, as `OnDeath` and `OnHit` do, it carries over.
+            // If both options hold the same type of group, as `OnDeath` and `OnHit` do, its values stay.
             if let Some((held, old)) = choice.chosen().1.zip(old)
                 && matches!(held.form(), Form::Group)
             {
@@ -92,18 +143,19 @@ impl Editor<'_> {
         let inner = Field { help: help.unwrap_or_default(), ..field.part(Step::Held, "") };
         ui.indent("held", |ui| match held.form() {
             Form::Group => {
-                self.fields(ui, (&inner.path, inner.quantity), held, &|_| true);
-                self.explain(ui, &inner.path);
+                self.fields(ui, &inner.path, inner.quantity, held, &|_| true);
+                self.show_error(ui, &inner.path);
             }
             _ => self.show(ui, &inner, held),
         });
     }
 
-    pub(super) fn list(&mut self, ui: &mut Ui, field: &Field, list: &mut dyn Setting) {
+    fn list(&mut self, ui: &mut Ui, field: &Field, list: &mut dyn Setting) {
         let count = if let Form::List(list) = list.form() { list.count() } else { 0 };
         self.folding(
             ui,
-            (field, list),
+            field,
+            list,
             count <= 8,
             |editor, ui, list, open| {
                 *open |= editor.add_button(ui, field, list, count);
@@ -113,13 +165,7 @@ impl Editor<'_> {
         );
     }
 
-    pub(super) fn items(
-        &mut self,
-        ui: &mut Ui,
-        field: &Field,
-        list: &mut dyn Setting,
-        count: usize,
-    ) {
+    fn items(&mut self, ui: &mut Ui, field: &Field, list: &mut dyn Setting, count: usize) {
         let id = ui.id().with("page");
         let mut first =
             ui.data(|data| data.get_temp(id)).unwrap_or(0).min(count.saturating_sub(PAGE));
@@ -140,7 +186,8 @@ impl Editor<'_> {
         });
     }
 
-    /// Adds a default item, or offers each kind if the items are choices. Returns whether it has.
+    /// The button that adds a default item, or a menu of the options if the items are choices.
+    /// Returns whether an item was added.
     fn add_button(
         &mut self,
         ui: &mut Ui,
@@ -171,10 +218,9 @@ impl Editor<'_> {
                 _ => {
                     let offer = |ui: &mut Ui| {
                         for (index, (name, help)) in options.iter().enumerate() {
-                            ui.button(*name)
-                                .on_hover_text(prose(help))
-                                .clicked()
-                                .then(|| add(Some(index)));
+                            if ui.button(*name).on_hover_text(prose(help)).clicked() {
+                                add(Some(index));
+                            }
                         }
                     };
                     ui.menu_button("Add", offer).response
@@ -189,6 +235,7 @@ impl Editor<'_> {
     }
 }
 
+/// The start of a folded group's text, on one line.
 fn summary(ui: &mut Ui, text: &str) {
     let text: Vec<&str> = text.trim_start_matches('(').split_whitespace().take(20).collect();
     let text = text.join(" ");

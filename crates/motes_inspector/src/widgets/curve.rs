@@ -3,12 +3,16 @@
 use bevy::prelude::{Color, ColorToPacked, Srgba};
 use bevy_egui::egui::{self, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 use motes_core::{
-    Edit,
     effect::OverLife,
     setting::{self, Quantity, Setting, Step},
 };
 
-use super::{Editor, Field, color::swatch, named};
+use super::{
+    color::swatch,
+    controls::named,
+    editor::{Editor, Field},
+};
+use crate::draft::Edit;
 
 const HINT: &str = "Drag a key. Double-click to add one, and right-click one to remove it.";
 
@@ -22,9 +26,14 @@ trait Graph: Setting + Copy + Default + PartialEq {
     /// How high its key stands. `None` if keys move only sideways.
     fn height(self) -> Option<f32>;
 
+    /// Paints the graph in `area`. `place` gives the point for a fraction of life and a height.
     fn paint(keys: &OverLife<Self>, ui: &Ui, place: &dyn Fn(f32, f32) -> Pos2, area: Rect);
 
+    /// The colour of a key's handle.
     fn fill(self, ui: &Ui) -> egui::Color32;
+
+    /// Shows the row that edits a key's value.
+    fn show_row(&mut self, editor: &mut Editor, ui: &mut Ui, field: &Field);
 }
 
 impl Graph for f32 {
@@ -53,6 +62,10 @@ impl Graph for f32 {
     fn fill(self, ui: &Ui) -> egui::Color32 {
         ui.visuals().hyperlink_color
     }
+
+    fn show_row(&mut self, editor: &mut Editor, ui: &mut Ui, field: &Field) {
+        editor.real(ui, field, self);
+    }
 }
 
 impl Graph for Color {
@@ -70,6 +83,7 @@ impl Graph for Color {
 
     fn paint(keys: &OverLife<Self>, ui: &Ui, _: &dyn Fn(f32, f32) -> Pos2, area: Rect) {
         let mut mesh = egui::Mesh::default();
+        // A checkerboard behind the gradient shows its alpha.
         for (column, row) in
             (0..(area.width() / 6.0) as u32).flat_map(|x| (0..3).map(move |y| (x, y)))
         {
@@ -100,6 +114,10 @@ impl Graph for Color {
     fn fill(self, _: &Ui) -> egui::Color32 {
         swatch(bevy::color::Alpha::with_alpha(&self, 1.0))
     }
+
+    fn show_row(&mut self, editor: &mut Editor, ui: &mut Ui, field: &Field) {
+        editor.color(ui, field, self);
+    }
 }
 
 fn hundredths(number: f32) -> f32 {
@@ -115,6 +133,7 @@ impl Editor<'_> {
         self.keyed(ui, field, keys, [Color::WHITE, Color::srgba(1.0, 1.0, 1.0, 0.0)]);
     }
 
+    /// Shows the row, the graph and the chosen key. `start` holds the values of the first two keys.
     fn keyed<T: Graph>(
         &mut self,
         ui: &mut Ui,
@@ -138,18 +157,18 @@ impl Editor<'_> {
         ui.indent("keys", |ui| {
             self.graph(ui, field, keys, &mut chosen);
             let index = chosen.min(keys.0.len() - 1);
-            let (key, (mut at, mut value)) = (field.part(Step::Index(index), ""), keys.0[index]);
-            let help = "Where the chosen key is, from 0 to 1.".to_owned();
-            self.show(
-                ui,
-                &Field {
-                    quantity: Quantity::FRACTION,
-                    help,
-                    ..key.part(Step::Field("at"), "key at")
-                },
-                &mut at,
-            );
-            self.show(ui, &key.part(Step::Field("value"), "key value"), &mut value);
+            let key = field.part(Step::Index(index), "");
+            let (mut at, mut value) = keys.0[index];
+            let at_field = Field {
+                quantity: Quantity::FRACTION,
+                help: "Where the chosen key is, from 0 to 1.".to_owned(),
+                ..key.part(Step::Field("at"), "key at")
+            };
+            self.with_error(ui, &at_field, |editor, ui| editor.real(ui, &at_field, &mut at));
+            let value_field = key.part(Step::Field("value"), "key value");
+            self.with_error(ui, &value_field, |editor, ui| {
+                value.show_row(editor, ui, &value_field)
+            });
         });
         ui.data_mut(|data| data.insert_temp(id, chosen));
     }
@@ -161,22 +180,22 @@ impl Editor<'_> {
         keys: &OverLife<T>,
         chosen: &mut usize,
     ) {
-        let (outer, ground) =
+        let (outer, background) =
             ui.allocate_exact_size(vec2(ui.available_width() - 22.0, T::HEIGHT), Sense::CLICK);
-        let ground = named(ground, &field.path).on_hover_text(HINT);
+        let background = named(background, &field.path).on_hover_text(HINT);
         let area = outer.shrink2(vec2(6.0, 5.0));
 
         // The scale holds still during a drag, or the key would run away from the pointer.
         let peak = keys.0.iter().filter_map(|key| key.1.height()).fold(1.0, f32::max);
         let held = ui
-            .data(|data| data.get_temp(ground.id))
+            .data(|data| data.get_temp(background.id))
             .filter(|_| ui.input(|it| it.pointer.any_down()));
         let top: f32 = held.unwrap_or(1.25 * peak);
-        ui.data_mut(|data| data.insert_temp(ground.id, top));
+        ui.data_mut(|data| data.insert_temp(background.id, top));
         let place = |at: f32, height: f32| {
             area.lerp_inside([at.clamp(0.0, 1.0), 1.0 - (height / top).clamp(0.0, 1.0)])
         };
-        let read = |point: Pos2| {
+        let from_screen = |point: Pos2| {
             let across = (point.x - area.left()) / area.width();
             (
                 hundredths(across.clamp(0.0, 1.0)),
@@ -187,15 +206,17 @@ impl Editor<'_> {
         T::paint(keys, ui, &place, area);
 
         for (index, &(at, value)) in keys.0.iter().enumerate() {
-            let (center, key) =
-                (place(at, value.height().unwrap_or(0.0)), field.path.join(Step::Index(index)));
+            let center = place(at, value.height().unwrap_or(0.0));
+            let key = field.path.join(Step::Index(index));
             let handle = ui.interact(
                 Rect::from_center_size(center, vec2(14.0, 14.0)),
-                ground.id.with(index),
+                background.id.with(index),
                 Sense::CLICK | Sense::DRAG,
             );
             let handle = named(handle, &key);
-            *chosen = if handle.is_pointer_button_down_on() { index } else { *chosen };
+            if handle.is_pointer_button_down_on() {
+                *chosen = index;
+            }
             let outline = if index == *chosen {
                 ui.visuals().strong_text_color()
             } else {
@@ -211,7 +232,7 @@ impl Editor<'_> {
             if handle.secondary_clicked() {
                 self.edits.push(Edit::Remove(field.path.clone(), index));
             } else if let Some((to, height)) =
-                handle.interact_pointer_pos().filter(|_| handle.dragged()).map(read)
+                handle.interact_pointer_pos().filter(|_| handle.dragged()).map(from_screen)
             {
                 // A key stays between its neighbours.
                 let neighbour = |index: Option<usize>| Some(keys.0.get(index?)?.0);
@@ -226,8 +247,10 @@ impl Editor<'_> {
             }
         }
 
-        if let Some((at, height)) =
-            ground.interact_pointer_pos().filter(|_| ground.double_clicked()).map(read)
+        if let Some((at, height)) = background
+            .interact_pointer_pos()
+            .filter(|_| background.double_clicked())
+            .map(from_screen)
         {
             *chosen = keys.0.partition_point(|key| key.0 <= at);
             let value = setting::write(&mut T::new_at(keys, at, height), field.quantity);

@@ -2,81 +2,21 @@
 
 use std::ops::RangeInclusive;
 
-use bevy_egui::egui::{self, Response, Ui};
+use bevy_egui::egui::{self, Ui};
 use motes_core::{
-    Edit,
     effect::{MotesLayers, Value},
     setting::{Quantity, Setting, Step},
 };
 
-use super::{Editor, Field, named};
-use crate::parts::unused;
-
-const BOX_WIDTH: f32 = 70.0;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Digits {
-    Whole,
-    Any,
-}
-
-/// A slider and a box that fill the row, or only the box if `width` is small. Typing can go beyond
-/// the slider's ends. Returns the box, and the new value if the user has given one.
-pub(crate) fn slider(
-    ui: &mut Ui,
-    name: &str,
-    (value, digits): (f32, Digits),
-    (range, quantity): (RangeInclusive<f32>, Quantity),
-    width: f32,
-) -> (Response, Option<f32>) {
-    // By way of its shortest text, so that 0.1 is not shown as 0.10000000149.
-    let shown: f64 = value.to_string().parse().unwrap_or_default();
-    let (mut new, (low, high)) = (shown, (f64::from(*range.start()), f64::from(*range.end())));
-    let mut moved = false;
-    let box_width = if width > 1.6 * BOX_WIDTH { BOX_WIDTH } else { width };
-    if box_width < width {
-        ui.spacing_mut().slider_width = width - box_width - ui.spacing().item_spacing.x;
-        let wide =
-            low >= 0.0 && high >= 10.0 && quantity.max > 360.0 && quantity.max > *range.end();
-        let slider = egui::Slider::new(&mut new, low..=high).show_value(false).logarithmic(wide);
-        let slider =
-            slider.smallest_positive(if digits == Digits::Whole { 1.0 } else { high / 1e3 });
-        let slider = ui.add(slider.clamping(egui::SliderClamping::Never));
-        moved = named(slider, format_args!("{name} slider")).changed();
-    }
-
-    let unit = if quantity.unit.is_empty() || box_width < 50.0 {
-        String::new()
-    } else {
-        format!(" {}", quantity.unit.trim_start_matches('1'))
-    };
-    let step = (shown.abs() / 200.0).clamp((high - low) / 1e4, (high - low).max(1e-9));
-    let field = egui::DragValue::new(&mut new)
-        .speed(if digits == Digits::Whole {
-            step.max(0.1)
-        } else {
-            step.max(if low < 0.0 { (high - low) / 1e3 } else { 0.0 })
-        })
-        .custom_formatter(|number, _| (number as f32).to_string())
-        .custom_parser(|text| {
-            text.trim().replace(',', ".").parse().ok().filter(|it: &f64| (*it as f32).is_finite())
-        })
-        .suffix(unit)
-        .update_while_editing(false);
-    let sized = |ui: &mut Ui| {
-        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
-        ui.add_sized([box_width, ui.spacing().interact_size.y], field)
-    };
-    let response = named(ui.scope(sized).inner, name);
-    if response.dragged() {
-        new = new.clamp(quantity.min.into(), quantity.max.into());
-    }
-    let new = if digits == Digits::Whole { new.round().clamp(0.0, 4e9) } else { new } as f32;
-    let given = (moved || response.changed()) && new != value;
-    (response, given.then_some(new))
-}
+use super::{
+    controls::named,
+    editor::{Editor, Field},
+    slider::{Digits, MAX_BOX_WIDTH, Slider},
+};
+use crate::{draft::Edit, parts::unique_name};
 
 impl Editor<'_> {
+    /// The ends of a slider, scaled to the size of the world's unit.
     fn range(&self, quantity: Quantity) -> RangeInclusive<f32> {
         let scale = match quantity.unit {
             "1/u" => 1.0 / self.scale,
@@ -91,7 +31,8 @@ impl Editor<'_> {
         &mut self,
         ui: &mut Ui,
         field: &Field,
-        (value, digits): (f32, Digits),
+        value: f32,
+        digits: Digits,
         width: f32,
     ) {
         let (name, range) = (field.path.to_string(), self.range(field.quantity));
@@ -106,18 +47,21 @@ impl Editor<'_> {
             egui::Popup::menu(&chip).show(|ui| self.number_menu(ui, field, value));
         } else if let Some(word) = field.quantity.endless.filter(|_| value.is_infinite()) {
             let button = named(ui.add_sized(size, egui::Button::new(word)), name);
-            new = button.on_hover_text("Click to give it a limit").clicked().then(|| *range.end());
+            if button.on_hover_text("Click to give it a limit").clicked() {
+                new = Some(*range.end());
+            }
         } else {
-            let endless = field.quantity.endless.filter(|_| width > 1.6 * BOX_WIDTH);
+            let endless = field.quantity.endless.filter(|_| width > MAX_BOX_WIDTH);
             let width = width - endless.map_or(0.0, |_| 18.0);
-            let response;
-            (response, new) = slider(ui, &name, (value, digits), (range, field.quantity), width);
+            let slider = Slider { value, digits, range, quantity: field.quantity };
+            let (response, given) = slider.show(ui, &name, width);
+            new = given;
             response.context_menu(|ui| self.number_menu(ui, field, value));
             if let Some(word) = endless {
                 let button = ui.add(egui::Button::new("∞").frame(false)).on_hover_text(word);
-                new = new.or(named(button, format_args!("{name} endless"))
-                    .clicked()
-                    .then_some(f32::INFINITY));
+                if named(button, format_args!("{name} endless")).clicked() {
+                    new = Some(f32::INFINITY);
+                }
             }
         }
         if let Some(mut new) = new {
@@ -125,6 +69,7 @@ impl Editor<'_> {
         }
     }
 
+    /// The menu that makes a number follow a parameter, or stop following one.
     fn number_menu(&mut self, ui: &mut Ui, field: &Field, mut value: f32) {
         let Some(draft) = self.document.current.draft() else {
             ui.weak("Only an effect with a file has parameters");
@@ -137,11 +82,12 @@ impl Editor<'_> {
             draft.effect().parameters.iter().map(|it| it.name.clone()).collect();
         let follow = |name: &str| Edit::Set(field.path.clone(), format!("{name:?}"));
         for name in &names {
-            ui.button(format!("Follow \"{name}\""))
-                .clicked()
-                .then(|| self.edits.push(follow(name)));
+            if ui.button(format!("Follow \"{name}\"")).clicked() {
+                self.edits.push(follow(name));
+            }
         }
         if ui.button("Make it a parameter").clicked() {
+            // The parameter is named after the nearest field that is more than a component.
             let own = field.path.steps().iter().rev().find_map(|step| match step {
                 Step::Field(name)
                     if !["x", "y", "z", "min", "max", "mean", "sd", "value"].contains(name) =>
@@ -150,9 +96,9 @@ impl Editor<'_> {
                 }
                 _ => None,
             });
-            let name = unused(own.unwrap_or("parameter"), &names);
-            let (low, high) =
-                ((2.0 * value).min(0.0), if value == 0.0 { 1.0 } else { (2.0 * value).max(0.0) });
+            let name = unique_name(own.unwrap_or("parameter"), &names);
+            let low = (2.0 * value).min(0.0);
+            let high = if value == 0.0 { 1.0 } else { (2.0 * value).max(0.0) };
             let [low, high] =
                 [low, high].map(|end| end.clamp(field.quantity.min, field.quantity.max));
             let entry = format!("{name:?}: (value: {value}, range: ({low}, {high}))");
@@ -165,13 +111,13 @@ impl Editor<'_> {
 
     pub(super) fn real(&mut self, ui: &mut Ui, field: &Field, value: &mut f32) {
         self.row(ui, field, value, |editor, ui, value| {
-            editor.number(ui, field, (*value, Digits::Any), ui.available_width())
+            editor.number(ui, field, *value, Digits::Any, ui.available_width())
         });
     }
 
     pub(super) fn whole(&mut self, ui: &mut Ui, field: &Field, value: &mut u32) {
         self.row(ui, field, value, |editor, ui, value| {
-            editor.number(ui, field, (*value as f32, Digits::Whole), ui.available_width());
+            editor.number(ui, field, *value as f32, Digits::Whole, ui.available_width());
         });
     }
 
@@ -191,19 +137,15 @@ impl Editor<'_> {
     fn side_by_side(&mut self, ui: &mut Ui, field: &Field, setting: &mut dyn Setting) {
         let mut numbers = Vec::new();
         setting.visit(&mut |step, own, part| {
-            numbers.extend(part.as_mut().map(|it: &mut f32| (step, own, *it)))
+            if let Some(number) = part.as_mut::<f32>() {
+                numbers.push((step, own, *number));
+            }
         });
         let gap = ui.spacing().item_spacing.x;
-        let width =
-            ((ui.available_width() + gap) / numbers.len() as f32 - gap).min(1.6 * BOX_WIDTH);
+        let width = ((ui.available_width() + gap) / numbers.len() as f32 - gap).min(MAX_BOX_WIDTH);
         for (step, own, value) in numbers {
             let quantity = Quantity { endless: None, ..own.unwrap_or(field.quantity) };
-            self.number(
-                ui,
-                &Field { quantity, ..field.part(step, "") },
-                (value, Digits::Any),
-                width,
-            );
+            self.number(ui, &Field { quantity, ..field.part(step, "") }, value, Digits::Any, width);
         }
     }
 
@@ -238,7 +180,7 @@ impl Editor<'_> {
                 .on_hover_text("How it varies from particle to particle");
             match *value {
                 Value::Constant(own) => {
-                    editor.number(ui, field, (own, Digits::Any), ui.available_width())
+                    editor.number(ui, field, own, Digits::Any, ui.available_width())
                 }
                 _ => editor.side_by_side(ui, field, value),
             }
@@ -254,7 +196,9 @@ impl Editor<'_> {
                         let kept = (0..u32::BITS).filter(|&other| is_on(other) != (other == layer));
                         editor.set(field, &mut kept.fold(MotesLayers::NONE, MotesLayers::with));
                     }
-                    (layer % 8 == 7).then(|| ui.end_row());
+                    if layer % 8 == 7 {
+                        ui.end_row();
+                    }
                 }
             };
             let menu = egui::ComboBox::from_id_salt("layers")

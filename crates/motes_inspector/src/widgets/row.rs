@@ -1,38 +1,16 @@
 //! A setting's row: its name, its controls, and a button to reset or rearrange it.
 
-use bevy_egui::egui::{self, Align, Layout, Response, RichText, Sense, Ui, vec2};
-use motes_core::{
-    Edit,
-    setting::{self, FieldPath, Quantity, Setting, Step},
+use bevy_egui::egui::{self, Align, Layout, RichText, Ui, vec2};
+use motes_core::setting::{self, FieldPath, Quantity, Setting, Step};
+
+use super::{
+    controls::{ROW_HEIGHT, label, named},
+    editor::{Editor, Field, Role},
 };
-
-use super::{Editor, Field, Role};
-
-const HEIGHT: f32 = 18.0;
-
-/// Gives a widget the name by which screen readers and tests know it.
-pub(crate) fn named(response: Response, name: impl ToString) -> Response {
-    let (min, max) = (response.rect.min, response.rect.max);
-    let bounds = egui::accesskit::Rect::new(min.x.into(), min.y.into(), max.x.into(), max.y.into());
-    response.ctx.accesskit_node_builder(response.id, |node| {
-        node.set_label(name.to_string());
-        node.set_bounds(bounds);
-    });
-    response
-}
-
-/// A name that takes the room up to `column`.
-pub(crate) fn label(ui: &mut Ui, column: f32, text: impl Into<RichText>) -> Response {
-    let size = vec2((column - ui.cursor().left()).max(24.0), HEIGHT);
-    let add = |ui: &mut Ui| {
-        ui.set_min_size(size);
-        ui.add(egui::Label::new(text.into()).truncate().selectable(false).sense(Sense::CLICK))
-    };
-    ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), add).inner
-}
+use crate::draft::Edit;
 
 impl Editor<'_> {
-    /// Returns whether the name was clicked.
+    /// Draws a setting's row around its `controls`, and returns whether its name was clicked.
     pub(super) fn row<S: Setting + ?Sized>(
         &mut self,
         ui: &mut Ui,
@@ -61,8 +39,8 @@ impl Editor<'_> {
                     }
                 });
             let size = vec2(
-                (ui.available_width() - HEIGHT - ui.spacing().item_spacing.x).max(40.0),
-                HEIGHT,
+                (ui.available_width() - ROW_HEIGHT - ui.spacing().item_spacing.x).max(40.0),
+                ROW_HEIGHT,
             );
             ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
                 ui.set_min_size(size);
@@ -87,10 +65,10 @@ impl Editor<'_> {
         let text = |quantity: Quantity| setting::write(&mut *default.boxed(), quantity);
         let button = ui.add(egui::Button::new("⟲").frame(false));
         let button = named(button, format_args!("reset {}", field.path));
-        if button
-            .on_hover_ui(|ui| _ = ui.label(format!("Reset to {}", text(field.quantity))))
-            .clicked()
-        {
+        let button = button.on_hover_ui(|ui| {
+            ui.label(format!("Reset to {}", text(field.quantity)));
+        });
+        if button.clicked() {
             self.edits.push(Edit::Reset(field.path.clone(), text(field.quantity)));
         }
     }
@@ -119,7 +97,8 @@ impl Editor<'_> {
     pub(super) fn folding<S: Setting + ?Sized>(
         &mut self,
         ui: &mut Ui,
-        (field, setting): (&Field, &mut S),
+        field: &Field,
+        setting: &mut S,
         starts_open: bool,
         controls: impl FnOnce(&mut Self, &mut Ui, &mut S, &mut bool),
         body: impl FnOnce(&mut Self, &mut Ui, &mut S),

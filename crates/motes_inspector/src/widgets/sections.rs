@@ -3,9 +3,10 @@
 use bevy_egui::egui::{self, Ui};
 use motes_core::setting::{FieldPath, Quantity, Setting};
 
-use super::Editor;
-use crate::parts::{Kind, PartId};
+use super::{controls::heading, editor::Editor};
+use crate::parts::{PartId, PartKind};
 
+/// A heading, and the fields below it.
 type Section = (&'static str, &'static [&'static str]);
 
 const PLACE: Section = ("Place", &["position", "tilt", "motion", "layers"]);
@@ -36,35 +37,38 @@ const EMITTER: &[Section] = &[
     ("Cost", &["capacity", "priority", "thinning", "storage"]),
 ];
 
-/// What an entity that code has spawned has no use for.
+/// The fields that mean nothing for an entity that code has spawned.
 const FILE_ONLY: &[&str] = &["name", "motion", "parent", "reach", "preview_color"];
-/// What the tree and the sliders show, or nobody sets.
+/// The fields that have a panel of their own, or that nobody sets.
 const ELSEWHERE: &[&str] = &["version", "parameters"];
 
-/// With no part it shows the effect's own settings. A field that no heading lists comes first.
+/// Shows a part's settings, or the effect's own if there is no part. The fields that no heading
+/// lists come first.
 pub(crate) fn show_part(ui: &mut Ui, editor: &mut Editor, part: Option<PartId>) {
     let (path, sections) = match part {
-        Some(part) if part.kind == Kind::Emitter => (part.path(), EMITTER),
+        Some(part) if part.kind == PartKind::Emitter => (part.path(), EMITTER),
         Some(part) => (part.path(), &[PLACE][..]),
         None => (FieldPath::default(), &[][..]),
     };
     let hidden = if editor.document.subject.entity().is_some() { FILE_ONLY } else { ELSEWHERE };
-    let is_list =
-        |name: &str| part.is_none() && Kind::ALL.iter().any(|kind| kind.list().to_string() == name);
+    let is_list = |name: &str| {
+        part.is_none() && PartKind::ALL.iter().any(|kind| kind.list().to_string() == name)
+    };
     let effect: &mut dyn Setting = &mut editor.document.current.effect().clone();
     effect.at(path.steps(), |group, _| {
         let mut show = |ui: &mut Ui, wanted: &dyn Fn(&str) -> bool| {
-            editor.fields(ui, (&path, Quantity::NUMBER), group, &|name| {
+            editor.fields(ui, &path, Quantity::NUMBER, group, &|name| {
                 wanted(name) && !hidden.contains(&name)
             });
         };
         show(ui, &|name| name == "name");
         show(ui, &|name| {
-            name != "name" && !is_list(name) && !sections.iter().any(|it| it.1.contains(&name))
+            name != "name"
+                && !is_list(name)
+                && !sections.iter().any(|(_, names)| names.contains(&name))
         });
         for (title, names) in sections {
-            let header =
-                egui::CollapsingHeader::new(crate::panel::heading(ui, title)).default_open(true);
+            let header = egui::CollapsingHeader::new(heading(ui, title)).default_open(true);
             header.show_unindented(ui, |ui| show(ui, &|name| names.contains(&name)));
         }
     });

@@ -1,17 +1,14 @@
-//! What the inspector remembers: the open documents, and what is selected.
+//! The [`Inspector`] resource, which holds the open documents and the selection.
 
 use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
-use motes_ecs::{EffectAsset, EffectParts, PartIndex, ParticleEffect};
+use motes_ecs::EffectAsset;
 
+use super::{capture::InputCapture, dialog::Dialog, mute::MuteState, stats::StatsHistory};
 use crate::{
     document::{Document, Subject},
-    history::History,
-    mute::Mixer,
-    panel::Dialog,
     parts::PartId,
-    shield::Claim,
 };
 
 /// Where the inspector's panels go.
@@ -54,37 +51,37 @@ pub struct Inspector {
     pub gizmos: GizmoMode,
     pub(crate) documents: Vec<Document>,
     pub(crate) selected: Option<Subject>,
+    /// The selected part. With none, the panels show the effect's own settings.
     pub(crate) part: Option<PartId>,
-    pub(crate) mixer: Mixer,
-    pub(crate) history: History,
+    pub(crate) mutes: MuteState,
+    pub(crate) stats: StatsHistory,
     pub(crate) dialog: Option<Dialog>,
-    pub(crate) claim: Claim,
+    pub(crate) capture: InputCapture,
     /// The asset folder.
     pub(crate) root: PathBuf,
 }
 
 impl Inspector {
     pub(crate) fn new(layout: InspectorLayout) -> Self {
-        let (documents, selected, part, mixer, history, dialog, claim, root) = default();
-        let gizmos = default();
         Self {
             open: true,
             layout,
-            gizmos,
-            documents,
-            selected,
-            part,
-            mixer,
-            history,
-            dialog,
-            claim,
-            root,
+            gizmos: default(),
+            documents: Vec::new(),
+            selected: None,
+            part: None,
+            mutes: default(),
+            stats: default(),
+            dialog: None,
+            capture: default(),
+            root: PathBuf::new(),
         }
     }
 
     /// Shows an effect's settings.
     pub fn select(&mut self, effect: impl Into<AssetId<EffectAsset>>) {
-        (self.selected, self.part) = (Some(Subject::Asset(effect.into())), None);
+        self.selected = Some(Subject::Asset(effect.into()));
+        self.part = None;
     }
 
     /// The effect whose settings it shows.
@@ -104,7 +101,7 @@ impl Inspector {
 
     /// The part of the window that docked panels leave to the scene, in logical pixels.
     pub fn scene_area(&self) -> Option<Rect> {
-        self.claim.scene
+        self.capture.scene
     }
 
     pub(crate) fn document(&self, subject: Subject) -> Option<&Document> {
@@ -115,6 +112,7 @@ impl Inspector {
         self.documents.iter_mut().find(|document| document.subject == subject)
     }
 
+    /// The document of the selected subject.
     pub(crate) fn current(&mut self) -> Option<&mut Document> {
         self.document_mut(self.selected?)
     }
@@ -125,41 +123,4 @@ impl Inspector {
             self.documents.extend(Document::open(subject, world, &self.root));
         }
     }
-}
-
-/// The entities with a `Playback` that play a subject.
-pub(crate) fn players(subject: Subject, world: &mut World) -> Vec<Entity> {
-    let Subject::Asset(id) = subject else { return subject.entity().into_iter().collect() };
-    let mut effects = world.query::<(Entity, &ParticleEffect)>();
-    let playing = effects.iter(world).filter(|(_, effect)| effect.0.id() == id);
-    let mut players: Vec<Entity> = playing.map(|(entity, _)| entity).collect();
-    players.sort_by_key(|entity| entity.index());
-    players
-}
-
-/// The entity of one of a player's parts.
-pub(crate) fn part_entity(player: Entity, part: PartId, world: &World) -> Option<Entity> {
-    let Some(parts) = world.get::<EffectParts>(player) else { return Some(player) };
-    parts.iter().find(|&entity| {
-        world.get_entity(entity).is_ok_and(|entity| {
-            part.kind.is_on(entity)
-                && entity.get::<PartIndex>().is_some_and(|it| it.0 == part.index)
-        })
-    })
-}
-
-/// Brings each document and what it edits into agreement, and closes those with nothing to keep.
-pub(crate) fn keep_in_step(world: &mut World) {
-    world.resource_scope(|world, inspector: Mut<Inspector>| {
-        let inspector = inspector.into_inner();
-        inspector.open_selected(world);
-        let selected = inspector.selected;
-        inspector.documents.retain(|it| Some(it.subject) == selected || it.is_worth_keeping());
-        for document in &mut inspector.documents {
-            document.follow(world);
-            if document.has_conflict() && inspector.dialog.is_none() {
-                inspector.dialog = Some(Dialog::Conflict(document.subject));
-            }
-        }
-    });
 }

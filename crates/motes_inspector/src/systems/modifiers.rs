@@ -1,4 +1,4 @@
-//! Keeps a quick shortcut whole in a slow frame.
+//! Makes a shortcut work even if it is pressed and released within one slow frame.
 
 use bevy::{
     input::keyboard::{Key, KeyboardInput},
@@ -9,8 +9,8 @@ use bevy_egui::{
     egui::{Event, Modifiers},
 };
 
-/// bevy_egui gives each key the modifiers that are held at the end of the frame. This adds those that
-/// were let go after it.
+/// bevy_egui gives each key the modifiers that are held at the end of the frame. This adds the
+/// modifiers that were released later in the same frame, and so were held when the key went down.
 pub(crate) fn restore_modifiers(
     mut strokes: MessageReader<KeyboardInput>,
     mut inputs: Query<&mut EguiInput>,
@@ -28,7 +28,10 @@ pub(crate) fn restore_modifiers(
             held |= modifier;
         }
     }
-    for mut input in inputs.iter_mut().filter(|_| held.command) {
+    if !held.command {
+        return;
+    }
+    for mut input in &mut inputs {
         for event in &mut input.events {
             if let Event::Key { modifiers, pressed: true, .. } = event {
                 *modifiers |= held;

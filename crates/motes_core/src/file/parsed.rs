@@ -1,0 +1,72 @@
+//! An effect file that has been read, and not yet checked.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::{
+    parser::{self, Kind},
+    reader::{KnownParameter, Reader},
+    span::Span,
+};
+use crate::{
+    effect::{Effect, FORMAT_VERSION},
+    error::{EffectError, Problem},
+    setting::{FieldPath, Setting, Step},
+};
+
+/// What a file says and where it says it. Every value has the right type, but may be out of range.
+/// An editor works on this, so that it can show and repair a file that does not play.
+#[derive(Debug, Clone)]
+pub struct ParsedFile {
+    /// What errors call the file.
+    pub name: String,
+    /// The file's contents.
+    pub bytes: Arc<[u8]>,
+    /// The effect. Its parts may lack names, and its pictures have no pixels.
+    pub effect: Effect,
+    /// Each field that follows a parameter, with that parameter's index.
+    pub bindings: Vec<(FieldPath, usize)>,
+    /// The place of each part that the text has. The other parts have their defaults.
+    pub spans: HashMap<FieldPath, Span>,
+}
+
+impl ParsedFile {
+    /// Reads a file. Errors call it `name`.
+    pub fn read(name: &str, bytes: &[u8]) -> Result<Self, EffectError> {
+        let mut reader = Reader::default();
+        let effect = read_effect(bytes, &mut reader).map_err(|error| error.in_file(name))?;
+        let Reader { bindings, spans, .. } = reader;
+        Ok(Self { name: name.to_owned(), bytes: bytes.into(), effect, bindings, spans })
+    }
+}
+
+fn read_effect(bytes: &[u8], reader: &mut Reader) -> Result<Effect, EffectError> {
+    let mut root = parser::parse(&parser::decode(bytes)?)?;
+    // RON lets a struct be written with its name, as in `Effect(...)`.
+    if let Kind::Named(_, Some(body)) = root.kind {
+        root = *body;
+    }
+    if !matches!(root.kind, Kind::Fields(_)) {
+        return Err(reader.expected("an effect, `(version: 1, emitters: [...])`", &root));
+    }
+
+    // The version comes first, so that a later format's fields are not reported as misspellings.
+    // The parameters come next, so that a field may name one that is declared below it.
+    let mut effect = Effect::default();
+    if let Some(node) = root.field("version") {
+        reader.part(Step::Field("version"), &mut effect.version, node)?;
+        if effect.version > FORMAT_VERSION {
+            return Err(reader.error(Problem::NewerVersion(effect.version), node.position));
+        }
+    }
+    if let Some(node) = root.field("parameters") {
+        reader.part(Step::Field("parameters"), &mut effect.parameters, node)?;
+        for parameter in effect.parameters.iter() {
+            reader
+                .parameters
+                .push(KnownParameter { name: parameter.name.clone(), value: parameter.value });
+        }
+    }
+    effect.read(&root, reader)?;
+    reader.spans.insert(FieldPath::default(), Span::of(&root));
+    Ok(effect)
+}
