@@ -1,7 +1,11 @@
 //! Cloth and rope.
 
 use bevy::prelude::*;
-use bevy_motes::{ClothShape, MeshData, Pin, Selection, prelude::*};
+use bevy_motes::{ClothMass, ClothShape, MeshData, Pin, Selection, prelude::*};
+use motes_core::{
+    Pose,
+    dynamics::cloth::{ClothInstance, TopologyCache},
+};
 use motes_ecs::ClothState;
 
 use crate::harness::*;
@@ -365,5 +369,30 @@ fn a_cloth_follows_its_scale_even_from_nothing() {
         }
         sim.run(4.0);
         near3(sim.positions(cloth)[399], [1.0, -1.0, 0.0], 0.05);
+    }
+}
+
+#[test]
+fn changing_a_cloths_numbers_allocates_nothing_and_keeps_its_mesh() {
+    for shape in [ClothShape::default(), ClothShape::Mesh(clean_grid().into())] {
+        let pins = vec![Pin::from(Selection::Indices(vec![0, 3])).following("pole")];
+        let mut settings = Cloth { shape, pins, ..default() };
+        let mut cloth = ClothInstance::default();
+        let (mut pool, mut cache) = (Particles::default(), TopologyCache::default());
+        cloth.update(&settings, &mut pool, &Pose::IDENTITY, &mut cache);
+        let revision = cloth.revision();
+        let counted = allocation_counter::measure(|| {
+            for number in [1.0, 2.0, 3.0] {
+                settings.air.wind.x = number;
+                settings.forces[0] = force::Drag { rate: number }.into();
+                settings.mass = ClothMass::Total(number);
+                settings.stretch = number;
+                settings.rest_length = number;
+                cloth.update(&settings, &mut pool, &Pose::IDENTITY, &mut cache);
+                cloth.validate();
+            }
+        });
+        assert_eq!((counted.count_total, cloth.revision()), (0, revision));
+        assert_eq!(*cloth.settings(), settings);
     }
 }

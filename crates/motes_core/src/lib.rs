@@ -6,9 +6,9 @@
 #[macro_use]
 pub mod setting;
 
-pub mod cloth;
 pub mod contact;
 pub mod drawn;
+pub mod dynamics;
 pub mod effect;
 mod error;
 mod file;
@@ -19,7 +19,6 @@ mod pose;
 mod random;
 mod shader;
 mod simd;
-pub mod solver;
 pub mod step;
 
 pub use error::{EffectError, Problem};
@@ -33,3 +32,19 @@ pub use pose::Pose;
 pub use random::{Channel, mix};
 pub use shader::{Wgsl, WgslError};
 pub use simd::SimdLevel;
+
+/// TEMPORARY
+pub mod cloth {
+    pub use crate::dynamics::{
+        cloth::{Anchor, ClothInstance as Sheet, Vertex},
+        temporary::ClothPool,
+    };
+}
+
+/// TEMPORARY
+pub mod solver {
+    pub use crate::dynamics::{
+        SpringEnd as LinkEnd, SpringJoint as Link, save_velocities as note_velocities,
+        temporary::{BallPool, Solver, Spread},
+    };
+}

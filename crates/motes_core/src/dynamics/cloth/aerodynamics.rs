@@ -1,0 +1,88 @@
+//! The force of the air on a cloth: drag along the flow, and lift across it.
+
+use bevy_math::{Vec3, Vec3A};
+
+use super::model::ClothModel;
+use crate::{
+    ColumnsMut, Particles,
+    step::{Tick, gusts},
+};
+
+/// The drag of a surface that is edge-on to the flow, as a fraction of that of one that faces it.
+const SKIN_DRAG: f32 = 0.02;
+
+/// The buffers that computing the force needs.
+#[derive(Debug, Default)]
+pub(super) struct Aerodynamics {
+    /// For each slot, its position, so that a face loads a corner at once.
+    positions: Vec<Vec3A>,
+    /// For each slot, its normal times the area that it stands for.
+    area_normals: Vec<Vec3A>,
+    /// For each particle of the pool, the velocity of the gusts there.
+    gusts: Vec<Vec3>,
+}
+
+impl Aerodynamics {
+    /// Adds one step of the air's force to each particle's velocity.
+    ///
+    /// With u the air's velocity relative to a particle, A its area, n its normal and θ the angle
+    /// between n and u, the force is ½ ρ |u|² A (c_drag |cos θ| û + c_lift cos θ (n - û cos θ)).
+    pub fn apply(&mut self, model: &ClothModel, pool: &mut Particles, tick: &Tick) {
+        let (air, topology) = (&model.settings.air, &*model.topology);
+        if air.wind == Vec3::ZERO && air.gusts == 0.0 {
+            return;
+        }
+        let mut columns = pool.columns_mut();
+        self.sum_normals(model, &columns);
+        self.gusts.clear();
+        self.gusts.resize(topology.particle_count(), Vec3::ZERO);
+        if air.gusts > 0.0 {
+            gusts(air, &columns.position, tick, &mut self.gusts);
+        }
+
+        // A rope has no faces, and shows the same area to a flow from any direction.
+        let rope_area =
+            if topology.is_rope() { model.spacing * model.settings.thickness } else { 0.0 };
+        let slots = topology.pool_indices.iter().zip(&self.area_normals).zip(&model.masses);
+        for ((&particle, area_normal), mass) in slots {
+            let velocity = columns.velocity_of(particle as usize);
+            let flow = (air.wind + self.gusts[particle as usize] - velocity).to_vec3a();
+            let (direction, speed) = flow.normalize_and_length();
+            let (area, normal) = (area_normal.length(), area_normal.normalize_or_zero());
+            let cos = normal.dot(direction);
+            let exposure = cos.abs() + SKIN_DRAG;
+            let drag = direction * (air.drag * (area * exposure + rope_area));
+            let lift = (normal - direction * cos) * (air.lift * area * cos);
+
+            // An explicit step would change the velocity by this fraction of the flow's speed. As in
+            // an implicit step, dividing keeps the change below that speed, however light the cloth.
+            let fraction = (drag + lift) * (0.5 * air.density * speed * tick.dt as f32 / mass);
+            let max_fraction = exposure.max(f32::from(area == 0.0));
+            let change = fraction * (speed / (1.0 + fraction.length() / max_fraction));
+            columns.set_velocity(particle as usize, velocity + change.to_vec3());
+        }
+    }
+
+    /// Gives each corner of each face a third of the face's area, along its normal.
+    fn sum_normals(&mut self, model: &ClothModel, columns: &ColumnsMut) {
+        let topology = &*model.topology;
+        self.area_normals.clear();
+        self.area_normals.resize(topology.particle_count(), Vec3A::ZERO);
+        self.positions.clear();
+        self.positions.extend(
+            topology
+                .pool_indices
+                .iter()
+                .map(|&index| columns.position_of(index as usize).to_vec3a()),
+        );
+        let (positions, normals) = (&self.positions[..], &mut self.area_normals[..]);
+        for &face in model.faces() {
+            let [a, b, c] = topology.face_slots(face);
+            let (a, b, c) = (a as usize, b as usize, c as usize);
+            let third = (positions[b] - positions[a]).cross(positions[c] - positions[a]) / 6.0;
+            normals[a] += third;
+            normals[b] += third;
+            normals[c] += third;
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Which constraint sets a cloth has, and their order.
+
+use super::{
+    ball_contacts::BallContacts, collider_contacts::ColliderContacts, edges::EdgeConstraints,
+    pins::PinConstraints, self_contacts::SelfContacts, set::ClothConstraintSet,
+    tethers::TetherConstraints,
+};
+
+/// The sets, in the order that they run in each phase.
+///
+/// Pins come first, because the others read the velocities and masses that they set. A later set
+/// overrides an earlier one, so colliders come last, and a substep never ends inside one.
+pub(crate) fn constraint_sets() -> Vec<Box<dyn ClothConstraintSet>> {
+    vec![
+        Box::new(PinConstraints),
+        Box::new(EdgeConstraints::default()),
+        Box::new(TetherConstraints::default()),
+        Box::new(SelfContacts::default()),
+        Box::new(BallContacts::default()),
+        Box::new(ColliderContacts::default()),
+    ]
+}

@@ -1,0 +1,13 @@
+//! The constraint sets of a cloth. To add one, implement `set::ClothConstraintSet` in a new file,
+//! and add it to `list`.
+
+mod ball_contacts;
+mod collider_contacts;
+mod edges;
+mod face;
+mod friction;
+pub(super) mod list;
+mod pins;
+mod self_contacts;
+pub(super) mod set;
+mod tethers;

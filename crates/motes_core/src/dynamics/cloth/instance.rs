@@ -1,0 +1,251 @@
+//! A running cloth, and how it follows its settings.
+
+use bevy_math::Vec3;
+
+use super::{
+    aerodynamics::Aerodynamics,
+    changes::{Changes, copy_settings},
+    constraints::{list::constraint_sets, set::ClothConstraintSet},
+    model::ClothModel,
+    particles::ClothParticles,
+    pins::Anchor,
+    topology::{cache::TopologyCache, geometry::Vertex},
+};
+use crate::{Particles, Pose, effect::Cloth, pool::slot, step::Tick};
+
+/// A scale that differs from the last by less than this fraction is taken to be the same.
+const SCALE_TOLERANCE: f32 = 1e-4;
+/// Below this scale, a cloth has no shape left that could be scaled up again.
+const MIN_SCALE: f32 = 1e-6;
+
+/// The running state of one cloth. Between steps, its particles are in a pool.
+#[derive(Debug)]
+pub struct ClothInstance {
+    pub(super) model: ClothModel,
+    pub(super) particles: ClothParticles,
+    pub(super) sets: Vec<Box<dyn ClothConstraintSet>>,
+    aerodynamics: Aerodynamics,
+    revision: u32,
+}
+
+impl Default for ClothInstance {
+    fn default() -> Self {
+        Self {
+            model: ClothModel::default(),
+            particles: ClothParticles::default(),
+            sets: constraint_sets(),
+            aerodynamics: Aerodynamics::default(),
+            revision: 0,
+        }
+    }
+}
+
+impl ClothInstance {
+    /// The settings that it runs with.
+    pub fn settings(&self) -> &Cloth {
+        &self.model.settings
+    }
+
+    /// Whether the pool holds this cloth's particles, and all of them.
+    pub fn fits(&self, pool: &Particles) -> bool {
+        !pool.is_empty() && pool.len() == self.model.topology.particle_count()
+    }
+
+    /// Takes new settings, which must be valid, and does only the work that their changes call for.
+    ///
+    /// | Changed | Computed again |
+    /// |---|---|
+    /// | `air`, `damping`, `forces`, `friction` and the rest | Nothing |
+    /// | `mass` | The masses |
+    /// | `stretch`, `shear`, `bend` | The compliances, and the topology if one becomes or stops being 0 |
+    /// | `rest_length` | The rest lengths, and the tethers in the next step |
+    /// | `pins` | Which particles are pinned, and the tethers in the next step |
+    /// | `shape` | Everything, and the cloth is laid out afresh at `pose` |
+    ///
+    /// It allocates only for pins, a topology or a layout. A pool that does not [fit](Self::fits) is
+    /// laid out afresh too. Otherwise `pose` is not read, and [`rescale`](Self::rescale) follows it.
+    pub fn update(
+        &mut self,
+        settings: &Cloth,
+        pool: &mut Particles,
+        pose: &Pose,
+        cache: &mut TopologyCache,
+    ) {
+        let mut changes = Changes::between(&self.model.settings, settings);
+        changes.topology |= self.model.topology.particle_count() == 0;
+        changes.layout |= !self.fits(pool);
+        let changes = changes.with_dependents();
+
+        let model = &mut self.model;
+        copy_settings(&mut model.settings, settings);
+        if changes.topology {
+            model.topology = cache.topology(settings);
+        }
+        if changes.pins {
+            model.pins.select(cache.pin_selection(&model.topology, settings), settings.pins.len());
+        }
+        if changes.layout {
+            self.lay_out(pool, pose);
+        } else if changes.topology {
+            self.transfer_tears();
+        }
+        self.refresh(pool, changes);
+        pool.shared_color = settings.color.into();
+    }
+
+    /// Follows a change of the cloth's scale: its lengths change, and its particles move to suit.
+    pub fn rescale(&mut self, pool: &mut Particles, pose: &Pose) {
+        let old_scale = self.model.scale;
+        let largest = old_scale.abs().max_element();
+        if pose.scale.abs_diff_eq(old_scale, SCALE_TOLERANCE * largest) {
+            return;
+        }
+        if largest < MIN_SCALE {
+            self.lay_out(pool, pose);
+            self.refresh(pool, Changes { layout: true, ..Changes::default() }.with_dependents());
+            return;
+        }
+        let old_to_new = pose.to_world() * Pose { scale: old_scale, ..*pose }.to_local();
+        let mut columns = pool.columns_mut();
+        for index in 0..columns.len() {
+            columns.set_position(index, old_to_new.transform_point3(columns.position_of(index)));
+        }
+        self.model.scale = pose.scale;
+        self.refresh(pool, Changes { rest_lengths: true, ..Changes::default() });
+    }
+
+    /// Fills the pool with whole cloth, at rest at `pose`.
+    fn lay_out(&mut self, pool: &mut Particles, pose: &Pose) {
+        let topology = &*self.model.topology;
+        pool.clear();
+        pool.use_columns(slot::PREVIOUS, 0);
+        pool.grow(topology.particle_count());
+        for (index, key) in (0..).zip(pool.columns[slot::KEY].get_mut::<u32>()) {
+            *key = index;
+        }
+        let mut columns = pool.columns_mut();
+        columns.lifetime.fill(f32::INFINITY);
+        for (&index, &rest) in topology.pool_indices.iter().zip(&topology.rest_positions) {
+            columns.set_position(index as usize, pose.point(rest));
+        }
+        columns.note_previous();
+
+        self.model.scale = pose.scale;
+        self.model.tears.mend(topology);
+        self.model.pins.restart();
+        self.particles = ClothParticles::default();
+        self.revision = self.revision.wrapping_add(1);
+    }
+
+    /// Carries the tears over to a topology with other kinds of edges, which can change the faces.
+    fn transfer_tears(&mut self) {
+        self.model.tears.transfer_to(&self.model.topology);
+        if !self.model.tears.is_whole() {
+            self.revision = self.revision.wrapping_add(1);
+        }
+    }
+
+    /// Computes again what is stale, and lets each constraint set do the same.
+    fn refresh(&mut self, pool: &mut Particles, changes: Changes) {
+        if changes.size {
+            pool.columns_mut().size.fill(self.model.settings.size);
+        }
+        if changes.masses {
+            self.model.update_masses();
+        }
+        if changes.rest_lengths {
+            self.model.update_rest_lengths();
+        }
+        for set in &mut self.sets {
+            set.update(&self.model, changes);
+        }
+    }
+
+    /// Tears the stretch edges that the step has left longer than `tear_strain` allows.
+    pub(super) fn tear_overstretched(&mut self, pool: &mut Particles) {
+        let ClothModel { settings, topology, rest_lengths, tears, .. } = &mut self.model;
+        let max_ratio = 1.0 + settings.tear_strain;
+        if max_ratio.is_infinite() {
+            return;
+        }
+        let is_overstretched = |edge: usize, [a, b]: [u32; 2]| {
+            let length = self.particles.position(a).distance(self.particles.position(b));
+            length > max_ratio * rest_lengths[edge]
+        };
+        if tears.tear_where(topology, is_overstretched) {
+            self.revision = self.revision.wrapping_add(1);
+            self.refresh(pool, Changes { tears: true, ..Changes::default() });
+        }
+    }
+
+    /// Adds one step of the air's drag and lift to each particle's velocity.
+    pub fn apply_aerodynamics(&mut self, pool: &mut Particles, tick: &Tick) {
+        self.aerodynamics.apply(&self.model, pool, tick);
+    }
+
+    /// Sets where the pinned particles go in this step. Call it before the island's step.
+    ///
+    /// `own` is the cloth's entity, and `anchor_of` gives the anchor of the pin with each index.
+    /// `grab` is the index of one more particle to hold, and the point to drag it toward.
+    pub fn aim_pins(
+        &mut self,
+        pool: &mut Particles,
+        own: &Anchor,
+        anchor_of: impl Fn(usize) -> Anchor,
+        grab: Option<(u32, Vec3)>,
+    ) {
+        let ClothModel { settings, topology, pins, .. } = &mut self.model;
+        pins.follow_anchors(pool, own, anchor_of);
+        pins.set_targets(pool, topology, &settings.pins);
+        if let Some((particle, target)) = grab {
+            pins.grab(pool, topology, particle, target);
+        }
+    }
+
+    /// Moves the drawn positions, which are a step behind, to where the anchors are now.
+    ///
+    /// `pose_of` gives the present pose of the anchor with each id. Pinned particles go exactly to
+    /// their places, and the others move by the mean of those shifts, so the cloth is not stretched.
+    pub fn catch_up(&self, drawn: &mut [Vec3], pose_of: impl Fn(u64) -> Option<Pose>) {
+        self.model.pins.catch_up(drawn, &self.model.topology, pose_of);
+    }
+
+    /// The vertices of its surface. One that no face uses is `None`.
+    pub fn vertices(&self) -> &[Option<Vertex>] {
+        &self.model.topology.vertices
+    }
+
+    /// The faces that no tear crosses, each as three indices into [`vertices`](Self::vertices).
+    pub fn faces(&self) -> &[[u32; 3]] {
+        self.model.faces()
+    }
+
+    /// A number that changes whenever the vertices or the faces may have changed: on a layout or a
+    /// tear. No setting but the shape changes it while the cloth is whole.
+    pub fn revision(&self) -> u32 {
+        self.revision
+    }
+
+    /// The springs between neighbours that are not torn: the indices of their particles in the
+    /// pool, and their length at rest.
+    pub fn springs(&self) -> impl Iterator<Item = ([u32; 2], f32)> {
+        let ClothModel { topology, rest_lengths, .. } = &self.model;
+        self.model.intact_stretch_edges().map(|(index, edge)| {
+            (edge.slots.map(|slot| topology.pool_indices[slot as usize]), rest_lengths[index])
+        })
+    }
+
+    /// Checks that the parts of the cloth agree with each other. It allocates nothing, and takes
+    /// time in proportion to the pins, tethers and contacts.
+    ///
+    /// # Panics
+    ///
+    /// If an invariant is broken, which is a fault in the solver.
+    pub fn validate(&self) {
+        self.model.validate();
+        self.particles.validate(self.model.topology.particle_count());
+        for set in &self.sets {
+            set.validate(&self.model);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Cloth and rope, solved by XPBD.
+//!
+//! A cloth has three lifetimes, as a soft body has in Jolt:
+//!
+//! | Type | Holds | Changes |
+//! |---|---|---|
+//! | `Topology` | Rest positions, faces, edges and their batches, and each particle's share of the mass | Never. Instances share it through a [`TopologyCache`] |
+//! | `ClothModel` | One instance's settings, masses, rest lengths, tears and pins | When a setting or the scale does, or the cloth tears |
+//! | `ClothParticles` | Positions and velocities | In each substep |
+//!
+//! [`ClothInstance`] owns them, and a list of constraint sets. The particles are not in the island's
+//! array of bodies: that stores one ball after another, while edges are solved sixteen at a time,
+//! with vector loads from a column for each axis.
+//!
+//! A particle's *slot* is its index in those columns. It can differ from its index in the pool.
+
+mod aerodynamics;
+mod changes;
+mod constraints;
+mod instance;
+mod model;
+mod particles;
+mod pins;
+mod step;
+mod tears;
+#[cfg(test)]
+mod tests;
+mod topology;
+
+pub use instance::ClothInstance;
+pub use pins::Anchor;
+pub use step::ClothPool;
+pub(super) use step::Cloths;
+pub use topology::{cache::TopologyCache, geometry::Vertex};

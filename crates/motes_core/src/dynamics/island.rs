@@ -1,0 +1,166 @@
+//! An island: the pools that act on each other, and the constraints between their particles.
+
+use super::{
+    cloth::{ClothPool, Cloths},
+    contact::Contacts,
+    solver::{
+        ball_pool::BallPool,
+        bodies::Bodies,
+        constraint_set::ConstraintSet,
+        context::{ParallelFor, SolverContext},
+        substeps::solve,
+    },
+    spring::{SpringJoint, Springs},
+};
+
+/// What an island moves in one step.
+pub struct IslandMembers<'a, 'pool> {
+    /// The pools whose particles are balls, in order of `id`.
+    pub balls: &'a mut [BallPool<'pool>],
+    /// The cloths and ropes.
+    pub cloths: &'a mut [ClothPool<'pool>],
+    /// The springs, whose ends are among the balls or are anchors.
+    pub springs: &'a mut [SpringJoint],
+}
+
+/// Solves one group of pools that act on each other.
+///
+/// Keep it from step to step. It holds the contact impulses that warm-start the next step, and its
+/// buffers, so that a steady step allocates nothing.
+#[derive(Debug, Default)]
+pub struct Island {
+    bodies: Bodies,
+    springs: Springs,
+    contacts: Contacts,
+}
+
+impl Island {
+    /// Advances the members by `dt` seconds, in `substeps` equal parts.
+    pub fn step(
+        &mut self,
+        members: IslandMembers,
+        dt: f32,
+        substeps: u32,
+        parallel_for: ParallelFor,
+    ) {
+        let step = SolverContext::new(members.balls, dt, substeps, parallel_for);
+        let sets: &mut [&mut dyn ConstraintSet] = &mut [
+            &mut self.springs.joining(members.springs),
+            &mut self.contacts,
+            &mut Cloths(members.cloths),
+        ];
+        self.bodies.gather(&step);
+        solve(&mut self.bodies, sets, &step);
+        self.bodies.scatter(members.balls);
+    }
+
+    /// Checks the state that the last step left. It allocates nothing, and takes time in proportion
+    /// to the number of constraints. Each cloth has a `validate` of its own.
+    ///
+    /// # Panics
+    ///
+    /// If an invariant is broken, which is a fault in the solver.
+    pub fn validate(&self) {
+        self.bodies.validate();
+        self.springs.validate(&self.bodies);
+        self.contacts.validate(&self.bodies);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::{Quat, Vec3};
+
+    use super::*;
+    use crate::{
+        Particles, Pose,
+        contact::{Obstacle, Obstacles, prepare},
+        dynamics::{
+            cloth::{ClothInstance, TopologyCache},
+            spring::SpringEnd,
+        },
+        effect::{Cloth, ClothMass, ColliderShape, Collision, Mass, SpringSettings},
+        pool::slot,
+        step::{Steady, Tick},
+    };
+
+    /// Four balls in a row along z. The first two overlap, and all fly at a cloth in the plane z = 0.
+    fn row_of_balls() -> Particles {
+        let mut pool = Particles::default();
+        pool.use_columns(slot::PREVIOUS, 0);
+        pool.grow(4);
+        pool.columns[slot::KEY].get_mut::<u32>().copy_from_slice(&[0, 1, 2, 3]);
+        let mut columns = pool.columns_mut();
+        columns.size.fill(0.2);
+        for (index, z) in [-0.2, -0.39, -0.7, -1.0].into_iter().enumerate() {
+            columns.set_position(index, Vec3::new(0.5, -0.5, z));
+            columns.set_velocity(index, Vec3::Z);
+        }
+        pool
+    }
+
+    /// Steps the balls, a spring between two of them and a free cloth for a second, validating each
+    /// step. The balls weigh 1 kg each, and so do the cloth's 400 particles together. Returns the
+    /// momentum along z of the balls, and of the cloth.
+    fn momenta_after_a_second(obstacles: Obstacles) -> [f32; 2] {
+        let tick = Tick { dt: 1.0 / 60.0, ..Tick::default() };
+        let (steady, layers) = (Steady::default(), 1);
+        let mut balls = row_of_balls();
+        let (mut cloth, mut cloth_pool) = (ClothInstance::default(), Particles::default());
+        let mass = ClothMass::Each(0.0025);
+        let settings = Cloth { mass, mutual: true, self_collision: true, ..Cloth::default() };
+        cloth.update(&settings, &mut cloth_pool, &Pose::IDENTITY, &mut TopologyCache::default());
+        let mut springs = [SpringJoint {
+            ends: [SpringEnd::Particle(0, 2), SpringEnd::Particle(0, 3)],
+            settings: SpringSettings::default(),
+            rest_length: 0.25,
+            length: 0.0,
+        }];
+        let mut island = Island::default();
+        island.validate();
+        for _ in 0..60 {
+            let ball_pool = BallPool {
+                id: 0,
+                particles: &mut balls,
+                collision: Collision { mutual: true, ..Collision::default() },
+                mass: Mass::Each(1.0),
+                masses: &[],
+                layers,
+                steady,
+                tick: &tick,
+                obstacles,
+                hits: None,
+            };
+            let particles = &mut cloth_pool;
+            let cloth_pool =
+                ClothPool { cloth: &mut cloth, particles, layers, steady, tick: &tick, obstacles };
+            let members = IslandMembers {
+                balls: &mut [ball_pool],
+                cloths: &mut [cloth_pool],
+                springs: &mut springs,
+            };
+            island.step(members, tick.dt as f32, 16, &|_, count, job| (0..count).for_each(job));
+            island.validate();
+            cloth.validate();
+        }
+        let speed = |pool: &Particles| pool.columns().velocity[2].iter().sum::<f32>();
+        [speed(&balls), 0.0025 * speed(&cloth_pool)]
+    }
+
+    #[test]
+    fn contacts_springs_and_cloth_exchange_momentum_and_conserve_it() {
+        let [balls, cloth] = momenta_after_a_second(Obstacles::default());
+        assert!(cloth > 0.1, "the balls gave the cloth {cloth}");
+        assert!((balls + cloth - 4.0).abs() < 0.02, "{balls} + {cloth}");
+    }
+
+    #[test]
+    fn a_wall_behind_the_cloth_stops_the_balls() {
+        // The plane's normal is turned from +y to -z.
+        let rotation = Quat::from_rotation_arc(Vec3::Y, Vec3::NEG_Z);
+        let pose = Pose { translation: Vec3::Z * 0.05, rotation, scale: Vec3::ONE };
+        let wall = Obstacle { id: 0, shape: prepare(&ColliderShape::Plane), from: pose, to: pose };
+        let [balls, _] = momenta_after_a_second(Obstacles { all: &[wall], met: &[0], crowd: None });
+        assert!(balls < 0.1, "the balls kept {balls}");
+    }
+}

@@ -1,0 +1,32 @@
+//! The solver's view of a pool of balls.
+
+use crate::{
+    Particles,
+    contact::{Hits, Obstacles},
+    effect::{Collision, Mass},
+    step::{Steady, Tick},
+};
+
+/// A pool whose particles the solver moves as balls, which do not rotate.
+pub struct BallPool<'a> {
+    /// Identifies the pool from step to step.
+    pub id: u32,
+    /// The particles to move.
+    pub particles: &'a mut Particles,
+    /// How the particles collide.
+    pub collision: Collision,
+    /// The rule that gives a particle's mass from its size, where `masses` has none.
+    pub mass: Mass,
+    /// Each particle's own mass. It may be empty.
+    pub masses: &'a [f32],
+    /// The pool's collision layers, as bits.
+    pub layers: u32,
+    /// The uniform forces on the pool. The solver reads their drag.
+    pub steady: Steady,
+    /// The pool's step, which gives the frame of its positions.
+    pub tick: &'a Tick,
+    /// The colliders that the particles can hit.
+    pub obstacles: Obstacles<'a>,
+    /// Where to report hits on colliders, if anything reads them.
+    pub hits: Option<&'a Hits>,
+}

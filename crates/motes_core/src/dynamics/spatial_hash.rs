@@ -1,0 +1,257 @@
+//! A spatial hash that finds overlapping spheres.
+//!
+//! Each sphere is entered in the one cell that holds its centre. Cells are hashed to buckets, and a
+//! counting sort puts the entries of each bucket side by side.
+
+use bevy_math::{IVec3, Vec3A};
+
+use crate::random::mix;
+
+/// How many results a query buffers before it passes them to its callback.
+const BUFFERED: usize = 16;
+
+/// A run of entries this long is taken to be a heap of spheres at one place.
+const CROWDED: usize = 256;
+
+/// Limits the results of a query, so that one in a heap stays short.
+#[derive(Clone, Copy)]
+struct Quota {
+    /// The query stops after about this many results.
+    max_results: usize,
+    /// Where it starts in a crowded run. Queries that differ in this find different spheres.
+    start: usize,
+}
+
+impl Quota {
+    const UNLIMITED: Self = Self { max_results: usize::MAX, start: 0 };
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Entry {
+    center: Vec3A,
+    cell: IVec3,
+    radius: f32,
+    index: u32,
+}
+
+/// The y and z of the row of cells that a run of entries was looked up for, if there is one.
+type Row = Option<(i32, i32)>;
+
+/// Calls `each` with a run. A crowded one comes in two parts, which begin at `start` and wrap round.
+#[inline(always)]
+fn visit_run(run: &[Entry], row: Row, start: usize, each: &mut impl FnMut(&[Entry], Row)) {
+    if run.len() < CROWDED {
+        each(run, row);
+    } else {
+        let (before, after) = run.split_at(start % run.len());
+        for part in [after, before] {
+            each(part, row);
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct SpatialHash {
+    /// The spheres, in order of bucket.
+    entries: Vec<Entry>,
+    /// The index of each bucket's first entry, followed by the number of entries.
+    starts: Vec<u32>,
+    inverse_cell_size: f32,
+    /// The corners of the box of cells that hold any entry.
+    min_cell: IVec3,
+    max_cell: IVec3,
+    /// The radius of the largest sphere.
+    max_radius: f32,
+}
+
+impl SpatialHash {
+    /// Replaces the contents with the given spheres: an index, a centre and a radius for each.
+    pub fn fill(&mut self, spheres: impl Iterator<Item = (u32, Vec3A, f32)> + Clone) {
+        let (mut count, mut sum, mut largest) = (0usize, 0.0, 0.0f32);
+        for (_, _, radius) in spheres.clone() {
+            count += 1;
+            sum += radius;
+            largest = largest.max(radius);
+        }
+        // The cell size suits the mean sphere. A much larger one searches more cells.
+        self.inverse_cell_size =
+            1.0 / (2.0 * largest).min(3.0 * sum / count.max(1) as f32).max(1e-6);
+        self.max_radius = largest;
+        self.starts.clear();
+        self.starts.resize((2 * count).next_power_of_two().max(64) + 1, 0);
+        self.entries.resize(count, Entry::default());
+
+        self.min_cell = IVec3::MAX;
+        self.max_cell = IVec3::MIN;
+        for (_, center, _) in spheres.clone() {
+            let cell = self.cell(center);
+            self.min_cell = self.min_cell.min(cell);
+            self.max_cell = self.max_cell.max(cell);
+            let bucket = self.bucket(cell);
+            self.starts[bucket] += 1;
+        }
+        // A prefix sum gives the end of each bucket, and filling it backwards leaves its start.
+        let mut total = 0;
+        for end in &mut self.starts {
+            total += *end;
+            *end = total;
+        }
+        for (index, center, radius) in spheres {
+            let cell = self.cell(center);
+            let bucket = self.bucket(cell);
+            self.starts[bucket] -= 1;
+            self.entries[self.starts[bucket] as usize] = Entry { center, cell, radius, index };
+        }
+    }
+
+    fn cell(&self, point: Vec3A) -> IVec3 {
+        const FAR: f32 = (1 << 20) as f32;
+        (point * self.inverse_cell_size)
+            .clamp(Vec3A::splat(-FAR), Vec3A::splat(FAR))
+            .floor()
+            .as_ivec3()
+    }
+
+    /// Cells along x have consecutive buckets, so a row of them is one run of entries.
+    fn bucket(&self, cell: IVec3) -> usize {
+        let row = cell.y.wrapping_mul(0x2f0b_4c47).wrapping_add(cell.z.wrapping_mul(0x6889_f2ad));
+        (row >> 8).wrapping_add(cell.x) as usize & (self.starts.len() - 2)
+    }
+
+    /// Calls `each` with the index of every sphere that overlaps the given one.
+    #[inline]
+    pub fn overlapping(&self, center: Vec3A, radius: f32, each: impl FnMut(u32)) {
+        let largest = self.max_radius;
+        let is_valid = |entry: &Entry| entry.radius <= largest;
+        self.search(center, radius, largest, is_valid, Quota::UNLIMITED, each);
+    }
+
+    /// Calls `each` with the wanted spheres that overlap the given one. No wanted sphere may have a
+    /// radius above `largest`.
+    #[inline(always)]
+    fn search(
+        &self,
+        center: Vec3A,
+        radius: f32,
+        largest: f32,
+        is_wanted: impl Fn(&Entry) -> bool,
+        Quota { mut max_results, start }: Quota,
+        mut each: impl FnMut(u32),
+    ) {
+        // Most entries fail the test, and a branch on it would be mispredicted. So every entry is
+        // written to the buffer, and the count advances only past those that pass.
+        let (mut buffer, mut count) = ([0; BUFFERED], 0);
+        self.for_each_run(
+            center,
+            radius + largest,
+            start,
+            #[inline(always)]
+            |run, row| {
+                for entry in run {
+                    let radii = radius + entry.radius;
+                    let is_in_row =
+                        row.is_none_or(|(y, z)| (entry.cell.y == y) & (entry.cell.z == z));
+                    let is_near = entry.center.distance_squared(center) < radii * radii;
+                    buffer[count % BUFFERED] = entry.index;
+                    count += usize::from(is_in_row & is_near & is_wanted(entry));
+                    if count == BUFFERED {
+                        for &index in &buffer {
+                            each(index);
+                        }
+                        count = 0;
+                        max_results = max_results.saturating_sub(BUFFERED);
+                    }
+                    if max_results == 0 {
+                        return;
+                    }
+                }
+            },
+        );
+        for &index in &buffer[..count] {
+            each(index);
+        }
+    }
+
+    /// Calls `each` with the runs of entries whose centres may be within `distance` of `center`.
+    ///
+    /// Rows of cells can share buckets, so a run comes with the y and z of the row that is meant.
+    /// If there are more cells to visit than entries, all the entries come as one run, with no row.
+    #[inline(always)]
+    fn for_each_run(
+        &self,
+        center: Vec3A,
+        distance: f32,
+        start: usize,
+        mut each: impl FnMut(&[Entry], Row),
+    ) {
+        let low = self.cell(center - distance).max(self.min_cell);
+        let high = self.cell(center + distance).min(self.max_cell);
+        if self.entries.is_empty() || low.cmpgt(high).any() {
+            return;
+        }
+        if (high - low + 1).as_vec3().element_product() > self.entries.len().max(32) as f32 {
+            return visit_run(&self.entries, None, start, &mut each);
+        }
+        let buckets = self.starts.len() - 1;
+        for z in low.z..=high.z {
+            for y in low.y..=high.y {
+                let first = self.bucket(IVec3::new(low.x, y, z));
+                let end = first + (high.x - low.x) as usize + 1;
+                let run = |from: usize, to: usize| {
+                    &self.entries[self.starts[from] as usize..self.starts[to] as usize]
+                };
+                visit_run(run(first, end.min(buckets)), Some((y, z)), start, &mut each);
+                if end > buckets {
+                    visit_run(run(0, end - buckets), Some((y, z)), start, &mut each);
+                }
+            }
+        }
+    }
+
+    /// Calls `each` with the smaller spheres that overlap sphere `index`, and stops after about
+    /// `max_results`. Ties go by index, so querying every sphere reports each pair once.
+    #[inline]
+    pub fn pairs_of(
+        &self,
+        index: u32,
+        center: Vec3A,
+        radius: f32,
+        max_results: usize,
+        each: impl FnMut(u32),
+    ) {
+        let is_smaller = |other: &Entry| {
+            (other.radius < radius) | (other.radius == radius) & (other.index > index)
+        };
+        let quota = Quota { max_results, start: mix(index) as usize };
+        self.search(center, radius, radius, is_smaller, quota, each);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::{Channel, Dice};
+
+    #[test]
+    fn it_finds_the_pairs_that_brute_force_finds() {
+        let spheres: Vec<(u32, Vec3A, f32)> = (0..1500)
+            .map(|index| {
+                let draw = |draw| Dice::new(1, index).centered(Channel::Shape, draw);
+                let radius = [0.2, 0.2, 0.5 + draw(3), if index % 100 == 3 { 6.0 } else { 0.0 }];
+                (index, Vec3A::new(draw(0), draw(1), draw(2)) * 20.0, radius[index as usize % 4])
+            })
+            .collect();
+        let mut grid = SpatialHash::default();
+        grid.fill(spheres.iter().copied());
+        let (mut found, mut expected) = (Vec::new(), Vec::new());
+        for &(a, center, radius) in &spheres {
+            grid.pairs_of(a, center, radius, usize::MAX, |b| found.push((a.min(b), a.max(b))));
+            let touching =
+                spheres.iter().filter(|b| b.0 > a && b.1.distance(center) < radius + b.2);
+            expected.extend(touching.map(|b| (a, b.0)));
+        }
+        found.sort();
+        assert!(expected.len() > 1000);
+        assert_eq!(found, expected);
+    }
+}
