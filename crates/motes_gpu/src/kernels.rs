@@ -1,112 +1,104 @@
-//! The compute pipelines. They are the same for every effect, so no edit compiles another.
+//! The compute shaders and their entry points. They are the same for every effect, so no edit
+//! compiles another.
 
-use wgpu::*;
+use std::borrow::Cow;
+
+use bevy::{prelude::*, shader::ValidateShader};
 
 use crate::layout::{self, snake_case};
 
-macro_rules! kernels {
-    ($($name:ident),+ $(,)?) => {
-        /// An entry point of the shader.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub enum Kernel { $($name),+ }
+/// Makes a shader from a file's text, or from WGSL that Rust has generated. `path` names it in errors.
+fn shader(path: &str, source: impl Into<Cow<'static, str>>) -> Shader {
+    let mut shader = Shader::from_wgsl(source, format!("motes_gpu/{path}"));
+    // The kernels load from indices such as `NONE` and discard the result, so they need bounds checks.
+    shader.validate_shader = ValidateShader::Enabled;
+    shader
+}
 
-        const KERNELS: &[Kernel] = &[$(Kernel::$name),+];
+macro_rules! shader_file {
+    ($path:literal) => {
+        shader($path, include_str!($path))
+    };
+}
+
+/// The modules that the kernels import, each by its `#define_import_path`.
+fn libraries() -> Vec<Shader> {
+    vec![
+        shader("layout/codes.rs", layout::constants_wgsl()),
+        shader("layout/records.rs", layout::records_wgsl()),
+        shader_file!("layout/words.wgsl"),
+        shader_file!("shaders/bindings.wgsl"),
+        shader_file!("shaders/events.wgsl"),
+        shader_file!("shaders/math.wgsl"),
+        shader_file!("shaders/particle.wgsl"),
+        shader_file!("shaders/pool.wgsl"),
+        shader_file!("shaders/query.wgsl"),
+        shader_file!("shaders/random.wgsl"),
+        shader_file!("passes/spawn/init.wgsl"),
+        shader_file!("passes/spawn/rounds.wgsl"),
+        shader_file!("passes/spawn/shapes.wgsl"),
+        shader_file!("passes/update/integrate.wgsl"),
+        shader_file!("passes/update/sweep.wgsl"),
+        shader_file!("passes/update/wander.wgsl"),
+        shader_file!("passes/compact/dead_mask.wgsl"),
+        shader_file!("passes/compact/prefix_sum.wgsl"),
+        shader_file!("passes/sort/rows.wgsl"),
+        shader_file!("passes/pack/batches.wgsl"),
+    ]
+}
+
+macro_rules! kernels {
+    ($($path:literal: $($name:ident),+;)+) => {
+        /// A compute entry point. Its name in WGSL is in snake case.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Kernel { $($($name,)+)+ }
+
+        /// Each shader that has entry points, with those, in the order of [`Kernel`].
+        fn kernel_shaders() -> Vec<(Shader, &'static [Kernel])> {
+            vec![$((shader_file!($path), &[$(Kernel::$name),+]),)+]
+        }
     };
 }
 
 kernels! {
-    Begin, Restyle, PlanBirths, Spawn, ListHosts, CountOffspring, SumBlocks, SumAll, SpawnOffspring,
-    PlanPlaces, Force, GatherBalls, BinBalls, FindNeighbours, PickContacts, MoveBalls, Collide,
-    Advance, AdvancePlain, RankBlocks, RankAll, Measure, FollowLamps, ListBatches, WriteKeys, Merge,
-    MarkStrands, PlaceBatches, Pack, PackPlain, PackSorted, TraceStrands,
+    "passes/spawn/plan.wgsl": Begin, ListParents, PlanBirths;
+    "passes/spawn/spawn.wgsl": Spawn, ApplyEdits;
+    "passes/spawn/sub_emitters.wgsl": CountChildren, SpawnChildren;
+    "passes/update/force.wgsl": ApplyForces;
+    "passes/update/balls.wgsl": GatherBalls, BinBalls, FindNeighbours, PickContacts, MoveBalls;
+    "passes/update/collide.wgsl": Collide;
+    "passes/update/advance.wgsl": Advance, AdvancePlain;
+    "passes/compact/compact.wgsl": PlacePools, CountDead, FinishStep, ScanBlocks, ScanTotals;
+    "passes/sort/merge.wgsl": Merge;
+    "passes/pack/pack.wgsl": ListBatches, WriteKeys, PlaceBatches, Pack, PackPlain, PackSorted;
+    "passes/pack/ribbons.wgsl": MarkStrands, TraceStrands;
+    "passes/pack/draws.wgsl": CountInstances;
+    "readback/measure.wgsl": Measure, FollowLights;
 }
 
-macro_rules! sources {
-    ($($name:literal),+) => { concat!($(include_str!(concat!("shaders/", $name, ".wgsl"))),+) };
-}
-
-const SOURCE: &str = sources!(
-    "memory", "math", "ranks", "plan", "spawn", "family", "force", "collide", "balls", "advance",
-    "survey", "sort", "pack", "strips"
-);
-
-/// The storage buffers that `memory.wgsl` binds.
-pub const STORAGE_BUFFERS: u32 = 8;
-
-pub struct Kernels {
-    pub layout: BindGroupLayout,
-    pipelines: Vec<ComputePipeline>,
-    /// That of `calls.wgsl`, which the render world runs.
-    pub count_instances: ComputePipeline,
-}
-
-impl Kernels {
-    /// Bevy quits on an error that reaches it, so any that a driver raises is caught here.
-    pub async fn compile(device: Device) -> Result<Self, String> {
-        let (kernels, errors) = {
-            let scopes = [ErrorFilter::Internal, ErrorFilter::Validation]
-                .map(|it| device.push_error_scope(it));
-            let kernels = Self::new(&device);
-            let [outer, inner] = scopes;
-            (kernels, [inner.pop(), outer.pop()])
-        };
-        for error in errors {
-            error.await.map_or(Ok(()), |error| Err(error.to_string()))?;
-        }
-        Ok(kernels)
+impl Kernel {
+    pub fn entry_point(self) -> String {
+        snake_case(self)
     }
+}
 
-    fn new(device: &Device) -> Self {
-        let entries = (0..=STORAGE_BUFFERS).map(|binding| BindGroupLayoutEntry {
-            binding,
-            visibility: ShaderStages::COMPUTE,
-            ty: BindingType::Buffer {
-                ty: match binding {
-                    0 => BufferBindingType::Uniform,
-                    _ => BufferBindingType::Storage { read_only: binding <= 2 },
-                },
-                has_dynamic_offset: binding == 0,
-                min_binding_size: None,
-            },
-            count: None,
-        });
-        let label = Some("motes");
-        let entries = &entries.collect::<Vec<_>>();
-        let layout = device.create_bind_group_layout(&BindGroupLayoutDescriptor { label, entries });
-        let shared = device.create_pipeline_layout(&PipelineLayoutDescriptor {
-            label,
-            bind_group_layouts: &[Some(&layout)],
-            immediate_size: 0,
-        });
+/// The shader assets. They are added when an effect first wants the GPU.
+#[derive(Resource)]
+pub struct KernelShaders {
+    /// Each kernel and its shader, in the order of [`Kernel`].
+    pub kernels: Vec<(Kernel, Handle<Shader>)>,
+    _libraries: Vec<Handle<Shader>>,
+}
 
-        let module = |source: String| {
-            device.create_shader_module(ShaderModuleDescriptor {
-                label,
-                source: ShaderSource::Wgsl(source.into()),
-            })
-        };
-        let pipeline = |module: &ShaderModule, layout, name: &str| {
-            device.create_compute_pipeline(&ComputePipelineDescriptor {
-                label: Some(name),
-                layout,
-                module,
-                entry_point: Some(name),
-                compilation_options: Default::default(),
-                cache: None,
-            })
-        };
-        let (main, calls) = (module(layout::wgsl() + SOURCE), module(sources!("calls").into()));
-        Self {
-            pipelines: KERNELS
-                .iter()
-                .map(|it| pipeline(&main, Some(&shared), &snake_case(it)))
-                .collect(),
-            count_instances: pipeline(&calls, None, "count_instances"),
-            layout,
+impl FromWorld for KernelShaders {
+    fn from_world(world: &mut World) -> Self {
+        let mut assets = world.resource_mut::<Assets<Shader>>();
+        let libraries = libraries().into_iter().map(|shader| assets.add(shader)).collect();
+        let mut kernels = Vec::new();
+        for (shader, entry_points) in kernel_shaders() {
+            let handle = assets.add(shader);
+            kernels.extend(entry_points.iter().map(|&kernel| (kernel, handle.clone())));
         }
-    }
-
-    pub fn get(&self, kernel: Kernel) -> &ComputePipeline {
-        &self.pipelines[kernel as usize]
+        Self { kernels, _libraries: libraries }
     }
 }

@@ -1,29 +1,28 @@
 //! The GPU back end of [`bevy_motes`](https://docs.rs/bevy_motes): the six stages as compute passes.
 //!
-//! The CPU still keeps each effect's clock and timetable. For every step it writes *orders* for all
-//! pools into one buffer, and a fixed set of kernels carries them out on one shared arena of
-//! particles. Counts, bounds and hits come back in *reports*, a few frames later.
+//! The main world keeps each effect's clock and emission, and gives each pool a slot (`allocator`).
+//! For every step it writes the settings of all pools as words (`parameters`), and lists the kernels
+//! to dispatch (`passes`). That is plain data (`commands`), which is extracted once in a frame. The
+//! render world carries it out (`executor`) on buffers that all pools share (`buffers`). Counts,
+//! bounds and hits come back a few frames later (`readback`).
 //!
 //! Depend on `bevy_motes`, which re-exports the stable part of this crate.
 
-mod calls;
-mod deliver;
-mod engine;
+mod allocator;
+mod buffers;
+mod commands;
+mod device;
+mod executor;
 mod kernels;
 mod layout;
-mod memory;
-mod orders;
-mod pack;
+mod parameters;
+mod passes;
+mod pipelines;
 mod plugin;
-mod read;
-mod report;
-mod roster;
-mod script;
-mod seating;
-mod setup;
+mod readback;
+mod render;
 mod step;
-mod tables;
 
-pub use engine::GpuStats;
 pub use plugin::GpuPlugin;
-pub use read::read_particles;
+pub use readback::particles::read_particles;
+pub use render::GpuStats;

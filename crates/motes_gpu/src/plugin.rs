@@ -1,16 +1,28 @@
-//! Wiring.
+//! Adds the back end's resources and systems to both worlds.
 
 use bevy::{
+    core_pipeline::schedule::camera_driver,
     prelude::*,
-    render::{Render, RenderApp, RenderSystems, view::prepare_windows},
+    render::{
+        GpuResourceAppExt, Render, RenderApp, RenderStartup, RenderSystems,
+        renderer::{RenderDevice, RenderGraph, RenderGraphSystems},
+        view::create_surfaces,
+    },
 };
-use motes_ecs::{FallbackReason, FrameSystems, GpuOffer, MotesFrame, MotesSystems};
+use motes_ecs::{FallbackReason, FrameSystems, GpuOffer, MotesFrame, MotesSystems, Readiness};
 use motes_render::resident::ResidentSystems;
 
 use crate::{
-    GpuStats, calls, deliver,
-    engine::{self, Engine, Gate},
-    pack, report, setup, step,
+    allocator::slots::SlotAllocator,
+    buffers::memory::Memory,
+    commands::Recorder,
+    device,
+    executor::SharedExecutor,
+    kernels::KernelShaders,
+    passes::pack::{batches, draws},
+    pipelines,
+    readback::{deliver, queue},
+    render, step,
 };
 
 /// Simulates the effects that ask for the GPU. In an app with no renderer they run on the CPU.
@@ -18,41 +30,80 @@ pub struct GpuPlugin;
 
 impl Plugin for GpuPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<GpuStats>();
+        app.init_resource::<render::GpuStats>();
     }
 
     fn finish(&self, app: &mut App) {
-        let gate = Gate::default();
-        let Some(render) = app.get_sub_app_mut(RenderApp) else {
+        let Some(render_app) = app.get_sub_app_mut(RenderApp) else {
             app.world_mut().resource_mut::<GpuOffer>().room = Err(FallbackReason::NoRenderer);
             return;
         };
-        render
-            .insert_resource(gate.clone())
-            .init_resource::<calls::Counter>()
-            .add_systems(
-                ExtractSchedule,
-                (pack::pack, engine::submit).chain().after(ResidentSystems::ListBatches),
-            )
-            .add_systems(
-                Render,
-                (
-                    engine::open_gate.after(prepare_windows).before(RenderSystems::Render),
-                    calls::count_instances
-                        .after(ResidentSystems::ListCalls)
-                        .in_set(RenderSystems::PrepareBindGroups),
-                ),
-            );
+        let executor = SharedExecutor::default();
+        build_render_world(render_app.insert_resource(executor.clone()));
+        build_main_world(app.insert_resource(executor));
+    }
+}
 
-        let running = resource_exists::<Engine>;
-        app.insert_resource(gate).add_systems(
+fn build_main_world(app: &mut App) {
+    let is_ready = |offer: Res<GpuOffer>| offer.kernels == Readiness::Ready;
+    let needs_shaders = |offer: Res<GpuOffer>, shaders: Option<Res<KernelShaders>>| {
+        offer.kernels == Readiness::Wanted && shaders.is_none()
+    };
+    app.init_resource::<SlotAllocator>()
+        .init_resource::<Recorder>()
+        .init_resource::<queue::Readbacks>()
+        .insert_resource(Memory::new(0))
+        .add_systems(
             MotesFrame,
             (
-                setup::set_up.after(FrameSystems::Instantiate).before(FrameSystems::Choose),
-                deliver::deliver.run_if(running).in_set(FrameSystems::Hold),
-                report::survey.run_if(running).in_set(FrameSystems::Present),
+                device::adopt_device
+                    .run_if(resource_exists_and_changed::<RenderDevice>)
+                    .after(FrameSystems::Instantiate)
+                    .before(FrameSystems::Choose),
+                (pipelines::load_shaders.run_if(needs_shaders), deliver::deliver.run_if(is_ready))
+                    .chain()
+                    .in_set(FrameSystems::Hold),
+                queue::request_readback.run_if(is_ready).in_set(FrameSystems::Present),
             ),
         );
-        motes_ecs::add_to_step(app, step::step.run_if(running).after(MotesSystems::Despawn));
-    }
+    motes_ecs::add_to_step(
+        app,
+        (step::record_step.run_if(is_ready), queue::synchronize.run_if(step::has_backlog))
+            .chain()
+            .after(MotesSystems::Despawn),
+    );
+}
+
+fn build_render_world(render_app: &mut SubApp) {
+    render_app
+        .init_resource::<render::FrameLock>()
+        .init_gpu_resource::<pipelines::KernelPipelines>()
+        .init_gpu_resource::<batches::PackBuffers>()
+        .init_gpu_resource::<draws::DrawArguments>()
+        .add_systems(RenderStartup, render::drop_executor)
+        .add_systems(
+            ExtractSchedule,
+            (
+                pipelines::compile,
+                render::drop_stalled_commands,
+                batches::record_packing,
+                render::extract_commands,
+            )
+                .chain()
+                .after(ResidentSystems::ListBatches),
+        )
+        .add_systems(
+            Render,
+            (
+                render::lock_executor.before(create_surfaces).before(RenderSystems::PrepareViews),
+                draws::prepare_arguments
+                    .after(ResidentSystems::ListCalls)
+                    .in_set(RenderSystems::PrepareBindGroups),
+                render::unlock_executor.in_set(RenderSystems::Cleanup),
+            ),
+        )
+        .add_systems(
+            RenderGraph,
+            render::simulate.in_set(RenderGraphSystems::Render).before(camera_driver),
+        );
 }

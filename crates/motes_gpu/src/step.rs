@@ -1,140 +1,94 @@
-//! One step of every pool on the GPU.
+//! Records one step of every pool on the GPU.
 
 use bevy::prelude::*;
 use motes_ecs::remote::{RemotePools, Surroundings};
 
 use crate::{
-    engine::Engine,
-    kernels::Kernel,
-    layout::{Columns, GRIPS, Job, Mode},
-    memory::{Memory, Needs, most_rows},
-    orders::{self, Workload},
-    script::{Output, Script},
-    seating::Turns,
+    allocator::{plan::StepPlan, slots::SlotAllocator},
+    buffers::memory::{Memory, Needs},
+    commands::{Command, Output, Recorder},
+    layout::Job,
+    parameters::writer::{ParameterWriter, Workload, WriterScratch},
+    passes::{compact, spawn, update},
 };
 
-/// A seek waits for the GPU after so many steps, which bounds what is queued and what is guessed.
+/// A seek waits for the GPU after this many steps. That bounds the recorded commands, and how far the
+/// estimates of the pools' sizes can run ahead of their true counts.
 const MAX_BACKLOG: u32 = 16;
 
-/// The rows of `scratch` for each ball. See `balls.wgsl`.
-const BALL_ROWS: u32 = 14 + 2 * GRIPS;
+pub fn has_backlog(recorder: Res<Recorder>) -> bool {
+    recorder.steps >= MAX_BACKLOG
+}
 
-/// The rows that a sum in `scratch` takes beyond its items.
-pub const SUM_MARGIN: u32 = 64;
+/// What a step works out anew, in memory that is kept from the last.
+#[derive(Default)]
+pub struct StepScratch {
+    plan: StepPlan,
+    work: Workload,
+    writer: WriterScratch,
+}
 
-pub fn step(
-    engine: ResMut<Engine>,
-    (mut pools, around): (RemotePools, Surroundings),
-    (mut turns, mut script): (Local<Turns>, Local<Script>),
+pub fn record_step(
+    mut slots: ResMut<SlotAllocator>,
+    mut memory: ResMut<Memory>,
+    mut recorder: ResMut<Recorder>,
+    mut pools: RemotePools,
+    around: Surroundings,
+    mut scratch: Local<StepScratch>,
 ) {
-    let engine = engine.into_inner();
-    let Engine { gpu, roster, memory, .. } = engine;
-    turns.take(roster, &mut pools, &around);
-    let has_work = |turn: &crate::seating::Turn| {
-        turn.edits != default() || pools.get(turn.entity).is_ok_and(|pool| pool.is_active())
-    };
-    if !turns.list.iter().any(has_work) {
+    let StepScratch { plan, work, writer } = &mut *scratch;
+    plan.rebuild(&mut slots, &mut pools, &around);
+    if !plan.has_work(&pools) {
         return;
     }
 
-    let memory = memory.get_or_insert_with(|| Memory::new(&gpu.device));
-    memory.tables.begin_step(&gpu.device);
-    let mut work =
-        orders::write(&mut script, &mut memory.tables, roster, &turns, (&mut pools, &around));
-    memory.tables.send(&gpu.device);
-
-    let most = most_rows(&gpu.device);
-    if work.balls > most / BALL_ROWS {
-        warn_once!(
-            "this device has room for {} `mutual` particles; any more stand still",
-            most / BALL_ROWS
-        );
+    memory.tables.begin_step();
+    ParameterWriter::new(&mut recorder.pass, &mut memory.tables, &around, work, writer)
+        .write_pools(&mut slots, plan, &mut pools);
+    if let Some(rows) = memory.tables.end_step() {
+        recorder.push(Command::UploadTables(rows));
     }
-    work.balls = work.balls.min(most / BALL_ROWS);
-    let slots = roster.slots();
-    memory.fit(
-        gpu,
-        &Needs { particles: work.particles, columns: work.columns, slots, buckets: 2 * work.balls },
-    );
-    work.particles = work.particles.min(memory.capacity);
-    let grips = work.balls * GRIPS;
-    work.rounds
-        .iter_mut()
-        .for_each(|round| round.hosts = round.hosts.min(most - grips - SUM_MARGIN));
-    let hosts = work.rounds.iter().map(|round| round.hosts + SUM_MARGIN).max().unwrap_or(0);
-    memory.scratch.fit(&gpu.device, (grips + hosts).max(work.balls * BALL_ROWS));
 
-    gpu.encoder().clear_buffer(&memory.arenas[1].marks, 0, None);
-    run_stages(&mut script, &work, Job { slots, base: memory.mark_words(), ..default() });
-    script.perform(gpu, memory, Output::NextArena);
-
-    engine.reports.is_due = true;
-    engine.backlog += 1;
-    if engine.backlog >= MAX_BACKLOG {
-        engine.settle();
+    let old_sizes = memory.sizes;
+    let needs = limit_workload(work, slots.end(), memory.max_rows);
+    let sizes = memory.fit(&needs);
+    if old_sizes != Some(sizes) {
+        recorder.push(Command::Resize(sizes));
     }
+    work.particles = work.particles.min(sizes.capacity);
+
+    recorder.push(Command::ClearNextDeadMask);
+    let job = Job { slots: slots.end(), base: sizes.mask_words(), ..default() };
+    let pass = &mut recorder.pass;
+    spawn::record(pass, work, job, update::contact_cache_rows(work.balls));
+    compact::place_pools(pass, job);
+    update::record(pass, work, job);
+    compact::finish_step(pass, work.particles, job);
+    recorder.end_pass(Output::NextArena, &sizes, memory.max_rows);
+    recorder.steps += 1;
+    recorder.has_stepped = true;
 }
 
-/// A kernel that no pool needs is left out.
-fn run_stages(script: &mut Script, work: &Workload, job: Job) {
-    let particles = work.particles;
-    script.run(Kernel::Begin, job.slots, job);
-    if work.is_edited {
-        script.run(Kernel::Restyle, particles, job);
+/// Cuts the balls and the parents down to what fits in `scratch`, and returns what the step needs.
+fn limit_workload(work: &mut Workload, slots: u32, max_rows: u32) -> Needs {
+    let max_balls = max_rows / update::ROWS_PER_BALL;
+    if work.balls > max_balls {
+        warn_once!("this device has room for {max_balls} `mutual` particles; any more stand still");
+        work.balls = max_balls;
     }
-    give_birth(script, work, job);
-    script.run_alone(Kernel::PlanPlaces, job);
-    if work.modes.contains(Mode::FORCED) {
-        script.run(Kernel::Force, particles, job);
-    }
-    if work.modes.contains(Mode::SOLVED) {
-        solve(script, work, job);
-    }
-    if work.modes.contains(Mode::SWEPT) {
-        script.run(Kernel::Collide, particles, job);
-    }
-    script.run(
-        if work.columns == Columns::Plain { Kernel::AdvancePlain } else { Kernel::Advance },
-        particles,
-        job,
-    );
-    script.turn_arenas();
-    script.run(Kernel::RankBlocks, particles / 1024 + 1, job);
-    script.run_alone(Kernel::RankAll, job);
-}
 
-fn give_birth(script: &mut Script, work: &Workload, job: Job) {
-    for (nth, round) in work.rounds.iter().enumerate().filter(|(_, round)| !round.slots.is_empty())
-    {
-        let slots = script.list(round.slots.iter().copied());
-        let job = Job {
-            list: slots.start,
-            count: slots.count,
-            room: round.hosts,
-            write_at: work.balls * GRIPS,
-            ..job
-        };
-        if nth > 0 {
-            script.run_alone(Kernel::ListHosts, job);
-            script.run(Kernel::CountOffspring, round.hosts, job);
-            script.sum(round.hosts, job);
-        }
-        script.run_alone(Kernel::PlanBirths, job);
-        let kernel = if nth > 0 { Kernel::SpawnOffspring } else { Kernel::Spawn };
-        script.run(kernel, round.births.min(work.particles), job);
+    // The contact cache outlasts the step, so the sub-emitters' prefix sums go after it.
+    let cache_rows = update::contact_cache_rows(work.balls);
+    let mut scan_rows = 0;
+    for round in &mut work.rounds {
+        round.parents = round.parents.min(max_rows - cache_rows - compact::SCAN_MARGIN);
+        scan_rows = scan_rows.max(round.parents + compact::SCAN_MARGIN);
     }
-}
-
-fn solve(script: &mut Script, work: &Workload, job: Job) {
-    let balls = work.balls.max(1);
-    let mut job = Job { room: balls, turns: work.substeps, ..job };
-    script.run(Kernel::GatherBalls, work.particles, job);
-    script.run(Kernel::BinBalls, balls, job);
-    script.run(Kernel::FindNeighbours, balls, job);
-    job.write_at = 2 * balls;
-    for turn in 0..work.substeps {
-        script.run(Kernel::PickContacts, balls, job);
-        script.run(Kernel::MoveBalls, balls, Job { turn, ..job });
-        (job.read_at, job.write_at) = (job.write_at, job.read_at);
+    Needs {
+        particles: work.particles,
+        columns: work.columns,
+        slots,
+        buckets: 2 * work.balls,
+        scratch_rows: (cache_rows + scan_rows).max(work.balls * update::ROWS_PER_BALL),
     }
 }

@@ -1,4 +1,4 @@
-//! The kernels compile on one thread while Bevy compiles its shaders on others.
+//! Shaders compile on several threads at once: Bevy's, the kernels, and a game's own.
 
 use std::{sync::mpsc, thread};
 
@@ -7,7 +7,7 @@ use wgpu::{ErrorFilter, ShaderModuleDescriptor, ShaderSource};
 
 use super::*;
 
-/// Both catch errors in scopes. These overlap, and the first to open is the first to close.
+/// Each thread catches errors in a scope. These overlap, and the first to open is the first to close.
 #[test]
 fn each_thread_catches_only_its_own_shader_errors() {
     let sim = Sim::on(Backend::Gpu, 60.0);

@@ -7,7 +7,8 @@ mod compiling;
 mod limits;
 mod parity;
 mod pictures;
-mod reports;
+mod readback;
+mod renderer;
 
 use bevy::prelude::*;
 use bevy_motes::{BackendStatus, EffectParts, prelude::*, read_particles};

@@ -5,13 +5,23 @@
 mod words;
 mod codes;
 mod records;
+pub mod state;
 
 pub use self::{codes::*, records::*, words::*};
 
-/// The WGSL of every constant and record.
-pub fn wgsl() -> String {
-    let mut text = String::new();
+/// The shader module `motes_gpu::constants`.
+pub fn constants_wgsl() -> String {
+    let mut text = String::from("#define_import_path motes_gpu::constants\n");
     codes::declare(&mut text);
+    text
+}
+
+/// The shader module `motes_gpu::records`, which has a struct and a `load_` function for each record.
+pub fn records_wgsl() -> String {
+    let mut text = String::from(
+        "#define_import_path motes_gpu::records\n\
+         #import motes_gpu::words::{load_bool, load_f32, load_u32, load_vec3f, load_vec4f}\n",
+    );
     records::declare(&mut text);
     text
 }

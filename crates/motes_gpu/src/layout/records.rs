@@ -1,4 +1,4 @@
-//! The records in a step's orders. An address counts words from the start of the orders.
+//! The records in a pass's parameter buffer. An address counts words from the start of that buffer.
 
 use bevy::{math::Affine3A, prelude::*};
 use motes_core::{Rgba8, effect};
@@ -6,40 +6,57 @@ use motes_core::{Rgba8, effect};
 use super::{codes::*, words::*};
 
 records! {
-    /// What one dispatch works on. Each kernel says what it makes of the fields after `threads`.
+    /// The arguments of one dispatch.
     struct Job {
         /// The rows of each column.
         capacity: u32,
+        /// One more than the highest slot in use.
         slots: u32,
+        /// The threads of the whole dispatch.
         threads: u32,
-        /// The address of a list of `count` things.
+        /// The address of a list of `count` slots, lights or batches.
         list: u32,
         count: u32,
-        room: u32,
+        /// The most parents, balls or instance slots that there is memory for.
+        limit: u32,
+        /// Where the grid's buckets start in the dead mask, or the instances in the output.
         base: u32,
-        turn: u32,
-        turns: u32,
-        /// Rows of `scratch`.
+        substep: u32,
+        substeps: u32,
+        /// The most rows that can be sorted.
+        sort_limit: u32,
+        /// The length of the sorted runs that are merged in pairs.
+        run_length: u32,
+        /// The rows of `scratch` at which the input and the output start.
         read_at: u32,
         write_at: u32,
     }
 
+    /// A list of `count` items, from an address or a row.
     struct Span { start: u32, count: u32, }
     struct Pose { translation: Vec3, rotation: Quat, scale: Vec3, }
+    /// An affine map.
     struct Map { x: Vec3, y: Vec3, z: Vec3, translation: Vec3, }
     /// `base` plus `spread` times a uniform or a normal draw.
     struct Value { is_normal: bool, base: f32, spread: f32, }
 
-    /// All that one pool does in a step.
-    struct Pool { flow: Flow, travel: Travel, forces: Forces, rules: Rules, supply: Supply, nature: Nature, }
+    /// All the parameters of one pool in one step.
+    struct Pool {
+        integration: Integration,
+        motion: EmitterMotion,
+        forces: Forces,
+        collision: Collision,
+        emission: Emission,
+        init: Init,
+    }
 
     /// What every particle needs in every step.
-    struct Flow {
-        flags: (Mode, Columns),
+    struct Integration {
+        flags: (PoolFlags, Columns),
         dt: f32,
         acceleration: Vec3,
         drag: f32,
-        /// The steady forces make a velocity `v * kept + acceleration * gain`.
+        /// Gravity, wind and drag give a velocity `v * kept + acceleration * gain`.
         kept: f32,
         gain: f32,
         /// Multiplies the size.
@@ -47,24 +64,24 @@ records! {
         min_size: f32,
     }
 
-    /// The emitter's movement. The velocity of a point of it is its shift times `measured`, plus `given`.
-    struct Travel { start: Pose, end: Pose, is_local: bool, measured: f32, given: Vec3, scale: f32, }
+    /// The emitter's movement. A point's velocity is its displacement × `measured` + `given`.
+    struct EmitterMotion { start: Pose, end: Pose, is_local: bool, measured: f32, given: Vec3, scale: f32, }
 
     struct Forces { list: Span, wander: Wander, max_speed: f32, }
-    /// Its phase is `cell` and `within`.
+    /// `cell` and `within` are the whole and the fractional part of its phase.
     struct Wander { extent: Vec3, cell: u32, within: f32, }
-    /// `law` is the address of the record for its kind.
-    struct Force { kind: ForceKind, law: u32, zone: Option<u32>, gain: f32, }
-    struct Zone { to_local: Map, half: Vec3, radius: f32, falloff: f32, }
+    /// `record` is the address of the record for its kind.
+    struct Force { kind: ForceKind, record: u32, volume: Option<u32>, gain: f32, }
+    struct FieldVolume { to_local: Map, half: Vec3, radius: f32, falloff: f32, }
     struct Swirl { center: Vec3, axis: Vec3, strength: f32, pull: f32, falloff: f32, }
     struct Wave { center: Vec3, crest: f32, width: f32, strength: f32, }
     struct Noise { table: u32, origins: Span, frequency: f32, strength: Vec3, }
     struct Volume { to_cells: Map, to_world: Map, cells: Vec3, columns: u32, tiling: bool, table: u32, }
 
-    /// What its particles meet, and how.
-    struct Rules {
-        /// Addresses.
-        obstacles: Span,
+    /// What a pool's particles collide with, and how they respond.
+    struct Collision {
+        /// The addresses of its [`Collider`]s.
+        colliders: Span,
         kill_zones: Span,
         response: Response,
         restitution: f32,
@@ -78,41 +95,45 @@ records! {
         layers: u32,
     }
 
-    struct Obstacle {
-        kind: SolidKind,
+    struct Collider {
+        kind: ColliderKind,
         half: Vec3,
         radius: f32,
         start: Pose,
         end: Pose,
         is_still: bool,
+        /// The halves of its entity's bits.
         id_low: u32,
         id_high: u32,
     }
 
-    /// What is both in a box and in a sphere, about `center`.
+    /// The intersection of a box and a sphere, about `center`.
     struct KillZone { center: Vec3, low: Vec3, high: Vec3, radius: f32, kills_within: bool, }
 
-    /// Where its births come from.
-    struct Supply {
-        /// How many are in `runs`.
+    /// Where a pool's births come from.
+    struct Emission {
+        /// The births in all of `batches`.
         listed: u32,
+        /// The address of a sub-emitter's [`ParentLink`].
         link: Option<u32>,
-        runs: Span,
-        top_up: TopUp,
+        batches: Span,
+        keep_alive: KeepAlive,
         capacity: u32,
         first_key: u32,
         strand: u32,
     }
 
-    struct TopUp { population: u32, opens: f32, closes: f32, spacing: f32, replaces_dying: bool, }
-    /// Evenly spaced births, from the `first` of the step's.
-    struct Run { first: u32, start: f32, spacing: f32, origin: Option<u32>, lineage: u32, }
-    struct Origin { pose: Pose, velocity: Vec3, tint: Rgba8, size: f32, lineage: u32, strand: u32, }
+    /// Births that keep up a population, between two moments of the step.
+    struct KeepAlive { population: u32, opens: f32, closes: f32, spacing: f32, replaces_dying: bool, }
+    /// Evenly spaced births, of which the first is number `first` in the step.
+    struct SpawnBatch { first: u32, start: f32, spacing: f32, origin: Option<u32>, particle_seed: u32, }
+    /// Where a burst's or a parent's particles are born, and what they inherit.
+    struct Origin { pose: Pose, velocity: Vec3, tint: Rgba8, size: f32, particle_seed: u32, strand: u32, }
 
-    /// How a pool emits from the particles in slot `parent`.
-    struct Link {
-        parent: u32,
-        rule: Rule,
+    /// How a pool emits from the particles in `parent_slot`.
+    struct ParentLink {
+        parent_slot: u32,
+        trigger: Trigger,
         align: Align,
         effect: Pose,
         place: Pose,
@@ -130,13 +151,14 @@ records! {
         least: f32,
         near: f32,
         far: f32,
-        playing_time: f32,
+        /// How long a spawn event goes on emitting.
+        event_lifetime: f32,
     }
 
     struct Burst { count: f32, time: f32, every: f32, times: f32, }
 
-    /// What its particles are born with.
-    struct Nature {
+    /// What a pool's particles are born with.
+    struct Init {
         seed: u32,
         shape: Shape,
         speed: Value,
@@ -150,12 +172,12 @@ records! {
         inherit_velocity: f32,
         coloring: Coloring,
         colors: Span,
-        edits: Restyle,
+        edits: EditFlags,
         /// How many of the oldest outlive the edits.
         kept: Option<u32>,
     }
 
-    /// See `birthplace` in `spawn.wgsl` for what each kind makes of these.
+    /// `sample_shape` in `shapes.wgsl` shows what these fields mean for each kind.
     struct Shape {
         kind: ShapeKind,
         is_hollow: bool,
@@ -168,8 +190,8 @@ records! {
         table: Span,
     }
 
-    /// Which of the report's lamps are a pool's.
-    struct Lamps { slot: u32, places: Span, }
+    /// Which of the entries in the state's list of lights belong to a pool.
+    struct Lights { slot: u32, places: Span, }
 
     /// A pool, as one view draws it.
     struct Batch {
@@ -185,8 +207,8 @@ records! {
         strip: u32,
     }
 
-    /// How a batch's ribbons are laid out. Their heads are at a parent's particles, or else the one
-    /// open strand's is at `head`.
+    /// How a batch's ribbons are laid out. If there is a `parent`, each ribbon's head is at
+    /// one of its particles. Otherwise only `open_strand` has a head, which is at `head`.
     struct Strip {
         parent: Option<u32>,
         head: Vec3,

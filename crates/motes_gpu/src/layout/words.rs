@@ -5,7 +5,10 @@ use std::fmt::{Debug, Write};
 use bevy::prelude::*;
 use motes_core::Rgba8;
 
-use super::{FOREVER, NONE};
+/// No address, slot or index.
+pub const NONE: u32 = u32::MAX;
+/// Stands in for infinity.
+pub const FOREVER: f32 = 1e30;
 
 /// A value that a kernel can load.
 pub trait Words {
@@ -20,7 +23,7 @@ pub trait Words {
 /// Implements [`Words`] for a type that takes one.
 macro_rules! word {
     ($type:ty as $wgsl:literal, |$value:ident| $word:expr) => {
-        impl $crate::layout::Words for $type {
+        impl $crate::layout::words::Words for $type {
             const TYPE: &str = $wgsl;
             const COUNT: usize = 1;
 
@@ -99,10 +102,10 @@ pub(super) fn declare_record(text: &mut String, name: &str, fields: &[(&str, &st
     for (field, kind, count) in fields {
         _ = write!(members, "{field}: {kind}, ");
         _ = write!(loads, "load_{kind}(at + {offset}u), ");
-        _ = writeln!(text, "const {name}_{field} = {offset}u;");
+        _ = writeln!(text, "const {name}_{field}: u32 = {offset}u;");
         offset += count;
     }
-    _ = writeln!(text, "const {name}_WORDS = {offset}u;\nstruct {name} {{ {members}}}");
+    _ = writeln!(text, "const {name}_WORDS: u32 = {offset}u;\nstruct {name} {{ {members}}}");
     _ = writeln!(text, "fn load_{name}(at: u32) -> {name} {{ return {name}({loads}); }}");
 }
 
@@ -110,7 +113,9 @@ pub(super) fn declare_record(text: &mut String, name: &str, fields: &[(&str, &st
 pub fn snake_case(variant: impl Debug) -> String {
     let mut name = String::new();
     for letter in format!("{variant:?}").chars() {
-        name.extend((letter.is_uppercase() && !name.is_empty()).then_some('_'));
+        if letter.is_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
         name.push(letter.to_ascii_lowercase());
     }
     name

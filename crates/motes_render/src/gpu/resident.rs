@@ -16,7 +16,7 @@ pub use super::frame::Arrangement;
 use super::{draw::Outline, frame::Frame, queue::Draws};
 pub use crate::scene::strips::Lead;
 
-/// The systems that the back end's own follow.
+/// The renderer's systems that the GPU back end orders its own after.
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ResidentSystems {
     /// Fills [`Resident::batches`], during extraction.
@@ -54,22 +54,28 @@ pub struct Batch {
     pub ribbon: Option<(Lead, Facing, RibbonUv)>,
 }
 
-/// An indirect draw of some neighbouring batches.
+/// An indirect draw of some neighbouring batches. It must match `Call` in the back end's `draws.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Call {
+    /// As `draw_indirect` or `draw_indexed_indirect` reads them.
     arguments: [u32; 5],
+    /// The start and the end of its range of [`Resident::batches`].
     batches: [u32; 2],
     slots_each: u32,
+    /// The instances to leave off the end. A ribbon has one piece fewer than it has points.
     spare: u32,
-    /// Which of the arguments are the count and the first, and what a particle adds to them.
+    /// Which two of the arguments the GPU fills in: how many to draw, and the first to draw.
     places: [u32; 2],
+    /// What one particle adds to those two: an instance, or the six indices of a sprite.
     scale: u32,
 }
 
 pub(super) fn list_calls(
-    (frame, draws): (Res<Frame>, Res<Draws>),
-    (meshes, allocator): (Res<RenderAssets<RenderMesh>>, Res<MeshAllocator>),
+    frame: Res<Frame>,
+    draws: Res<Draws>,
+    meshes: Res<RenderAssets<RenderMesh>>,
+    allocator: Res<MeshAllocator>,
     mut resident: ResMut<Resident>,
 ) {
     resident.calls.clear();

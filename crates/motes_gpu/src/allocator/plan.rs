@@ -1,0 +1,203 @@
+//! The start of a step: gives a slot to each pool that may have particles, and works out how many.
+//!
+//! The true counts are on the GPU, and come back late. So memory is sized by the most that a pool can
+//! have: its last known count, plus all that may have been born since.
+
+use std::ops::Range;
+
+use bevy::prelude::*;
+use motes_core::{
+    effect::Parent,
+    step::{self, Brood, Edits, TopUp},
+};
+use motes_ecs::remote::{Briefing, RemotePoolItem, RemotePools, Surroundings};
+
+use super::slots::{PoolHandle, Role, Slot, SlotAllocator};
+use crate::layout::MAX_COUNT;
+
+/// The most spawn events that one sub-emitter emits from at a time.
+pub const MAX_SPAWN_EVENTS: u32 = 1 << 18;
+
+/// Emission by distance has memory set aside for parents that move this many units in a step.
+const ASSUMED_STEP_DISTANCE: f32 = 2.0;
+
+/// One pool's part in a step.
+pub struct PoolDispatch {
+    pub entity: Entity,
+    pub handle: PoolHandle,
+    /// Its range of [`StepPlan::batches`].
+    pub batches: Range<usize>,
+    /// The births in those batches.
+    pub listed: u32,
+    pub keep_alive: TopUp,
+    pub edits: Edits,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    entity: Entity,
+    generation: usize,
+    /// Its place in the query, which orders the pools of one generation.
+    order: usize,
+    parent: Option<Entity>,
+}
+
+/// The pools that have a slot in this step, with parents before their sub-emitters.
+#[derive(Default)]
+pub struct StepPlan {
+    pub pools: Vec<PoolDispatch>,
+    /// The spawn batches of all pools.
+    pub batches: Vec<Brood>,
+    /// Every pool that runs on the GPU, with or without a slot.
+    candidates: Vec<Candidate>,
+}
+
+impl StepPlan {
+    pub fn rebuild(
+        &mut self,
+        slots: &mut SlotAllocator,
+        pools: &mut RemotePools,
+        around: &Surroundings,
+    ) {
+        slots.free_orphans(|entity| pools.get(entity).ok()?.state.gpu_slot());
+        self.pools.clear();
+        self.batches.clear();
+        self.candidates.clear();
+        for pool in pools.iter_mut().filter(|pool| pool.state.remote.is_some()) {
+            let (entity, generation, parent) = (pool.entity, pool.generation(), pool.parent());
+            let order = self.candidates.len();
+            self.candidates.push(Candidate { entity, generation, order, parent });
+        }
+        self.candidates.sort_unstable_by_key(|it| (it.generation, it.order));
+
+        for nth in 0..self.candidates.len() {
+            let Candidate { entity, generation, parent, .. } = self.candidates[nth];
+            let parent = parent.and_then(|parent| {
+                Some(slots.at(pools.get(parent).ok()?.state.gpu_slot()?)?.handle)
+            });
+            let Ok(mut pool) = pools.get_mut(entity) else { continue };
+            let Some(dispatch) = self.plan_pool(slots, &mut pool, parent.is_some(), around) else {
+                continue;
+            };
+            let briefing = pool.briefing(around);
+            link_to_parent(slots, dispatch.handle, parent, &briefing, generation);
+            let parents = slots.max_parents(dispatch.handle);
+            if let Some(slot) = slots.get_mut(dispatch.handle) {
+                slot.is_emitting = pool.is_emitting();
+                count_step(slot, &dispatch, parents, &briefing);
+            }
+            self.pools.push(dispatch);
+        }
+    }
+
+    /// Whether any pool takes the step, or has an edit to apply.
+    pub fn has_work(&self, pools: &RemotePools) -> bool {
+        self.pools.iter().any(|dispatch| {
+            dispatch.edits != default() || pools.get(dispatch.entity).is_ok_and(|it| it.is_active())
+        })
+    }
+
+    /// Lists a pool's births. Returns `None` if it has no slot and needs none.
+    fn plan_pool(
+        &mut self,
+        slots: &mut SlotAllocator,
+        pool: &mut RemotePoolItem,
+        has_parent: bool,
+        around: &Surroundings,
+    ) -> Option<PoolDispatch> {
+        let edits = pool.state.source.take_edits();
+        if edits.reborn {
+            if let Some(index) = pool.state.gpu_slot() {
+                slots.free(index);
+            }
+            pool.state.remote = Some(default());
+            step::mirror(&mut pool.particles, 0, 0, 0);
+        }
+        let first = self.batches.len();
+        let keep_alive = pool.list_births(around, &mut self.batches);
+        let batches = first..self.batches.len();
+        let counts = self.batches[first..].iter().map(|batch| batch.run.count);
+        let listed = counts.fold(0, u64::saturating_add).min(MAX_COUNT.into()) as u32;
+
+        let entity = pool.entity;
+        let may_spawn = listed > 0 || keep_alive.population > 0 || (has_parent && pool.is_active());
+        let remote = pool.state.remote.as_mut()?;
+        if remote.slot.is_none() && may_spawn {
+            remote.slot = Some(slots.allocate(entity, Role::Particles)?.index);
+        }
+        let handle = slots.at(remote.slot?)?.handle;
+        Some(PoolDispatch { entity, handle, batches, listed, keep_alive, edits })
+    }
+}
+
+/// Sets the pool that a sub-emitter emits from. `Along` emits straight from the parent's particles.
+/// The other rules emit from a pool of spawn events, which in turn is filled from the parent.
+///
+/// Generation `g` spawns in round `2g`, and its spawn events in round `2g - 1`.
+fn link_to_parent(
+    slots: &mut SlotAllocator,
+    handle: PoolHandle,
+    parent: Option<PoolHandle>,
+    briefing: &Briefing,
+    generation: usize,
+) {
+    let Some(slot) = slots.get(handle) else { return };
+    let entity = slot.entity;
+    let mut events = slots.spawn_events_of(slot).map(|events| events.handle);
+    let rule = briefing.heritage.map(|heritage| heritage.rule);
+    let is_active = briefing.tick.dt > 0.0;
+
+    let emits_from = if matches!(rule, None | Some(Parent::Along(_))) {
+        if let Some(events) = events {
+            slots.free(events.index);
+        }
+        parent
+    } else {
+        if events.is_none() && parent.is_some() && is_active {
+            events = slots.allocate(entity, Role::SpawnEvents);
+        }
+        let parents = parent.and_then(|parent| slots.get(parent)).map_or(0, |it| it.max_count);
+        if let Some(slot) = events.and_then(|events| slots.get_mut(events)) {
+            slot.progress.steps += u64::from(is_active);
+            // A particle is born and dies once, but it may hit something in every step.
+            let is_on_hit = matches!(rule, Some(Parent::OnHit(_)));
+            let each = if is_on_hit { slot.since_readback().steps.min(4) as u32 } else { 1 };
+            let max_count = slot.known_count().saturating_add(parents.saturating_mul(each));
+            slot.max_count = max_count.min(2 * MAX_SPAWN_EVENTS);
+            slot.parent = parent;
+            slot.round = (2 * generation).saturating_sub(1);
+        }
+        events
+    };
+    if let Some(slot) = slots.get_mut(handle) {
+        slot.parent = emits_from;
+        slot.round = 2 * generation;
+    }
+}
+
+/// Adds the step to a pool's progress, and works out the most particles that it can have after it.
+fn count_step(slot: &mut Slot, dispatch: &PoolDispatch, parents: u32, briefing: &Briefing) {
+    let (settings, dt) = (briefing.source.settings(), briefing.tick.dt as f32);
+    if dt == 0.0 {
+        return;
+    }
+    let population = dispatch.keep_alive.population;
+    slot.progress.steps += 1;
+    slot.progress.births += u64::from(dispatch.listed) + u64::from(population > 0);
+    let since = slot.since_readback();
+
+    let (steps, time) = (since.steps as f32, since.steps as f32 * dt);
+    let shots = |every: f32, times: u32| (time / every).ceil().min(times as f32);
+    let from_bursts: f32 =
+        settings.bursts.iter().map(|it| it.count as f32 * shots(it.every, it.times)).sum();
+    let from_rate = (settings.rate * time).ceil();
+    let from_distance = (settings.per_distance * ASSUMED_STEP_DISTANCE * steps).ceil();
+    let per_parent = from_bursts + from_rate + from_distance;
+    let from_parents = parents as f32 * per_parent * briefing.source.emitting_cells() as f32;
+    // The dead of a `keep_alive` population stay for one step, beside those that replace them.
+    let kept = u64::from(slot.known_count()).max(2 * population);
+    let max_count = kept.saturating_add(since.births).saturating_add(from_parents as u64);
+    // Just after the capacity is lowered, the pool may still hold more than it allows.
+    let limit = (2 * u64::from(settings.capacity)).max(slot.max_count.into());
+    slot.max_count = max_count.min(limit).min(MAX_COUNT.into()) as u32;
+}

@@ -1,0 +1,253 @@
+//! Turns command lists into GPU work.
+//!
+//! The render world runs the executor once in a frame. The main world borrows it only where it must
+//! wait for the GPU within a frame: in a long seek, and in `read_particles`.
+
+use std::sync::Arc;
+
+use async_lock::{Mutex, MutexGuardArc};
+use bevy::{
+    ecs::schedule::MainThreadExecutor,
+    prelude::*,
+    render::{
+        render_resource::{
+            BindGroup, BindGroupEntries, BindGroupLayout, Buffer, BufferBinding, BufferDescriptor,
+            BufferSize, BufferUsages, CommandEncoder, ComputePassDescriptor, ComputePipeline,
+            MapMode, PollType,
+        },
+        renderer::{RenderDevice, RenderQueue},
+    },
+    tasks::{ComputeTaskPool, block_on},
+};
+
+use crate::{
+    buffers::{
+        sizes::{ROW_BYTES, max_rows},
+        storage::{Buffers, storage_buffer},
+    },
+    commands::{Command, CommandList, JOB_STRIDE, Output, Pass, Recorder, Reply},
+    layout::{GROUP, state::EVENT_COUNT_AT},
+};
+
+/// The parameter buffers that are kept when a frame needs fewer: two steps, a readback and packing.
+const KEPT_PARAMETER_BUFFERS: usize = 4;
+
+/// The pipelines and buffers of one device.
+pub struct Executor {
+    device: RenderDevice,
+    queue: RenderQueue,
+    layout: BindGroupLayout,
+    /// One for each `Kernel`, in their order.
+    pipelines: Vec<ComputePipeline>,
+    buffers: Option<Buffers>,
+    /// One for each pass of a command list. Each list writes over the last one's.
+    parameters: Vec<Buffer>,
+    /// The commands that run next.
+    pub pending: CommandList,
+}
+
+impl Executor {
+    pub fn new(
+        device: RenderDevice,
+        queue: RenderQueue,
+        layout: BindGroupLayout,
+        pipelines: Vec<ComputePipeline>,
+    ) -> Self {
+        let (parameters, pending) = default();
+        Self { device, queue, layout, pipelines, buffers: None, parameters, pending }
+    }
+
+    /// Drops the buffers and the pending commands.
+    pub fn reset(&mut self) {
+        self.buffers = None;
+        self.parameters.clear();
+        self.pending.clear();
+    }
+
+    /// Encodes the pending commands. The encoder must be submitted before this is called again.
+    pub fn encode(&mut self, encoder: &mut CommandEncoder) {
+        let mut list = std::mem::take(&mut self.pending);
+        let mut buffers = self.buffers.take();
+        let mut passes = 0;
+        for command in &list.commands {
+            let current = buffers.get_or_insert_with(|| Buffers::new(&self.device));
+            match command {
+                Command::Resize(sizes) => current.resize(&self.device, encoder, *sizes),
+                Command::Free => buffers = None,
+                Command::UploadTables(rows) => {
+                    let size = rows.len() as u64 * ROW_BYTES;
+                    current.tables =
+                        storage_buffer(&self.device, "motes tables", size, BufferUsages::empty());
+                    self.queue.write_buffer(&current.tables, 0, bytemuck::cast_slice(rows));
+                }
+                Command::ClearNextDeadMask => {
+                    encoder.clear_buffer(&current.next.dead_mask, 0, None)
+                }
+                Command::Pass(pass) => {
+                    let parameters =
+                        self.upload_parameters(passes, &list.words[pass.words.clone()]);
+                    self.encode_pass(encoder, &list, pass, &parameters, current);
+                    passes += 1;
+                }
+                Command::ReadState { bytes, reply } => {
+                    self.read(encoder, &current.state, [0].into_iter(), *bytes, reply);
+                    encoder.clear_buffer(&current.state, EVENT_COUNT_AT, Some(4));
+                }
+                Command::ReadParticles { rows, columns, reply } => {
+                    let (first, stride) =
+                        (u64::from(rows.start) * ROW_BYTES, current.sizes.column_bytes());
+                    let offsets = (0..*columns).map(|column| first + u64::from(column) * stride);
+                    let bytes = rows.len() as u64 * ROW_BYTES;
+                    self.read(encoder, &current.current.particles, offsets, bytes, reply);
+                }
+            }
+        }
+        let kept = if buffers.is_some() { passes.max(KEPT_PARAMETER_BUFFERS) } else { 0 };
+        self.parameters.truncate(kept);
+        self.buffers = buffers;
+        list.clear();
+        self.pending = list;
+    }
+
+    /// Writes the parameters of a list's `nth` pass, and returns their buffer.
+    fn upload_parameters(&mut self, nth: usize, words: &[u32]) -> Buffer {
+        let bytes = size_of_val(words) as u64;
+        if self.parameters.get(nth).is_none_or(|buffer| buffer.size() < bytes) {
+            let size = bytes.next_power_of_two().min(u64::from(max_rows(&self.device)) * ROW_BYTES);
+            let buffer =
+                storage_buffer(&self.device, "motes parameters", size, BufferUsages::UNIFORM);
+            match self.parameters.get_mut(nth) {
+                Some(old) => *old = buffer,
+                None => self.parameters.push(buffer),
+            }
+        }
+        self.queue.write_buffer(&self.parameters[nth], 0, bytemuck::cast_slice(words));
+        self.parameters[nth].clone()
+    }
+
+    fn encode_pass(
+        &self,
+        encoder: &mut CommandEncoder,
+        list: &CommandList,
+        pass: &Pass,
+        parameters: &Buffer,
+        buffers: &mut Buffers,
+    ) {
+        let dispatches = &list.dispatches[pass.dispatches.clone()];
+        let first_job = pass.words.len() - dispatches.len() * JOB_STRIDE;
+        let mut group = self.bind(parameters, buffers, &pass.output);
+        let descriptor = ComputePassDescriptor { label: Some("motes"), timestamp_writes: None };
+        let mut compute = encoder.begin_compute_pass(&descriptor);
+        for (nth, dispatch) in dispatches.iter().enumerate() {
+            if pass.swap_at == Some(nth) {
+                std::mem::swap(&mut buffers.current, &mut buffers.next);
+                group = self.bind(parameters, buffers, &pass.output);
+            }
+            compute.set_pipeline(&self.pipelines[dispatch.kernel as usize]);
+            compute.set_bind_group(0, &group, &[4 * (first_job + nth * JOB_STRIDE) as u32]);
+            compute.dispatch_workgroups(dispatch.job.threads / GROUP, 1, 1);
+        }
+    }
+
+    /// Makes the bind group of `words.wgsl` and `bindings.wgsl`.
+    fn bind(&self, parameters: &Buffer, buffers: &Buffers, output: &Output) -> BindGroup {
+        let (output, scratch) = match output {
+            Output::NextArena => (&buffers.next.particles, &buffers.scratch),
+            Output::Instances { instances, sorting } => (instances, sorting),
+        };
+        let size = BufferSize::new(4 * JOB_STRIDE as u64);
+        let entries = BindGroupEntries::sequential((
+            BufferBinding { buffer: parameters, offset: 0, size },
+            parameters.as_entire_binding(),
+            buffers.tables.as_entire_binding(),
+            buffers.state.as_entire_binding(),
+            buffers.current.particles.as_entire_binding(),
+            buffers.current.dead_mask.as_entire_binding(),
+            output.as_entire_binding(),
+            buffers.next.dead_mask.as_entire_binding(),
+            scratch.as_entire_binding(),
+        ));
+        self.device.create_bind_group("motes", &self.layout, &entries)
+    }
+
+    /// Copies `bytes` from each of some offsets to a staging buffer, and replies with them once the
+    /// GPU has done so.
+    fn read(
+        &self,
+        encoder: &mut CommandEncoder,
+        source: &Buffer,
+        offsets: impl ExactSizeIterator<Item = u64>,
+        bytes: u64,
+        reply: &Reply,
+    ) {
+        let staging = self.device.create_buffer(&BufferDescriptor {
+            label: Some("motes readback"),
+            size: bytes * offsets.len() as u64,
+            usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        for (nth, offset) in (0..).zip(offsets) {
+            encoder.copy_buffer_to_buffer(source, offset, &staging, nth * bytes, bytes);
+        }
+        let (mapped, reply) = (staging.clone(), reply.clone());
+        encoder.map_buffer_on_submit(&staging, MapMode::Read, .., move |result| {
+            let words =
+                result.ok().map(|()| bytemuck::pod_collect_to_vec(&mapped.get_mapped_range(..)));
+            _ = reply.set(words);
+        });
+    }
+
+    fn submit(&mut self) {
+        if !self.pending.is_empty() {
+            let mut encoder = self.device.create_command_encoder(&default());
+            self.encode(&mut encoder);
+            self.queue.submit([encoder.finish()]);
+        }
+    }
+}
+
+pub type ExecutorGuard = MutexGuardArc<Option<Executor>>;
+
+/// The executor, which exists once the kernels have compiled. Both worlds have this resource.
+///
+/// The render world holds the lock for the whole of its frame. So command lists reach the queue in
+/// the order of their recording, and the main world never submits while a window's surface is being
+/// configured, which fails unless the queue is idle.
+#[derive(Resource, Clone, Default)]
+pub struct SharedExecutor(Arc<Mutex<Option<Executor>>>);
+
+impl SharedExecutor {
+    /// Locks it from the render world.
+    pub fn lock(&self) -> ExecutorGuard {
+        block_on(self.0.lock_arc())
+    }
+
+    /// Locks it from the main world. Some of the render world's systems must run on the main thread,
+    /// so this runs them while it waits, as Bevy does while it waits to extract.
+    fn lock_from_main(&self, world: &World) -> Option<ExecutorGuard> {
+        self.0.try_lock_arc().or_else(|| {
+            let main_thread = world.get_resource::<MainThreadExecutor>().map(|it| &*it.0);
+            let mut guards =
+                ComputeTaskPool::get().scope_with_executor(false, main_thread, |scope| {
+                    scope.spawn_on_scope(self.0.lock_arc());
+                });
+            guards.pop()
+        })
+    }
+}
+
+/// Runs all that the main world has recorded, and waits until the GPU has finished it. In a browser
+/// it returns without waiting.
+///
+/// It takes the whole world so that it runs on the main thread. On one of the task pool's threads it
+/// could hold up the render world's systems, for which it waits.
+pub fn submit_and_wait(world: &mut World) {
+    let mut guard = world.resource::<SharedExecutor>().lock_from_main(world);
+    let Some(Some(executor)) = guard.as_deref_mut() else { return };
+    // The render world may not have started on the frame that was last extracted.
+    executor.submit();
+    world.resource_mut::<Recorder>().hand_over(&mut executor.pending);
+    executor.submit();
+    // A lost device is Bevy's to report.
+    _ = executor.device.poll(PollType::wait_indefinitely());
+}

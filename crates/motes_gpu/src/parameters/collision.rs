@@ -1,0 +1,95 @@
+//! The collision parameters of a pool: its colliders, its mutual contacts and its kill zones.
+
+use bevy::prelude::*;
+use motes_core::{
+    contact::{self, Primitive},
+    effect::{self, Kill, Mass},
+    solver::Spread,
+};
+use motes_ecs::remote::Briefing;
+
+use super::writer::ParameterWriter;
+use crate::layout::{Collider, ColliderKind, Collision, KillZone, Pose, Response};
+
+/// The GPU's contacts are not warm-started, and make up for it with finer substeps than the CPU's.
+pub(super) fn substeps(rule: &effect::Collision) -> u32 {
+    (8 * rule.substeps).min(64)
+}
+
+impl ParameterWriter<'_> {
+    pub(super) fn collision(&mut self, briefing: &Briefing) -> Collision {
+        let (settings, dt) = (briefing.source.settings(), briefing.tick.dt as f32);
+        for &index in briefing.obstacles {
+            self.write_collider(index as usize);
+        }
+        let addresses = briefing.obstacles.iter();
+        let addresses = addresses.filter_map(|&index| *self.colliders.get(index as usize)?);
+        let rule = settings.collision;
+        let spread =
+            rule.mutual.then(|| Spread::new(briefing.steady, dt, dt / self.work.substeps as f32));
+        let grows_by = match settings.mass {
+            Mass::ByArea(_) => Vec3::Y,
+            Mass::ByVolume(_) => Vec3::Z,
+            _ => Vec3::X,
+        };
+        Collision {
+            colliders: self.pass.list(addresses),
+            kill_zones: self.pass.list(settings.kill.iter().filter_map(kill_zone)),
+            response: match rule.response {
+                effect::Response::Stick => Response::Stick,
+                effect::Response::Kill => Response::Kill,
+                _ => Response::Bounce,
+            },
+            restitution: rule.restitution,
+            friction: rule.friction,
+            radius: briefing.radius,
+            reports_hits: rule.report_hits && briefing.is_heard,
+            mass: grows_by * settings.mass.of(1.0).min(f32::MAX),
+            substep_share: spread.map_or(1.0, |spread| spread.share),
+            substep_kept: spread.map_or(1.0, |spread| spread.kept),
+            layers: briefing.layers,
+        }
+    }
+
+    /// Writes a collider's record, unless another pool has already done so in this step.
+    fn write_collider(&mut self, index: usize) {
+        if self.colliders.get(index) == Some(&None) {
+            let record = collider(&self.around.obstacles()[index]);
+            self.colliders[index] = record.map(|record| self.pass.push(record));
+        }
+    }
+}
+
+fn collider(collider: &contact::Obstacle) -> Option<Collider> {
+    let (kind, half, radius) = match collider.shape.primitive(collider.to.scale.into())? {
+        Primitive::Plane => (ColliderKind::Plane, Vec3A::ZERO, 0.0),
+        Primitive::Rounded(half, radius) => (ColliderKind::Rounded, half, radius),
+        Primitive::Container(half) => (ColliderKind::Container, half, 0.0),
+    };
+    let [start, end] =
+        [collider.from, collider.to].map(|pose| Pose { scale: Vec3::ONE, ..pose.into() });
+    let (id_low, id_high) = (collider.id as u32, (collider.id >> 32) as u32);
+    let is_still = collider.from == collider.to;
+    Some(Collider { kind, half: half.into(), radius, start, end, is_still, id_low, id_high })
+}
+
+fn kill_zone(kill: &Kill) -> Option<KillZone> {
+    let all = KillZone {
+        center: Vec3::ZERO,
+        low: Vec3::NEG_INFINITY,
+        high: Vec3::INFINITY,
+        radius: f32::INFINITY,
+        kills_within: matches!(kill, Kill::InsideBox(_) | Kill::InsideSphere(_)),
+    };
+    Some(match kill {
+        Kill::Below(height) => KillZone { low: all.low.with_y(*height), ..all },
+        Kill::Above(height) => KillZone { high: all.high.with_y(*height), ..all },
+        Kill::InsideBox(it) | Kill::OutsideBox(it) => {
+            KillZone { center: it.center, low: -it.size / 2.0, high: it.size / 2.0, ..all }
+        }
+        Kill::InsideSphere(it) | Kill::OutsideSphere(it) => {
+            KillZone { center: it.center, radius: it.radius, ..all }
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,130 @@
+//! When a pool's births fall, and where they start from.
+
+use bevy::prelude::*;
+use motes_core::{
+    effect::{self, Parent},
+    step::Brood,
+};
+use motes_ecs::remote::Briefing;
+
+use super::writer::{ParameterWriter, add_count};
+use crate::{
+    allocator::{
+        plan::PoolDispatch,
+        slots::{Role, Slot},
+    },
+    layout::{
+        Align, Burst, Emission, KeepAlive, MAX_COUNT, Origin, ParentLink, Span, SpawnBatch, Trigger,
+    },
+};
+
+fn count(number: u64) -> u32 {
+    number.min(MAX_COUNT.into()) as u32
+}
+
+impl ParameterWriter<'_> {
+    pub(super) fn emission(
+        &mut self,
+        briefing: &Briefing,
+        dispatch: &PoolDispatch,
+        batches: &[Brood],
+        parent: Option<&Slot>,
+    ) -> Emission {
+        let (source, batches) = (briefing.source, &batches[dispatch.batches.clone()]);
+        let records = Span {
+            start: self.pass.reserve::<SpawnBatch>(batches.len()),
+            count: batches.len() as u32,
+        };
+        let mut first = 0;
+        for (nth, batch) in batches.iter().enumerate() {
+            let origin = source.origin_of(batch).map(|(it, strand)| {
+                let (pose, velocity, tint, size) = (it.pose.into(), it.velocity, it.tint, it.size);
+                self.pass.push(Origin {
+                    pose,
+                    velocity,
+                    tint,
+                    size,
+                    particle_seed: it.lineage,
+                    strand,
+                })
+            });
+            let (start, spacing) = (batch.run.start as f32, batch.run.spacing as f32);
+            let record = SpawnBatch {
+                first,
+                start,
+                spacing,
+                origin,
+                particle_seed: batch.lineage.unwrap_or(0),
+            };
+            self.pass.set(records.start, nth, &record);
+            add_count(&mut first, count(batch.run.count));
+        }
+
+        let keep_alive = dispatch.keep_alive;
+        Emission {
+            listed: dispatch.listed,
+            link: parent.and_then(|parent| self.link(briefing, parent)),
+            batches: records,
+            keep_alive: KeepAlive {
+                population: count(keep_alive.population),
+                opens: keep_alive.opens as f32,
+                closes: keep_alive.closes as f32,
+                spacing: keep_alive.spacing as f32,
+                replaces_dying: keep_alive.replaces_dying,
+            },
+            capacity: count(source.settings().capacity.into()),
+            first_key: 0,
+            strand: source.own_strand(),
+        }
+    }
+
+    /// Writes how a sub-emitter, or the pool of its spawn events, emits from a parent pool.
+    /// Returns the address of the record.
+    pub(super) fn link(&mut self, briefing: &Briefing, parent: &Slot) -> Option<u32> {
+        let (heritage, source) = (briefing.heritage?, briefing.source);
+        let (from, settings) = (heritage.rule.inheritance()?, source.settings());
+        let bursts = self.pass.list(settings.bursts.iter().map(|it| Burst {
+            count: it.count as f32,
+            time: it.time,
+            every: it.every,
+            times: it.times as f32,
+        }));
+        let thinning = settings.thinning;
+        let viewers =
+            self.around.viewers().iter().copied().take_while(|_| thinning.far.is_finite());
+        let viewers = self.pass.list::<Vec3>(viewers);
+        Some(self.pass.push(ParentLink {
+            parent_slot: parent.handle.index,
+            trigger: match heritage.rule {
+                _ if parent.role == Role::SpawnEvents => Trigger::SpawnEvents,
+                Parent::OnBirth(_) => Trigger::OnBirth,
+                Parent::OnDeath(_) => Trigger::OnDeath,
+                Parent::OnHit(_) => Trigger::OnHit,
+                _ => Trigger::Along,
+            },
+            align: match from.align {
+                effect::Align::Hit => Align::Hit,
+                effect::Align::Velocity => Align::Velocity,
+                _ => Align::Effect,
+            },
+            effect: heritage.effect.into(),
+            place: heritage.place.into(),
+            takes_color: from.color,
+            takes_size: from.size,
+            chance: from.chance,
+            seed: source.seed(),
+            delay: settings.delay,
+            duration: settings.duration,
+            rate: settings.rate,
+            per_distance: settings.per_distance,
+            cells: source.emitting_cells() as f32,
+            bursts,
+            viewers,
+            least: thinning.least,
+            near: thinning.near,
+            far: thinning.far,
+            // A spawn event must outlive its last shot, however its age is rounded.
+            event_lifetime: (source.playing_time() * 1.001 + briefing.tick.dt * 0.01) as f32,
+        }))
+    }
+}

@@ -1,0 +1,91 @@
+//! The state that is kept while a step's parameters are written.
+
+use motes_ecs::remote::Surroundings;
+
+use crate::{
+    buffers::tables::Tables,
+    commands::PassBuilder,
+    layout::{Columns, Force, MAX_COUNT, PoolFlags},
+};
+
+/// The pools that spawn in one dispatch. Round 0 has those that are not sub-emitters.
+#[derive(Debug, Default)]
+pub struct Round {
+    pub slots: Vec<u32>,
+    /// The most particles that they emit from.
+    pub parents: u32,
+    /// About how many particles are born. It only decides the number of threads.
+    pub births: u32,
+}
+
+/// The totals of a step over all pools, which decide its memory and its dispatches.
+#[derive(Debug, Default)]
+pub struct Workload {
+    /// The most particles that there can be.
+    pub particles: u32,
+    /// The most particles that can hit each other.
+    pub balls: u32,
+    /// The most columns that any pool has.
+    pub columns: Columns,
+    /// The flags that any active pool has.
+    pub flags: PoolFlags,
+    pub is_edited: bool,
+    /// The most substeps that any pool's balls ask for.
+    pub substeps: u32,
+    /// Some may be empty.
+    pub rounds: Vec<Round>,
+}
+
+impl Workload {
+    /// Empties it, and keeps the memory of its lists.
+    fn reset(&mut self) {
+        let mut rounds = std::mem::take(&mut self.rounds);
+        for round in &mut rounds {
+            round.slots.clear();
+            round.parents = 0;
+            round.births = 0;
+        }
+        *self = Self { substeps: 1, rounds, ..Self::default() };
+    }
+}
+
+/// Adds two counts, and saturates at [`MAX_COUNT`] as the kernels do.
+pub(super) fn add_count(sum: &mut u32, count: u32) {
+    debug_assert!(*sum <= MAX_COUNT && count <= MAX_COUNT);
+    *sum = (*sum + count).min(MAX_COUNT);
+}
+
+/// The lists that a [`ParameterWriter`] needs, which are kept so that a step need not allocate them.
+#[derive(Default)]
+pub struct WriterScratch {
+    colliders: Vec<Option<u32>>,
+    forces: Vec<Force>,
+}
+
+/// Writes one step's parameters. The files beside this one add a method for each record.
+pub struct ParameterWriter<'a> {
+    pub(super) pass: &'a mut PassBuilder,
+    pub(super) tables: &'a mut Tables,
+    pub(super) around: &'a Surroundings<'a>,
+    pub(super) work: &'a mut Workload,
+    /// For each of the scene's colliders, the address of its record once that is written.
+    pub(super) colliders: &'a mut Vec<Option<u32>>,
+    /// The forces of the pool that is being written.
+    pub(super) forces: &'a mut Vec<Force>,
+}
+
+impl<'a> ParameterWriter<'a> {
+    pub fn new(
+        pass: &'a mut PassBuilder,
+        tables: &'a mut Tables,
+        around: &'a Surroundings<'a>,
+        work: &'a mut Workload,
+        scratch: &'a mut WriterScratch,
+    ) -> Self {
+        let WriterScratch { colliders, forces } = scratch;
+        colliders.clear();
+        colliders.resize(around.obstacles().len(), None);
+        work.reset();
+        Self { pass, tables, around, work, colliders, forces }
+    }
+}

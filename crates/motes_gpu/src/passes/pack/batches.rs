@@ -1,0 +1,141 @@
+//! Sorts and packs the particles that the renderer is about to draw.
+
+use bevy::{
+    prelude::*,
+    render::{
+        MainWorld,
+        render_resource::{Buffer, BufferUsages},
+        renderer::RenderDevice,
+    },
+};
+use motes_render::resident::Resident;
+
+use super::records::batch_record;
+use crate::{
+    allocator::slots::SlotAllocator,
+    buffers::{
+        memory::Memory,
+        sizes::{ROW_BYTES, max_rows, refit},
+        storage::storage_buffer,
+    },
+    commands::{Output, PassBuilder, Recorder},
+    kernels::Kernel,
+    layout::{Batch, Columns, Job, Sequence},
+    passes::{
+        compact::{self, SCAN_MARGIN},
+        sort,
+    },
+};
+
+/// The buffers that packing writes. Their contents last for one frame.
+#[derive(Resource, Default)]
+pub struct PackBuffers {
+    instances: Option<Buffer>,
+    sorting: Option<Buffer>,
+}
+
+impl PackBuffers {
+    pub fn bytes(&self) -> u64 {
+        self.instances.iter().chain(&self.sorting).map(|buffer| buffer.size()).sum()
+    }
+}
+
+/// Returns a buffer of at least so many rows, which is the one in `kept` if that is of a good size.
+fn fit(device: &RenderDevice, label: &str, kept: &mut Option<Buffer>, rows: u32) -> Buffer {
+    let current = kept.as_ref().map_or(0, |buffer| buffer.size() / ROW_BYTES) as u32;
+    let size = u64::from(refit(current, rows, max_rows(device))) * ROW_BYTES;
+    kept.take_if(|buffer| buffer.size() != size);
+    kept.get_or_insert_with(|| storage_buffer(device, label, size, BufferUsages::VERTEX)).clone()
+}
+
+/// The most particles of each kind that the frame's batches can have.
+#[derive(Default)]
+struct Totals {
+    unsorted: u64,
+    by_depth: u64,
+    by_strand: u64,
+    /// The slots of the instance buffer that they take. A slot is two rows.
+    instance_slots: u64,
+}
+
+impl Totals {
+    fn add(&mut self, batch: &Batch, particles: u32) {
+        // A strand has one more point for its head, and each particle may be a strand of its own.
+        let (sum, points) = match batch.sequence {
+            Sequence::OldestFirst | Sequence::YoungestFirst => (&mut self.unsorted, 1),
+            Sequence::ByDepth => (&mut self.by_depth, 1),
+            Sequence::ByStrand => (&mut self.by_strand, 2),
+        };
+        *sum += u64::from(particles);
+        self.instance_slots += u64::from(particles) * u64::from(points * batch.slots_each);
+    }
+}
+
+/// Adds the packing pass to the main world's commands, just before they are extracted.
+pub fn record_packing(
+    mut main: ResMut<MainWorld>,
+    mut resident: ResMut<Resident>,
+    mut buffers: ResMut<PackBuffers>,
+    device: Res<RenderDevice>,
+) {
+    resident.instances = None;
+    let &Memory { sizes: Some(sizes), max_rows, .. } = main.resource() else {
+        *buffers = default();
+        return;
+    };
+    if resident.batches.is_empty() {
+        return;
+    }
+    main.resource_scope(|main, mut recorder: Mut<Recorder>| {
+        let (pass, slots) = (&mut recorder.pass, main.resource::<SlotAllocator>());
+        let mut totals = Totals::default();
+        let list = pass.reserve::<Batch>(resident.batches.len());
+        for (nth, wanted) in resident.batches.iter().enumerate() {
+            let batch = batch_record(main, wanted, pass).unwrap_or_default();
+            let particles = slots.at(batch.slot).map_or(0, |slot| slot.max_count);
+            totals.add(&batch, particles.min(sizes.capacity));
+            pass.set(list, nth, &batch);
+        }
+
+        // The output starts with a row for each batch and one for their end. The instances follow
+        // from an even slot, since an instance of two slots must be aligned to its size.
+        let count = resident.batches.len() as u32;
+        let base = (count + 1).next_multiple_of(4) / 2;
+        let limit = (u64::from(base) + totals.instance_slots).min((max_rows / 4 * 2).into()) as u32;
+        let sorted = totals.by_depth + totals.by_strand;
+        let sort_limit = sorted.min((max_rows / 2 - SCAN_MARGIN).into()) as u32;
+        let job = Job { list, count, base, limit, sort_limit, ..default() };
+        dispatch(pass, &totals, sizes.columns, job);
+
+        let instances = fit(&device, "motes instances", &mut buffers.instances, 2 * limit);
+        let sorting =
+            fit(&device, "motes sorting", &mut buffers.sorting, 2 * (sort_limit + SCAN_MARGIN));
+        resident.instances = Some(instances.clone());
+        recorder.end_pass(Output::Instances { instances, sorting }, &sizes, max_rows);
+    });
+}
+
+fn dispatch(pass: &mut PassBuilder, totals: &Totals, columns: Columns, mut job: Job) {
+    let sorted = job.sort_limit;
+    pass.dispatch_one_group(Kernel::ListBatches, job);
+    if sorted > 0 {
+        pass.dispatch(Kernel::WriteKeys, sorted, job);
+        job.write_at = sorted + SCAN_MARGIN;
+        sort::record(pass, &mut job);
+    }
+    if totals.by_strand > 0 {
+        pass.dispatch(Kernel::MarkStrands, sorted, job);
+        compact::prefix_sum(pass, sorted, job);
+    }
+    pass.dispatch_one_group(Kernel::PlaceBatches, job);
+    let unsorted = if columns == Columns::Plain { Kernel::PackPlain } else { Kernel::Pack };
+    for (kernel, items) in [
+        (unsorted, totals.unsorted),
+        (Kernel::PackSorted, totals.by_depth),
+        (Kernel::TraceStrands, totals.by_strand),
+    ] {
+        if items > 0 {
+            pass.dispatch(kernel, items.min(job.limit.into()) as u32, job);
+        }
+    }
+}

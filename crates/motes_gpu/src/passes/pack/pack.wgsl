@@ -1,0 +1,150 @@
+// Packs particles into the instances that `motes_render` draws.
+//
+// `output` starts with a row for each batch, and one for their end. It has the batch's first
+// instance slot, its first item among those that are packed as they lie, and its first among those
+// that are sorted. Instance slots, of two rows each, go from `job.base` to `job.limit`.
+
+#import motes_gpu::batches::{batch_at, drawn_position}
+#import motes_gpu::bindings::{has, job, output, row, scratch, state, stride}
+#import motes_gpu::constants::{
+    BY_DEPTH, BY_STRAND, DEAD, GROUP, LOOK, NONE, PLAIN, WITH_HOME, WITH_PATH, YOUNGEST_FIRST,
+}
+#import motes_gpu::dead_mask::live_before
+#import motes_gpu::math::{ordered, unpack_direction}
+#import motes_gpu::particle::fetch
+#import motes_gpu::prefix_sum::{part_of, scan_group, sum_before}
+#import motes_gpu::random::{random_unit, rng_of}
+#import motes_gpu::records::Batch
+#import motes_gpu::sort_rows::sorted_row
+
+const FIRST_PLAIN: u32 = 1u;
+const FIRST_SORTED: u32 = 2u;
+
+// The batch that an item is in, by the `FIRST_PLAIN` or the `FIRST_SORTED` of the batches' rows.
+fn batch_of(item: u32, by: u32) -> u32 {
+    var low = 0u;
+    var high = job.count;
+    while high - low > 1u {
+        let middle = (low + high) / 2u;
+        if output[middle][by] <= item { low = middle; } else { high = middle; }
+    }
+    return low;
+}
+
+// How many of a batch's particles are packed as they lie, and how many are sorted.
+fn items_in(batch: Batch) -> vec2u {
+    let is_sorted = batch.sequence == BY_DEPTH || batch.sequence == BY_STRAND;
+    return vec2(u32(!is_sorted), u32(is_sorted)) * state.pools[batch.slot].count;
+}
+
+@compute @workgroup_size(GROUP)
+fn list_batches(@builtin(local_invocation_index) thread: u32) {
+    let part = part_of(thread, job.count);
+    var own = vec2(0u);
+    for (var nth = part.x; nth < part.y; nth++) {
+        own += items_in(batch_at(nth));
+    }
+    let plain = scan_group(thread, own.x);
+    let sorted = scan_group(thread, own.y);
+    var sums = vec2(plain.x, sorted.x);
+    for (var nth = part.x; nth < part.y; nth++) {
+        output[nth] = vec4(0u, sums.x, min(sums.y, job.sort_limit), 0u);
+        sums += items_in(batch_at(nth));
+    }
+    if thread == 0u {
+        state.items = min(sorted.y, job.sort_limit);
+        output[job.count] = vec4(0u, plain.y, state.items, 0u);
+    }
+}
+
+// Writes the rows to sort: the batch, two words of key, and the particle's index. The dead sort to
+// the end of their batch.
+@compute @workgroup_size(GROUP)
+fn write_keys(@builtin(global_invocation_id) id: vec3u) {
+    for (var item = id.x; item < state.items; item += stride()) {
+        let nth = batch_of(item, FIRST_SORTED);
+        let batch = batch_at(nth);
+        let index = state.pools[batch.slot].start + item - output[nth].z;
+        let p = fetch(index, WITH_PATH);
+        var key = vec2(0u, ordered(dot(drawn_position(p, batch.rewind, batch.dt), batch.back)));
+        if batch.sequence == BY_STRAND {
+            key = vec2(min(p.strand, NONE - 1u), ~ordered(p.age));
+        }
+        scratch[job.write_at + item] = vec4(nth, select(key, vec2(NONE), has(p.flags, DEAD)), index);
+    }
+}
+
+// The instance slots that a batch takes. Each strand of a ribbon has one more point, for its head.
+fn slots_for(nth: u32) -> u32 {
+    let batch = batch_at(nth);
+    var points = state.pools[batch.slot].live;
+    if batch.sequence == BY_DEPTH || batch.sequence == BY_STRAND {
+        points = min(points, output[nth + 1u].z - output[nth].z);
+    }
+    if batch.sequence == BY_STRAND {
+        points += sum_before(output[nth + 1u].z) - sum_before(output[nth].z);
+    }
+    return points * batch.slots_each;
+}
+
+@compute @workgroup_size(GROUP)
+fn place_batches(@builtin(local_invocation_index) thread: u32) {
+    let part = part_of(thread, job.count);
+    var own = 0u;
+    for (var nth = part.x; nth < part.y; nth++) {
+        own += slots_for(nth);
+    }
+    var sums = scan_group(thread, own) + job.base;
+    for (var nth = part.x; nth < part.y; nth++) {
+        output[nth].x = min(sums.x, job.limit);
+        sums.x += slots_for(nth);
+    }
+    if thread == 0u {
+        output[job.count].x = min(sums.y, job.limit);
+    }
+}
+
+// Writes the `rank`th instance of a batch, reading at most `most` columns.
+fn pack_one(nth: u32, rank: u32, index: u32, most: u32) {
+    let batch = batch_at(nth);
+    let slot = output[nth].x + rank * batch.slots_each;
+    let p = fetch(index, most);
+    if has(p.flags, DEAD) || slot + batch.slots_each > job.limit {
+        return;
+    }
+    let age = p.age - batch.rewind;
+    // A particle that is not yet born at the drawn time gets no size.
+    output[2u * slot] = row(drawn_position(p, batch.rewind, batch.dt), select(p.size, 0.0, age < -1e-6));
+    let changing = vec2(age / max(p.lifetime, 1e-30), p.rotation - p.spin * batch.rewind);
+    output[2u * slot + 1u] = vec4(bitcast<vec2u>(changing), p.color, batch.record);
+    if batch.slots_each > 1u {
+        output[2u * slot + 2u] = row(select(p.velocity, unpack_direction(p.up), batch.lies_flat), max(age, 0.0));
+        output[2u * slot + 3u] = row(vec3(random_unit(rng_of(batch.seed, p.key), LOOK, 0u), 0.0, 0.0), 0.0);
+    }
+}
+
+fn pack_items(first: u32, most: u32) {
+    for (var item = first; item < output[job.count].y; item += stride()) {
+        let nth = batch_of(item, FIRST_PLAIN);
+        let batch = batch_at(nth);
+        let index = state.pools[batch.slot].start + item - output[nth].y;
+        let rank = live_before(index, batch.slot);
+        pack_one(nth, select(rank, state.pools[batch.slot].live - 1u - rank, batch.sequence == YOUNGEST_FIRST), index, most);
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn pack(@builtin(global_invocation_id) id: vec3u) { pack_items(id.x, WITH_HOME); }
+
+@compute @workgroup_size(GROUP)
+fn pack_plain(@builtin(global_invocation_id) id: vec3u) { pack_items(id.x, PLAIN); }
+
+@compute @workgroup_size(GROUP)
+fn pack_sorted(@builtin(global_invocation_id) id: vec3u) {
+    for (var item = id.x; item < state.items; item += stride()) {
+        let nth = sorted_row(item).x;
+        if batch_at(nth).sequence == BY_DEPTH {
+            pack_one(nth, item - output[nth].z, sorted_row(item).w, WITH_HOME);
+        }
+    }
+}

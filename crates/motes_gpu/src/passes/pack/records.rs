@@ -1,0 +1,74 @@
+//! Restates the renderer's batches as the records that the kernels read.
+
+use bevy::prelude::*;
+use motes_core::effect::{Facing, RibbonUv};
+use motes_ecs::{EmitterState, PoolStep, track::Track};
+use motes_render::resident::{self, Arrangement, Lead};
+
+use crate::{
+    commands::PassBuilder,
+    layout::{Batch, Sequence, Strip},
+};
+
+fn pool_of(world: &World, entity: Entity) -> Option<(&EmitterState, &PoolStep, &Track)> {
+    Some((world.get(entity)?, world.get(entity)?, world.get(entity)?))
+}
+
+/// Returns `None` if the emitter has no slot. A ribbon's [`Strip`] is added to the pass.
+pub(super) fn batch_record(
+    world: &World,
+    batch: &resident::Batch,
+    pass: &mut PassBuilder,
+) -> Option<Batch> {
+    let (state, step, track) = pool_of(world, batch.entity)?;
+    let (sequence, back) = match batch.arrangement {
+        _ if batch.ribbon.is_some() => (Sequence::ByStrand, Vec3::ZERO),
+        Arrangement::OldestFirst => (Sequence::OldestFirst, Vec3::ZERO),
+        Arrangement::YoungestFirst => (Sequence::YoungestFirst, Vec3::ZERO),
+        Arrangement::ByDepth { back, .. } => (Sequence::ByDepth, back),
+    };
+    let strip = batch.ribbon.map(|(lead, facing, uv)| Strip {
+        frame: track.drawn_frame(step.space()).into(),
+        lies_flat: facing == Facing::Surface,
+        axis: if let Facing::Axis(axis) = facing { axis.normalize() } else { Vec3::ZERO },
+        follows_life: uv == RibbonUv::Life,
+        tile: if let RibbonUv::Tile(length) = uv { length } else { 0.0 },
+        dt: step.dt(),
+        ..heads(world, lead).unwrap_or_default()
+    });
+    Some(Batch {
+        slot: state.gpu_slot()?,
+        sequence,
+        slots_each: batch.slots_each,
+        record: batch.record,
+        rewind: step.rewind(),
+        dt: step.moment().dt,
+        back,
+        lies_flat: batch.lies_flat,
+        seed: state.source.seed(),
+        strip: strip.map_or(0, |strip| pass.push(strip)),
+    })
+}
+
+/// The fields of a [`Strip`] that say where its ribbons' heads are.
+fn heads(world: &World, lead: Lead) -> Option<Strip> {
+    match lead {
+        Lead::Loose => None,
+        Lead::Emitter { strand, position, is_ahead } => Some(Strip {
+            open_strand: Some(strand),
+            head: position,
+            head_is_ahead: is_ahead,
+            ..default()
+        }),
+        Lead::Parent { emitter, ends } => {
+            pool_of(world, emitter).map(|(state, step, track)| Strip {
+                parent: state.gpu_slot(),
+                parent_rewind: step.rewind(),
+                parent_dt: step.moment().dt,
+                parent_frame: track.drawn_frame(step.space()).into(),
+                parent_ends: ends,
+                ..default()
+            })
+        }
+    }
+}

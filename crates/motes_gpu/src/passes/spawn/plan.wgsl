@@ -1,0 +1,116 @@
+// Decides how many particles each pool spawns, and where in the arena they go.
+
+#import motes_gpu::bindings::{has, job, state, stride}
+#import motes_gpu::constants::{GROUP, NONE, RESET}
+#import motes_gpu::dead_mask::live_before
+#import motes_gpu::pool::{emission_of, integration_of}
+#import motes_gpu::prefix_sum::{part_of, saturating_add, scan_group, sum_before}
+#import motes_gpu::records::load_ParentLink
+#import motes_gpu::rounds::round_slot
+
+// Resets the counters of new pools, and those that each step starts from zero.
+@compute @workgroup_size(GROUP)
+fn begin(@builtin(global_invocation_id) id: vec3u) {
+    for (var slot = id.x; slot < job.slots; slot += stride()) {
+        let pool = &state.pools[slot];
+        if has(integration_of(slot).flags, RESET) {
+            pool.count = 0u;
+            pool.live = 0u;
+            pool.next_key = emission_of(slot).first_key;
+            pool.next_wait = 0.0;
+            pool.born_in_all = 0u;
+            pool.dropped_in_all = 0u;
+            atomicStore(&pool.dying, 0u);
+        } else if pool.start + pool.count > job.capacity {
+            // The arena has shrunk on an estimate that was too low, so the pool is cut short.
+            pool.start = min(pool.start, job.capacity);
+            pool.count = job.capacity - pool.start;
+            pool.live = live_before(job.capacity, slot);
+        }
+        pool.born = 0u;
+    }
+    if id.x == 0u {
+        state.first_new = min(state.first_new, job.capacity);
+        state.total = state.first_new;
+        atomicStore(&state.balls, 0u);
+        atomicStore(&state.longest_reach, 0u);
+    }
+}
+
+// Numbers the parent particles that the round's pools may emit from.
+@compute @workgroup_size(GROUP)
+fn list_parents(@builtin(local_invocation_index) thread: u32) {
+    let part = part_of(thread, job.count);
+    var own = 0u;
+    for (var nth = part.x; nth < part.y; nth++) {
+        let parent = load_ParentLink(emission_of(round_slot(nth)).link).parent_slot;
+        state.pools[round_slot(nth)].parents = state.pools[parent].count + state.pools[parent].born;
+        own = saturating_add(own, state.pools[round_slot(nth)].parents);
+    }
+    var sums = scan_group(thread, own);
+    for (var nth = part.x; nth < part.y; nth++) {
+        let pool = &state.pools[round_slot(nth)];
+        pool.parents_start = min(sums.x, job.limit);
+        sums.x = saturating_add(sums.x, pool.parents);
+        pool.parents = min(sums.x, job.limit) - pool.parents_start;
+    }
+    if thread == 0u {
+        state.items = min(sums.y, job.limit);
+    }
+}
+
+// Sets a pool's `born`, as far as its own capacity allows.
+fn decide_births(slot: u32) {
+    let pool = &state.pools[slot];
+    let emission = emission_of(slot);
+    let dying = atomicExchange(&pool.dying, 0u);
+    var wanted = emission.listed;
+    if emission.link != NONE {
+        wanted = sum_before(pool.parents_start + pool.parents) - sum_before(pool.parents_start);
+    }
+
+    let keep_alive = emission.keep_alive;
+    let staying = pool.live - select(0u, min(dying, pool.live), keep_alive.replaces_dying);
+    let missing = keep_alive.population - min(keep_alive.population, staying + wanted);
+    pool.wait = max(keep_alive.opens, pool.next_wait);
+    var ready = pool.next_wait;
+    if missing > 0u && pool.wait < keep_alive.closes - 1e-6 {
+        let fitting = ceil((keep_alive.closes - pool.wait) / max(keep_alive.spacing, 1e-12) - 1e-4);
+        let count = min(missing, u32(min(fitting, 1e9)));
+        wanted += count;
+        ready = pool.wait + f32(count) * keep_alive.spacing;
+    }
+    pool.next_wait = max(ready - integration_of(slot).dt, 0.0);
+
+    pool.born = min(wanted, emission.capacity + dying - min(emission.capacity + dying, pool.live));
+    pool.dropped_in_all += wanted - pool.born;
+    pool.first_key = pool.next_key;
+    pool.next_key += wanted;
+}
+
+// Places each pool's newborn at the end of the arena. Those that do not fit are dropped.
+@compute @workgroup_size(GROUP)
+fn plan_births(@builtin(local_invocation_index) thread: u32) {
+    let part = part_of(thread, job.count);
+    let first = state.total;
+    var own = 0u;
+    for (var nth = part.x; nth < part.y; nth++) {
+        decide_births(round_slot(nth));
+        own = saturating_add(own, state.pools[round_slot(nth)].born);
+    }
+    var sums = scan_group(thread, own) + first;
+    storageBarrier();
+    for (var nth = part.x; nth < part.y; nth++) {
+        let pool = &state.pools[round_slot(nth)];
+        pool.born_start = min(sums.x, job.capacity);
+        sums.x = saturating_add(sums.x, pool.born);
+        let kept = min(sums.x, job.capacity) - pool.born_start;
+        pool.dropped_in_all += pool.born - kept;
+        pool.born_in_all += kept;
+        pool.born = kept;
+    }
+    if thread == 0u {
+        state.round_start = first;
+        state.total = min(sums.y, job.capacity);
+    }
+}

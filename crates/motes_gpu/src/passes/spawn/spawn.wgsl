@@ -1,0 +1,79 @@
+// The `Spawn` stage for pools that have no parent, and the edits of particles that are alive.
+
+#import motes_gpu::bindings::{has, state, stride}
+#import motes_gpu::constants::{
+    FOREVER, GROUP, LIFETIME, MORTAL, NEW_COLOR, NEW_LIFETIME, NEW_ROTATION, NEW_SIZE, NEW_SPACE,
+    NEW_SPIN, NONE, ROTATION, SIZE, SPIN, TRACKED, WITH_HIT,
+}
+#import motes_gpu::dead_mask::live_before
+#import motes_gpu::init::{color_of, init_particle, newborn}
+#import motes_gpu::math::{IDENTITY, point_into, point_out, size_scale, vector_into, vector_out}
+#import motes_gpu::particle::{fetch, store}
+#import motes_gpu::pool::{emission_of, init_of, motion_of}
+#import motes_gpu::query::belongs
+#import motes_gpu::random::{draw_value, rng_of}
+#import motes_gpu::records::{Origin, SpawnBatch, SpawnBatch_WORDS, load_Origin, load_SpawnBatch}
+#import motes_gpu::rounds::{BY_BIRTHS, owner_of}
+
+// Spawns the batches that the CPU has timed, and then the births of `keep_alive`.
+@compute @workgroup_size(GROUP)
+fn spawn(@builtin(global_invocation_id) id: vec3u) {
+    for (var index = state.round_start + id.x; index < state.total; index += stride()) {
+        let slot = owner_of(index, BY_BIRTHS);
+        let emission = emission_of(slot);
+        let nth = index - state.pools[slot].born_start;
+        var low = 0u;
+        var high = emission.batches.count;
+        while high - low > 1u {
+            let middle = (low + high) / 2u;
+            if load_SpawnBatch(emission.batches.start + middle * SpawnBatch_WORDS).first <= nth { low = middle; } else { high = middle; }
+        }
+        var batch = load_SpawnBatch(emission.batches.start + low * SpawnBatch_WORDS);
+        if nth >= emission.listed {
+            batch = SpawnBatch(emission.listed, state.pools[slot].wait, emission.keep_alive.spacing, NONE, 0u);
+        }
+
+        var p = newborn(slot, index, batch.start + f32(nth - batch.first) * batch.spacing);
+        var origin = Origin(IDENTITY, vec3(0.0), NONE, 1.0, 0u, emission.strand);
+        if batch.origin != NONE {
+            origin = load_Origin(batch.origin);
+            p.particle_seed = batch.particle_seed + nth - batch.first;
+        }
+        init_particle(&p, origin, batch.origin != NONE);
+        store(index, p);
+    }
+}
+
+// Applies edited settings to the live particles.
+@compute @workgroup_size(GROUP)
+fn apply_edits(@builtin(global_invocation_id) id: vec3u) {
+    for (var index = id.x; index < state.first_new; index += stride()) {
+        var p = fetch(index, WITH_HIT);
+        let init = init_of(p.slot);
+        if !belongs(index, p.slot) || init.edits == 0u {
+            continue;
+        }
+        let motion = motion_of(p.slot);
+        let pose = motion.end;
+        if has(init.edits, NEW_SPACE) {
+            p.position = select(point_out(pose, p.position), point_into(pose, p.position), motion.is_local);
+            p.home = select(point_out(pose, p.home), point_into(pose, p.home), motion.is_local);
+            p.velocity = select(vector_out(pose, p.velocity), vector_into(pose, p.velocity), motion.is_local);
+            p.size *= select(size_scale(pose), 1.0 / max(size_scale(pose), 1e-9), motion.is_local);
+            p.flags &= ~TRACKED;
+        }
+        // What a particle inherited from a parent or a burst is not kept, so it cannot be drawn anew.
+        let edits = select(0u, init.edits, p.particle_seed == p.key);
+        let rng = rng_of(init.seed, p.key);
+        let size = max(draw_value(init.size, rng, SIZE), 0.0) * select(size_scale(pose), 1.0, motion.is_local);
+        p.size = select(p.size, size, has(edits, NEW_SIZE));
+        p.lifetime = select(p.lifetime, max(draw_value(init.lifetime, rng, LIFETIME), 0.0), has(edits, NEW_LIFETIME));
+        p.rotation = select(p.rotation, radians(draw_value(init.rotation, rng, ROTATION)), has(edits, NEW_ROTATION));
+        p.spin = select(p.spin, radians(draw_value(init.spin, rng, SPIN)), has(edits, NEW_SPIN));
+        p.color = select(p.color, color_of(init, rng, p.key), has(edits, NEW_COLOR));
+        if live_before(index, p.slot) >= init.kept || (has(init.edits, MORTAL) && p.lifetime >= FOREVER) {
+            p.lifetime = 0.0;
+        }
+        store(index, p);
+    }
+}

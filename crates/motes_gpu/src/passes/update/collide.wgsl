@@ -1,0 +1,62 @@
+// The `Collide` stage: colliders and kill zones.
+
+#import motes_gpu::bindings::{has, state, stride}
+#import motes_gpu::constants::{COLLIDED, GROUP, SOLVED, SWEPT, TRACKED, WITH_HIT}
+#import motes_gpu::integrate::integrate
+#import motes_gpu::math::{point_into, point_out, size_scale, vector_into, vector_out}
+#import motes_gpu::particle::{fetch, store}
+#import motes_gpu::pool::{collision_of, frame_of, integration_of, motion_of}
+#import motes_gpu::query::{share_of, takes_part}
+#import motes_gpu::records::{KillZone_WORDS, Span, load_KillZone}
+#import motes_gpu::sweep::{Sweep, resolve}
+
+// `position` is in the emitter's frame.
+fn is_in_kill_zone(zones: Span, position: vec3f) -> bool {
+    var dies = false;
+    for (var nth = 0u; nth < zones.count; nth++) {
+        let zone = load_KillZone(zones.start + nth * KillZone_WORDS);
+        let offset = position - zone.center;
+        let is_within = all(offset >= zone.low) && all(offset <= zone.high) && length(offset) <= zone.radius;
+        dies = dies || is_within == zone.kills_within;
+    }
+    return dies;
+}
+
+@compute @workgroup_size(GROUP)
+fn collide(@builtin(global_invocation_id) id: vec3u) {
+    for (var index = id.x; index < state.total; index += stride()) {
+        if !takes_part(index, SWEPT) {
+            continue;
+        }
+        var p = fetch(index, WITH_HIT);
+        let integration = integration_of(p.slot);
+        let collision = collision_of(p.slot);
+        let motion = motion_of(p.slot);
+        let frame = frame_of(motion);
+        // The solver has already moved and swept the balls.
+        if !has(integration.flags, SOLVED) {
+            p.flags = (p.flags & ~(COLLIDED | TRACKED)) | select(0u, TRACKED, collision.colliders.count > 0u);
+            integrate(&p, integration);
+            var sweep = Sweep(
+                point_out(frame, p.previous),
+                point_out(frame, p.position),
+                vector_out(frame, p.velocity),
+                vector_out(frame, integration.acceleration),
+                1.0 - share_of(p),
+                1.0,
+                0.5 * p.size * collision.radius * size_scale(frame),
+                integration.dt,
+            );
+            let speed = length(sweep.velocity);
+            if resolve(&sweep, collision, &p) {
+                p.position = point_into(frame, sweep.end);
+                p.velocity = vector_into(frame, sweep.velocity);
+                p.spin *= min(length(sweep.velocity) / max(speed, 1e-12), 1.0);
+            }
+        }
+        if is_in_kill_zone(collision.kill_zones, select(point_into(motion.end, p.position), p.position, motion.is_local)) {
+            p.lifetime = 0.0;
+        }
+        store(index, p);
+    }
+}

@@ -1,0 +1,48 @@
+//! The stages from `Force` to `Despawn`.
+
+use crate::{
+    commands::PassBuilder,
+    kernels::Kernel,
+    layout::{CACHED_CONTACTS, Columns, Job, PoolFlags},
+    parameters::writer::Workload,
+};
+
+/// The rows of `scratch` that each ball takes. `balls.wgsl` lists them.
+pub const ROWS_PER_BALL: u32 = 14 + 2 * CACHED_CONTACTS;
+
+/// The rows at the start of `scratch` that carry the balls' tangent impulses to the next step.
+pub fn contact_cache_rows(balls: u32) -> u32 {
+    balls * CACHED_CONTACTS
+}
+
+pub fn record(pass: &mut PassBuilder, work: &Workload, job: Job) {
+    if work.flags.contains(PoolFlags::FORCED) {
+        pass.dispatch(Kernel::ApplyForces, work.particles, job);
+    }
+    if work.flags.contains(PoolFlags::SOLVED) {
+        solve_contacts(pass, work, job);
+    }
+    if work.flags.contains(PoolFlags::SWEPT) {
+        pass.dispatch(Kernel::Collide, work.particles, job);
+    }
+    let is_plain = work.columns == Columns::Plain;
+    pass.dispatch(
+        if is_plain { Kernel::AdvancePlain } else { Kernel::Advance },
+        work.particles,
+        job,
+    );
+}
+
+fn solve_contacts(pass: &mut PassBuilder, work: &Workload, job: Job) {
+    let balls = work.balls.max(1);
+    let mut job = Job { limit: balls, substeps: work.substeps, ..job };
+    pass.dispatch(Kernel::GatherBalls, work.particles, job);
+    pass.dispatch(Kernel::BinBalls, balls, job);
+    pass.dispatch(Kernel::FindNeighbours, balls, job);
+    job.write_at = 2 * balls;
+    for substep in 0..work.substeps {
+        pass.dispatch(Kernel::PickContacts, balls, job);
+        pass.dispatch(Kernel::MoveBalls, balls, Job { substep, ..job });
+        std::mem::swap(&mut job.read_at, &mut job.write_at);
+    }
+}

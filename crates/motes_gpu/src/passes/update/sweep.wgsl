@@ -1,0 +1,233 @@
+// Sweeps a particle against its pool's colliders, by the same method as the CPU.
+
+#define_import_path motes_gpu::sweep
+
+#import motes_gpu::constants::{BOUNCE, COLLIDED, CONTAINER, HIT_EVENT, KILL, NONE, PLANE, STICK}
+#import motes_gpu::events::push_event
+#import motes_gpu::math::{
+    Y, at_most, between, direction_or, greatest, pack_direction, point_into, point_out, rotate,
+}
+#import motes_gpu::particle::{Hit, Particle}
+#import motes_gpu::records::{Collider, Collision, Pose, load_Collider}
+#import motes_gpu::words::parameters
+
+// After this many hits in one sweep, a particle waits at the last.
+const MAX_HITS: u32 = 4u;
+
+// What is left of a particle's path in a step, in the world's frame.
+struct Sweep {
+    start: vec3f,
+    end: vec3f,
+    velocity: vec3f,
+    acceleration: vec3f,
+    // The fractions of the step contact which it is contact `start` and contact `end`.
+    since: f32,
+    until: f32,
+    radius: f32,
+    // The length of the whole step.
+    dt: f32,
+}
+
+// The first point at which a sweep touches a collider.
+struct Impact {
+    // The collider's address, or `NONE` if nothing is hit.
+    collider: u32,
+    // The fraction of the sweep contact which it is hit.
+    t: f32,
+    // These two are in the collider's frame.
+    point: vec3f,
+    normal: vec3f,
+    depth: f32,
+}
+
+// An impact in the world's frame.
+struct Contact {
+    normal: vec3f,
+    // The particle's velocity relative to the surface, and its speed toward it.
+    relative: vec3f,
+    speed: f32,
+    // The surface's velocity, and how far it moves in the rest of the sweep.
+    surface: vec3f,
+    carried: vec3f,
+    // The seconds of the sweep that are left.
+    left: f32,
+}
+
+fn axis_of(nth: u32) -> vec3f { return vec3f(vec3(0u, 1u, 2u) == vec3(nth)); }
+
+// The outward direction from a convex piece of a collider to a point, and in w the distance.
+fn distance_to(collider: Collider, piece: u32, point: vec3f) -> vec4f {
+    if collider.kind == PLANE {
+        return vec4(Y, point.y);
+    } else if collider.kind == CONTAINER {
+        let inward = axis_of(piece % 3u) * select(-1.0, 1.0, piece < 3u);
+        return vec4(inward, dot(collider.half, abs(inward)) + dot(point, inward));
+    }
+    let outside = point - clamp(point, -collider.half, collider.half);
+    if length(outside) > 1e-12 {
+        return vec4(outside / length(outside), length(outside) - collider.radius);
+    }
+    let depth = abs(point) - collider.half;
+    let axis = axis_of(select(select(2u, 1u, depth.y >= depth.z), 0u, depth.x >= greatest(depth)));
+    return vec4(axis * select(-1.0, 1.0, dot(point, axis) >= 0.0), greatest(depth) - collider.radius);
+}
+
+// A bit for each piece that may reach into a box.
+fn pieces_in(collider: Collider, low: vec3f, high: vec3f) -> u32 {
+    if collider.kind == PLANE {
+        return u32(low.y <= 0.0);
+    } else if collider.kind == CONTAINER {
+        return dot(vec3u(low <= -collider.half), vec3(1u, 2u, 4u)) | dot(vec3u(high >= collider.half), vec3(8u, 16u, 32u));
+    }
+    return u32(all(low <= collider.half + collider.radius) && all(high >= -collider.half - collider.radius));
+}
+
+fn frame_at(collider: Collider, t: f32) -> Pose { return between(collider.start, collider.end, t); }
+
+// How far a point that is fixed to a collider moves between two of its frames.
+fn carry(earlier: Pose, later: Pose, point: vec3f) -> vec3f {
+    let swung = rotate(later.rotation, point_into(earlier, point)) - (point - earlier.translation);
+    return later.translation - earlier.translation + select(swung, vec3(0.0), all(later.rotation == earlier.rotation));
+}
+
+fn first_impact(sweep: Sweep, collision: Collision, skin: f32, only_still: bool) -> Impact {
+    var first = Impact(NONE, 2.0, vec3(0.0), vec3(0.0), 0.0);
+    let radius = sweep.radius + skin;
+    for (var nth = 0u; nth < collision.colliders.count; nth++) {
+        let address = parameters[collision.colliders.start + nth];
+        let collider = load_Collider(address);
+        let start = point_into(frame_at(collider, sweep.since), sweep.start);
+        let path = point_into(frame_at(collider, sweep.until), sweep.end) - start;
+        var pieces = pieces_in(collider, min(start, start + path) - radius - skin, max(start, start + path) + radius + skin);
+        for (pieces *= u32(collider.is_still || !only_still); pieces != 0u; pieces &= pieces - 1u) {
+            // Newton's method, which never steps past a convex surface.
+            var t = 0.0;
+            for (var tries = 15; tries >= 0; tries--) {
+                let nearest = distance_to(collider, firstTrailingBit(pieces), start + path * t);
+                let separation = nearest.w - radius;
+                let closing = -dot(path, nearest.xyz);
+                let enters = separation - closing * (1.0 - t) < -0.25 * skin || separation < -0.5 * skin;
+                let stuck = collision.response == STICK && separation < skin;
+                let escapes = collision.response == KILL && nearest.w > 0.0 && closing < 0.0;
+                if (!enters && !stuck) || escapes {
+                    break;
+                } else if separation < 0.25 * skin || stuck || tries == 0 {
+                    if t < first.t || (t == first.t && address == first.collider && separation < -first.depth) {
+                        first = Impact(address, t, start + path * t, nearest.xyz, -min(separation, skin));
+                    }
+                    break;
+                }
+                t += separation / closing;
+            }
+        }
+    }
+    return first;
+}
+
+// Moves the start of a sweep to an impact.
+fn advance_to(sweep: ptr<function, Sweep>, impact: Impact) -> Contact {
+    let collider = load_Collider(impact.collider);
+    sweep.since += (sweep.until - sweep.since) * impact.t;
+    let frame = frame_at(collider, sweep.since);
+    let left = (sweep.until - sweep.since) * sweep.dt;
+    let normal = rotate(frame.rotation, impact.normal);
+    // A path that is straight in a turning frame is not so in the world.
+    let straight = sweep.start + (sweep.end - sweep.start) * impact.t;
+    let turns = any(collider.start.rotation != collider.end.rotation);
+    sweep.start = select(straight, point_out(frame, impact.point), turns) + normal * impact.depth;
+    let surface = carry(collider.start, collider.end, sweep.start) / sweep.dt;
+    let relative = sweep.velocity - sweep.acceleration * left - surface;
+    let carried = carry(frame, frame_at(collider, sweep.until), sweep.start);
+    return Contact(normal, relative, -dot(relative, normal), surface, carried, left);
+}
+
+// A relative velocity after a hit, with Coulomb friction.
+fn rebound(velocity: vec3f, normal: vec3f, restitution: f32, friction: f32) -> vec3f {
+    let along = dot(velocity, normal);
+    let normal_impulse = max(-along, 0.0) * (1.0 + restitution);
+    let sliding = velocity - normal * along;
+    return sliding - at_most(sliding, friction * normal_impulse) + normal * (along + normal_impulse);
+}
+
+// A hit slower than this is resting contact.
+fn resting_speed(acceleration: vec3f, dt: f32) -> f32 { return 3.0 * length(acceleration) * dt; }
+
+// Makes the rest of a sweep slide along a surface. `other` is the normal of a surface that it was
+// sliding on already, or zero, and `before` its velocity before that one deflected it.
+fn slide(sweep: ptr<function, Sweep>, contact: Contact, friction: f32, other: vec3f, before: vec3f) {
+    var sliding = rebound(sweep.velocity - contact.surface, contact.normal, 0.0, friction);
+    let crease = direction_or(cross(other, contact.normal), vec3(0.0));
+    let is_wedged = min(dot(rebound(before - contact.surface, contact.normal, 0.0, 0.0), other), dot(sliding, other)) < 0.0;
+    if is_wedged && any(crease != vec3(0.0)) {
+        sliding = crease * dot(sliding, crease);
+    }
+    sweep.end = sweep.start + contact.carried + sliding * contact.left;
+    sweep.velocity = contact.surface + sliding;
+}
+
+// Follows a sweep through its hits, and returns whether there were any. It records the last on the
+// particle, and may end its life.
+fn resolve(sweep: ptr<function, Sweep>, collision: Collision, p: ptr<function, Particle>) -> bool {
+    let skin = 2e-5 + 1e-6 * greatest(abs(sweep.start));
+    let origin = vec4(sweep.start, sweep.since);
+    let slowest = max(resting_speed(sweep.acceleration, sweep.dt), skin / sweep.dt);
+    var hits = 0u;
+    var pressed = false;
+    var sliding_on = vec3(0.0);
+    var before = vec3(0.0);
+    // What a moving collider presses against a still one must stay on its side of the still one. So
+    // there may be a last sweep, from the start again, against the still colliders alone.
+    var is_last = false;
+    loop {
+        let impact = first_impact(*sweep, collision, skin, is_last);
+        if impact.collider != NONE {
+            let contact = advance_to(sweep, impact);
+            if is_last {
+                sweep.end = sweep.start;
+                sweep.velocity = rebound(sweep.velocity, contact.normal, 0.0, collision.friction);
+                break;
+            }
+            hits++;
+            pressed = pressed || impact.depth > skin;
+            let is_impact = contact.speed > slowest;
+            if collision.response == KILL || (is_impact && (impact.t > 0.0 || collision.response == BOUNCE)) {
+                let position = sweep.start - contact.normal * sweep.radius;
+                let leaving = contact.surface + reflect(contact.relative, contact.normal);
+                p.hit = Hit(position, pack_direction(contact.normal), leaving, impact.collider);
+                p.flags |= COLLIDED;
+                if collision.reports_hits {
+                    push_event(HIT_EVENT, *p, position, contact.normal, max(contact.speed, 0.0), impact.collider);
+                }
+            }
+
+            if collision.response != BOUNCE {
+                sweep.end = sweep.start + contact.carried;
+                sweep.velocity = contact.surface;
+                p.lifetime = select(p.lifetime, 0.0, collision.response == KILL);
+                break;
+            } else if is_impact && contact.speed * collision.restitution > length(sweep.acceleration) * sweep.dt {
+                let leaving = contact.surface + rebound(contact.relative, contact.normal, collision.restitution, collision.friction);
+                sweep.velocity = leaving + sweep.acceleration * contact.left;
+                sweep.end = sweep.start + (leaving + sweep.velocity) * (0.5 * contact.left);
+                sliding_on = vec3(0.0);
+            } else {
+                let arriving = sweep.velocity;
+                slide(sweep, contact, collision.friction, sliding_on, before);
+                sliding_on = contact.normal;
+                before = arriving;
+            }
+            if hits < MAX_HITS {
+                continue;
+            }
+            sweep.end = sweep.start + contact.carried;
+            sweep.velocity = select(sweep.velocity, contact.surface, any(sliding_on != vec3(0.0)));
+        }
+        if is_last || !(pressed || hits == MAX_HITS) || collision.colliders.count < 2u {
+            break;
+        }
+        is_last = true;
+        sweep.start = origin.xyz;
+        sweep.since = origin.w;
+    }
+    return hits > 0u;
+}

@@ -1,0 +1,148 @@
+//! Passes on to the game what has been read back, and frees the slots of pools that have run empty.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use motes_core::{Particles, Rgba8, step};
+use motes_ecs::{Meter, ParticleDied, ParticleHit, remote::RemotePools};
+
+use super::queue::{PoolEvent, Readbacks};
+use crate::{
+    allocator::slots::{Role, SlotAllocator},
+    buffers::memory::Memory,
+    commands::{Command, Recorder},
+    layout::EventKind,
+};
+
+#[derive(SystemParam)]
+pub struct EventWriters<'w> {
+    hits: MessageWriter<'w, ParticleHit>,
+    deaths: MessageWriter<'w, ParticleDied>,
+}
+
+pub fn deliver(
+    mut readbacks: ResMut<Readbacks>,
+    mut slots: ResMut<SlotAllocator>,
+    mut memory: ResMut<Memory>,
+    mut recorder: ResMut<Recorder>,
+    mut pools: RemotePools,
+    mut writers: EventWriters,
+    mut meter: ResMut<Meter>,
+) {
+    readbacks.receive(&mut slots);
+    slots.free_orphans(|entity| pools.get(entity).ok()?.state.gpu_slot());
+    send_events(&mut readbacks.events, &slots, &mut pools, &mut writers);
+    if let Some(lights) = readbacks.lights.take() {
+        update_lights(lights, &slots, &mut pools);
+    }
+
+    let dropped = update_counts(&mut slots, &mut pools);
+    meter.dropped = meter.dropped.saturating_add(dropped);
+    if dropped > 0 && memory.is_at_limit {
+        warn_once!(
+            "the GPU's effects together fill the device's largest buffer, so births are dropped"
+        );
+    }
+
+    free_idle_slots(&mut slots, &mut pools);
+    if slots.end() == 0 && memory.sizes.is_some() {
+        *memory = Memory::new(memory.max_rows);
+        recorder.push(Command::Free);
+    }
+}
+
+/// The GPU's threads add events in no fixed order, so they are put in order of pool and key.
+fn sort_events(events: &mut [PoolEvent]) {
+    events.sort_by_key(|it| (it.pool.index, it.event.key));
+}
+
+fn send_events(
+    events: &mut Vec<PoolEvent>,
+    slots: &SlotAllocator,
+    pools: &mut RemotePools,
+    writers: &mut EventWriters,
+) {
+    sort_events(events);
+    for PoolEvent { pool, event } in events.drain(..) {
+        let Some(pool) = slots.get(pool).and_then(|slot| pools.get_mut(slot.entity).ok()) else {
+            continue;
+        };
+        let (position, speed, normal) = (event.vector(0), event.number(3), event.vector(4));
+        let collider =
+            Entity::try_from_bits(u64::from(event.words[7]) | (u64::from(event.words[8]) << 32));
+        let source = pool.source_of(event.key);
+        if let Some(collider) = collider
+            && event.is(EventKind::Hit)
+        {
+            writers.hits.write(source.hit(position, normal, speed, collider));
+        } else {
+            writers.deaths.write(source.died(position, speed, collider.zip(Some(normal))));
+        }
+    }
+}
+
+/// Copies each pool's counters to its emitter. Returns how many more births have been dropped.
+fn update_counts(slots: &mut SlotAllocator, pools: &mut RemotePools) -> u64 {
+    let mut all_dropped = 0;
+    for slot in slots.iter_mut().filter(|slot| slot.role == Role::Particles) {
+        let (Some(snapshot), Ok(mut pool)) = (slot.snapshot, pools.get_mut(slot.entity)) else {
+            continue;
+        };
+        let counters = snapshot.counters;
+        let before = std::mem::replace(&mut slot.delivered, counters);
+        let born = counters.born.wrapping_sub(before.born);
+        let dropped = counters.dropped.wrapping_sub(before.dropped);
+        step::mirror(&mut pool.particles, born.into(), dropped.into(), counters.live as usize);
+        all_dropped += u64::from(dropped);
+        if let Some(remote) = &mut pool.state.remote {
+            remote.bounds = counters.bounds();
+            remote.next_key = counters.next_key;
+            if counters.live == 0 && !remote.lamps.is_empty() {
+                remote.lamps = default();
+            }
+        }
+    }
+    all_dropped
+}
+
+/// A sub-emitter is idle only once its parent has gone. Parents are freed first, so that one readback
+/// can free a whole effect.
+fn free_idle_slots(slots: &mut SlotAllocator, pools: &mut RemotePools) {
+    let empty = slots.iter().filter(|slot| !slot.is_emitting && slot.known_count() == 0);
+    let mut empty: Vec<_> = empty.map(|slot| (slot.round, slot.handle)).collect();
+    empty.sort_by_key(|&(round, _)| round);
+    for (_, handle) in empty {
+        let Some(slot) = slots.get(handle).filter(|slot| slots.is_idle(slot)) else { continue };
+        if slot.role == Role::Particles
+            && let Ok(mut pool) = pools.get_mut(slot.entity)
+            && let Some(remote) = &mut pool.state.remote
+        {
+            remote.slot = None;
+        }
+        slots.free(handle.index);
+    }
+}
+
+/// Gives each emitter copies of its particles that carry lights.
+fn update_lights(mut lights: Vec<PoolEvent>, slots: &SlotAllocator, pools: &mut RemotePools) {
+    sort_events(&mut lights);
+    for own in lights.chunk_by(|a, b| a.pool == b.pool) {
+        if let Some(slot) = slots.get(own[0].pool)
+            && let Ok(mut pool) = pools.get_mut(slot.entity)
+            && let Some(remote) = &mut pool.state.remote
+        {
+            remote.lamps = particles_of(own);
+        }
+    }
+}
+
+fn particles_of(lights: &[PoolEvent]) -> Particles {
+    let mut copy = step::blank_copy(lights.iter().map(|light| light.event.key), default());
+    let mut columns = copy.columns_mut();
+    for (index, PoolEvent { event, .. }) in lights.iter().enumerate() {
+        columns.set_position(index, event.vector(0));
+        columns.set_velocity(index, event.vector(4));
+        columns.age[index] = event.number(3);
+        columns.lifetime[index] = event.number(7);
+        columns.color[index] = Rgba8(event.words[8].to_le_bytes());
+    }
+    copy
+}

@@ -1,0 +1,29 @@
+// The parts of a slot's `Pool` record, and the movement of its emitter.
+
+#define_import_path motes_gpu::pool
+
+#import motes_gpu::math::{IDENTITY, point_out}
+#import motes_gpu::records::{
+    Collision, Emission, EmitterMotion, Forces, Init, Integration, Pool_WORDS, Pool_collision,
+    Pool_emission, Pool_forces, Pool_init, Pool_integration, Pool_motion, Pose, load_Collision,
+    load_Emission, load_EmitterMotion, load_Forces, load_Init, load_Integration,
+}
+
+fn integration_of(slot: u32) -> Integration { return load_Integration(slot * Pool_WORDS + Pool_integration); }
+fn motion_of(slot: u32) -> EmitterMotion { return load_EmitterMotion(slot * Pool_WORDS + Pool_motion); }
+fn forces_of(slot: u32) -> Forces { return load_Forces(slot * Pool_WORDS + Pool_forces); }
+fn collision_of(slot: u32) -> Collision { return load_Collision(slot * Pool_WORDS + Pool_collision); }
+fn emission_of(slot: u32) -> Emission { return load_Emission(slot * Pool_WORDS + Pool_emission); }
+fn init_of(slot: u32) -> Init { return load_Init(slot * Pool_WORDS + Pool_init); }
+
+// The frame of a pool's positions and velocities.
+fn frame_of(motion: EmitterMotion) -> Pose {
+    if motion.is_local {
+        return motion.end;
+    }
+    return IDENTITY;
+}
+
+// How far a point of the emitter's frame moves in the world in this step, and how fast.
+fn shift_of(motion: EmitterMotion, point: vec3f) -> vec3f { return point_out(motion.end, point) - point_out(motion.start, point); }
+fn velocity_of(motion: EmitterMotion, point: vec3f) -> vec3f { return shift_of(motion, point) * motion.measured + motion.given; }
