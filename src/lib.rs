@@ -63,8 +63,11 @@ pub use motes_core::effect::{
     Structure, Thinning, TriangleMesh, Value, Value3, force, motion, preview, shape,
 };
 pub use motes_core::{
-    Columns, ColumnsMut, EffectError, Particles, Picture, PictureError, Problem, Rgba8, SimdLevel,
-    Tally, Wgsl, WgslError,
+    format::{EffectError, PictureError, Problem, WgslError},
+    particles::{Columns, ColumnsMut, Particles, Rgba8, Tally},
+    picture::Picture,
+    shader::Wgsl,
+    simd::SimdLevel,
 };
 pub use motes_ecs::{
     Anchors, BackendStatus, EffectAsset, EffectBurst, EffectFinished, EffectInstance,

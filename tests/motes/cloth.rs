@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use bevy_motes::{ClothMass, ClothShape, MeshData, Pin, Selection, prelude::*};
 use motes_core::{
-    Pose,
     dynamics::cloth::{ClothInstance, TopologyCache},
+    pose::Pose,
 };
 use motes_ecs::ClothState;
 
@@ -108,9 +108,9 @@ fn an_overloaded_cloth_tears_and_loses_the_faces_across_the_tear() {
         )
     });
     sim.run(3.0);
-    assert_eq!(state(&sim, whole).sheet.faces().len(), 2 * 19 * 19);
+    assert_eq!(state(&sim, whole).instance.faces().len(), 2 * 19 * 19);
     assert!(lowest(&sim, torn) < -10.0);
-    let (places, sheet) = (sim.positions(torn), &state(&sim, torn).sheet);
+    let (places, sheet) = (sim.positions(torn), &state(&sim, torn).instance);
     assert!(
         sheet
             .faces()
@@ -258,12 +258,12 @@ fn a_messy_mesh_gives_the_springs_of_the_clean_one() {
         let place =
             |particle: u32| sim.positions(cloth)[particle as usize].round().as_ivec3().to_array();
         let mut springs: Vec<_> = state(&sim, cloth)
-            .sheet
+            .instance
             .springs()
             .map(|([a, b], _)| (place(a).min(place(b)), place(a).max(place(b))))
             .collect();
         springs.sort();
-        (sim.pool(cloth).len(), state(&sim, cloth).sheet.faces().len(), springs)
+        (sim.pool(cloth).len(), state(&sim, cloth).instance.faces().len(), springs)
     });
     assert_eq!((clean.0, clean.1, clean.2.len()), (16, 18, 12 + 12 + 9));
     assert_eq!(messy, clean);

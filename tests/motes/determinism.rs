@@ -11,7 +11,7 @@ use bevy_motes::{MotesSettings, SimdLevel, prelude::*};
 use crate::harness::*;
 
 /// Enough particles to be shared among threads, under every kernel.
-const BUSY: &str = "rate: 150001, capacity: 999999, lifetime: (0.1, 0.9), shape: Cone(angle: 40, radius: 1), \
+pub const BUSY: &str = "rate: 150001, capacity: 999999, lifetime: (0.1, 0.9), shape: Cone(angle: 40, radius: 1), \
     speed: (mean: 5, sd: 2), spin: (-90, 90), color: Random, kill: [Below(-0.2), InsideSphere(radius: 0.3, center: (0, 2, 0))], \
     forces: [Gravity, Drag(0.3), Wind(x: 1, gust: 1), Attractor(falloff: 2), Vortex(pull: 2), Turbulence(octaves: 2), \
     Curl, Ripple(every: 0.3), Wander(0, 0, 1)]";
@@ -92,28 +92,4 @@ fn the_stages_run_in_their_order_with_no_ambiguity() {
         (0, 0.0, 0.0, 0.0),
     ];
     assert_eq!(sim.world().resource::<Seen>().0, expected);
-}
-
-#[test]
-fn a_system_between_the_stages_changes_no_bit() {
-    let state = |is_watched: bool| {
-        let mut sim = Sim::new();
-        if is_watched {
-            sim.add_systems(MotesStep, (|| {}).after(MotesSystems::Force));
-        }
-        sim.play(BUSY);
-        for forces in ["", "Gravity, Drag(0.3), Wind(x: 1, gust: 1)"] {
-            sim.play(&format!(
-                "rate: 70001, capacity: 99999, lifetime: (0.1, 0.5), speed: 4, spin: 900, forces: [{forces}]"
-            ));
-        }
-        sim.play("rate: 90, lifetime: 0.3, speed: 4, max_speed: 3, growth: 0.5, capacity: 20");
-        for scene in bevy_motes::scenes::Scene::all().iter().filter(|it| it.name() != "galaxy") {
-            sim.play_scene(scene.name(), &[]);
-        }
-        sim.run(0.6);
-        let mut pools = sim.world_mut().query::<&Particles>();
-        pools.iter(sim.world()).map(|pool| (pool.state_hash(), pool.tally())).collect::<Vec<_>>()
-    };
-    assert_eq!(state(false), state(true));
 }

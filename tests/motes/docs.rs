@@ -13,7 +13,7 @@ fn the_reference_is_current() {
         "# Effect file reference\n\n\
          Every field, generated from its declaration. [Effect files](effect-files.md) explains the\n\
          syntax. `u` is one world unit.\n\n{}",
-        motes_core::setting::reference::markdown::<bevy_motes::Effect>()
+        motes_core::format::reference::markdown::<bevy_motes::Effect>()
     );
     if std::env::var_os("MOTES_WRITE_REFERENCE").is_some() {
         fs::write(&path, &text).unwrap();

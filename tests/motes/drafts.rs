@@ -1,8 +1,8 @@
 //! Editing the text of an effect file.
 
 use bevy_motes::scenes::Scene;
-use motes_core::setting::{FieldPath, Step};
-use motes_core::{Draft, Edit}; // TEMPORARY
+use motes_core::format::{FieldPath, Step};
+use motes_inspector::{Draft, Edit};
 
 use crate::edits;
 

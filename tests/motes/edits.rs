@@ -2,9 +2,9 @@
 
 use motes_core::{
     effect::Effect,
-    setting::{self, FieldPath, Form, Quantity, Setting, Step},
+    format::{self, FieldPath, Form, Quantity, Setting, Step},
 };
-use motes_core::{Draft, Edit}; // TEMPORARY
+use motes_inspector::{Draft, Edit};
 
 /// An edit of each kind for every part of an effect, apart from its parameters.
 pub fn possible(effect: &Effect) -> Vec<Edit> {
@@ -16,7 +16,7 @@ pub fn possible(effect: &Effect) -> Vec<Edit> {
 fn list(setting: &mut dyn Setting, quantity: Quantity, at: &FieldPath, all: &mut Vec<Edit>) {
     let copy: &mut dyn Setting = &mut *setting.boxed();
     let mut set = |new: &mut dyn Setting| {
-        all.push(Edit::Set(at.clone(), setting::write(new, quantity)));
+        all.push(Edit::Set(at.clone(), format::write(new, quantity)));
     };
     if let Some(number) = copy.as_mut::<f32>() {
         *number = if number.is_finite() { *number + 0.25 } else { 3.0 };

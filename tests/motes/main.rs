@@ -23,11 +23,14 @@ mod inspector;
 mod limits;
 #[path = "../../crates/motes_studio/src/offscreen.rs"]
 mod offscreen;
+mod parameters;
 mod physics_scenes;
 mod pictures;
 mod playback;
+mod poses;
 mod properties;
 mod reload;
+mod runner;
 mod scenes;
 mod shapes;
 mod soak;

@@ -98,7 +98,7 @@ fn trampoline() {
         let (mat, pool) = (part(&mut sim, "mat"), part(&mut sim, "balls"));
         let (mut dip, mut throw) = (0.0f32, 0.0f32);
         sim.watch(15.0, |sim| {
-            let faces = sim.get::<motes_ecs::ClothState>(mat).sheet.faces();
+            let faces = sim.get::<motes_ecs::ClothState>(mat).instance.faces();
             let mat = sim.positions(mat);
             dip = mat.iter().fold(dip, |dip, at| dip.max(0.9 - at.y));
             throw =
@@ -142,7 +142,7 @@ fn flag() {
         let effect = sim.play_scene("flag", &[("wind", wind)]);
         let mut tips = Vec::new();
         sim.watch(15.0, |sim| tips.push(sim.positions(effect)[42 * 29]));
-        let faces = sim.get::<motes_ecs::ClothState>(sim.emitter(effect)).sheet.faces().len();
+        let faces = sim.get::<motes_ecs::ClothState>(sim.emitter(effect)).instance.faces().len();
         assert_eq!(faces < whole, tears, "{faces} at {wind}");
         assert!(
             mean(tips.iter().map(|tip| tip.x)) > 1.2

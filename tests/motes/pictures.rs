@@ -75,7 +75,8 @@ fn a_dot_and_a_24_megapixel_photo_are_drawn_and_emitted_from() {
 
 #[test]
 fn a_picture_that_is_cut_off_or_is_none_is_refused() {
-    let noise = || ImageBuffer::from_fn(64, 64, |x, y| Luma([motes_core::mix(64 * y + x) as u8]));
+    let noise =
+        || ImageBuffer::from_fn(64, 64, |x, y| Luma([motes_core::random::mix(64 * y + x) as u8]));
     let files = [
         encoded(noise(), ImageFormat::Png),
         encoded(noise(), ImageFormat::Jpeg),

@@ -4,9 +4,10 @@
 use bevy::prelude::*;
 use bevy_motes::{ClothShape, Effect, prelude::*};
 use motes_core::{
-    Draft, Edit, mix,
-    setting::{self, FieldPath, Form, Quantity, Setting, Step},
+    format::{self, FieldPath, Form, Quantity, Setting, Step},
+    random::mix,
 };
+use motes_inspector::{Draft, Edit};
 use proptest::{
     collection::vec,
     prelude::{Strategy, any},
@@ -40,7 +41,7 @@ struct Random(Effect);
 
 impl std::fmt::Debug for Random {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&setting::write(&mut self.0.clone(), Quantity::NUMBER))
+        f.write_str(&format::write(&mut self.0.clone(), Quantity::NUMBER))
     }
 }
 
@@ -124,7 +125,7 @@ fn any_effect_survives_a_write_and_a_read() {
         let read = Draft::of("test", &effect).unwrap().effect().clone();
         // A file's white is in sRGB, and Bevy's is linear.
         let [read, written] = [read, effect].map(|mut effect| {
-            setting::for_each(&mut effect, |_, color: &mut Color| {
+            format::for_each(&mut effect, |_, color: &mut Color| {
                 *color = if *color == Color::WHITE { Srgba::WHITE.into() } else { *color };
             });
             effect

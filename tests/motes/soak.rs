@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
 use bevy_motes::{GpuStats, MotesSettings, prelude::*};
-use motes_core::mix;
+use motes_core::random::mix;
 
 use crate::{drawing::Studio, harness::*, offscreen::advance, reload::replace};
 

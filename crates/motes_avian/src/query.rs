@@ -8,7 +8,7 @@ use avian3d::{
     prelude::Collider,
 };
 use bevy::math::{Vec3, Vec3A};
-use motes_core::contact::{ContactQuery, Extent, triangle_distance};
+use motes_core::collision::{ContactQuery, Extent, triangle_distance};
 
 /// Avian has scaled the shape already, so the scale that queries are given is not used.
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use bevy::math::Vec3;
 use bevy_motes::MotesPlugin;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use crate::{Options, app::MainWorld, measure::Side, rapier::Rapier};
+use crate::{app::MainWorld, measure::Side, options::Options, rapier::Rapier};
 
 const RADIUS: f32 = 0.5;
 const FRICTION: f32 = 0.5;

@@ -4,7 +4,7 @@ use bevy::math::Vec3;
 use bevy_motes::MotesPlugin;
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::SliceRandom};
 
-use crate::{Options, app::MainWorld, measure::Side, rapier::Rapier};
+use crate::{app::MainWorld, measure::Side, options::Options, rapier::Rapier};
 
 const SUBSTEPS: u32 = 16;
 const WARM_UP: f32 = 2.0;

@@ -4,7 +4,6 @@ use bevy_motes::Backend;
 use clap::ValueEnum;
 
 use crate::{
-    Options,
     app::Reach,
     balls::Pile,
     cloth::{Form, Sheet},
@@ -14,6 +13,7 @@ use crate::{
     game::{self, Load},
     limit,
     measure::Side,
+    options::Options,
     upkeep,
 };
 

@@ -4,47 +4,21 @@
 //! Depend on `bevy_motes`, which re-exports the stable part of this crate.
 
 #[macro_use]
-pub mod setting;
+pub mod format;
 
-pub mod contact;
-pub mod drawn;
+pub mod collision;
 pub mod dynamics;
 pub mod effect;
-mod error;
-mod file;
-mod order;
-mod picture;
-mod pool;
-mod pose;
-mod random;
-mod shader;
-mod simd;
+pub mod emission;
+pub mod file;
+pub mod modules;
+pub mod noise;
+pub mod particles;
+pub mod picture;
+pub mod pose;
+pub mod program;
+pub mod random;
+pub mod records;
+pub mod shader;
+pub mod simd;
 pub mod step;
-
-pub use error::{EffectError, Problem};
-pub use file::{Attachment, Brackets, EffectFile, ParsedFile, Span, read_setting, skip_trivia};
-pub use file::draft::{Draft, Edit}; // TEMPORARY
-extern crate self as motes_core; // TEMPORARY
-pub use order::sort_by_depth;
-pub use picture::{Picture, PictureError};
-pub use pool::{Columns, ColumnsMut, Particles, Rgba8, Tally};
-pub use pose::Pose;
-pub use random::{Channel, mix};
-pub use shader::{Wgsl, WgslError};
-pub use simd::SimdLevel;
-
-/// TEMPORARY
-pub mod cloth {
-    pub use crate::dynamics::{
-        cloth::{Anchor, ClothInstance as Sheet, Vertex},
-        temporary::ClothPool,
-    };
-}
-
-/// TEMPORARY
-pub mod solver {
-    pub use crate::dynamics::{
-        SpringEnd as LinkEnd, SpringJoint as Link, save_velocities as note_velocities,
-        temporary::{BallPool, Solver, Spread},
-    };
-}

@@ -10,10 +10,9 @@ use std::{
 use bevy_reflect::Reflect;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 
-use crate::{
-    EffectError, Problem,
-    file::read_path,
-    setting::{Node, Quantity, Reader, Setting, reference::Manual},
+use crate::format::{
+    EffectError, Node, PictureError, Problem, Quantity, Reader, Setting, read_path,
+    reference::Manual,
 };
 
 /// The most pixels in a picture: those of 8192×8192, or 256 MiB decoded.
@@ -31,23 +30,6 @@ struct Pixels {
     size: (u32, u32),
     rgba: Vec<u8>,
     fingerprint: u64,
-}
-
-/// Why a picture could not be used.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum PictureError {
-    /// The file could not be read.
-    #[error("{0}")]
-    Unreadable(String),
-    /// The bytes are not a whole PNG or JPEG.
-    #[error("it is not a valid PNG or JPEG ({0})")]
-    Corrupt(String),
-    /// The width and height are too large, zero, or do not match the pixels.
-    #[error(
-        "its size, {0}×{1}, is empty, more than the area of 8192×8192, or not that of its pixels"
-    )]
-    Size(u32, u32),
 }
 
 impl From<ImageError> for PictureError {
@@ -169,6 +151,10 @@ impl fmt::Debug for Picture {
 }
 
 impl Setting for Picture {
+    fn file_path(&self) -> Option<&str> {
+        Some(self.path().unwrap_or_default())
+    }
+
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
         *self = Self { path: Some(read_path(node, reader)?), pixels: None };
         Ok(())

@@ -1,16 +1,26 @@
 //! Where something stands in the world.
 
-use bevy_math::{Affine3A, Mat3A, Quat, Vec3};
+use bevy_math::{Affine3A, Mat3, Mat3A, Quat, Vec2, Vec3};
 
-/// A scale, then a rotation, then a translation.
+/// A scale this small counts as zero.
+const FLAT: f32 = 1e-9;
+
+/// An affine map, mirrors and shears included. Poses compose as Bevy's `GlobalTransform`s do.
+///
+/// The matrix is kept as its QR factors, a rotation times an upper triangle, because a pose is
+/// interpolated within a step and a rotation must not shrink on the way. Without shear the factors
+/// are those of a `Transform`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Pose {
     /// The position in the world.
     pub translation: Vec3,
     /// The orientation.
     pub rotation: Quat,
-    /// The scale along each of its own axes.
+    /// The scale along each of its own axes: the triangle's diagonal. A mirror makes one negative.
     pub scale: Vec3,
+    /// The rest of the triangle: how far its y leans along x, its z along x, and its z along y.
+    /// Only a turned child of an unevenly scaled parent has any.
+    pub shear: Vec3,
 }
 
 impl Default for Pose {
@@ -21,39 +31,60 @@ impl Default for Pose {
 
 impl Pose {
     /// At the origin, unturned and unscaled.
-    pub const IDENTITY: Self =
-        Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+    pub const IDENTITY: Self = Self::new(Vec3::ZERO, Quat::IDENTITY, Vec3::ONE);
 
-    /// The pose a fraction `t` of the way to `other`. Between equal poses it is exact.
+    /// A scale, then a rotation, then a translation.
+    pub const fn new(translation: Vec3, rotation: Quat, scale: Vec3) -> Self {
+        Self { translation, rotation, scale, shear: Vec3::ZERO }
+    }
+
+    /// The pose a fraction `t` of the way to `other`. Between equal poses it is exact. A flip to the
+    /// mirror image has no way between, so it happens at once.
     pub fn lerp(&self, other: &Self, t: f32) -> Self {
+        let translation = self.translation + (other.translation - self.translation) * t;
+        if (self.scale * other.scale).min_element() < 0.0 {
+            return Self { translation, ..if t < 0.5 { *self } else { *other } };
+        }
+        let is_turning = self.rotation != other.rotation;
         Self {
-            translation: self.translation + (other.translation - self.translation) * t,
-            rotation: match self.rotation == other.rotation {
-                true => self.rotation,
-                false => self.rotation.lerp(other.rotation, t),
+            translation,
+            rotation: if is_turning {
+                self.rotation.lerp(other.rotation, t)
+            } else {
+                self.rotation
             },
             scale: self.scale + (other.scale - self.scale) * t,
+            shear: self.shear + (other.shear - self.shear) * t,
         }
     }
 
     /// The pose of something that is at `inner` in this pose's frame.
+    #[inline]
     pub fn then(&self, inner: &Self) -> Self {
-        Self {
-            translation: self.point(inner.translation),
-            rotation: self.rotation * inner.rotation,
-            scale: self.scale * inner.scale,
+        let (translation, scale) = (self.point(inner.translation), self.scale * inner.scale);
+        // An even scale commutes with any rotation, and any scale with none.
+        let commutes = self.scale == Vec3::splat(self.scale.x) || inner.rotation == Quat::IDENTITY;
+        if commutes && self.shear == Vec3::ZERO && inner.shear == Vec3::ZERO {
+            return Self::new(translation, self.rotation * inner.rotation, scale);
         }
+        let linear = self.triangle() * Mat3::from_quat(inner.rotation) * inner.triangle();
+        let factors = Self::factorize(linear, scale);
+        Self { translation, rotation: self.rotation * factors.rotation, ..factors }
     }
 
-    /// This pose, as seen from `outer`'s frame. An axis that is scaled to nothing there keeps scale
-    /// 1.
+    /// This pose, as seen from `outer`'s frame. An axis that is scaled to nothing there is taken to
+    /// be unscaled.
     pub fn relative_to(&self, outer: &Self) -> Self {
-        let solid = outer.scale.abs().cmpgt(Vec3::splat(1e-9));
-        Self {
-            translation: outer.to_local().transform_point3(self.translation),
-            rotation: outer.rotation.conjugate() * self.rotation,
-            scale: Vec3::select(solid, self.scale / outer.scale, Vec3::ONE),
+        let translation = outer.to_local().transform_point3(self.translation);
+        let rotation = outer.rotation.conjugate() * self.rotation;
+        let is_solid = outer.scale.abs().cmpgt(Vec3::splat(FLAT));
+        let scale = Vec3::select(is_solid, self.scale / outer.scale, Vec3::ONE);
+        let is_even = outer.scale == Vec3::splat(outer.scale.x);
+        if (is_even && outer.shear == Vec3::ZERO && self.shear == Vec3::ZERO) || !is_solid.all() {
+            return Self::new(translation, rotation, scale);
         }
+        let linear = outer.inverse_triangle() * Mat3::from_quat(rotation) * self.triangle();
+        Self { translation, ..Self::factorize(linear, scale) }
     }
 
     /// Takes a point from this pose's frame to the world.
@@ -65,7 +96,10 @@ impl Pose {
     /// Takes an offset or a velocity from this pose's frame to the world.
     #[inline]
     pub fn vector(&self, vector: Vec3) -> Vec3 {
-        self.rotation * (self.scale * vector)
+        if self.shear == Vec3::ZERO {
+            return self.rotation * (self.scale * vector);
+        }
+        self.rotation * (self.triangle() * vector)
     }
 
     /// The one factor by which this pose scales a particle's size.
@@ -74,20 +108,118 @@ impl Pose {
         self.scale.abs().max_element()
     }
 
+    /// Whether it is scaled to nothing along some axis.
+    pub fn is_flat(&self) -> bool {
+        self.scale.abs().min_element() <= FLAT
+    }
+
+    /// Its position and orientation alone.
+    pub fn rigid(&self) -> Self {
+        Self::new(self.translation, self.rotation, Vec3::ONE)
+    }
+
     /// The map from this pose's frame to the world.
     pub fn to_world(&self) -> Affine3A {
-        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+        let Self { translation, rotation, scale, shear } = *self;
+        if shear == Vec3::ZERO {
+            return Affine3A::from_scale_rotation_translation(scale, rotation, translation);
+        }
+        Affine3A::from_mat3_translation(Mat3::from_quat(rotation) * self.triangle(), translation)
     }
 
     /// The map from the world to this pose's frame. An axis scaled to nothing maps to zero.
     pub fn to_local(&self) -> Affine3A {
-        let unscale = self.scale.map(|scale| if scale.abs() > 1e-9 { 1.0 / scale } else { 0.0 });
-        let matrix3 = Mat3A::from_diagonal(unscale) * Mat3A::from_quat(self.rotation.conjugate());
+        let unturn = Mat3A::from_quat(self.rotation.conjugate());
+        let matrix3 = Mat3A::from(self.inverse_triangle()) * unturn;
         Affine3A { matrix3, translation: -(matrix3 * self.translation.to_vec3a()) }
     }
 
     /// Whether no part is NaN or infinite.
     pub fn is_finite(&self) -> bool {
-        self.translation.is_finite() && self.rotation.is_finite() && self.scale.is_finite()
+        self.rotation.is_finite() && (self.translation + self.scale + self.shear).is_finite()
+    }
+
+    fn triangle(&self) -> Mat3 {
+        upper_triangle(self.scale, self.shear)
+    }
+
+    /// By back substitution.
+    fn inverse_triangle(&self) -> Mat3 {
+        let d = self.scale.map(|scale| if scale.abs() > FLAT { 1.0 / scale } else { 0.0 });
+        if self.shear == Vec3::ZERO {
+            return Mat3::from_diagonal(d);
+        }
+        let [xy, xz, yz] = self.shear.to_array();
+        let shear = Vec3::new(-xy * d.x * d.y, (xy * yz * d.y - xz) * d.x * d.z, -yz * d.y * d.z);
+        upper_triangle(d, shear)
+    }
+
+    /// The QR factors of a matrix, by Gram–Schmidt. The signs of a mirror can be shared among the
+    /// axes in several ways, so x and y take those of `signs`, which keeps the factors continuous.
+    fn factorize(linear: Mat3, signs: Vec3) -> Self {
+        let Mat3 { x_axis, y_axis, z_axis } = linear;
+        // An axis that is scaled to nothing takes its direction from the others.
+        let x = (x_axis * signs.x.signum()).try_normalize();
+        let x = x.or_else(|| y_axis.cross(z_axis).try_normalize()).unwrap_or(Vec3::X);
+        // The others are found in a basis of the plane across x, so that rounding cannot tilt them
+        // out of it, however nearly parallel the axes are.
+        let (u, v) = x.any_orthonormal_pair();
+        let across = |axis: Vec3| {
+            let direction = Vec2::new(u.dot(axis), v.dot(axis)).try_normalize()?;
+            Some(u * direction.x + v * direction.y)
+        };
+        let y = across(y_axis * signs.y.signum()).or_else(|| across(z_axis.cross(x))).unwrap_or(u);
+        let z = x.cross(y);
+        let scale = Vec3::new(x.dot(x_axis), y.dot(y_axis), z.dot(z_axis));
+        let shear = Vec3::new(x.dot(y_axis), x.dot(z_axis), y.dot(z_axis));
+        let is_rounding = shear.abs().max_element() <= 1e-6 * scale.abs().max_element();
+        Self {
+            translation: Vec3::ZERO,
+            rotation: Quat::from_mat3(&Mat3::from_cols(x, y, z)).normalize(),
+            scale,
+            shear: if is_rounding { Vec3::ZERO } else { shear },
+        }
+    }
+}
+
+fn upper_triangle(diagonal: Vec3, above: Vec3) -> Mat3 {
+    Mat3::from_cols(
+        Vec3::new(diagonal.x, 0.0, 0.0),
+        Vec3::new(above.x, diagonal.y, 0.0),
+        Vec3::new(above.y, above.z, diagonal.z),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::{Channel, Rng};
+
+    /// Unevenly scaled, and often mirrored or flat.
+    fn random_pose(seed: u32) -> Pose {
+        let rng = Rng::new(1, seed);
+        let scales = [1.0, 1.0, -1.0, 0.25, 3.0, -2.0, 0.5, 0.0];
+        let scale = [0, 1, 2].map(|draw| scales[(rng.unit(Channel::Size, draw) * 7.3) as usize]);
+        let axis = if seed.is_multiple_of(3) { Vec3::Z } else { rng.on_sphere(Channel::Rotation) };
+        let rotation = Quat::from_axis_angle(axis, 6.0 * rng.unit(Channel::Spin, 0));
+        Pose::new(rng.on_sphere(Channel::Shape), rotation, scale.into())
+    }
+
+    #[test]
+    fn poses_compose_and_invert_as_their_matrices_do() {
+        for seed in 0..3000 {
+            let [a, b, c] = [0, 1, 2].map(|nth| random_pose(seed * 5 + nth));
+            let product = a.to_world() * b.to_world() * c.to_world();
+            for pose in [a.then(&b).then(&c), a.then(&b.then(&c))] {
+                assert!(pose.to_world().abs_diff_eq(product, 1e-3), "{seed}: {pose:?}");
+                assert!(pose.point(Vec3::ONE).distance(product.transform_point3(Vec3::ONE)) < 1e-3);
+            }
+            if [a, b, c].iter().all(|pose| !pose.is_flat()) {
+                let outer = a.then(&b);
+                assert!(outer.to_local().abs_diff_eq(outer.to_world().inverse(), 1e-3), "{seed}");
+                let inner = outer.then(&c).relative_to(&outer);
+                assert!(inner.to_world().abs_diff_eq(c.to_world(), 1e-3), "{seed}");
+            }
+        }
     }
 }

@@ -6,36 +6,30 @@ use std::f32::consts::TAU;
 
 use bevy_math::{Vec2, Vec3};
 
-/// What a random value is for. Each channel has eight independent draws.
-#[derive(Debug, Clone, Copy)]
-#[expect(missing_docs, reason = "each is named for its setting")]
-pub enum Channel {
-    Lifetime,
-    Size,
-    Speed,
-    VelocityX,
-    VelocityY,
-    VelocityZ,
-    Rotation,
-    Spin,
-    Color,
-    Shape,
-    Wander,
-    Chance,
-    Look,
+use crate::simd::*;
+
+macro_rules! channels {
+    ($($name:ident),+) => {
+        /// What a random value is for. Each channel has eight independent draws.
+        #[derive(Debug, Clone, Copy)]
+        #[expect(missing_docs, reason = "each is named for its setting")]
+        pub enum Channel { $($name),+ }
+
+        impl Channel {
+            /// Every channel.
+            pub const ALL: [Self; [$(Self::$name),+].len()] = [$(Self::$name),+];
+        }
+    };
+}
+
+// A channel's place here salts its values, so add new ones at the end.
+channels! {
+    Lifetime, Size, Speed, VelocityX, VelocityY, VelocityZ, Rotation, Spin, Color, Shape, Wander,
+    Chance, Look
 }
 
 impl Channel {
     const DRAWS: u32 = 8;
-
-    /// Every channel.
-    pub const ALL: [Self; 13] = {
-        use Channel::*;
-        [
-            Lifetime, Size, Speed, VelocityX, VelocityY, VelocityZ, Rotation, Spin, Color, Shape,
-            Wander, Chance, Look,
-        ]
-    };
 
     /// The number that [`mix`] turns, with a particle's own, into one draw.
     pub(crate) fn salt(self, draw: u32) -> u32 {
@@ -44,7 +38,7 @@ impl Channel {
 }
 
 /// The shifts and multipliers of Chris Wellons's public-domain `lowbias32` hash.
-pub(crate) const MIX: ([u32; 3], [u32; 2]) = ([16, 15, 16], [0x7feb_352d, 0x846c_a68b]);
+const MIX: ([u32; 3], [u32; 2]) = ([16, 15, 16], [0x7feb_352d, 0x846c_a68b]);
 
 /// Scrambles the bits of a number.
 pub fn mix(mut x: u32) -> u32 {
@@ -54,19 +48,34 @@ pub fn mix(mut x: u32) -> u32 {
     x ^ (x >> shifts[2])
 }
 
+/// [`mix`] in each lane.
+#[inline(always)]
+pub(crate) fn mix_lanes<S: Simd>(mut x: Words<S>) -> Words<S> {
+    let (shifts, factors) = MIX;
+    x = (x ^ (x >> shifts[0])) * factors[0];
+    x = (x ^ (x >> shifts[1])) * factors[1];
+    x ^ (x >> shifts[2])
+}
+
+/// Random bits as a number in `0..1`, in each lane.
+#[inline(always)]
+pub(crate) fn unit_lanes<S: Simd>(bits: Words<S>) -> Floats<S> {
+    (bits >> 8).bitcast::<S::i32s>().to_float::<Floats<S>>() * (1.0 / (1 << 24) as f32)
+}
+
 /// The seed of one emitter of one instance.
 pub(crate) fn emitter_seed(instance_seed: u64, name: &str) -> u32 {
     let seed = mix(mix(instance_seed as u32 ^ 0x6d6f_7465) ^ (instance_seed >> 32) as u32);
     name.bytes().fold(seed, |seed, byte| mix(seed ^ u32::from(byte)))
 }
 
-/// All the random values of one particle.
+/// The random generator of one particle. It has no state: each value is named by a channel and a draw.
 #[derive(Clone, Copy)]
-pub(crate) struct Dice(u32);
+pub(crate) struct Rng(u32);
 
-impl Dice {
-    pub fn new(seed: u32, key: u32) -> Self {
-        Self(mix(mix(key) ^ seed))
+impl Rng {
+    pub fn new(emitter_seed: u32, particle_seed: u32) -> Self {
+        Self(mix(mix(particle_seed) ^ emitter_seed))
     }
 
     /// Uniform in `0..1`.

@@ -8,11 +8,7 @@ use std::{
 
 use bevy_reflect::Reflect;
 
-use crate::{
-    EffectError,
-    file::read_path,
-    setting::{Node, Reader, Setting, reference::Manual},
-};
+use crate::format::{EffectError, Node, Reader, Setting, WgslError, read_path, reference::Manual};
 
 /// A checked fragment shader: WGSL that defines `fn shade(sprite: Sprite) -> vec4f`, and has no
 /// bindings of its own. The default is no shader. Clones share their text.
@@ -21,32 +17,6 @@ use crate::{
 pub struct Wgsl {
     path: Option<String>,
     source: Option<(Arc<str>, u64)>,
-}
-
-/// Why a shader could not be used.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum WgslError {
-    /// The file could not be read as text.
-    #[error("{0}")]
-    Unreadable(String),
-    /// It does not compile.
-    #[error("line {line}, column {column}: {message}")]
-    #[non_exhaustive]
-    Invalid {
-        /// Counted from 1.
-        line: u32,
-        /// Counted from 1.
-        column: u32,
-        /// The compiler's words.
-        message: String,
-    },
-    /// It has no `shade` function of the right signature.
-    #[error("it must define `fn shade(sprite: Sprite) -> vec4f`")]
-    NoShade,
-    /// It declares something that only the renderer may.
-    #[error("it may declare only functions, types and constants, and `{0}` is none of those")]
-    Declares(String),
 }
 
 impl Wgsl {
@@ -105,6 +75,10 @@ impl fmt::Debug for Wgsl {
 }
 
 impl Setting for Wgsl {
+    fn file_path(&self) -> Option<&str> {
+        Some(self.path().unwrap_or_default())
+    }
+
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
         let path = Some(read_path(node, reader)?).filter(|path| !path.is_empty());
         *self = Self { path, source: None };

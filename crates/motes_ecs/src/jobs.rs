@@ -3,9 +3,9 @@
 use std::sync::{Mutex, PoisonError};
 
 use bevy::tasks::{ComputeTaskPool, TaskPool};
-use motes_core::step::Bounds;
+use motes_core::particles::Bounds;
 
-use crate::MotesSettings;
+use crate::settings::MotesSettings;
 
 /// Particles in one job: few enough that their columns stay in a core's own cache from one force
 /// to the next.
@@ -76,12 +76,12 @@ pub(crate) fn recycle<T, U>(list: Vec<T>) -> Vec<U> {
     list.into_iter().map_while(|_| None).collect()
 }
 
-/// Where jobs merge the bounds of their runs.
+/// Where jobs merge the bounds of their chunks.
 #[derive(Debug, Default)]
 pub struct SharedBounds(Mutex<Bounds>);
 
 impl SharedBounds {
-    /// Merges one run's bounds.
+    /// Merges one chunk's bounds.
     pub fn add(&self, bounds: Bounds) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).merge(bounds);
     }

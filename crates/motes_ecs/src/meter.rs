@@ -6,8 +6,9 @@ use std::{
 };
 
 use bevy::{platform::time::Instant, prelude::*};
+use motes_core::step::Phase;
 
-use crate::MotesSystems;
+use crate::schedule::MotesSystems;
 
 /// The sums of this frame's steps.
 #[derive(Resource, Debug, Default)]
@@ -19,51 +20,55 @@ pub struct Meter {
     started: Option<Instant>,
 }
 
-/// How the fused pass divides among the stages. Timing each kernel slows a small pool, so that is
-/// done only now and then.
+/// How the time of one of the runner's passes divides among the stages that it goes through. Timing
+/// each kernel slows a small pool, so that is done only now and then.
 #[derive(Default)]
-pub(crate) struct Split {
+pub(crate) struct StageShares {
     nanoseconds: [AtomicU64; 6],
-    /// The steps until it is measured again.
+    /// The passes until it is measured again.
     fresh_for: u32,
 }
 
-impl Split {
+impl StageShares {
     pub fn is_measuring(&self) -> bool {
         self.fresh_for == 0
     }
 
     #[inline(always)]
-    pub fn time<R>(&self, stage: MotesSystems, kernel: impl FnOnce() -> R) -> R {
-        let start = self.is_measuring().then(Instant::now);
-        let result = kernel();
-        if let Some(start) = start {
-            let elapsed = start.elapsed().as_nanos() as u64;
-            self.nanoseconds[stage as usize].fetch_add(elapsed, Ordering::Relaxed);
+    pub fn time<R>(&self, phase: Phase, kernel: impl FnOnce() -> R) -> R {
+        if !self.is_measuring() {
+            return kernel();
         }
+        let start = Instant::now();
+        let result = kernel();
+        let stage = phase.min(Phase::Despawn) as usize;
+        self.nanoseconds[stage].fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
         result
     }
 }
 
 impl Meter {
+    pub(crate) fn add_dropped(&mut self, births: u64) {
+        self.dropped = self.dropped.saturating_add(births);
+    }
+
     /// Shares the time that `pass` takes among the stages, and takes it from the running one.
-    pub(crate) fn time_fused<R>(&mut self, split: &mut Split, pass: impl FnOnce(&Split) -> R) -> R {
-        if split.is_measuring() {
-            *split = default();
+    pub(crate) fn time_pass(&mut self, shares: &mut StageShares, pass: impl FnOnce(&StageShares)) {
+        if shares.is_measuring() {
+            *shares = default();
         }
         let start = Instant::now();
-        let result = pass(split);
+        pass(shares);
         let elapsed = start.elapsed();
-        let parts = split.nanoseconds.each_mut().map(|part| *part.get_mut() as f64);
+        let parts = shares.nanoseconds.each_mut().map(|part| *part.get_mut() as f64);
         let whole: f64 = parts.iter().sum();
         if whole > 0.0 {
-            split.fresh_for = split.fresh_for.checked_sub(1).unwrap_or(30);
+            shares.fresh_for = shares.fresh_for.checked_sub(1).unwrap_or(30);
             self.started = self.started.map(|started| started + elapsed);
             for (stage, part) in self.stages.iter_mut().zip(parts) {
                 *stage += elapsed.mul_f64(part / whole);
             }
         }
-        result
     }
 }
 

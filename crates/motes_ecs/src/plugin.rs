@@ -1,16 +1,28 @@
-//! Wiring.
+//! Wiring: the order of a frame, and of a step.
 
 use bevy::prelude::*;
-use motes_core::effect::*;
+use motes_core::{dynamics::cloth::TopologyCache, effect::*, step::Phase};
 
 use crate::{
-    Anchors, ClothState, EffectBurst, EffectModifiers, EffectParameters, EmitterState, Follows,
-    FrameSystems, GpuOffer, Grab, Holds, Meter, MotesFrame, MotesSettings, MotesSystems, Particle,
-    ParticleDied, ParticleEffect, ParticleHit, Playback, Spring, Viewers, asset, backend, burst,
-    clock, cloth, collider, emitter, family, field, follow, fused, grab, instance, messages,
-    meter::{self, timed},
-    particle::{self, sync},
-    playback, schedule, solve, spawn, spring, stages, structure, track,
+    clock::StepClock,
+    effect::{self, EffectModifiers, EffectParameters, Holds, ParticleEffect, Playback},
+    entities::{Particle, hand_spawned, list, place, sync},
+    instance,
+    meter::{self, Meter},
+    physics::{Anchors, ClothState, Grab, Spring, cloth, grab, islands, solve, spring, structure},
+    pool::{
+        self, EffectBurst, EmitterState, Follows, GpuOffer, backend, burst, emitter, follow,
+        lifecycle, sub_emitter,
+    },
+    scene::{SceneColliders, SceneFields, Viewers, colliders, force_fields, pose_history},
+    schedule::{self, FrameSystems, MotesFrame, MotesSystems, MotesUpdate},
+    settings::MotesSettings,
+    step::{
+        ParticleDied, ParticleHit, begin, frame, messages,
+        runner::resume,
+        spawn,
+        watchers::{Watchers, add_stage, is_watched_before},
+    },
 };
 
 /// Simulates effects. It needs only Bevy's task pools and time.
@@ -23,13 +35,15 @@ pub struct SimulationPlugin {
 impl Plugin for SimulationPlugin {
     fn build(&self, app: &mut App) {
         app.insert_resource(self.settings.clone())
-            .init_resource::<clock::StepClock>()
+            .init_resource::<StepClock>()
             .init_resource::<Holds>()
             .init_resource::<GpuOffer>()
-            .init_resource::<field::Fields>()
+            .init_resource::<SceneFields>()
             .init_resource::<sync::LastGather>()
-            .init_resource::<collider::Colliders>()
-            .init_resource::<solve::Plan>()
+            .init_resource::<SceneColliders>()
+            .init_resource::<islands::Islands>()
+            .init_resource::<Watchers>()
+            .init_resource::<TopologyCache>()
             .init_resource::<Viewers>()
             .init_resource::<Meter>()
             .add_message::<EffectBurst>()
@@ -37,9 +51,9 @@ impl Plugin for SimulationPlugin {
             .add_message::<ParticleDied>()
             .register_required_components::<Cloth, ClothState>()
             .register_required_components::<Structure, structure::StructureState>()
-            .register_required_components::<ParticleCollider, collider::ColliderState>()
+            .register_required_components::<ParticleCollider, colliders::ColliderState>()
             .register_required_components::<Emitter, EmitterState>()
-            .register_required_components::<ForceField, field::FieldState>()
+            .register_required_components::<ForceField, force_fields::FieldState>()
             .register_type::<MotesSettings>()
             .register_type::<ParticleEffect>()
             .register_type::<EffectParameters>()
@@ -64,98 +78,85 @@ impl Plugin for SimulationPlugin {
             .register_type::<Collision>()
             .register_type::<ParticleCollider>()
             .register_type::<Grab>()
-            .add_observer(emitter::give_playback)
+            .add_observer(lifecycle::give_playback)
             .add_observer(emitter::remove_state)
-            .add_observer(instance::remove_parts);
-        asset::register(app);
+            .add_observer(cloth::remove_state)
+            .add_observer(structure::remove_state)
+            .add_observer(list::remove_with_pool)
+            .add_observer(effect::remove_parts);
+        effect::register_asset(app);
         schedule::declare(app);
-
-        let prepare = (
-            (follow::follow, sync::adopt, cloth::find_anchors, playback::begin_runs).chain(),
-            // Springs from code need their anchors tracked; those of structures have none.
-            (spring::configure, track::follow, emitter::join_runs).chain(),
-            (emitter::configure, cloth::configure, structure::configure).chain(),
-            (sync::release, structure::build, spring::configure, sync::gather).chain(),
-            (field::configure, collider::configure).chain(),
-            (emitter::fit_looks, family::link, burst::deliver).chain(),
-        );
-        let publish = (
-            (emitter::interpolate, track::show_motion, particle::draw, particle::place).chain(),
-            (cloth::publish, spring::publish, playback::finish).chain(),
-        );
-        app.add_systems(
-            MotesFrame,
-            (
-                (meter::reset, playback::release_holds, instance::apply_effects)
-                    .chain()
-                    .in_set(FrameSystems::Instantiate),
-                backend::choose.in_set(FrameSystems::Choose),
-                prepare.chain().in_set(FrameSystems::Prepare),
-                (clock::seek, clock::run_steps).chain().in_set(FrameSystems::Step),
-                publish.chain().in_set(FrameSystems::Publish),
-            ),
-        );
-
-        // Each stage takes in what was written to `Particle` entities, and hands back what it
-        // changed, so a system between two stages may work on either the entities or the pool.
-        // With no such system, they are handed back once.
-        let is_watched = |systems: Res<schedule::StepSystems>| systems.is_watched();
-        let gather = || sync::gather.run_if(is_watched);
-        let scatter = || sync::scatter.run_if(is_watched);
-        let begin = (
-            track::advance,
-            emitter::configure,
-            cloth::configure,
-            sync::release,
-            stages::begin_step,
-            fused::choose,
-        );
-        let spawn = (begin.chain(), gather(), spawn::spawn, sync::spawn_entities);
-        let force = (
-            sync::gather,
-            solve::plan,
-            field::collect,
-            stages::force,
-            cloth::blow,
-            grab::pull,
-            scatter(),
-        );
-        let integrate = (
-            gather(),
-            collider::collect,
-            fused::step,
-            stages::integrate,
-            cloth::aim_pins,
-            solve::solve,
-            scatter(),
-        );
-        let collide = (gather(), stages::collide, scatter());
-        // An observer of `SpringBroke` may have written to a particle.
-        let may_be_written = is_watched.or_else(any_with_component::<Spring>);
-        let age = (sync::gather.run_if(may_be_written), stages::age, sync::scatter);
-        let despawn = (
-            gather(),
-            stages::find_dead,
-            family::hand_down,
-            messages::report,
-            sync::despawn_entities,
-            stages::remove_dead,
-        );
-        schedule::add_to_step(
-            app,
-            (
-                timed(MotesSystems::Spawn, spawn),
-                timed(MotesSystems::Force, force),
-                timed(MotesSystems::Integrate, integrate),
-                timed(MotesSystems::Collide, collide),
-                timed(MotesSystems::Age, age),
-                timed(MotesSystems::Despawn, despawn),
-            ),
-        );
+        add_frame(app);
+        add_step(app);
     }
 
     fn finish(&self, app: &mut App) {
         // `AssetPlugin` may have been added after this one.
-        asset::register(app);
+        effect::register_asset(app);
     }
+}
+
+fn add_frame(app: &mut App) {
+    let instantiate =
+        (meter::reset, effect::release_holds, instance::apply_assets, instance::apply_parameters);
+    let prepare = (
+        (follow::follow, hand_spawned::adopt, cloth::find_anchors, effect::begin_runs).chain(),
+        // Springs from code need the poses of their anchors; those of structures have none.
+        (spring::configure, pose_history::read_frame, lifecycle::restart).chain(),
+        (emitter::configure, list::fit_storage, cloth::configure, structure::configure).chain(),
+        (list::release, structure::build, spring::configure, sync::gather).chain(),
+        (force_fields::configure, colliders::configure).chain(),
+        (emitter::fit_looks, sub_emitter::link, burst::deliver).chain(),
+    );
+    let publish = (
+        (pool::interpolate, pose_history::show_motion, place::draw, place::place).chain(),
+        (cloth::publish, spring::publish, lifecycle::finish).chain(),
+    );
+    app.add_systems(PostUpdate, frame::run_frame.in_set(MotesUpdate)).add_systems(
+        MotesFrame,
+        (
+            instantiate.chain().in_set(FrameSystems::Instantiate),
+            backend::choose.in_set(FrameSystems::Choose),
+            prepare.chain().in_set(FrameSystems::Prepare),
+            (frame::seek, frame::run_steps).chain().in_set(FrameSystems::Step),
+            publish.chain().in_set(FrameSystems::Publish),
+        ),
+    );
+}
+
+/// The six stages. Each calls the runner for the pools that are waiting there.
+fn add_step(app: &mut App) {
+    use Phase::*;
+
+    // A game's system may work on `Particle` entities or on their pool. So the columns are copied to
+    // the entities before it, and what it wrote to those is copied back after it.
+    let scatter_before = |phase| sync::scatter.run_if(is_watched_before(phase));
+    let gather_before = |phase| sync::gather.run_if(is_watched_before(phase));
+
+    let begin = (
+        (pose_history::begin_step, emitter::configure, list::fit_storage, cloth::configure).chain(),
+        (list::release, gather_before(Spawn), force_fields::collect, colliders::collect).chain(),
+        (begin::begin_step, begin::advance_clocks).chain(),
+    );
+    add_stage(app, MotesSystems::Spawn, (begin.chain(), spawn::spawn, list::spawn_entities));
+
+    let apply_forces = (resume(Force), cloth::apply_air, grab::pull).chain();
+    let force = (sync::gather, islands::build, apply_forces, scatter_before(Integrate));
+    add_stage(app, MotesSystems::Force, force);
+
+    let solve = (cloth::aim_pins, solve::solve).chain();
+    let integrate = (gather_before(Integrate), resume(Integrate), solve, scatter_before(Collide));
+    add_stage(app, MotesSystems::Integrate, integrate);
+
+    let collide = (gather_before(Collide), resume(Collide), scatter_before(Age));
+    add_stage(app, MotesSystems::Collide, collide);
+
+    // An observer of `SpringBroke` may have written to a particle.
+    let gather = sync::gather.run_if(is_watched_before(Age).or_else(any_with_component::<Spring>));
+    add_stage(app, MotesSystems::Age, (gather, resume(Age), sync::scatter));
+
+    let report = (sub_emitter::add_events, messages::report, list::despawn_entities).chain();
+    let validate = begin::validate.run_if(|| cfg!(debug_assertions));
+    let despawn = (gather_before(Despawn), resume(Despawn), report, resume(Remove), validate);
+    add_stage(app, MotesSystems::Despawn, despawn);
 }

@@ -1,19 +1,10 @@
 //! The order of everything, declared once.
 
-use std::any::TypeId;
-
 use bevy::{
     asset::AssetEventSystems,
-    ecs::{
-        schedule::{ScheduleLabel, SingleThreadedExecutor},
-        system::ScheduleSystem,
-    },
+    ecs::schedule::{ScheduleLabel, SingleThreadedExecutor},
     prelude::*,
 };
-
-use motes_core::effect::Billboard;
-
-use crate::{Particle, Playback, Spring, Teleported, track::Track};
 
 /// The schedule of one fixed step. It runs as often as the frame's time calls for, which may be
 /// not at all. Add a system to it, between two [`MotesSystems`], for behaviour of your own.
@@ -78,64 +69,8 @@ pub(crate) fn declare(app: &mut App) {
         .configure_sets((Instantiate, Choose, Hold, Prepare, Step, Publish, Present).chain());
     step.set_executor(SingleThreadedExecutor::new())
         .configure_sets((Spawn, Force, Integrate, Collide, Age, Despawn).chain());
-    app.init_resource::<StepSystems>()
-        .add_schedule(frame)
-        .add_schedule(step)
-        .configure_sets(
-            PostUpdate,
-            MotesUpdate.after(TransformSystems::Propagate).after(AssetEventSystems),
-        )
-        .add_systems(PostUpdate, run_frame.in_set(MotesUpdate));
-}
-
-/// Anything that Motes acts on has one of these.
-type Concerned = Or<(
-    With<Track>,
-    With<Playback>,
-    With<Particle>,
-    With<Spring>,
-    With<Billboard>,
-    With<Teleported>,
-)>;
-
-/// The frames that go on after the last such entity, to free what it used.
-const WINDING_DOWN: u32 = 16;
-
-fn run_frame(world: &mut World, concerned: &mut QueryState<(), Concerned>, mut idle: Local<u32>) {
-    *idle = if concerned.iter(world).next().is_some() { 0 } else { idle.saturating_add(1) };
-    if *idle <= WINDING_DOWN {
-        count_step_systems(world);
-        world.run_schedule(MotesFrame);
-    }
-}
-
-/// How many systems [`MotesStep`] has.
-#[derive(Resource, Default)]
-pub(crate) struct StepSystems {
-    own: usize,
-    /// `None` until the schedule has been built, and after a change.
-    all: Option<usize>,
-}
-
-/// Adds systems of Motes' own to [`MotesStep`], before it first runs.
-pub fn add_to_step<M>(app: &mut App, systems: impl IntoScheduleConfigs<ScheduleSystem, M>) {
-    let count = |app: &App| app.get_schedule(MotesStep).map_or(0, Schedule::systems_len);
-    let before = count(app);
-    let added = count(app.add_systems(MotesStep, systems)) - before;
-    app.world_mut().resource_mut::<StepSystems>().own += added;
-}
-
-fn count_step_systems(world: &mut World) {
-    let step = world.resource::<Schedules>().get(MotesStep).filter(|step| !step.is_changed());
-    let systems = step.and_then(|step| step.systems().ok());
-    let all = systems
-        .map(|all| all.filter(|(_, it)| it.system_type() != TypeId::of::<ApplyDeferred>()).count());
-    world.resource_mut::<StepSystems>().all = all;
-}
-
-impl StepSystems {
-    /// Whether a game may have a system between two stages.
-    pub fn is_watched(&self) -> bool {
-        self.all != Some(self.own)
-    }
+    app.add_schedule(frame).add_schedule(step).configure_sets(
+        PostUpdate,
+        MotesUpdate.after(TransformSystems::Propagate).after(AssetEventSystems),
+    );
 }

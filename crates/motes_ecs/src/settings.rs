@@ -1,7 +1,7 @@
 //! Settings for the whole plugin.
 
 use bevy::prelude::*;
-use motes_core::SimdLevel;
+use motes_core::simd::SimdLevel;
 
 /// Settings shared by every effect. They can be changed while running.
 #[derive(Resource, Debug, Clone, Reflect)]

@@ -116,6 +116,12 @@ impl PassBuilder {
         address
     }
 
+    /// Lets `write` append a record, and returns its address if it did.
+    pub fn push_with(&mut self, write: impl FnOnce(&mut Vec<u32>) -> bool) -> Option<u32> {
+        let address = self.words.len() as u32;
+        write(&mut self.words).then_some(address)
+    }
+
     /// Adds records one after another.
     pub fn list<R: Words>(&mut self, records: impl IntoIterator<Item = R>) -> Span {
         let mut span = Span { start: self.words.len() as u32, count: 0 };

@@ -7,7 +7,7 @@ use bevy::{
         renderer::{RenderAdapter, RenderDevice},
     },
 };
-use motes_core::{Particles, step};
+use motes_core::particles::Particles;
 use motes_ecs::{EmitterState, FallbackReason, GpuOffer, Readiness};
 
 use crate::{
@@ -64,12 +64,12 @@ pub fn forget_particles(world: &mut World) {
         world.query::<(&mut EmitterState, &mut Particles)>().iter_mut(world)
     {
         if state.gpu_slot().is_some()
-            && let Some(remote) = &mut state.remote
+            && let Some(gpu) = &mut state.gpu
         {
-            remote.slot = None;
-            remote.bounds = default();
-            remote.lamps = default();
-            step::mirror(&mut particles, 0, 0, 0);
+            gpu.slot = None;
+            gpu.bounds = default();
+            gpu.light_particles = default();
+            particles.add_gpu_counts(0, 0, 0);
         }
     }
 }

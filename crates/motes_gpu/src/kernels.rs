@@ -5,7 +5,10 @@ use std::borrow::Cow;
 
 use bevy::{prelude::*, shader::ValidateShader};
 
-use crate::layout::{self, snake_case};
+use crate::{
+    layout::{self, snake_case},
+    modules,
+};
 
 /// Makes a shader from a file's text, or from WGSL that Rust has generated. `path` names it in errors.
 fn shader(path: &str, source: impl Into<Cow<'static, str>>) -> Shader {
@@ -39,7 +42,7 @@ fn libraries() -> Vec<Shader> {
         shader_file!("passes/spawn/shapes.wgsl"),
         shader_file!("passes/update/integrate.wgsl"),
         shader_file!("passes/update/sweep.wgsl"),
-        shader_file!("passes/update/wander.wgsl"),
+        shader("modules/modules.wgsl", modules::wgsl()),
         shader_file!("passes/compact/dead_mask.wgsl"),
         shader_file!("passes/compact/prefix_sum.wgsl"),
         shader_file!("passes/sort/rows.wgsl"),

@@ -15,6 +15,7 @@ mod device;
 mod executor;
 mod kernels;
 mod layout;
+mod modules;
 mod parameters;
 mod passes;
 mod pipelines;

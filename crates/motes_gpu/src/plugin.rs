@@ -9,7 +9,9 @@ use bevy::{
         view::create_surfaces,
     },
 };
-use motes_ecs::{FallbackReason, FrameSystems, GpuOffer, MotesFrame, MotesSystems, Readiness};
+use motes_ecs::{
+    FallbackReason, FrameSystems, GpuOffer, MotesFrame, MotesStep, MotesSystems, Readiness,
+};
 use motes_render::resident::ResidentSystems;
 
 use crate::{
@@ -66,8 +68,8 @@ fn build_main_world(app: &mut App) {
                 queue::request_readback.run_if(is_ready).in_set(FrameSystems::Present),
             ),
         );
-    motes_ecs::add_to_step(
-        app,
+    app.add_systems(
+        MotesStep,
         (step::record_step.run_if(is_ready), queue::synchronize.run_if(step::has_backlog))
             .chain()
             .after(MotesSystems::Despawn),

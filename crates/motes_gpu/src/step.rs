@@ -1,7 +1,7 @@
 //! Records one step of every pool on the GPU.
 
 use bevy::prelude::*;
-use motes_ecs::remote::{RemotePools, Surroundings};
+use motes_ecs::{GpuPools, Surroundings};
 
 use crate::{
     allocator::{plan::StepPlan, slots::SlotAllocator},
@@ -32,7 +32,7 @@ pub fn record_step(
     mut slots: ResMut<SlotAllocator>,
     mut memory: ResMut<Memory>,
     mut recorder: ResMut<Recorder>,
-    mut pools: RemotePools,
+    mut pools: GpuPools,
     around: Surroundings,
     mut scratch: Local<StepScratch>,
 ) {

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use motes_core::{
     effect::*,
-    setting::{FieldPath, Step},
+    format::{FieldPath, Step},
 };
 
 use crate::draft::Edit;

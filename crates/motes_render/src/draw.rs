@@ -27,8 +27,8 @@ use crate::{
         draws::{Draw, Draws},
         geometry::Geometry,
     },
-    gpu::resident::{Call, Resident},
     instance::Instance,
+    resident::{Call, Resident},
     upload::Uploads,
 };
 

@@ -4,7 +4,7 @@
 
 use bevy::{math::bounding::Aabb3d, prelude::*, render::render_resource::VertexFormat};
 use bytemuck::{Pod, Zeroable};
-use motes_core::Rgba8;
+use motes_core::particles::Rgba8;
 
 /// One slot of the buffer. For a particle it is laid out as `motes_core`'s `Drawn`, and read by
 /// `Instance` in `particle.wgsl`.

@@ -15,12 +15,12 @@ use crate::{
     appearance::resolve::{self, Appearance, LookSystems},
     extract,
     frame::{Frame, draws::Draws},
-    gpu::{self, resident::ResidentSystems},
     library::{self, Library},
     looks::{self, mesh::ParticleMesh},
     material::{self, sprite::ParticleTexture},
     pipeline::Pipelines,
     queue,
+    resident::{self, ResidentSystems},
     scene::{
         bounds::{self, ParticleBounds},
         cloth_surface::{self, OwnMaterial},
@@ -143,6 +143,6 @@ fn add_render_systems(render: &mut SubApp) {
                     .in_set(RenderSystems::PrepareBindGroups),
             ),
         );
-    gpu::register(render);
+    resident::register(render);
     queue::register(render);
 }

@@ -2,11 +2,11 @@
 
 use bevy::{ecs::query::QueryData, prelude::*};
 use motes_core::{
-    Columns, Particles, Pose,
     effect::{Emitter, OverLife, Shape},
-    step::Bounds,
+    particles::{Bounds, Columns, Particles},
+    pose::Pose,
 };
-use motes_ecs::{ClothState, EmitterState, PoolStep, track::Track};
+use motes_ecs::{ClothState, EmitterState, PoolStep, PoseHistory};
 
 /// The particles of an emitter, a cloth or a structure.
 #[derive(QueryData)]
@@ -15,24 +15,24 @@ pub(crate) struct Pool {
     pub particles: &'static Particles,
     pub step: &'static PoolStep,
     pub cloth: Option<&'static ClothState>,
-    track: &'static Track,
+    poses: &'static PoseHistory,
     emitter: Option<&'static EmitterState>,
 }
 
 impl<'w> PoolItem<'w, '_> {
     /// The pose that takes the pool's positions to the world.
     pub fn frame(&self) -> Pose {
-        self.track.drawn_frame(self.step.space())
+        self.poses.drawn_frame(self.step.space())
     }
 
     /// The position of the pool's entity in the world.
     pub fn origin(&self) -> Vec3 {
-        self.track.now.translation
+        self.poses.now.translation
     }
 
     /// Whether [`Self::origin`] is a step ahead of the particles, as they are drawn.
     pub fn is_origin_ahead(&self) -> bool {
-        !self.track.is_level
+        !self.poses.is_at_drawn_time
     }
 
     /// A cloth works out where its particles are drawn. For any other pool this is empty.
@@ -50,7 +50,7 @@ impl<'w> PoolItem<'w, '_> {
     }
 
     fn settings(&self) -> Option<&'w Emitter> {
-        self.emitter.map(EmitterState::settings)
+        self.emitter.map(|emitter| emitter.settings())
     }
 
     /// The curve that multiplies each particle's size.
@@ -75,7 +75,7 @@ impl<'w> PoolItem<'w, '_> {
     pub fn random(&self, key: u32) -> f32 {
         match self.emitter {
             Some(emitter) => emitter.random(key),
-            None => (motes_core::mix(key) >> 8) as f32 / (1 << 24) as f32,
+            None => (motes_core::random::mix(key) >> 8) as f32 / (1 << 24) as f32,
         }
     }
 
@@ -91,7 +91,7 @@ impl<'w> PoolItem<'w, '_> {
 
     /// The strip that the emitter's own births are joining, while it emits.
     pub fn open_strand(&self) -> Option<u32> {
-        self.step.open_strand(self.emitter?)
+        self.emitter?.open_strand(self.step)
     }
 
     /// Whether the GPU may hold particles of this pool now.
@@ -101,12 +101,12 @@ impl<'w> PoolItem<'w, '_> {
 
     /// The bounds that the GPU last reported. `None` if the pool is simulated on the CPU.
     pub fn gpu_bounds(&self) -> Option<Bounds> {
-        Some(self.emitter?.remote.as_ref()?.bounds)
+        Some(self.emitter?.gpu.as_ref()?.bounds)
     }
 
     /// The particles that lights can follow. The GPU sends back copies of a few for that.
     pub fn light_carriers(&self) -> &'w Particles {
-        let remote = self.emitter.and_then(|emitter| emitter.remote.as_ref());
-        remote.map_or(self.particles, |remote| &remote.lamps)
+        let gpu = self.emitter.and_then(|emitter| emitter.gpu.as_ref());
+        gpu.map_or(self.particles, |gpu| &gpu.light_particles)
     }
 }

@@ -5,7 +5,7 @@
 //! a record, and has the same list of its texels.
 
 use bevy::prelude::*;
-use motes_core::{Pose, effect::OverLife};
+use motes_core::{effect::OverLife, pose::Pose};
 use motes_ecs::EffectModifiers;
 
 use crate::pool::PoolItem;
@@ -13,7 +13,7 @@ use crate::pool::PoolItem;
 /// Texels in a row of the texture.
 pub(crate) const WIDTH: usize = 1024;
 /// The texels of a record that come before its curves. It is `SPANS` in `particle.wgsl`.
-const FIXED_TEXELS: usize = 9;
+const FIXED_TEXELS: usize = 10;
 
 /// The numbers that a look gives its shaders. Changing them does not change its pipeline.
 #[derive(Debug, Clone, Default)]
@@ -52,6 +52,7 @@ impl Texels {
             frame.translation.extend(0.0),
             Vec4::from(frame.rotation),
             frame.scale.extend(frame.size_scale()),
+            frame.shear.extend(0.0),
             Vec4::new(time, modifiers.scale, 0.0, 0.0),
             style.look,
             style.material[0],

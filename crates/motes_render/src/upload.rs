@@ -13,8 +13,8 @@ use bevy::{
 };
 
 use crate::{
-    appearance::key::LookKey, frame::Frame, gpu::resident::Resident, instance::Instance,
-    pipeline::Pipelines, table::WIDTH,
+    appearance::key::LookKey, frame::Frame, instance::Instance, pipeline::Pipelines,
+    resident::Resident, table::WIDTH,
 };
 
 /// A buffer is not shrunk to save fewer bytes than this.

@@ -8,7 +8,7 @@ use bevy::{
     mesh::PrimitiveTopology, prelude::*,
 };
 
-use crate::stage::SceneCamera;
+use crate::camera::SceneCamera;
 
 /// This frame's lines, to be drawn on as gizmos are.
 #[derive(Resource, Default, Deref, DerefMut)]

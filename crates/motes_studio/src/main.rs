@@ -4,6 +4,7 @@
 #![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
 
 mod adapter;
+mod camera;
 mod cli;
 #[cfg(not(target_family = "wasm"))]
 mod commands;

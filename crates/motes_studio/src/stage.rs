@@ -14,7 +14,7 @@ use bevy_motes::{
     preview::{Flat, Orbit, Prop, Viewpoint},
 };
 
-use crate::{lines, props};
+use crate::{camera::SceneCamera, lines, props};
 
 /// Stages the one effect in the world, for a camera that draws to the given target.
 pub struct StagePlugin(pub RenderTarget);
@@ -58,9 +58,6 @@ pub struct Handling {
     /// Doublings of the distance.
     pub zoom: f32,
 }
-
-#[derive(Component)]
-pub struct SceneCamera;
 
 #[derive(Component)]
 struct Scenery;

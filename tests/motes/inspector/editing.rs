@@ -2,7 +2,7 @@
 
 use bevy_motes::{EffectParts, Value};
 use egui_kittest::kittest::NodeT;
-use motes_core::setting::{self, FieldPath, Form, Quantity, Setting, Step};
+use motes_core::format::{self, FieldPath, Form, Quantity, Setting, Step};
 
 use super::*;
 
@@ -50,7 +50,7 @@ fn every_field_of_the_format_has_a_widget() {
             desk.enter("file name", "a");
         }
         effect.description = turn.to_string();
-        fs::write(desk.path(), setting::write(&mut effect, Quantity::NUMBER)).unwrap();
+        fs::write(desk.path(), format::write(&mut effect, Quantity::NUMBER)).unwrap();
         desk.click("select a");
         desk.until(|desk| desk.widget("description").value() == Some(turn.to_string()));
         for part in ["a", "emitter0", "cloth0", "structure0", "collider0", "force_field0"] {

@@ -73,23 +73,23 @@ mod tests {
 
     use super::*;
     use crate::{
-        Particles, Pose,
-        contact::{Obstacle, Obstacles, prepare},
+        collision::{Collider, ColliderSet, Colliders, prepare},
         dynamics::{
             cloth::{ClothInstance, TopologyCache},
             spring::SpringEnd,
         },
         effect::{Cloth, ClothMass, ColliderShape, Collision, Mass, SpringSettings},
-        pool::slot,
-        step::{Steady, Tick},
+        modules::UniformForces,
+        particles::{Attribute, Particles},
+        pose::Pose,
+        step::StepContext,
     };
 
     /// Four balls in a row along z. The first two overlap, and all fly at a cloth in the plane z = 0.
     fn row_of_balls() -> Particles {
         let mut pool = Particles::default();
-        pool.use_columns(slot::PREVIOUS, 0);
-        pool.grow(4);
-        pool.columns[slot::KEY].get_mut::<u32>().copy_from_slice(&[0, 1, 2, 3]);
+        pool.store(Attribute::Previous.into());
+        pool.append(4, 0);
         let mut columns = pool.columns_mut();
         columns.size.fill(0.2);
         for (index, z) in [-0.2, -0.39, -0.7, -1.0].into_iter().enumerate() {
@@ -102,9 +102,11 @@ mod tests {
     /// Steps the balls, a spring between two of them and a free cloth for a second, validating each
     /// step. The balls weigh 1 kg each, and so do the cloth's 400 particles together. Returns the
     /// momentum along z of the balls, and of the cloth.
-    fn momenta_after_a_second(obstacles: Obstacles) -> [f32; 2] {
-        let tick = Tick { dt: 1.0 / 60.0, ..Tick::default() };
-        let (steady, layers) = (Steady::default(), 1);
+    fn momenta_after_a_second(wall: Option<Collider>) -> [f32; 2] {
+        let all = &Colliders { all: Vec::from_iter(wall), ..Colliders::default() };
+        let colliders = ColliderSet { colliders: all, indices: &[0][..all.all.len()] };
+        let context = StepContext { dt: 1.0 / 60.0, ..StepContext::default() };
+        let (uniform, layers) = (UniformForces::default(), 1);
         let mut balls = row_of_balls();
         let (mut cloth, mut cloth_pool) = (ClothInstance::default(), Particles::default());
         let mass = ClothMass::Each(0.0025);
@@ -126,20 +128,26 @@ mod tests {
                 mass: Mass::Each(1.0),
                 masses: &[],
                 layers,
-                steady,
-                tick: &tick,
-                obstacles,
+                uniform,
+                context: &context,
+                colliders,
                 hits: None,
             };
             let particles = &mut cloth_pool;
-            let cloth_pool =
-                ClothPool { cloth: &mut cloth, particles, layers, steady, tick: &tick, obstacles };
+            let cloth_pool = ClothPool {
+                cloth: &mut cloth,
+                particles,
+                layers,
+                uniform,
+                context: &context,
+                colliders,
+            };
             let members = IslandMembers {
                 balls: &mut [ball_pool],
                 cloths: &mut [cloth_pool],
                 springs: &mut springs,
             };
-            island.step(members, tick.dt as f32, 16, &|_, count, job| (0..count).for_each(job));
+            island.step(members, context.dt as f32, 16, &|_, count, job| (0..count).for_each(job));
             island.validate();
             cloth.validate();
         }
@@ -149,7 +157,7 @@ mod tests {
 
     #[test]
     fn contacts_springs_and_cloth_exchange_momentum_and_conserve_it() {
-        let [balls, cloth] = momenta_after_a_second(Obstacles::default());
+        let [balls, cloth] = momenta_after_a_second(None);
         assert!(cloth > 0.1, "the balls gave the cloth {cloth}");
         assert!((balls + cloth - 4.0).abs() < 0.02, "{balls} + {cloth}");
     }
@@ -158,9 +166,9 @@ mod tests {
     fn a_wall_behind_the_cloth_stops_the_balls() {
         // The plane's normal is turned from +y to -z.
         let rotation = Quat::from_rotation_arc(Vec3::Y, Vec3::NEG_Z);
-        let pose = Pose { translation: Vec3::Z * 0.05, rotation, scale: Vec3::ONE };
-        let wall = Obstacle { id: 0, shape: prepare(&ColliderShape::Plane), from: pose, to: pose };
-        let [balls, _] = momenta_after_a_second(Obstacles { all: &[wall], met: &[0], crowd: None });
+        let pose = Pose::new(Vec3::Z * 0.05, rotation, Vec3::ONE);
+        let wall = Collider { id: 0, shape: prepare(&ColliderShape::Plane), from: pose, to: pose };
+        let [balls, _] = momenta_after_a_second(Some(wall));
         assert!(balls < 0.1, "the balls kept {balls}");
     }
 }

@@ -20,7 +20,6 @@ mod island;
 mod solver;
 mod spatial_hash;
 mod spring;
-pub(crate) mod temporary; // TEMPORARY
 
 pub use island::{Island, IslandMembers};
 pub use solver::{

@@ -230,13 +230,13 @@ impl SpatialHash {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::{Channel, Dice};
+    use crate::random::{Channel, Rng};
 
     #[test]
     fn it_finds_the_pairs_that_brute_force_finds() {
         let spheres: Vec<(u32, Vec3A, f32)> = (0..1500)
             .map(|index| {
-                let draw = |draw| Dice::new(1, index).centered(Channel::Shape, draw);
+                let draw = |draw| Rng::new(1, index).centered(Channel::Shape, draw);
                 let radius = [0.2, 0.2, 0.5 + draw(3), if index % 100 == 3 { 6.0 } else { 0.0 }];
                 (index, Vec3A::new(draw(0), draw(1), draw(2)) * 20.0, radius[index as usize % 4])
             })

@@ -4,8 +4,11 @@ use bevy_color::Color;
 use bevy_ecs::{component::Component, reflect::ReflectComponent};
 use bevy_math::Vec3;
 
-use super::{Billboard, Force, Region, SpringLook, TriangleMesh, shape::check_direction};
-use crate::{Picture, Problem, setting::Quantity};
+use super::{Billboard, Force, Region, SpringLook, TriangleMesh};
+use crate::{
+    format::{Problem, Quantity, check_direction},
+    picture::Picture,
+};
 
 settings! {
     /// Particles joined by springs: a cloth or a rope.
@@ -61,16 +64,16 @@ settings! {
         color: Color = Color::WHITE,
     }
 
-    fn check(&self) {
-        if self.shape.vertex_count() > MAX_PARTICLES {
-            return Err(Problem::expected("a mesh of at most 1048576 vertices", self.shape.vertex_count()));
+    fn check_fields(shape, pins) {
+        if shape.vertex_count() > Cloth::MAX_PARTICLES {
+            return Err(Problem::expected("a mesh of at most 1048576 vertices", shape.vertex_count()));
         }
-        if self.pins.len() > MAX_PINS {
-            return Err(Problem::expected(format!("at most {MAX_PINS} pins"), self.pins.len()));
+        if pins.len() > MAX_PINS {
+            return Err(Problem::expected(format!("at most {MAX_PINS} pins"), pins.len()));
         }
-        let vertices = self.shape.vertices();
-        for (index, pin) in self.pins.iter().enumerate() {
-            pin.on.check_against(&self.shape, &vertices).map_err(|found| {
+        let vertices = shape.vertices();
+        for (index, pin) in pins.iter().enumerate() {
+            pin.on.check_against(shape, &vertices).map_err(|found| {
                 Problem::expected(format!("`pins[{index}]` to select some of the cloth"), found)
             })?;
         }
@@ -78,7 +81,6 @@ settings! {
     }
 }
 
-pub(super) const MAX_PARTICLES: u64 = 1 << 20;
 const MAX_PINS: usize = 256;
 
 choice! {
@@ -307,4 +309,19 @@ choice! {
         /// A PNG or JPEG.
         Texture(Picture),
     } = Self::Plain
+}
+
+impl Cloth {
+    /// The most particles in one cloth.
+    pub(crate) const MAX_PARTICLES: u64 = 1 << 20;
+}
+
+impl ClothShape {
+    pub(crate) fn vertex_count(&self) -> u64 {
+        match self {
+            Self::Grid(grid) => u64::from(grid.columns) * u64::from(grid.rows),
+            Self::Line(rope) => rope.count.into(),
+            Self::Mesh(mesh) => mesh.data().positions.len() as u64,
+        }
+    }
 }

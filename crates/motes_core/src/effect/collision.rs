@@ -6,7 +6,7 @@ use bevy_ecs::{component::Component, reflect::ReflectComponent};
 use bevy_math::Vec3;
 
 use super::TriangleMesh;
-use crate::setting::Quantity;
+use crate::format::Quantity;
 
 settings! {
     /// What particles do when they meet a collider, or each other.
@@ -14,6 +14,7 @@ settings! {
     /// It is a field of an `Emitter`. As a component, it applies to a `Particle` spawned by hand.
     #[derive(Copy, Component)]
     #[reflect(Component)]
+    #[doc(alias = "particle collision")]
     pub struct Collision {
         /// What a collider does to a particle.
         response: Response = Response::Bounce,

@@ -3,9 +3,9 @@
 use bevy_color::{Color, Mix, Srgba};
 
 use crate::{
-    Rgba8,
-    random::{Channel, Dice},
-    setting::Quantity,
+    format::Quantity,
+    particles::Rgba8,
+    random::{Channel, Rng},
 };
 
 choice! {
@@ -47,8 +47,8 @@ impl From<Color> for BirthColor {
 }
 
 impl BirthColor {
-    pub(crate) fn sample(&self, dice: Dice, key: u32) -> Rgba8 {
-        let unit = |draw| dice.unit(Channel::Color, draw);
+    pub(crate) fn sample(&self, rng: Rng, key: u32) -> Rgba8 {
+        let unit = |draw| rng.unit(Channel::Color, draw);
         let pick = |colors: &[Color], index: usize| {
             colors.get(index).or(colors.last()).map_or(Srgba::WHITE, Color::to_srgba)
         };

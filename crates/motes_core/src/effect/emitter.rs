@@ -5,7 +5,10 @@ use bevy_ecs::{component::Component, reflect::ReflectComponent};
 use bevy_math::Vec3;
 
 use super::{BirthColor, Collision, Force, Mass, OverLife, Shape, Value, Value3};
-use crate::{Problem, setting::Quantity};
+use crate::{
+    format::{Problem, Quantity},
+    step::Space,
+};
 
 settings! {
     /// How particles are born and behave. `rate`, `per_distance`, `bursts` and `keep_alive` add
@@ -85,13 +88,13 @@ settings! {
         kill: Vec<Kill> = Vec::new() => Quantity::POSITION,
     }
 
-    fn check(&self) {
-        if self.looping && self.duration.is_infinite() {
+    fn check_fields(looping, duration, bursts) {
+        if *looping && duration.is_infinite() {
             return Err(Problem::expected("a `duration` to loop over", "`looping` without one"));
         }
-        match self.bursts.iter().find(|burst| burst.time >= self.duration) {
+        match bursts.iter().find(|burst| burst.time >= *duration) {
             Some(late) => Err(Problem::expected(
-                format!("each burst's `time` within the `duration` of {} s", self.duration),
+                format!("each burst's `time` within the `duration` of {duration} s"),
                 late.time,
             )),
             None => Ok(()),
@@ -153,6 +156,7 @@ settings! {
     /// Less emission with distance from the nearest camera. A burst keeps at least one particle
     /// until nothing is left.
     #[derive(Copy)]
+    #[doc(alias = "LOD")]
     pub struct Thinning {
         /// The distance at which only `least` is left.
         far: f32 = f32::INFINITY => Quantity::REACH.usually(0.0, 200.0),
@@ -163,10 +167,10 @@ settings! {
     }
 
     fn check(&self) {
-        match self.near < self.far {
-            true => Ok(()),
-            false => Err(Problem::expected(format!("a `near` below the `far` of {}", self.far), self.near)),
+        if self.near < self.far {
+            return Ok(());
         }
+        Err(Problem::expected(format!("a `near` below the `far` of {}", self.far), self.near))
     }
 }
 
@@ -178,17 +182,6 @@ impl Thinning {
         let beyond = (nearest.unwrap_or(0.0) - self.near) / (self.far - self.near);
         1.0 + (self.least - 1.0) * beyond.clamp(0.0, 1.0)
     }
-}
-
-choice! {
-    /// The frame that particles' positions and velocities are kept in. Forces act alike in both.
-    #[derive(Copy, Eq)]
-    pub enum Space {
-        /// The world's: particles stay behind when the emitter moves.
-        World,
-        /// The emitter's: particles move, turn and scale with it.
-        Local,
-    } = Self::World
 }
 
 choice! {

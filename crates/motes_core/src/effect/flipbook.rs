@@ -1,6 +1,6 @@
 //! Textures that hold the frames of an animation.
 
-use crate::{Problem, setting::Quantity};
+use crate::format::{Problem, Quantity};
 
 settings! {
     /// Cuts a texture into frames, which run in rows from its top left.

@@ -3,10 +3,7 @@
 use bevy_ecs::{component::Component, reflect::ReflectComponent};
 use bevy_reflect::Reflect;
 
-use crate::{
-    EffectError,
-    setting::{Node, Reader, Setting, reference::Manual},
-};
+use crate::format::{EffectError, Node, Reader, Setting, reference::Manual};
 
 /// A set of layers, numbered 0 to 31. A scene entity such as a collider acts on an emitter or
 /// a particle only if the two share a layer. Without this component, an entity is on layer 0.

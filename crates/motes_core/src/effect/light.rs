@@ -3,7 +3,7 @@
 use bevy_color::Color;
 use bevy_ecs::{component::Component, reflect::ReflectComponent};
 
-use crate::setting::Quantity;
+use crate::format::Quantity;
 
 choice! {
     /// Whether some of an emitter's particles carry lights.
@@ -45,6 +45,6 @@ impl ParticleLights {
     #[doc(hidden)]
     pub fn flicker_at(&self, time: f64, key: u32) -> f32 {
         let phase = time * f64::from(self.flicker_rate) + 37.7 * f64::from(key);
-        1.0 + self.flicker * crate::step::over_time(phase)
+        1.0 + self.flicker * crate::noise::over_time(phase)
     }
 }

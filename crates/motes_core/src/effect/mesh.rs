@@ -6,9 +6,8 @@ use bevy_color::Color;
 use bevy_math::{Vec2, Vec3};
 use bevy_reflect::Reflect;
 
-use crate::{
-    EffectError, Problem,
-    setting::{Form, Node, Quantity, Reader, Setting, reference::Manual},
+use crate::format::{
+    EffectError, Form, Node, Problem, Quantity, Reader, Setting, reference::Manual,
 };
 
 settings! {

@@ -2,10 +2,9 @@
 
 use bevy_reflect::Reflect;
 
-use crate::{
-    EffectError, Problem,
-    file::Kind,
-    setting::{Form, Help, Node, Quantity, Reader, Setting, Step, Visitor, reference::Manual},
+use crate::format::{
+    EffectError, Form, Help, Kind, Node, Problem, Quantity, Reader, Setting, Step, Visitor,
+    reference::Manual,
 };
 
 /// A named number. Any number in a file can follow it, by giving its name in quotes.
@@ -110,6 +109,10 @@ impl Setting for Parameter {
 }
 
 impl Setting for Parameters {
+    fn item_names(&self) -> Option<Vec<String>> {
+        Some(self.iter().map(|parameter| parameter.name.clone()).collect())
+    }
+
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
         let Kind::Map(entries) = &node.kind else {
             return Err(reader.expected("`{ \"name\": (value: 1, range: (0, 2)) }`", node));

@@ -1,10 +1,6 @@
 //! Sub-emitters: emitters whose particles come from another emitter's particles.
 
-use super::{EffectEmitter, Emitter};
-use crate::{
-    EffectError, Problem,
-    setting::{Quantity, Step},
-};
+use crate::format::Quantity;
 
 choice! {
     /// Makes an emitter a sub-emitter: it emits from the particles of another emitter of its
@@ -66,57 +62,5 @@ impl Parent {
                 Some(from)
             }
         }
-    }
-
-    /// Refuses emission that this kind of sub-emitter would ignore.
-    pub(super) fn suits(&self, emitter: &Emitter) -> Result<(), Problem> {
-        let endless = emitter.duration.is_infinite();
-        let (expected, found) = match self {
-            Self::None => return Ok(()),
-            Self::Along(_) if emitter.keep_alive.count > 0 => {
-                ("a `rate` or `per_distance`", "`keep_alive`")
-            }
-            _ if emitter.keep_alive.count > 0 => ("`bursts` or a `rate`", "`keep_alive`"),
-            _ if emitter.looping => ("no loop", "`looping`"),
-            Self::Along(_) if emitter.bursts.is_empty() => return Ok(()),
-            Self::Along(_) => ("a `rate` or `per_distance` with `Along`", "`bursts`"),
-            _ if emitter.per_distance > 0.0 => ("`Along` with `per_distance`", "another parent"),
-            _ if endless && emitter.rate > 0.0 => ("a `duration` for the `rate`", "none"),
-            _ if endless && emitter.bursts.is_empty() => ("`bursts`", "none"),
-            _ => return Ok(()),
-        };
-        Err(Problem::expected(format!("{expected} in a sub-emitter"), found))
-    }
-}
-
-/// Checks that each parent exists, and that no emitter descends from itself.
-pub(super) fn check_families(emitters: &[EffectEmitter]) -> Result<(), EffectError> {
-    let error = |index: usize, problem| {
-        let path = [Step::Field("emitters"), Step::Index(index), Step::Field("parent")];
-        EffectError::new(path.into(), problem)
-    };
-    let names = || emitters.iter().map(|part| part.placement.name.as_str());
-    let mut parents = Vec::new();
-    for (index, part) in emitters.iter().enumerate() {
-        let find = |from: &Inheritance| {
-            let unknown = || error(index, Problem::unknown("emitter", &from.emitter, names()));
-            names().position(|name| name == from.emitter).ok_or_else(unknown)
-        };
-        parents.push(part.parent.inheritance().map(find).transpose()?);
-    }
-
-    let line = |index: usize| std::iter::successors(Some(index), |&index| parents[index]);
-    for index in 0..emitters.len() {
-        if let Some(length) = line(index).skip(1).take(emitters.len()).position(|i| i == index) {
-            let cycle = line(index).take(length + 2).map(|i| emitters[i].placement.name.clone());
-            return Err(error(index, Problem::Cycle(cycle.collect())));
-        }
-    }
-    match (0..emitters.len()).find(|&index| line(index).nth(Parent::MAX_DEPTH + 1).is_some()) {
-        Some(index) => {
-            let expected = format!("at most {} generations of sub-emitters", Parent::MAX_DEPTH);
-            Err(error(index, Problem::expected(expected, line(index).count() - 1)))
-        }
-        None => Ok(()),
     }
 }

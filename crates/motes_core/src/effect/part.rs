@@ -7,7 +7,7 @@ use super::{
     Cloth, ClothLook, Emitter, ForceField, Lights, Look, MotesLayers, Motion, Parent,
     ParticleCollider, Reach, Solid, Structure,
 };
-use crate::{Problem, setting::Quantity};
+use crate::format::Quantity;
 
 settings! {
     /// What every part of an effect has.
@@ -40,13 +40,6 @@ settings! {
         placement: Placement,
         /// How its particles are born and behave.
         emitter: Emitter,
-    }
-
-    fn check(&self) {
-        if self.parent != Parent::None && !self.placement.motion.is_empty() {
-            return Err(Problem::expected("no `motion` in a sub-emitter", "one"));
-        }
-        self.parent.suits(&self.emitter)
     }
 }
 

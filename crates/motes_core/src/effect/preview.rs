@@ -3,8 +3,8 @@
 use bevy_color::Color;
 use bevy_math::{Vec2, Vec3};
 
-use super::{ColliderShape, shape::check_direction};
-use crate::setting::Quantity;
+use super::ColliderShape;
+use crate::format::{Quantity, check_direction};
 
 settings! {
     /// How `motes` stages an effect.

@@ -5,8 +5,8 @@ use bevy_ecs::{component::Component, reflect::ReflectComponent};
 
 use super::{Billboard, Blend, Facing, OverLife, SpriteShape};
 use crate::{
-    Wgsl,
-    setting::{Quantity, Setting},
+    format::{Quantity, Setting},
+    shader::Wgsl,
 };
 
 settings! {

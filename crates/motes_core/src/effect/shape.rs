@@ -3,7 +3,10 @@
 use bevy_math::{Vec2, Vec3};
 
 use super::TriangleMesh;
-use crate::{Picture, Problem, setting::Quantity};
+use crate::{
+    format::{Problem, Quantity, check_direction},
+    picture::Picture,
+};
 
 choice! {
     /// Where particles are born, in the emitter's frame, and the direction that `speed` sends
@@ -157,12 +160,5 @@ settings! {
             return Err(Problem::expected("at most 4 million cells; raise `cell`", cells));
         }
         Ok(())
-    }
-}
-
-pub(super) fn check_direction(field: &str, direction: Vec3) -> Result<(), Problem> {
-    match direction.try_normalize() {
-        Some(_) => Ok(()),
-        None => Err(Problem::expected(format!("a direction for `{field}`"), "a zero vector")),
     }
 }

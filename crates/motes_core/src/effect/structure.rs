@@ -5,9 +5,8 @@ use bevy_ecs::{component::Component, reflect::ReflectComponent};
 use bevy_math::Vec3;
 
 use super::{Collision, Force};
-use crate::{
-    EffectError, Problem,
-    setting::{Form, Node, Quantity, Reader, Setting, Step, Visitor, reference::Manual},
+use crate::format::{
+    EffectError, Form, Node, Problem, Quantity, Reader, Setting, Step, Visitor, reference::Manual,
 };
 
 settings! {
@@ -28,13 +27,13 @@ settings! {
         collision: Collision = Collision::default(),
     }
 
-    fn check(&self) {
-        let names = || self.particles.iter().map(|particle| particle.name.as_str());
+    fn check_fields(particles, springs) {
+        let names = || particles.iter().map(|particle| particle.name.as_str());
         let mut known = std::collections::HashSet::new();
         if let Some(name) = names().find(|name| !known.insert(*name)) {
             return Err(Problem::Repeated(name.to_owned()));
         }
-        let pairs = || self.springs.iter().flat_map(|set| &set.between);
+        let pairs = || springs.iter().flat_map(|set| &set.between);
         if let Some((name, _)) = pairs().find(|(a, b)| a == b) {
             return Err(Problem::expected("a spring between two particles", format!("`{name}` at both ends")));
         }

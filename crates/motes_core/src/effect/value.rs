@@ -7,10 +7,11 @@ use bevy_math::Vec3;
 use bevy_reflect::Reflect;
 
 use crate::{
-    EffectError, Problem,
-    file::Kind,
-    random::{Channel, Dice},
-    setting::{Form, Node, Quantity, Reader, Setting, Step, Visitor, reference::Manual},
+    format::{
+        EffectError, Form, Kind, Node, Problem, Quantity, Reader, Setting, Step, Visitor,
+        reference::Manual,
+    },
+    random::{Channel, Rng},
 };
 
 /// A number drawn once for each particle. `2.0.into()` and `(1.0..3.0).into()` make one.
@@ -49,11 +50,11 @@ impl Value {
         }
     }
 
-    pub(crate) fn sample(self, dice: Dice, channel: Channel) -> f32 {
+    pub(crate) fn sample(self, rng: Rng, channel: Channel) -> f32 {
         match self {
             Self::Constant(value) => value,
-            Self::Uniform { min, max } => min + (max - min) * dice.unit(channel, 0),
-            Self::Normal { mean, sd } => mean + sd * dice.normal(channel),
+            Self::Uniform { min, max } => min + (max - min) * rng.unit(channel, 0),
+            Self::Normal { mean, sd } => mean + sd * rng.normal(channel),
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::parser;
 use crate::{
-    picture::{Picture, PictureError},
-    shader::{Wgsl, WgslError},
+    format::{self, PictureError, WgslError},
+    picture::Picture,
+    shader::Wgsl,
 };
 
 /// A picture's or a shader's file. It is decoded once, however many versions of an effect use it.
@@ -38,7 +38,7 @@ impl Attachment {
 }
 
 fn decode_shader(bytes: &[u8]) -> Result<Wgsl, WgslError> {
-    let mut source = parser::decode(bytes)
+    let mut source = format::decode(bytes)
         .map_err(|error| WgslError::Unreadable(error.problem().to_string()))?;
     // The shader compiler and its preprocessor count lines by their line feeds.
     if !source.contains('\n') {

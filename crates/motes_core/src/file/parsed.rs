@@ -2,15 +2,11 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{
-    parser::{self, Kind},
-    reader::{KnownParameter, Reader},
-    span::Span,
-};
 use crate::{
     effect::{Effect, FORMAT_VERSION},
-    error::{EffectError, Problem},
-    setting::{FieldPath, Setting, Step},
+    format::{
+        self, EffectError, FieldPath, Kind, KnownParameter, Problem, Reader, Setting, Span, Step,
+    },
 };
 
 /// What a file says and where it says it. Every value has the right type, but may be out of range.
@@ -40,7 +36,7 @@ impl ParsedFile {
 }
 
 fn read_effect(bytes: &[u8], reader: &mut Reader) -> Result<Effect, EffectError> {
-    let mut root = parser::parse(&parser::decode(bytes)?)?;
+    let mut root = format::parse(&format::decode(bytes)?)?;
     // RON lets a struct be written with its name, as in `Effect(...)`.
     if let Kind::Named(_, Some(body)) = root.kind {
         root = *body;

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::WIDEST;
+use super::lanes::WIDEST;
 
 #[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]

@@ -4,9 +4,9 @@
 use std::ops::{Add, Mul, Sub};
 
 use bevy_math::{Vec3A, Vec3Swizzles};
-use fearless_simd::{f32x4, f32x8};
+use fearless_simd::{f32x4, f32x8, prelude::*};
 
-use super::*;
+use super::picks::Picks;
 
 pub(crate) const LANES: usize = 8;
 

@@ -1,6 +1,6 @@
 //! Loads and stores a fixed number of a column's values, from a run or from anywhere.
 
-use super::*;
+use fearless_simd::prelude::*;
 
 /// Which `N` numbers of a column to load or store.
 pub(crate) trait Picks<const N: usize>: Copy {

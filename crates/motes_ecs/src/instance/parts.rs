@@ -1,209 +1,295 @@
-//! Makes an instance's child entities match its effect. Parts are matched by kind and name.
+//! Writes an effect's parts as child entities. Parts are matched by kind and name.
 
 use bevy::{
     ecs::{archetype::Archetype, component::Components, system::SystemParam},
     prelude::*,
 };
-use motes_core::effect::*;
-
-use super::{EffectPart, EffectParts, OwnEffectOnly, PartIndex, Place};
-use crate::{
-    EffectAsset, SubEmitter,
-    track::{self, Animated},
+use motes_core::{
+    effect::*,
+    file::{Aspect, PartId, PartKind},
 };
 
+use crate::{
+    effect::{EffectAsset, EffectPart, EffectParts, FromFile, OwnEffectOnly, PartIndex, RestPose},
+    pool::SubEmitter,
+    scene::{Animated, pose_of},
+};
+
+/// One part of an effect, by its aspects. Those that its kind lacks are `None`.
 #[derive(Clone, Copy)]
-struct Site<'a> {
-    effect: Entity,
-    asset: &'a EffectAsset,
-    new: &'a Effect,
+struct Part<'a> {
+    placement: &'a Placement,
+    settings: Settings<'a>,
+    look: Option<PartLook<'a>>,
+    /// With the number of its ancestors.
+    parent: Option<(&'a Parent, usize)>,
+    lights: Option<&'a Lights>,
+    reach: Option<Reach>,
 }
 
-/// A kind of part that an effect lists.
-trait Part {
-    /// The component that marks an entity as a part of this kind.
-    type Kind: Component;
+#[derive(Clone, Copy, PartialEq)]
+enum Settings<'a> {
+    Emitter(&'a Emitter),
+    Cloth(&'a Cloth),
+    Structure(&'a Structure),
+    Collider(&'a ParticleCollider),
+    ForceField(&'a ForceField),
+}
 
-    fn placement(&self) -> &Placement;
+#[derive(Clone, Copy, PartialEq)]
+enum PartLook<'a> {
+    Particles(&'a Look),
+    Cloth(&'a ClothLook),
+    /// A rope has no surface, so that look draws it as a line of its thickness.
+    Rope {
+        thickness: f32,
+    },
+}
 
-    /// Writes the components that differ from `old`'s, so what a game changed in the others stays.
-    fn write(&self, old: Option<&Self>, site: Site, entity: &mut EntityCommands);
+impl<'a> Part<'a> {
+    /// `None` past the end of the list.
+    fn of(effect: &'a Effect, PartId { kind, index }: PartId) -> Option<Self> {
+        let plain = |placement, settings| Self {
+            placement,
+            settings,
+            look: None,
+            parent: None,
+            lights: None,
+            reach: None,
+        };
+        Some(match kind {
+            PartKind::Emitter => {
+                let part = effect.emitters.get(index)?;
+                Self {
+                    look: Some(PartLook::Particles(&part.look)),
+                    parent: Some((&part.parent, effect.generation_of(part))),
+                    lights: Some(&part.lights),
+                    ..plain(&part.placement, Settings::Emitter(&part.emitter))
+                }
+            }
+            PartKind::Cloth => {
+                let EffectCloth { look, placement, cloth } = effect.cloths.get(index)?;
+                let look = match (look, &cloth.shape) {
+                    (ClothLook::Surface(_), ClothShape::Line(_)) => {
+                        PartLook::Rope { thickness: cloth.thickness }
+                    }
+                    _ => PartLook::Cloth(look),
+                };
+                Self { look: Some(look), ..plain(placement, Settings::Cloth(cloth)) }
+            }
+            PartKind::Structure => {
+                let EffectStructure { look, placement, structure } =
+                    effect.structures.get(index)?;
+                Self {
+                    look: Some(PartLook::Particles(look)),
+                    ..plain(placement, Settings::Structure(structure))
+                }
+            }
+            PartKind::Collider => {
+                let part = effect.colliders.get(index)?;
+                Self {
+                    reach: Some(part.reach),
+                    ..plain(&part.placement, Settings::Collider(&part.collider))
+                }
+            }
+            PartKind::ForceField => {
+                let part = effect.force_fields.get(index)?;
+                Self {
+                    reach: Some(part.reach),
+                    ..plain(&part.placement, Settings::ForceField(&part.field))
+                }
+            }
+        })
+    }
+
+    fn all(effect: &'a Effect, kind: PartKind) -> impl Iterator<Item = Self> {
+        (0..).map_while(move |index| Self::of(effect, PartId { kind, index }))
+    }
+
+    fn differs(&self, old: &Self, aspect: Aspect) -> bool {
+        let (own, its) = (self.placement, old.placement);
+        match aspect {
+            Aspect::Pose => {
+                (own.position, own.tilt, &own.motion) != (its.position, its.tilt, &its.motion)
+            }
+            Aspect::Layers => own.layers != its.layers,
+            Aspect::Look => self.look != old.look,
+            Aspect::Parent => self.parent != old.parent,
+            Aspect::Lights => self.lights != old.lights,
+            Aspect::Reach => self.reach != old.reach,
+            Aspect::Settings => self.settings != old.settings,
+        }
+    }
+
+    fn write(&self, aspect: Aspect, asset: &EffectAsset, entity: &mut EntityCommands) {
+        match aspect {
+            Aspect::Pose => write_pose(self.placement, entity),
+            Aspect::Layers => _ = entity.try_insert(self.placement.layers),
+            Aspect::Look => write_look(self.look, asset, entity),
+            Aspect::Parent => match self.parent {
+                None => {}
+                Some((Parent::None, _)) => _ = entity.try_remove::<SubEmitter>(),
+                Some((rule, generation)) => {
+                    _ = entity.try_insert(SubEmitter::new(rule.clone(), generation))
+                }
+            },
+            Aspect::Lights => match self.lights {
+                None => {}
+                Some(Lights::Point(lights)) => _ = entity.try_insert(*lights),
+                Some(_) => _ = entity.try_remove::<ParticleLights>(),
+            },
+            Aspect::Reach => match self.reach {
+                None => {}
+                Some(Reach::Effect) => _ = entity.try_insert(OwnEffectOnly),
+                Some(_) => _ = entity.try_remove::<OwnEffectOnly>(),
+            },
+            Aspect::Settings => match self.settings {
+                Settings::Emitter(emitter) => write_from_file(emitter.clone(), entity),
+                Settings::Cloth(cloth) => write_from_file(cloth.clone(), entity),
+                Settings::Structure(structure) => _ = entity.try_insert(structure.clone()),
+                Settings::Collider(collider) => _ = entity.try_insert(collider.clone()),
+                Settings::ForceField(field) => _ = entity.try_insert(field.clone()),
+            },
+        }
+    }
+}
+
+/// An instance's parts, once they have been written.
+pub(super) struct Written {
+    /// By kind, and then in the order of the file.
+    pub entities: [Vec<Entity>; 5],
+    /// How many of them were there already.
+    pub kept: usize,
 }
 
 #[derive(SystemParam)]
-pub(crate) struct Spawner<'w, 's> {
+pub(crate) struct PartWriter<'w, 's> {
     commands: Commands<'w, 's>,
     parts: Query<'w, 's, (&'static Name, &'static Archetype), With<EffectPart>>,
     components: &'w Components,
 }
 
-impl Spawner<'_, '_> {
-    /// Takes the parts of `effect` from what `old` describes to what `new` does, and returns how
-    /// many it kept.
-    pub fn apply(
+impl PartWriter<'_, '_> {
+    /// Takes the parts of `root` from what `old` describes to what `new` does. Only the aspects that
+    /// differ are written, so what a game has changed in the others stays.
+    pub(super) fn write_all(
         &mut self,
-        effect: Entity,
+        root: Entity,
         asset: &EffectAsset,
         old: Option<&Effect>,
         new: &Effect,
         parts: Option<&EffectParts>,
-    ) -> usize {
-        let (site, nothing) = (Site { effect, asset, new }, Effect::default());
-        let old = old.unwrap_or(&nothing);
+    ) -> Written {
         let mut stale: Vec<Entity> = parts.iter().flat_map(|parts| parts.iter()).collect();
-        let before = stale.len();
-        self.update(site, &old.emitters, &new.emitters, &mut stale);
-        self.update(site, &old.cloths, &new.cloths, &mut stale);
-        self.update(site, &old.structures, &new.structures, &mut stale);
-        self.update(site, &old.colliders, &new.colliders, &mut stale);
-        self.update(site, &old.force_fields, &new.force_fields, &mut stale);
-        for &part in &stale {
+        let mut written = Written { entities: default(), kept: 0 };
+        for kind in PartKind::ALL {
+            let old: Vec<Part> = old.iter().flat_map(|old| Part::all(old, kind)).collect();
+            for (index, part) in Part::all(new, kind).enumerate() {
+                let name = &part.placement.name;
+                let kept = stale.iter().position(|&entity| self.is_part(entity, kind, name));
+                let old = kept.and(old.iter().find(|old| old.placement.name == *name));
+                let mut entity = match kept {
+                    Some(place) => self.commands.entity(stale.swap_remove(place)),
+                    None => self.commands.spawn((
+                        Name::new(name.clone()),
+                        EffectPart(root),
+                        ChildOf(root),
+                    )),
+                };
+                entity.try_insert(PartIndex(index));
+                for aspect in Aspect::ALL {
+                    if old.is_none_or(|old| part.differs(old, aspect)) {
+                        part.write(aspect, asset, &mut entity);
+                    }
+                }
+                written.entities[kind as usize].push(entity.id());
+                written.kept += usize::from(kept.is_some());
+            }
+        }
+        for part in stale {
             self.commands.entity(part).try_despawn();
         }
-        before - stale.len()
+        written
     }
 
-    /// Updates or spawns each of `new`, and takes the entities that it keeps out of `stale`.
-    fn update<P: Part>(&mut self, site: Site, old: &[P], new: &[P], stale: &mut Vec<Entity>) {
-        let kind = self.components.component_id::<P::Kind>();
-        for (nth, part) in new.iter().enumerate() {
-            let kept = stale.iter().position(|&entity| {
-                self.parts.get(entity).is_ok_and(|(name, archetype)| {
-                    name.as_str() == part.placement().name
-                        && kind.is_some_and(|id| archetype.contains(id))
-                })
-            });
-            let old =
-                kept.and(old.iter().find(|old| old.placement().name == part.placement().name));
-            let mut entity = match kept {
-                Some(index) => self.commands.entity(stale.swap_remove(index)),
-                None => self.commands.spawn((
-                    Name::new(part.placement().name.to_owned()),
-                    EffectPart(site.effect),
-                    ChildOf(site.effect),
-                )),
-            };
-            place(part.placement(), old.map(P::placement), &mut entity);
-            part.write(old, site, entity.try_insert(PartIndex(nth)));
+    /// Writes one aspect of one part again, unless the game has despawned it.
+    pub(super) fn write_one(
+        &mut self,
+        entity: Entity,
+        id: PartId,
+        aspect: Aspect,
+        asset: &EffectAsset,
+        effect: &Effect,
+    ) {
+        if let Some(part) = Part::of(effect, id)
+            && let Ok(mut entity) = self.commands.get_entity(entity)
+        {
+            part.write(aspect, asset, &mut entity);
         }
     }
-}
 
-fn write_changed<P, C: Component + PartialEq>(
-    entity: &mut EntityCommands,
-    (old, new): (Option<&P>, &P),
-    component: impl Fn(&P) -> C,
-) {
-    let new = component(new);
-    if old.map(component).as_ref() != Some(&new) {
-        entity.try_insert(new);
-    }
-}
-
-fn place(new: &Placement, old: Option<&Placement>, entity: &mut EntityCommands) {
-    write_changed(entity, (old, new), |placement| placement.layers);
-    if old.is_some_and(|old| {
-        (old.position, old.tilt, &old.motion) == (new.position, new.tilt, &new.motion)
-    }) {
-        return;
-    }
-    let Vec3 { x, y, z } = new.tilt.map(f32::to_radians);
-    let rest = Transform::from_translation(new.position).with_rotation(Quat::from_euler(
-        EulerRot::XYZEx,
-        x,
-        y,
-        z,
-    ));
-    entity.try_insert((rest, Place(track::pose(rest))));
-    match new.motion.is_empty() {
-        true => entity.try_remove::<Animated>(),
-        false => {
-            entity.try_insert(Animated { rest: track::pose(rest), motions: new.motion.clone() })
-        }
-    };
-}
-
-fn write_look(new: &Look, old: Option<&Look>, asset: &EffectAsset, entity: &mut EntityCommands) {
-    if old == Some(new) {
-        return;
-    }
-    entity.try_remove::<(Billboard, Solid, Ribbon)>();
-    match new.clone() {
-        Look::Billboard(billboard) => _ = entity.try_insert(billboard),
-        Look::Ribbon(ribbon) => _ = entity.try_insert(ribbon),
-        Look::Solid(mut solid) => {
-            if let SolidShape::Model(path) = &mut solid.shape {
-                *path = asset.resolve(path);
-            }
-            entity.try_insert(solid);
-        }
-        _ => {}
-    }
-}
-
-fn write_reach(reach: Reach, entity: &mut EntityCommands) {
-    match reach {
-        Reach::Effect => entity.try_insert(OwnEffectOnly),
-        _ => entity.try_remove::<OwnEffectOnly>(),
-    };
-}
-
-/// Implements [`Part`] for a struct whose `$field` is its `$kind` component. The closure writes
-/// its other components.
-macro_rules! part {
-    ($part:ty, $field:ident: $kind:ty, $rest:expr) => {
-        impl Part for $part {
-            type Kind = $kind;
-
-            fn placement(&self) -> &Placement {
-                &self.placement
-            }
-
-            fn write(&self, old: Option<&Self>, site: Site, entity: &mut EntityCommands) {
-                write_changed(entity, (old, self), |part| part.$field.clone());
-                let rest: fn(&Self, Option<&Self>, Site, &mut EntityCommands) = $rest;
-                rest(self, old, site, entity);
-            }
-        }
-    };
-}
-
-part!(EffectEmitter, emitter: Emitter, |new, old, site, entity| {
-    write_look(&new.look, old.map(|old| &old.look), site.asset, entity);
-    match new.parent.clone() {
-        Parent::None => entity.try_remove::<SubEmitter>(),
-        rule => entity.try_insert(SubEmitter::new(rule, site.new.generation_of(new))),
-    };
-    match new.lights {
-        _ if old.is_some_and(|old| old.lights == new.lights) => entity,
-        Lights::Point(lights) => entity.try_insert(lights),
-        _ => entity.try_remove::<ParticleLights>(),
-    };
-});
-
-part!(EffectStructure, structure: Structure, |new, old, site, entity| {
-    write_look(&new.look, old.map(|old| &old.look), site.asset, entity);
-});
-
-part!(EffectCloth, cloth: Cloth, |new, old, _, entity| {
-    // A rope has no surface, so that look draws it as a line of its thickness.
-    let look = |part: &EffectCloth| match (&part.look, &part.cloth.shape) {
-        (ClothLook::Surface(_), ClothShape::Line(_)) => {
-            ClothLook::Springs(SpringLook { width: part.cloth.thickness, ..default() })
-        }
-        (look, _) => look.clone(),
-    };
-    if old.map(look) != Some(look(new)) {
-        entity.try_remove::<(ClothSurface, Billboard, SpringLook)>();
-        match look(new) {
-            ClothLook::Surface(surface) => entity.try_insert(surface),
-            ClothLook::Dots(billboard) => entity.try_insert(billboard),
-            ClothLook::Springs(lines) => entity.try_insert(lines),
-            _ => entity,
+    fn is_part(&self, entity: Entity, kind: PartKind, name: &str) -> bool {
+        let component = match kind {
+            PartKind::Emitter => self.components.component_id::<Emitter>(),
+            PartKind::Cloth => self.components.component_id::<Cloth>(),
+            PartKind::Structure => self.components.component_id::<Structure>(),
+            PartKind::Collider => self.components.component_id::<ParticleCollider>(),
+            PartKind::ForceField => self.components.component_id::<ForceField>(),
         };
+        self.parts.get(entity).is_ok_and(|(own, archetype)| {
+            own.as_str() == name && component.is_some_and(|id| archetype.contains(id))
+        })
     }
-});
+}
 
-part!(EffectForceField, field: ForceField, |new, _, _, entity| write_reach(new.reach, entity));
+fn write_from_file<C: Component>(settings: C, entity: &mut EntityCommands) {
+    entity.queue_silenced(|mut entity: EntityWorldMut| {
+        let written = entity.world_scope(World::change_tick);
+        entity.insert((settings, FromFile { written, is_running: false }));
+    });
+}
 
-part!(EffectCollider, collider: ParticleCollider, |new, _, _, entity| write_reach(new.reach, entity));
+fn write_pose(placement: &Placement, entity: &mut EntityCommands) {
+    let Vec3 { x, y, z } = placement.tilt.map(f32::to_radians);
+    let rotation = Quat::from_euler(EulerRot::XYZEx, x, y, z);
+    let rest = Transform::from_translation(placement.position).with_rotation(rotation);
+    entity.try_insert((rest, RestPose(pose_of(rest))));
+    if placement.motion.is_empty() {
+        entity.try_remove::<Animated>();
+    } else {
+        entity.try_insert(Animated { rest: pose_of(rest), motions: placement.motion.clone() });
+    }
+}
+
+fn write_look(look: Option<PartLook>, asset: &EffectAsset, entity: &mut EntityCommands) {
+    match look {
+        None => {}
+        Some(PartLook::Particles(look)) => {
+            entity.try_remove::<(Billboard, Solid, Ribbon)>();
+            match look.clone() {
+                Look::Billboard(billboard) => _ = entity.try_insert(billboard),
+                Look::Ribbon(ribbon) => _ = entity.try_insert(ribbon),
+                Look::Solid(mut solid) => {
+                    if let SolidShape::Model(path) = &mut solid.shape {
+                        *path = asset.resolve(path);
+                    }
+                    entity.try_insert(solid);
+                }
+                _ => {}
+            }
+        }
+        Some(PartLook::Cloth(look)) => {
+            entity.try_remove::<(ClothSurface, Billboard, SpringLook)>();
+            match look.clone() {
+                ClothLook::Surface(surface) => _ = entity.try_insert(surface),
+                ClothLook::Dots(billboard) => _ = entity.try_insert(billboard),
+                ClothLook::Springs(lines) => _ = entity.try_insert(lines),
+                _ => {}
+            }
+        }
+        Some(PartLook::Rope { thickness }) => {
+            entity.try_remove::<(ClothSurface, Billboard)>();
+            entity.try_insert(SpringLook { width: thickness, ..default() });
+        }
+    }
+}

@@ -8,15 +8,16 @@ use std::ops::Range;
 use bevy::prelude::*;
 use motes_core::{
     effect::Parent,
-    step::{self, Brood, Edits, TopUp},
+    emission::{self, SpawnBatch, TopUp},
+    program::Edits,
 };
-use motes_ecs::remote::{Briefing, RemotePoolItem, RemotePools, Surroundings};
+use motes_ecs::{GpuPoolDataItem, GpuPools, StepInputs, Surroundings};
 
 use super::slots::{PoolHandle, Role, Slot, SlotAllocator};
 use crate::layout::MAX_COUNT;
 
 /// The most spawn events that one sub-emitter emits from at a time.
-pub const MAX_SPAWN_EVENTS: u32 = 1 << 18;
+pub const MAX_SPAWN_EVENTS: u32 = emission::MAX_EVENTS as u32;
 
 /// Emission by distance has memory set aside for parents that move this many units in a step.
 const ASSUMED_STEP_DISTANCE: f32 = 2.0;
@@ -47,7 +48,7 @@ struct Candidate {
 pub struct StepPlan {
     pub pools: Vec<PoolDispatch>,
     /// The spawn batches of all pools.
-    pub batches: Vec<Brood>,
+    pub batches: Vec<SpawnBatch>,
     /// Every pool that runs on the GPU, with or without a slot.
     candidates: Vec<Candidate>,
 }
@@ -56,14 +57,14 @@ impl StepPlan {
     pub fn rebuild(
         &mut self,
         slots: &mut SlotAllocator,
-        pools: &mut RemotePools,
+        pools: &mut GpuPools,
         around: &Surroundings,
     ) {
         slots.free_orphans(|entity| pools.get(entity).ok()?.state.gpu_slot());
         self.pools.clear();
         self.batches.clear();
         self.candidates.clear();
-        for pool in pools.iter_mut().filter(|pool| pool.state.remote.is_some()) {
+        for pool in pools.iter_mut().filter(|pool| pool.state.gpu.is_some()) {
             let (entity, generation, parent) = (pool.entity, pool.generation(), pool.parent());
             let order = self.candidates.len();
             self.candidates.push(Candidate { entity, generation, order, parent });
@@ -79,19 +80,19 @@ impl StepPlan {
             let Some(dispatch) = self.plan_pool(slots, &mut pool, parent.is_some(), around) else {
                 continue;
             };
-            let briefing = pool.briefing(around);
-            link_to_parent(slots, dispatch.handle, parent, &briefing, generation);
+            let inputs = pool.inputs(around);
+            link_to_parent(slots, dispatch.handle, parent, &inputs, generation);
             let parents = slots.max_parents(dispatch.handle);
             if let Some(slot) = slots.get_mut(dispatch.handle) {
                 slot.is_emitting = pool.is_emitting();
-                count_step(slot, &dispatch, parents, &briefing);
+                count_step(slot, &dispatch, parents, &inputs);
             }
             self.pools.push(dispatch);
         }
     }
 
     /// Whether any pool takes the step, or has an edit to apply.
-    pub fn has_work(&self, pools: &RemotePools) -> bool {
+    pub fn has_work(&self, pools: &GpuPools) -> bool {
         self.pools.iter().any(|dispatch| {
             dispatch.edits != default() || pools.get(dispatch.entity).is_ok_and(|it| it.is_active())
         })
@@ -101,31 +102,31 @@ impl StepPlan {
     fn plan_pool(
         &mut self,
         slots: &mut SlotAllocator,
-        pool: &mut RemotePoolItem,
+        pool: &mut GpuPoolDataItem,
         has_parent: bool,
         around: &Surroundings,
     ) -> Option<PoolDispatch> {
-        let edits = pool.state.source.take_edits();
+        let edits = pool.state.take_edits();
         if edits.reborn {
             if let Some(index) = pool.state.gpu_slot() {
                 slots.free(index);
             }
-            pool.state.remote = Some(default());
-            step::mirror(&mut pool.particles, 0, 0, 0);
+            pool.state.gpu = Some(default());
+            pool.particles.add_gpu_counts(0, 0, 0);
         }
         let first = self.batches.len();
         let keep_alive = pool.list_births(around, &mut self.batches);
         let batches = first..self.batches.len();
-        let counts = self.batches[first..].iter().map(|batch| batch.run.count);
+        let counts = self.batches[first..].iter().map(|batch| batch.times.count);
         let listed = counts.fold(0, u64::saturating_add).min(MAX_COUNT.into()) as u32;
 
         let entity = pool.entity;
         let may_spawn = listed > 0 || keep_alive.population > 0 || (has_parent && pool.is_active());
-        let remote = pool.state.remote.as_mut()?;
-        if remote.slot.is_none() && may_spawn {
-            remote.slot = Some(slots.allocate(entity, Role::Particles)?.index);
+        let gpu = pool.state.gpu.as_mut()?;
+        if gpu.slot.is_none() && may_spawn {
+            gpu.slot = Some(slots.allocate(entity, Role::Particles)?.index);
         }
-        let handle = slots.at(remote.slot?)?.handle;
+        let handle = slots.at(gpu.slot?)?.handle;
         Some(PoolDispatch { entity, handle, batches, listed, keep_alive, edits })
     }
 }
@@ -138,14 +139,14 @@ fn link_to_parent(
     slots: &mut SlotAllocator,
     handle: PoolHandle,
     parent: Option<PoolHandle>,
-    briefing: &Briefing,
+    inputs: &StepInputs,
     generation: usize,
 ) {
     let Some(slot) = slots.get(handle) else { return };
     let entity = slot.entity;
     let mut events = slots.spawn_events_of(slot).map(|events| events.handle);
-    let rule = briefing.heritage.map(|heritage| heritage.rule);
-    let is_active = briefing.tick.dt > 0.0;
+    let rule = inputs.parent.map(|context| context.rule);
+    let is_active = inputs.step.dt > 0.0;
 
     let emits_from = if matches!(rule, None | Some(Parent::Along(_))) {
         if let Some(events) = events {
@@ -176,8 +177,8 @@ fn link_to_parent(
 }
 
 /// Adds the step to a pool's progress, and works out the most particles that it can have after it.
-fn count_step(slot: &mut Slot, dispatch: &PoolDispatch, parents: u32, briefing: &Briefing) {
-    let (settings, dt) = (briefing.source.settings(), briefing.tick.dt as f32);
+fn count_step(slot: &mut Slot, dispatch: &PoolDispatch, parents: u32, inputs: &StepInputs) {
+    let (settings, dt) = (inputs.emitter.settings(), inputs.step.dt as f32);
     if dt == 0.0 {
         return;
     }
@@ -187,13 +188,8 @@ fn count_step(slot: &mut Slot, dispatch: &PoolDispatch, parents: u32, briefing: 
     let since = slot.since_readback();
 
     let (steps, time) = (since.steps as f32, since.steps as f32 * dt);
-    let shots = |every: f32, times: u32| (time / every).ceil().min(times as f32);
-    let from_bursts: f32 =
-        settings.bursts.iter().map(|it| it.count as f32 * shots(it.every, it.times)).sum();
-    let from_rate = (settings.rate * time).ceil();
-    let from_distance = (settings.per_distance * ASSUMED_STEP_DISTANCE * steps).ceil();
-    let per_parent = from_bursts + from_rate + from_distance;
-    let from_parents = parents as f32 * per_parent * briefing.source.emitting_cells() as f32;
+    let per_parent = inputs.emitter.emission().most_births(time, ASSUMED_STEP_DISTANCE * steps);
+    let from_parents = parents as f32 * per_parent;
     // The dead of a `keep_alive` population stay for one step, beside those that replace them.
     let kept = u64::from(slot.known_count()).max(2 * population);
     let max_count = kept.saturating_add(since.births).saturating_add(from_parents as u64);

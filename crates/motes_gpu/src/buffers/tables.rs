@@ -6,10 +6,7 @@ use bevy::{
     platform::{collections::HashMap, hash::FixedHasher},
     prelude::*,
 };
-use motes_core::{
-    Picture,
-    step::{Pattern, Source},
-};
+use motes_core::{noise::Pattern, picture::Picture, program::RunningEmitter};
 
 use super::sizes::Row;
 use crate::layout::Span;
@@ -111,9 +108,10 @@ impl Tables {
     }
 
     /// A row for each cell, or three for each triangle. `serial` is that of the source's pool handle.
-    pub fn shape(&mut self, serial: u64, source: &Source) -> Span {
-        self.find(Key::Shape(serial, source.shape_revision()), |_| {
-            let cells = source.cells().iter().map(|cell| {
+    pub fn shape(&mut self, serial: u64, emitter: &RunningEmitter) -> Span {
+        self.find(Key::Shape(serial, emitter.shape_revision()), |_| {
+            let Some(tables) = emitter.shape_tables() else { return Vec::new() };
+            let cells = tables.cells().iter().map(|cell| {
                 [
                     cell.center.x.to_bits(),
                     cell.center.y.to_bits(),
@@ -121,7 +119,7 @@ impl Tables {
                     0,
                 ]
             });
-            let corners = source.triangles().flat_map(|(corners, area)| {
+            let corners = tables.triangles().flat_map(|(corners, area)| {
                 corners.map(|corner| corner.extend(area).to_array().map(f32::to_bits))
             });
             cells.chain(corners).collect()

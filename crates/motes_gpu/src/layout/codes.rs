@@ -3,9 +3,12 @@
 use std::fmt::Write;
 
 use bitflags::bitflags;
-use motes_core::{Channel, step::Pattern};
-
-use super::words::{FOREVER, NONE, snake_case};
+use motes_core::{
+    noise::Pattern,
+    random::Channel,
+    records::{FOREVER, NONE, snake_case},
+    word,
+};
 
 /// Threads in a workgroup.
 pub const GROUP: u32 = 64;
@@ -78,7 +81,14 @@ bitflags! {
 }
 
 word!(EditFlags as "u32", |it| it.bits());
-word!((PoolFlags, Columns) as "u32", |it| it.0.bits() | (it.1 as u32) << COLUMNS_SHIFT);
+word!(PoolMode as "u32", |it| it.flags.bits() | (it.columns as u32) << COLUMNS_SHIFT);
+
+/// A pool's flags and its number of columns, which share a word.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct PoolMode {
+    pub flags: PoolFlags,
+    pub columns: Columns,
+}
 
 /// Declares enums. The pattern makes each variant's name in WGSL, and the first is the default.
 macro_rules! kinds {
@@ -105,7 +115,6 @@ kinds! {
     enum Columns as "{}" { Plain = 3, WithDetail = 4, WithPath = 5, WithHome = 6, WithHit = 8 }
     enum ShapeKind as "{}" { Point, Line, Circle, Box, Lattice, Sphere, Cone, Cells, Triangles }
     enum Coloring as "{}" { Fixed, Random, OneOf, Between, Hues }
-    enum ForceKind as "{}" { Swirl, Wave, Noise, Volume, Uniform, Drag }
     enum ColliderKind as "{}" { Plane, Rounded, Container }
     enum Response as "{}" { Bounce, Stick, Kill }
     /// What makes a parent particle emit.

@@ -1,13 +1,17 @@
 //! What the CPU writes and the kernels read. Each record and constant is declared once, in Rust, and
 //! its WGSL is made from that.
 
-#[macro_use]
-mod words;
 mod codes;
 mod records;
 pub mod state;
 
-pub use self::{codes::*, records::*, words::*};
+pub use motes_core::records::{FOREVER, Words, snake_case};
+use motes_core::{
+    modules::{FORCE_MODULES, FieldVolume},
+    records::Record,
+};
+
+pub use self::{codes::*, records::*};
 
 /// The shader module `motes_gpu::constants`.
 pub fn constants_wgsl() -> String {
@@ -20,8 +24,15 @@ pub fn constants_wgsl() -> String {
 pub fn records_wgsl() -> String {
     let mut text = String::from(
         "#define_import_path motes_gpu::records\n\
-         #import motes_gpu::words::{load_bool, load_f32, load_u32, load_vec3f, load_vec4f}\n",
+         #import motes_gpu::words::{load_bool, load_f32, load_mat4x3f, load_u32, load_vec3f, load_vec4f}\n",
     );
     records::declare(&mut text);
+    FieldVolume::declare(&mut text);
+    for (nth, module) in FORCE_MODULES.iter().enumerate() {
+        // Two modules may share a record.
+        if FORCE_MODULES[..nth].iter().all(|earlier| earlier.params != module.params) {
+            (module.declare_params)(&mut text);
+        }
+    }
     text
 }

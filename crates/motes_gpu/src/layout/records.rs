@@ -1,11 +1,13 @@
 //! The records in a pass's parameter buffer. An address counts words from the start of that buffer.
 
-use bevy::{math::Affine3A, prelude::*};
-use motes_core::{Rgba8, effect};
+use bevy::prelude::*;
+use motes_core::{effect, particles::Rgba8, records};
 
-use super::{codes::*, words::*};
+use super::codes::*;
 
 records! {
+    pub(super) fn declare;
+
     /// The arguments of one dispatch.
     struct Job {
         /// The rows of each column.
@@ -34,9 +36,7 @@ records! {
 
     /// A list of `count` items, from an address or a row.
     struct Span { start: u32, count: u32, }
-    struct Pose { translation: Vec3, rotation: Quat, scale: Vec3, }
-    /// An affine map.
-    struct Map { x: Vec3, y: Vec3, z: Vec3, translation: Vec3, }
+    struct Pose { translation: Vec3, rotation: Quat, scale: Vec3, shear: Vec3, }
     /// `base` plus `spread` times a uniform or a normal draw.
     struct Value { is_normal: bool, base: f32, spread: f32, }
 
@@ -52,7 +52,7 @@ records! {
 
     /// What every particle needs in every step.
     struct Integration {
-        flags: (PoolFlags, Columns),
+        flags: PoolMode,
         dt: f32,
         acceleration: Vec3,
         drag: f32,
@@ -67,16 +67,10 @@ records! {
     /// The emitter's movement. A point's velocity is its displacement × `measured` + `given`.
     struct EmitterMotion { start: Pose, end: Pose, is_local: bool, measured: f32, given: Vec3, scale: f32, }
 
-    struct Forces { list: Span, wander: Wander, max_speed: f32, }
-    /// `cell` and `within` are the whole and the fractional part of its phase.
-    struct Wander { extent: Vec3, cell: u32, within: f32, }
-    /// `record` is the address of the record for its kind.
-    struct Force { kind: ForceKind, record: u32, volume: Option<u32>, gain: f32, }
-    struct FieldVolume { to_local: Map, half: Vec3, radius: f32, falloff: f32, }
-    struct Swirl { center: Vec3, axis: Vec3, strength: f32, pull: f32, falloff: f32, }
-    struct Wave { center: Vec3, crest: f32, width: f32, strength: f32, }
-    struct Noise { table: u32, origins: Span, frequency: f32, strength: Vec3, }
-    struct Volume { to_cells: Map, to_world: Map, cells: Vec3, columns: u32, tiling: bool, table: u32, }
+    /// Its lists of [`Force`]s, for each step and for each birth.
+    struct Forces { update: Span, init: Span, max_speed: f32, }
+    /// `module_index` is an index into `FORCE_MODULES`, and `params` the address of that module's record.
+    struct Force { module_index: u32, params: u32, table: u32, volume: Option<u32>, gain: f32, }
 
     /// What a pool's particles collide with, and how they respond.
     struct Collision {
@@ -227,16 +221,11 @@ records! {
     }
 }
 
-impl From<motes_core::Pose> for Pose {
-    fn from(motes_core::Pose { translation, rotation, scale }: motes_core::Pose) -> Self {
-        Self { translation, rotation, scale }
-    }
-}
-
-impl From<Affine3A> for Map {
-    fn from(map: Affine3A) -> Self {
-        let [x, y, z, translation] = map.to_cols_array_2d().map(Vec3::from);
-        Self { x, y, z, translation }
+impl From<motes_core::pose::Pose> for Pose {
+    fn from(
+        motes_core::pose::Pose { translation, rotation, scale, shear }: motes_core::pose::Pose,
+    ) -> Self {
+        Self { translation, rotation, scale, shear }
     }
 }
 

@@ -3,7 +3,7 @@
 
 use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
-use motes_core::step::Bounds;
+use motes_core::particles::Bounds;
 
 use super::codes::{EventKind, MAX_EVENTS, MAX_LIGHTS};
 

@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 use motes_core::{
-    contact::{self, Primitive},
+    collision::{self, Primitive},
+    dynamics::SubstepForces,
     effect::{self, Kill, Mass},
-    solver::Spread,
 };
-use motes_ecs::remote::Briefing;
+use motes_ecs::StepInputs;
 
 use super::writer::ParameterWriter;
 use crate::layout::{Collider, ColliderKind, Collision, KillZone, Pose, Response};
@@ -17,16 +17,17 @@ pub(super) fn substeps(rule: &effect::Collision) -> u32 {
 }
 
 impl ParameterWriter<'_> {
-    pub(super) fn collision(&mut self, briefing: &Briefing) -> Collision {
-        let (settings, dt) = (briefing.source.settings(), briefing.tick.dt as f32);
-        for &index in briefing.obstacles {
+    pub(super) fn collision(&mut self, inputs: &StepInputs) -> Collision {
+        let (settings, dt) = (inputs.emitter.settings(), inputs.step.dt as f32);
+        for &index in inputs.colliders {
             self.write_collider(index as usize);
         }
-        let addresses = briefing.obstacles.iter();
+        let addresses = inputs.colliders.iter();
         let addresses = addresses.filter_map(|&index| *self.colliders.get(index as usize)?);
         let rule = settings.collision;
-        let spread =
-            rule.mutual.then(|| Spread::new(briefing.steady, dt, dt / self.work.substeps as f32));
+        let spread = rule.mutual.then(|| {
+            SubstepForces::new(&inputs.forces.uniform, dt, dt / self.work.substeps as f32)
+        });
         let grows_by = match settings.mass {
             Mass::ByArea(_) => Vec3::Y,
             Mass::ByVolume(_) => Vec3::Z,
@@ -42,32 +43,31 @@ impl ParameterWriter<'_> {
             },
             restitution: rule.restitution,
             friction: rule.friction,
-            radius: briefing.radius,
-            reports_hits: rule.report_hits && briefing.is_heard,
+            radius: inputs.radius,
+            reports_hits: rule.report_hits && inputs.may_report,
             mass: grows_by * settings.mass.of(1.0).min(f32::MAX),
-            substep_share: spread.map_or(1.0, |spread| spread.share),
-            substep_kept: spread.map_or(1.0, |spread| spread.kept),
-            layers: briefing.layers,
+            substep_share: spread.map_or(1.0, |spread| spread.fraction),
+            substep_kept: spread.map_or(1.0, |spread| spread.decay),
+            layers: inputs.filter.layers,
         }
     }
 
     /// Writes a collider's record, unless another pool has already done so in this step.
     fn write_collider(&mut self, index: usize) {
         if self.colliders.get(index) == Some(&None) {
-            let record = collider(&self.around.obstacles()[index]);
+            let record = collider(&self.around.colliders()[index]);
             self.colliders[index] = record.map(|record| self.pass.push(record));
         }
     }
 }
 
-fn collider(collider: &contact::Obstacle) -> Option<Collider> {
+fn collider(collider: &collision::Collider) -> Option<Collider> {
     let (kind, half, radius) = match collider.shape.primitive(collider.to.scale.into())? {
         Primitive::Plane => (ColliderKind::Plane, Vec3A::ZERO, 0.0),
         Primitive::Rounded(half, radius) => (ColliderKind::Rounded, half, radius),
         Primitive::Container(half) => (ColliderKind::Container, half, 0.0),
     };
-    let [start, end] =
-        [collider.from, collider.to].map(|pose| Pose { scale: Vec3::ONE, ..pose.into() });
+    let [start, end] = [collider.from, collider.to].map(|pose| Pose::from(pose.rigid()));
     let (id_low, id_high) = (collider.id as u32, (collider.id >> 32) as u32);
     let is_still = collider.from == collider.to;
     Some(Collider { kind, half: half.into(), radius, start, end, is_still, id_low, id_high })

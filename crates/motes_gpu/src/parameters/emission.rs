@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 use motes_core::{
     effect::{self, Parent},
-    step::Brood,
+    emission,
 };
-use motes_ecs::remote::Briefing;
+use motes_ecs::StepInputs;
 
 use super::writer::{ParameterWriter, add_count};
 use crate::{
@@ -25,45 +25,45 @@ fn count(number: u64) -> u32 {
 impl ParameterWriter<'_> {
     pub(super) fn emission(
         &mut self,
-        briefing: &Briefing,
+        inputs: &StepInputs,
         dispatch: &PoolDispatch,
-        batches: &[Brood],
+        batches: &[emission::SpawnBatch],
         parent: Option<&Slot>,
     ) -> Emission {
-        let (source, batches) = (briefing.source, &batches[dispatch.batches.clone()]);
+        let (emitter, batches) = (inputs.emitter, &batches[dispatch.batches.clone()]);
         let records = Span {
             start: self.pass.reserve::<SpawnBatch>(batches.len()),
             count: batches.len() as u32,
         };
         let mut first = 0;
         for (nth, batch) in batches.iter().enumerate() {
-            let origin = source.origin_of(batch).map(|(it, strand)| {
+            let origin = emitter.spawner().origin_of(batch).map(|(it, strand)| {
                 let (pose, velocity, tint, size) = (it.pose.into(), it.velocity, it.tint, it.size);
                 self.pass.push(Origin {
                     pose,
                     velocity,
                     tint,
                     size,
-                    particle_seed: it.lineage,
+                    particle_seed: it.seed,
                     strand,
                 })
             });
-            let (start, spacing) = (batch.run.start as f32, batch.run.spacing as f32);
+            let (start, spacing) = (batch.times.start as f32, batch.times.spacing as f32);
             let record = SpawnBatch {
                 first,
                 start,
                 spacing,
                 origin,
-                particle_seed: batch.lineage.unwrap_or(0),
+                particle_seed: batch.seed.unwrap_or(0),
             };
             self.pass.set(records.start, nth, &record);
-            add_count(&mut first, count(batch.run.count));
+            add_count(&mut first, count(batch.times.count));
         }
 
         let keep_alive = dispatch.keep_alive;
         Emission {
             listed: dispatch.listed,
-            link: parent.and_then(|parent| self.link(briefing, parent)),
+            link: parent.and_then(|parent| self.link(inputs, parent)),
             batches: records,
             keep_alive: KeepAlive {
                 population: count(keep_alive.population),
@@ -72,17 +72,17 @@ impl ParameterWriter<'_> {
                 spacing: keep_alive.spacing as f32,
                 replaces_dying: keep_alive.replaces_dying,
             },
-            capacity: count(source.settings().capacity.into()),
+            capacity: count(emitter.settings().capacity.into()),
             first_key: 0,
-            strand: source.own_strand(),
+            strand: emitter.spawner().own_strand(),
         }
     }
 
     /// Writes how a sub-emitter, or the pool of its spawn events, emits from a parent pool.
     /// Returns the address of the record.
-    pub(super) fn link(&mut self, briefing: &Briefing, parent: &Slot) -> Option<u32> {
-        let (heritage, source) = (briefing.heritage?, briefing.source);
-        let (from, settings) = (heritage.rule.inheritance()?, source.settings());
+    pub(super) fn link(&mut self, inputs: &StepInputs, parent: &Slot) -> Option<u32> {
+        let (context, emitter) = (inputs.parent?, inputs.emitter);
+        let (from, settings) = (context.rule.inheritance()?, emitter.settings());
         let bursts = self.pass.list(settings.bursts.iter().map(|it| Burst {
             count: it.count as f32,
             time: it.time,
@@ -95,7 +95,7 @@ impl ParameterWriter<'_> {
         let viewers = self.pass.list::<Vec3>(viewers);
         Some(self.pass.push(ParentLink {
             parent_slot: parent.handle.index,
-            trigger: match heritage.rule {
+            trigger: match context.rule {
                 _ if parent.role == Role::SpawnEvents => Trigger::SpawnEvents,
                 Parent::OnBirth(_) => Trigger::OnBirth,
                 Parent::OnDeath(_) => Trigger::OnDeath,
@@ -107,24 +107,25 @@ impl ParameterWriter<'_> {
                 effect::Align::Velocity => Align::Velocity,
                 _ => Align::Effect,
             },
-            effect: heritage.effect.into(),
-            place: heritage.place.into(),
+            effect: context.effect.into(),
+            place: context.place.into(),
             takes_color: from.color,
             takes_size: from.size,
             chance: from.chance,
-            seed: source.seed(),
+            seed: emitter.spawner().seed(),
             delay: settings.delay,
             duration: settings.duration,
             rate: settings.rate,
             per_distance: settings.per_distance,
-            cells: source.emitting_cells() as f32,
+            cells: emitter.emission().cells as f32,
             bursts,
             viewers,
             least: thinning.least,
             near: thinning.near,
             far: thinning.far,
             // A spawn event must outlive its last shot, however its age is rounded.
-            event_lifetime: (source.playing_time() * 1.001 + briefing.tick.dt * 0.01) as f32,
+            event_lifetime: (emitter.emission().event_duration() * 1.001 + inputs.step.dt * 0.01)
+                as f32,
         }))
     }
 }

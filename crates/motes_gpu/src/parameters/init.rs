@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use motes_core::{
     effect::{self, BirthColor, shape::Fill},
-    step::{Edits, Source},
+    program::{Edits, RunningEmitter},
 };
 
 use super::writer::ParameterWriter;
@@ -13,15 +13,15 @@ use crate::{
 };
 
 impl ParameterWriter<'_> {
-    pub(super) fn init(&mut self, source: &Source, dispatch: &PoolDispatch) -> Init {
-        let settings = source.settings();
-        let mut shape = shape(source.shape());
+    pub(super) fn init(&mut self, emitter: &RunningEmitter, dispatch: &PoolDispatch) -> Init {
+        let settings = emitter.settings();
+        let mut shape = shape(emitter.shape());
         if matches!(shape.kind, ShapeKind::Cells | ShapeKind::Triangles) {
-            shape.table = self.tables.shape(dispatch.handle.serial, source);
+            shape.table = self.tables.shape(dispatch.handle.serial, emitter);
         }
         let (coloring, colors) = self.colors(&settings.color);
         Init {
-            seed: source.seed(),
+            seed: emitter.spawner().seed(),
             shape,
             speed: settings.speed.into(),
             velocity_x: settings.velocity.x.into(),

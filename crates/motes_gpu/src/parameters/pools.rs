@@ -2,10 +2,11 @@
 
 use bevy::prelude::*;
 use motes_core::{
-    effect::{Space, Value},
-    step,
+    particles::Attribute,
+    program::Op,
+    step::{EmitterVelocity, Space},
 };
-use motes_ecs::remote::{Briefing, RemotePools};
+use motes_ecs::{GpuPools, StepInputs};
 
 use super::{
     collision,
@@ -16,7 +17,7 @@ use crate::{
         plan::{MAX_SPAWN_EVENTS, PoolDispatch, StepPlan},
         slots::{PoolHandle, Slot, SlotAllocator},
     },
-    layout::{Columns, Emission, EmitterMotion, Integration, Pool, PoolFlags},
+    layout::{Columns, Emission, EmitterMotion, Integration, Pool, PoolFlags, PoolMode},
 };
 
 impl ParameterWriter<'_> {
@@ -25,7 +26,7 @@ impl ParameterWriter<'_> {
         &mut self,
         slots: &mut SlotAllocator,
         plan: &StepPlan,
-        pools: &mut RemotePools,
+        pools: &mut GpuPools,
     ) {
         for dispatch in &plan.pools {
             let Ok(pool) = pools.get(dispatch.entity) else { continue };
@@ -38,95 +39,113 @@ impl ParameterWriter<'_> {
         let address = self.pass.reserve::<Pool>(slots.end() as usize);
         debug_assert_eq!(address, 0, "the kernels look for the pools at the start");
         for index in (0..slots.end()).filter(|&index| slots.at(index).is_none()) {
-            let integration =
-                Integration { flags: (PoolFlags::RESET, Columns::Plain), ..default() };
+            let integration = Integration {
+                flags: PoolMode { flags: PoolFlags::RESET, columns: Columns::Plain },
+                ..default()
+            };
             self.pass.set(0, index as usize, &Pool { integration, ..default() });
         }
         for dispatch in &plan.pools {
             let Ok(pool) = pools.get_mut(dispatch.entity) else { continue };
-            let briefing = pool.briefing(self.around);
-            let first_key = pool.state.remote.as_ref().map_or(0, |remote| remote.next_key);
+            let inputs = pool.inputs(self.around);
+            let first_key = pool.state.gpu.as_ref().map_or(0, |gpu| gpu.next_key);
             if let Some(events) =
                 slots.get(dispatch.handle).and_then(|it| slots.spawn_events_of(it))
             {
-                let record = self.spawn_event_pool(&briefing, slots.parent_of(events));
+                let record = self.spawn_event_pool(&inputs, slots.parent_of(events));
                 self.finish(record, events.handle, slots);
             }
             if let Some(slot) = slots.get(dispatch.handle) {
                 let emission =
-                    self.emission(&briefing, dispatch, &plan.batches, slots.parent_of(slot));
-                let record = self.pool(&briefing, dispatch, Emission { first_key, ..emission });
+                    self.emission(&inputs, dispatch, &plan.batches, slots.parent_of(slot));
+                let record = self.pool(&inputs, dispatch, Emission { first_key, ..emission });
                 self.finish(record, dispatch.handle, slots);
             }
         }
     }
 
-    fn pool(&mut self, briefing: &Briefing, dispatch: &PoolDispatch, emission: Emission) -> Pool {
-        let Briefing { source, tick, steady, .. } = *briefing;
-        let (settings, dt) = (source.settings(), tick.dt as f32);
-        let (forces, collision) = (self.forces(briefing), self.collision(briefing));
-        let (rule, collides) = (settings.collision, collision.colliders.count > 0);
-        let wanders = source.wander(tick).is_some();
-        let reports_deaths = rule.report_deaths && briefing.is_heard;
+    fn pool(&mut self, inputs: &StepInputs, dispatch: &PoolDispatch, emission: Emission) -> Pool {
+        let StepInputs { emitter, step, attributes, .. } = *inputs;
+        let (behavior, uniform, dt) = (emitter.behavior(), inputs.forces.uniform, step.dt as f32);
+        let (forces, collision) = (self.forces(inputs), self.collision(inputs));
+        let (rule, collides) = (behavior.collision, collision.colliders.count > 0);
+        let reports_deaths = rule.report_deaths && inputs.may_report;
 
-        let feels_more = forces.list.count > 0 || wanders || settings.max_speed.is_finite();
-        let flags = [
-            (PoolFlags::FORCED, feels_more || briefing.owes_distance || rule.mutual),
-            (PoolFlags::SWEPT, (collides && !rule.mutual) || collision.kill_zones.count > 0),
-            (PoolFlags::SOLVED, rule.mutual),
-            (PoolFlags::WANDERS, wanders),
-            (PoolFlags::REPLACES, settings.keep_alive.count > 0),
-            (PoolFlags::REPORTS_DEATHS, reports_deaths),
-        ];
-        let rotates = settings.rotation != Value::ZERO || settings.spin != Value::ZERO;
-        let has_origins = briefing.heritage.is_some() || source.has_origins();
+        let mut flags = PoolFlags::empty();
+        for op in &behavior.program.update {
+            flags |= match op {
+                // The `advance` kernel does these for every pool.
+                Op::UniformForces | Op::Integrate | Op::Age | Op::Grow | Op::MarkDead => continue,
+                Op::Force(_) | Op::ForceFields if forces.update.count == 0 => continue,
+                Op::Force(_) | Op::ForceFields | Op::LimitSpeed => PoolFlags::FORCED,
+                Op::Collide if rule.mutual => PoolFlags::FORCED | PoolFlags::SOLVED,
+                Op::Collide if !collides => continue,
+                Op::Collide | Op::Kill => PoolFlags::SWEPT,
+            };
+        }
+        if inputs.requires_distance {
+            flags |= PoolFlags::FORCED;
+        }
+        flags.set(PoolFlags::WANDERS, attributes.contains(Attribute::Home));
+        flags.set(PoolFlags::REPLACES, emitter.settings().keep_alive.count > 0);
+        flags.set(PoolFlags::REPORTS_DEATHS, reports_deaths);
+
+        let stores = |attribute| attributes.contains(attribute);
+        let has_origins = inputs.parent.is_some() || emitter.spawner().has_origins();
         let columns = [
-            (Columns::WithDetail, rotates || has_origins || briefing.is_ribbon || reports_deaths),
-            (Columns::WithPath, collides || briefing.owes_distance),
-            (Columns::WithHome, wanders || briefing.needs_up || rule.mutual),
-            (Columns::WithHit, collides && (briefing.owes_hits || reports_deaths)),
+            (
+                Columns::WithDetail,
+                stores(Attribute::Rotation)
+                    || has_origins
+                    || stores(Attribute::Strand)
+                    || reports_deaths,
+            ),
+            (Columns::WithPath, collides || inputs.requires_distance),
+            (Columns::WithHome, stores(Attribute::Home) || stores(Attribute::Up) || rule.mutual),
+            (Columns::WithHit, collides && (inputs.requires_hits || reports_deaths)),
         ];
-        let flags = flags.into_iter().filter_map(|(flag, on)| on.then_some(flag)).collect();
         let columns = columns.into_iter().filter_map(|(columns, on)| on.then_some(columns)).max();
 
-        let (kept, gain) = steady.decay(tick.dt);
+        let (kept, gain) = uniform.decay(step.dt);
         let integration = Integration {
-            flags: (flags, columns.unwrap_or_default()),
+            flags: PoolMode { flags, columns: columns.unwrap_or_default() },
             dt,
-            acceleration: steady.acceleration,
-            drag: steady.drag,
+            acceleration: uniform.acceleration,
+            drag: uniform.drag,
             kept,
             gain: gain as f32,
-            growth: settings.growth.powf(dt),
-            min_size: if settings.growth == 1.0 { 0.0 } else { settings.min_size },
+            growth: behavior.growth.powf(dt),
+            min_size: if behavior.growth == 1.0 { 0.0 } else { behavior.min_size },
         };
-        let (measured, given) = match tick.travel {
-            step::Travel::Measured(factor) => (factor / dt.max(1e-12), Vec3::ZERO),
-            step::Travel::Given(velocity) => (0.0, velocity),
+        let (measured, given) = match step.emitter_velocity {
+            EmitterVelocity::Measured(factor) => (factor / dt.max(1e-12), Vec3::ZERO),
+            EmitterVelocity::Given(velocity) => (0.0, velocity),
         };
-        let is_local = tick.space == Space::Local;
+        let is_local = step.space == Space::Local;
         let motion = EmitterMotion {
-            start: tick.from.into(),
-            end: tick.to.into(),
+            start: step.from.into(),
+            end: step.to.into(),
             is_local,
             measured,
             given,
-            scale: tick.scale,
+            scale: step.scale,
         };
-        Pool { integration, motion, forces, collision, emission, init: self.init(source, dispatch) }
+        Pool {
+            integration,
+            motion,
+            forces,
+            collision,
+            emission,
+            init: self.init(emitter, dispatch),
+        }
     }
 
     /// The pool of a sub-emitter's spawn events, which stand still and only age.
-    fn spawn_event_pool(&mut self, briefing: &Briefing, parent: Option<&Slot>) -> Pool {
-        let link = parent.and_then(|parent| self.link(briefing, parent));
-        let flags = (PoolFlags::STILL, Columns::WithPath);
+    fn spawn_event_pool(&mut self, inputs: &StepInputs, parent: Option<&Slot>) -> Pool {
+        let link = parent.and_then(|parent| self.link(inputs, parent));
+        let flags = PoolMode { flags: PoolFlags::STILL, columns: Columns::WithPath };
         Pool {
-            integration: Integration {
-                flags,
-                dt: briefing.tick.dt as f32,
-                growth: 1.0,
-                ..default()
-            },
+            integration: Integration { flags, dt: inputs.step.dt as f32, growth: 1.0, ..default() },
             emission: Emission { link, capacity: MAX_SPAWN_EVENTS, ..default() },
             ..default()
         }
@@ -137,7 +156,7 @@ impl ParameterWriter<'_> {
         let parents = slots.max_parents(handle);
         let Some(slot) = slots.get_mut(handle) else { return };
         let is_active = pool.integration.dt > 0.0;
-        let (flags, columns) = &mut pool.integration.flags;
+        let PoolMode { flags, columns } = &mut pool.integration.flags;
         flags.set(PoolFlags::ACTIVE, is_active);
         flags.set(PoolFlags::RESET, is_active && slot.progress.steps == 1);
         slot.columns = slot.columns.max(*columns);

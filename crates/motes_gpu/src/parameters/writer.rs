@@ -1,6 +1,6 @@
 //! The state that is kept while a step's parameters are written.
 
-use motes_ecs::remote::Surroundings;
+use motes_ecs::Surroundings;
 
 use crate::{
     buffers::tables::Tables,
@@ -84,7 +84,7 @@ impl<'a> ParameterWriter<'a> {
     ) -> Self {
         let WriterScratch { colliders, forces } = scratch;
         colliders.clear();
-        colliders.resize(around.obstacles().len(), None);
+        colliders.resize(around.colliders().len(), None);
         work.reset();
         Self { pass, tables, around, work, colliders, forces }
     }

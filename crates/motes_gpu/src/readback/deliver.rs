@@ -1,8 +1,8 @@
 //! Passes on to the game what has been read back, and frees the slots of pools that have run empty.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use motes_core::{Particles, Rgba8, step};
-use motes_ecs::{Meter, ParticleDied, ParticleHit, remote::RemotePools};
+use motes_core::particles::{Particles, Rgba8};
+use motes_ecs::{GpuPools, Meter, ParticleDied, ParticleHit};
 
 use super::queue::{PoolEvent, Readbacks};
 use crate::{
@@ -23,7 +23,7 @@ pub fn deliver(
     mut slots: ResMut<SlotAllocator>,
     mut memory: ResMut<Memory>,
     mut recorder: ResMut<Recorder>,
-    mut pools: RemotePools,
+    mut pools: GpuPools,
     mut writers: EventWriters,
     mut meter: ResMut<Meter>,
 ) {
@@ -57,7 +57,7 @@ fn sort_events(events: &mut [PoolEvent]) {
 fn send_events(
     events: &mut Vec<PoolEvent>,
     slots: &SlotAllocator,
-    pools: &mut RemotePools,
+    pools: &mut GpuPools,
     writers: &mut EventWriters,
 ) {
     sort_events(events);
@@ -80,7 +80,7 @@ fn send_events(
 }
 
 /// Copies each pool's counters to its emitter. Returns how many more births have been dropped.
-fn update_counts(slots: &mut SlotAllocator, pools: &mut RemotePools) -> u64 {
+fn update_counts(slots: &mut SlotAllocator, pools: &mut GpuPools) -> u64 {
     let mut all_dropped = 0;
     for slot in slots.iter_mut().filter(|slot| slot.role == Role::Particles) {
         let (Some(snapshot), Ok(mut pool)) = (slot.snapshot, pools.get_mut(slot.entity)) else {
@@ -90,13 +90,13 @@ fn update_counts(slots: &mut SlotAllocator, pools: &mut RemotePools) -> u64 {
         let before = std::mem::replace(&mut slot.delivered, counters);
         let born = counters.born.wrapping_sub(before.born);
         let dropped = counters.dropped.wrapping_sub(before.dropped);
-        step::mirror(&mut pool.particles, born.into(), dropped.into(), counters.live as usize);
+        pool.particles.add_gpu_counts(born.into(), dropped.into(), counters.live as usize);
         all_dropped += u64::from(dropped);
-        if let Some(remote) = &mut pool.state.remote {
-            remote.bounds = counters.bounds();
-            remote.next_key = counters.next_key;
-            if counters.live == 0 && !remote.lamps.is_empty() {
-                remote.lamps = default();
+        if let Some(gpu) = &mut pool.state.gpu {
+            gpu.bounds = counters.bounds();
+            gpu.next_key = counters.next_key;
+            if counters.live == 0 && !gpu.light_particles.is_empty() {
+                gpu.light_particles = default();
             }
         }
     }
@@ -105,7 +105,7 @@ fn update_counts(slots: &mut SlotAllocator, pools: &mut RemotePools) -> u64 {
 
 /// A sub-emitter is idle only once its parent has gone. Parents are freed first, so that one readback
 /// can free a whole effect.
-fn free_idle_slots(slots: &mut SlotAllocator, pools: &mut RemotePools) {
+fn free_idle_slots(slots: &mut SlotAllocator, pools: &mut GpuPools) {
     let empty = slots.iter().filter(|slot| !slot.is_emitting && slot.known_count() == 0);
     let mut empty: Vec<_> = empty.map(|slot| (slot.round, slot.handle)).collect();
     empty.sort_by_key(|&(round, _)| round);
@@ -113,29 +113,29 @@ fn free_idle_slots(slots: &mut SlotAllocator, pools: &mut RemotePools) {
         let Some(slot) = slots.get(handle).filter(|slot| slots.is_idle(slot)) else { continue };
         if slot.role == Role::Particles
             && let Ok(mut pool) = pools.get_mut(slot.entity)
-            && let Some(remote) = &mut pool.state.remote
+            && let Some(gpu) = &mut pool.state.gpu
         {
-            remote.slot = None;
+            gpu.slot = None;
         }
         slots.free(handle.index);
     }
 }
 
 /// Gives each emitter copies of its particles that carry lights.
-fn update_lights(mut lights: Vec<PoolEvent>, slots: &SlotAllocator, pools: &mut RemotePools) {
+fn update_lights(mut lights: Vec<PoolEvent>, slots: &SlotAllocator, pools: &mut GpuPools) {
     sort_events(&mut lights);
     for own in lights.chunk_by(|a, b| a.pool == b.pool) {
         if let Some(slot) = slots.get(own[0].pool)
             && let Ok(mut pool) = pools.get_mut(slot.entity)
-            && let Some(remote) = &mut pool.state.remote
+            && let Some(gpu) = &mut pool.state.gpu
         {
-            remote.lamps = particles_of(own);
+            gpu.light_particles = particles_of(own);
         }
     }
 }
 
 fn particles_of(lights: &[PoolEvent]) -> Particles {
-    let mut copy = step::blank_copy(lights.iter().map(|light| light.event.key), default());
+    let mut copy = Particles::with_keys(lights.iter().map(|light| light.event.key), default());
     let mut columns = copy.columns_mut();
     for (index, PoolEvent { event, .. }) in lights.iter().enumerate() {
         columns.set_position(index, event.vector(0));

@@ -1,7 +1,7 @@
 //! Copies a pool's particles back from the GPU.
 
 use bevy::prelude::*;
-use motes_core::{Particles, Rgba8, Tally, step};
+use motes_core::particles::{Particles, Rgba8, Tally};
 use motes_ecs::EmitterState;
 
 use super::{deliver::deliver, queue::synchronize};
@@ -52,7 +52,7 @@ fn read_columns(world: &mut World, slot: u32) -> Option<Vec<Vec<Row>>> {
 fn unpack(rows: &[Vec<Row>], tally: Tally) -> Particles {
     let is_live = |&row: &usize| rows[2][row][3] & ParticleFlags::DEAD.bits() == 0;
     let live: Vec<usize> = (0..rows[2].len()).filter(is_live).collect();
-    let mut pool = step::blank_copy(live.iter().map(|&row| rows[2][row][2]), tally);
+    let mut pool = Particles::with_keys(live.iter().map(|&row| rows[2][row][2]), tally);
     let mut columns = pool.columns_mut();
     for (index, &row) in live.iter().enumerate() {
         let numbers = |column: usize| Vec4::from(rows[column][row].map(f32::from_bits));

@@ -2,13 +2,13 @@
 
 #define_import_path motes_gpu::math
 
-#import motes_gpu::records::{Map, Pose}
+#import motes_gpu::records::Pose
 
 const TAU: f32 = 6.2831853;
 const X: vec3f = vec3(1.0, 0.0, 0.0);
 const Y: vec3f = vec3(0.0, 1.0, 0.0);
 const Z: vec3f = vec3(0.0, 0.0, 1.0);
-const IDENTITY: Pose = Pose(vec3(0.0), vec4(0.0, 0.0, 0.0, 1.0), vec3(1.0));
+const IDENTITY: Pose = Pose(vec3(0.0), vec4(0.0, 0.0, 0.0, 1.0), vec3(1.0), vec3(0.0));
 
 fn greatest(v: vec3f) -> f32 { return max(v.x, max(v.y, v.z)); }
 
@@ -55,12 +55,19 @@ fn turn_up_to(up: vec3f) -> vec4f {
 
 // These map from a pose's frame to the world.
 fn size_scale(pose: Pose) -> f32 { return greatest(abs(pose.scale)); }
-fn vector_out(pose: Pose, v: vec3f) -> vec3f { return rotate(pose.rotation, pose.scale * v); }
+fn vector_out(pose: Pose, v: vec3f) -> vec3f {
+    let lean = vec3(pose.shear.x * v.y + pose.shear.y * v.z, pose.shear.z * v.z, 0.0);
+    return rotate(pose.rotation, pose.scale * v + lean);
+}
 fn point_out(pose: Pose, p: vec3f) -> vec3f { return vector_out(pose, p) + pose.translation; }
 
 // This maps from the world to a pose's frame. An axis that is scaled to nothing maps to zero.
 fn vector_into(pose: Pose, v: vec3f) -> vec3f {
-    return select(vec3(0.0), unrotate(pose.rotation, v) / pose.scale, abs(pose.scale) > vec3(1e-9));
+    let u = unrotate(pose.rotation, v);
+    let unscale = select(vec3(0.0), 1.0 / pose.scale, abs(pose.scale) > vec3(1e-9));
+    let z = u.z * unscale.z;
+    let y = (u.y - pose.shear.z * z) * unscale.y;
+    return vec3((u.x - pose.shear.x * y - pose.shear.y * z) * unscale.x, y, z);
 }
 
 fn point_into(pose: Pose, p: vec3f) -> vec3f { return vector_into(pose, p - pose.translation); }
@@ -69,10 +76,14 @@ fn point_into(pose: Pose, p: vec3f) -> vec3f { return vector_into(pose, p - pose
 fn between(a: Pose, b: Pose, t: f32) -> Pose {
     let near = b.rotation * select(-1.0, 1.0, dot(a.rotation, b.rotation) >= 0.0);
     let rotation = select(normalize(mix(a.rotation, near, t)), a.rotation, all(a.rotation == b.rotation));
-    return Pose(a.translation + (b.translation - a.translation) * t, rotation, a.scale + (b.scale - a.scale) * t);
+    let translation = a.translation + (b.translation - a.translation) * t;
+    // A flip to the mirror image has no way between, so it happens at once.
+    if any(a.scale * b.scale < vec3(0.0)) {
+        let is_late = t >= 0.5;
+        return Pose(translation, select(a.rotation, b.rotation, is_late), select(a.scale, b.scale, is_late), select(a.shear, b.shear, is_late));
+    }
+    return Pose(translation, rotation, a.scale + (b.scale - a.scale) * t, a.shear + (b.shear - a.shear) * t);
 }
-
-fn mapped(map: Map, p: vec3f) -> vec3f { return map.x * p.x + map.y * p.y + map.z * p.z + map.translation; }
 
 fn power(base: f32, exponent: f32) -> f32 { return select(0.0, pow(base, exponent), base > 0.0); }
 

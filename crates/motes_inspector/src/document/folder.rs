@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use motes_core::Attachment;
+use motes_core::file::Attachment;
 
 /// The most entries that a search for files looks at, so that a huge folder does not stall a frame.
 const MAX_SEARCHED: usize = 5000;

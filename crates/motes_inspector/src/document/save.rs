@@ -9,9 +9,11 @@ use std::{
 };
 
 use motes_core::{
-    Attachment, EffectError, Picture, Wgsl,
     effect::Effect,
-    setting::{self, FieldPath},
+    file::Attachment,
+    format::{self, EffectError, FieldPath},
+    picture::Picture,
+    shader::Wgsl,
 };
 
 use super::{
@@ -159,8 +161,8 @@ fn named_files(effect: &Effect) -> Vec<(FieldPath, String)> {
     let mut note = |field: &FieldPath, path: Option<&str>| {
         named.extend(path.map(|it| (field.clone(), it.to_owned())))
     };
-    setting::for_each(&mut effect, |field, picture: &mut Picture| note(field, picture.path()));
-    setting::for_each(&mut effect, |field, shader: &mut Wgsl| note(field, shader.path()));
+    format::for_each(&mut effect, |field, picture: &mut Picture| note(field, picture.path()));
+    format::for_each(&mut effect, |field, shader: &mut Wgsl| note(field, shader.path()));
     named
 }
 
@@ -169,14 +171,14 @@ fn export(name: &str, effect: &Effect) -> Result<(Draft, Files), EffectError> {
     let mut effect = effect.clone();
     let mut files = Files::new();
     let stem = short_name(Path::new(name));
-    setting::for_each(&mut effect, |_, picture: &mut Picture| {
+    format::for_each(&mut effect, |_, picture: &mut Picture| {
         let path = picture.path().map_or(format!("pictures/{stem}{}.png", files.len()), From::from);
         if let Ok(png) = picture.to_png() {
             files.insert(path.clone(), Attachment::new(png));
         }
         *picture = picture.clone().named(&path);
     });
-    setting::for_each(&mut effect, |_, shader: &mut Wgsl| {
+    format::for_each(&mut effect, |_, shader: &mut Wgsl| {
         if let Some(source) = shader.source() {
             let path =
                 shader.path().map_or(format!("shaders/{stem}{}.wgsl", files.len()), From::from);

@@ -3,7 +3,11 @@
 use std::{collections::HashMap, mem, path::Path, sync::Arc};
 
 use bevy::{asset::io::AssetSourceId, prelude::*};
-use motes_core::{Attachment, EffectError, EffectFile, effect::Effect};
+use motes_core::{
+    effect::Effect,
+    file::{Attachment, EffectFile},
+    format::EffectError,
+};
 use motes_ecs::EffectAsset;
 
 use super::{

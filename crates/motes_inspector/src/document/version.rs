@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use motes_core::{EffectError, EffectFile, effect::Effect};
+use motes_core::{effect::Effect, file::EffectFile, format::EffectError};
 
 use crate::draft::{Draft, Edit};
 

@@ -1,10 +1,8 @@
 //! A change to an effect, which can be made to its file or to its values.
 
 use motes_core::{
-    EffectError,
     effect::Effect,
-    read_setting,
-    setting::{FieldPath, Form, List, Setting, Step},
+    format::{EffectError, FieldPath, Form, List, Setting, Step, read_setting},
 };
 
 /// A change to an effect. Its texts are written as in a file.

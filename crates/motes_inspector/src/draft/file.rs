@@ -3,9 +3,11 @@
 use std::{ops::Range, sync::Arc};
 
 use motes_core::{
-    Attachment, Brackets, EffectError, EffectFile, ParsedFile, Span,
     effect::{Effect, Parameter},
-    setting::{self, FieldPath, Override, Quantity, Setting, Step, Writer},
+    file::{Attachment, EffectFile, ParsedFile},
+    format::{
+        self, Brackets, EffectError, FieldPath, Override, Quantity, Setting, Span, Step, Writer,
+    },
 };
 
 use super::{
@@ -29,7 +31,7 @@ impl Draft {
 
     /// Writes `effect` as a new file.
     pub fn of(name: &str, effect: &Effect) -> Result<Self, EffectError> {
-        let text = setting::write(&mut effect.clone(), Quantity::NUMBER) + "\n";
+        let text = format::write(&mut effect.clone(), Quantity::NUMBER) + "\n";
         Self::read(name, text.as_bytes())
     }
 

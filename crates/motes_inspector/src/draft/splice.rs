@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use motes_core::skip_trivia;
+use motes_core::format::skip_trivia;
 
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
 const BLANKS: [char; 2] = [' ', '\t'];

@@ -9,7 +9,7 @@ use bevy::{
     prelude::*,
 };
 use bevy_egui::egui;
-use motes_ecs::track::Track;
+use motes_ecs::PoseHistory;
 
 use self::painter::GizmoPainter;
 use crate::{
@@ -57,7 +57,7 @@ pub(crate) fn show(
     for entity in
         shown.into_iter().take(MAX_DRAWN).filter_map(|entity| world.get_entity(entity).ok())
     {
-        let Some(track) = entity.get::<Track>() else { continue };
+        let Some(track) = entity.get::<PoseHistory>() else { continue };
         painter.opacity = if selected.contains(&entity.id()) { 1.0 } else { 0.45 };
         outlines::draw(&mut painter, entity, track.now);
         pins::draw(&mut painter, entity, selected.contains(&entity.id()));

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::Color32;
-use motes_core::{Pose, effect::*};
+use motes_core::{effect::*, pose::Pose};
 use motes_ecs::EmitterState;
 use motes_render::ParticleBounds;
 
@@ -24,7 +24,7 @@ pub(super) fn draw(painter: &mut GizmoPainter, entity: EntityRef, pose: Pose) {
     if let Some(emitter) = entity
         .get::<EmitterState>()
         .filter(|_| entity.contains::<Emitter>())
-        .map(EmitterState::settings)
+        .map(|state| state.settings())
     {
         painter.color = SHAPE;
         shape(painter, &emitter.shape);

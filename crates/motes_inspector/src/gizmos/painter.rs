@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, Pos2, Stroke};
-use motes_core::{Pose, effect::TriangleMesh};
+use motes_core::{effect::TriangleMesh, pose::Pose};
 
 /// The most triangles that are drawn for a mesh. A larger one shows an even sample of them.
 const MAX_TRIANGLES: usize = 1500;

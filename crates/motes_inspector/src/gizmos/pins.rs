@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{Color32, Stroke};
 use motes_core::{
-    Pose,
     effect::{Cloth, Pin, Selection},
-    setting::{self, Quantity, Step},
+    format::{self, Quantity, Step},
+    pose::Pose,
 };
 use motes_ecs::ClothState;
 
@@ -25,7 +25,7 @@ fn pinned_vertices(cloth: &Cloth) -> Vec<Vec<usize>> {
 }
 
 fn particle_of(state: &ClothState, vertex: usize) -> Option<usize> {
-    Some(state.sheet.vertices().get(vertex)?.as_ref()?.particle as usize)
+    Some(state.instance.vertices().get(vertex)?.as_ref()?.particle as usize)
 }
 
 pub(super) fn draw(painter: &mut GizmoPainter, entity: EntityRef, with_particles: bool) {
@@ -37,7 +37,7 @@ pub(super) fn draw(painter: &mut GizmoPainter, entity: EntityRef, with_particles
             painter.screen.circle_filled(at, 1.3, Color32::from_white_alpha(150));
         }
     }
-    let pinned = pinned_vertices(state.sheet.settings()).into_iter().flatten();
+    let pinned = pinned_vertices(state.instance.settings()).into_iter().flatten();
     for at in
         pinned.filter_map(|vertex| painter.project(*state.drawn.get(particle_of(state, vertex)?)?))
     {
@@ -80,7 +80,7 @@ pub(super) fn edit_with_pointer<'a>(
 
 /// The edits that free a particle from every pin that holds it, or else give it a new pin.
 fn toggle(state: &ClothState, particle: usize, part: PartId) -> Vec<Edit> {
-    let cloth = state.sheet.settings();
+    let cloth = state.instance.settings();
     let pins = part.path().join(Step::Field("pins"));
     let is_picked = |vertex: &usize| particle_of(state, *vertex) == Some(particle);
 
@@ -100,15 +100,11 @@ fn toggle(state: &ClothState, particle: usize, part: PartId) -> Vec<Edit> {
     }
 
     if edits.is_empty()
-        && let Some(vertex) = (0..state.sheet.vertices().len()).find(is_picked)
+        && let Some(vertex) = (0..state.instance.vertices().len()).find(is_picked)
     {
         let mut pin =
             Pin { on: Selection::Indices(vec![vertex as u32]), in_place: true, ..default() };
-        edits.push(Edit::Insert(
-            pins,
-            cloth.pins.len(),
-            setting::write(&mut pin, Quantity::NUMBER),
-        ));
+        edits.push(Edit::Insert(pins, cloth.pins.len(), format::write(&mut pin, Quantity::NUMBER)));
     }
     edits
 }

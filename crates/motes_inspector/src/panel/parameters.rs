@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui};
 use motes_core::{
     effect::Parameter,
-    setting::{FieldPath, Quantity, Setting, Step},
+    format::{FieldPath, Quantity, Setting, Step},
 };
 use motes_ecs::EffectParameters;
 

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, RichText, Ui};
-use motes_core::{Particles, effect::Effect};
+use motes_core::{effect::Effect, particles::Particles};
 use motes_ecs::{EffectAsset, EffectPart, ParticleEffect};
 
 use super::actions::Action;

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 use motes_core::{
-    Picture, Wgsl,
     effect::{Effect, Print, SpriteShape},
-    setting::{self, FieldPath, Setting, Step},
+    format::{self, FieldPath, Setting, Step},
+    picture::Picture,
+    shader::Wgsl,
 };
 
 use crate::{document::Document, draft::Edit, parts::PartId, state::Inspector};
@@ -58,7 +59,7 @@ fn use_file(path: &Path, part: Option<PartId>, document: &mut Document) -> Resul
 /// The path of the first `T` at or below `within`.
 fn first<T: Setting>(effect: &Effect, within: &FieldPath) -> Option<FieldPath> {
     let mut found = Vec::new();
-    setting::for_each(&mut effect.clone(), |path, _: &mut T| found.push(path.clone()));
+    format::for_each(&mut effect.clone(), |path, _: &mut T| found.push(path.clone()));
     // A picture to emit from comes before a sprite's.
     let is_look = |path: &FieldPath| path.steps().contains(&Step::Field("look"));
     found.into_iter().filter(|path| path.steps().starts_with(within.steps())).min_by_key(is_look)

@@ -1,7 +1,7 @@
 //! Records each frame's figures for the plots.
 
 use bevy::prelude::*;
-use motes_core::Particles;
+use motes_core::particles::Particles;
 use motes_ecs::Meter;
 
 use crate::state::{FrameStats, Inspector};

@@ -2,7 +2,7 @@
 
 use bevy::prelude::{Color, ColorToComponents, ColorToPacked, LinearRgba, Srgba};
 use bevy_egui::egui::{self, Color32, Ui, color_picker, ecolor::Hsva};
-use motes_core::setting::Quantity;
+use motes_core::format::Quantity;
 
 use super::{
     controls::{named, text_line},

@@ -3,9 +3,10 @@
 use bevy::prelude::{Color, Vec2, Vec3};
 use bevy_egui::egui::{self, Ui};
 use motes_core::{
-    Picture, Wgsl,
     effect::{MotesLayers, OverLife, Value},
-    setting::{self, FieldPath, Form, Quantity, Setting, Step, reference::prose},
+    format::{self, FieldPath, Form, Quantity, Setting, Step, reference::prose},
+    picture::Picture,
+    shader::Wgsl,
 };
 
 use super::{
@@ -100,7 +101,7 @@ impl Editor<'_> {
             starts_open && !is_big,
             |_, ui, group, open| {
                 if !*open && !is_big {
-                    summary(ui, &setting::write(group, field.quantity));
+                    summary(ui, &format::write(group, field.quantity));
                 }
             },
             |editor, ui, group| editor.fields(ui, &field.path, field.quantity, group, &|_| true),
@@ -210,7 +211,7 @@ impl Editor<'_> {
                 self.edits.push(Edit::Insert(
                     field.path.clone(),
                     count,
-                    setting::write(item, field.quantity),
+                    format::write(item, field.quantity),
                 ));
             };
             let button = match options {

@@ -4,7 +4,7 @@ use bevy::prelude::{Color, ColorToPacked, Srgba};
 use bevy_egui::egui::{self, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 use motes_core::{
     effect::OverLife,
-    setting::{self, Quantity, Setting, Step},
+    format::{self, Quantity, Setting, Step},
 };
 
 use super::{
@@ -253,7 +253,7 @@ impl Editor<'_> {
             .map(from_screen)
         {
             *chosen = keys.0.partition_point(|key| key.0 <= at);
-            let value = setting::write(&mut T::new_at(keys, at, height), field.quantity);
+            let value = format::write(&mut T::new_at(keys, at, height), field.quantity);
             self.edits.push(Edit::Insert(field.path.clone(), *chosen, format!("({at}, {value})")));
         }
     }

@@ -1,7 +1,7 @@
 //! The state that the widgets share, and the description of one setting's row.
 
 use bevy_egui::egui::Ui;
-use motes_core::setting::{self, FieldPath, Quantity, Setting, Step};
+use motes_core::format::{self, FieldPath, Quantity, Setting, Step};
 
 use crate::{document::Document, draft::Edit};
 
@@ -50,7 +50,7 @@ impl<'a> Editor<'a> {
 
     /// Reports that a setting now has this value.
     pub(super) fn set(&mut self, field: &Field, setting: &mut dyn Setting) {
-        self.edits.push(Edit::Set(field.path.clone(), setting::write(setting, field.quantity)));
+        self.edits.push(Edit::Set(field.path.clone(), format::write(setting, field.quantity)));
     }
 
     /// Draws a setting's widget under an id of its own, and below it any error about the setting.

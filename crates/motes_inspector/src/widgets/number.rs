@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use bevy_egui::egui::{self, Ui};
 use motes_core::{
     effect::{MotesLayers, Value},
-    setting::{Quantity, Setting, Step},
+    format::{Quantity, Setting, Step},
 };
 
 use super::{

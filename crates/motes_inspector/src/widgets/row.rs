@@ -1,7 +1,7 @@
 //! A setting's row: its name, its controls, and a button to reset or rearrange it.
 
 use bevy_egui::egui::{self, Align, Layout, RichText, Ui, vec2};
-use motes_core::setting::{self, FieldPath, Quantity, Setting, Step};
+use motes_core::format::{self, FieldPath, Quantity, Setting, Step};
 
 use super::{
     controls::{ROW_HEIGHT, label, named},
@@ -62,7 +62,7 @@ impl Editor<'_> {
     }
 
     fn reset_button(&mut self, ui: &mut Ui, field: &Field, default: &dyn Setting) {
-        let text = |quantity: Quantity| setting::write(&mut *default.boxed(), quantity);
+        let text = |quantity: Quantity| format::write(&mut *default.boxed(), quantity);
         let button = ui.add(egui::Button::new("⟲").frame(false));
         let button = named(button, format_args!("reset {}", field.path));
         let button = button.on_hover_ui(|ui| {

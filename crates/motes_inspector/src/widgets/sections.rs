@@ -1,7 +1,7 @@
 //! The settings of a part or of a whole effect, under headings.
 
 use bevy_egui::egui::{self, Ui};
-use motes_core::setting::{FieldPath, Quantity, Setting};
+use motes_core::format::{FieldPath, Quantity, Setting};
 
 use super::{controls::heading, editor::Editor};
 use crate::parts::{PartId, PartKind};

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use bevy_egui::egui::{self, Response, Ui};
-use motes_core::setting::Quantity;
+use motes_core::format::Quantity;
 
 use super::controls::named;
 

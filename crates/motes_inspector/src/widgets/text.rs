@@ -2,8 +2,9 @@
 
 use bevy_egui::egui::{self, Ui};
 use motes_core::{
-    Picture, Wgsl,
-    setting::{Setting, Step},
+    format::{Setting, Step},
+    picture::Picture,
+    shader::Wgsl,
 };
 
 use super::{

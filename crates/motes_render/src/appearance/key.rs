@@ -39,10 +39,6 @@ impl ProgramKey {
     pub fn is_pulled(&self) -> bool {
         self.is_resident && self.variant.layout.can_pull
     }
-
-    pub fn is_ribbon(&self) -> bool {
-        self.variant.layout.lookahead > 0
-    } // TEMPORARY
 }
 
 /// One value of one look's pipeline key. Each exists once, so two are compared by their addresses.

@@ -9,7 +9,7 @@ use bevy::{
 };
 use motes_core::{
     effect::{Blend, DrawOrder},
-    setting::Setting,
+    format::Setting,
 };
 
 use crate::{instance::InstanceLayout, library::LookAssets, pass::Pass, table::Style};

@@ -8,7 +8,7 @@ use bevy::{
 };
 use motes_core::{
     effect::{Backend, Emitter, Space},
-    setting,
+    format,
 };
 use motes_ecs::{BackendStatus, EffectPart, LastError, MotesFrame, PoolStep};
 
@@ -124,7 +124,7 @@ fn resolve<L: Look>(
         appearance.inputs = inputs;
 
         let mut settings = L::Settings::clone(&settings);
-        let error = setting::validate(&mut settings).err();
+        let error = format::validate(&mut settings).err();
         if error.is_none() {
             let (look, description) = L::resolve(&settings, given.as_deref(), &mut assets);
             let variant = variants.intern(look);
@@ -156,7 +156,7 @@ pub(crate) fn follow_pools(
 ) {
     for (entity, mut appearance, emitter, step, part) in &mut emitters {
         let Some(look) = &mut appearance.look else { continue };
-        let status = effects.get(EffectPart::player(part, entity));
+        let status = effects.get(EffectPart::root(part, entity));
         let is_local = emitter.space == Space::Local || step.space() == Space::Local;
         look.key.program.is_local = is_local && !look.is_generated();
         look.key.program.is_resident = status.is_ok_and(|status| status.running() == Backend::Gpu);

@@ -16,8 +16,8 @@ use self::{pack::Packer, scene::Scene};
 use crate::{
     appearance::key::LookKey,
     frame::{Frame, batch::Batch},
-    gpu::resident::{self, Resident},
     instance::{Direction, Instance, InstanceSource},
+    resident::{self, Resident},
     table,
 };
 

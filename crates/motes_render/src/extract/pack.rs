@@ -1,7 +1,7 @@
 //! Sorts particles and writes their instances, on all threads.
 
 use bevy::prelude::*;
-use motes_core::SimdLevel;
+use motes_core::simd::SimdLevel;
 use motes_ecs::{
     MotesSettings,
     jobs::{self, CHUNK},
@@ -86,7 +86,9 @@ impl Packer {
         });
         jobs::run(settings, total * SORT_COST, sorts, |(pool, back, order)| {
             let columns = pool.particles.columns();
-            motes_core::sort_by_depth(order, |index| pool.position(&columns, index).dot(back));
+            motes_core::particles::sort_by_depth(order, |index| {
+                pool.position(&columns, index).dot(back)
+            });
         });
     }
 }

@@ -9,7 +9,7 @@ use bevy::{
     math::bounding::Aabb3d,
     prelude::*,
 };
-use motes_core::{Pose, effect::DrawOrder};
+use motes_core::{effect::DrawOrder, pose::Pose};
 use motes_ecs::{EffectModifiers, EffectPart, MotesSettings, PartIndex};
 
 use super::pack::Source;
@@ -109,7 +109,7 @@ impl Scene<'_, '_> {
         let structure = parent.and_then(|parent| self.emitters.get(parent.parent()).ok());
         let (owner, part) =
             structure.map_or((emitter.entity, emitter.part), |it| (it.entity, it.part));
-        let effect = EffectPart::player(part, owner);
+        let effect = EffectPart::root(part, owner);
         let inherited = || self.culling.iter_many([emitter.entity, owner, effect]);
         // The GPU's bounds are some frames old, so its particles are never culled by them.
         let is_culled = !is_on_gpu && !inherited().any(|(_, no_culling)| no_culling);

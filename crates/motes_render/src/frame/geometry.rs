@@ -9,7 +9,6 @@ use bevy::render::{
     render_resource::{Buffer, IndexFormat},
 };
 
-pub(crate) use self::Geometry as Outline; // TEMPORARY
 use crate::appearance::key::LookKey;
 
 /// A quad, or a mesh in Bevy's shared buffers.

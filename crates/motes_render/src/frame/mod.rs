@@ -6,7 +6,6 @@ pub(crate) mod geometry;
 
 use bevy::prelude::*;
 
-pub use self::batch::Arrangement; // TEMPORARY
 use self::batch::Batch;
 use crate::{appearance::key::LookKey, instance::Instance, table::Texels};
 

@@ -6,8 +6,8 @@ use bevy::{
     asset::AssetPath, ecs::system::SystemParam, platform::collections::HashMap, prelude::*,
 };
 use motes_core::{
-    Picture,
     effect::{SolidShape, SpriteShape},
+    picture::Picture,
 };
 
 /// Frames that an unused image is kept, so that an effect which comes and goes finds it ready.

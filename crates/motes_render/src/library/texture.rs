@@ -8,7 +8,7 @@ use bevy::{
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
 use image::{Rgba, RgbaImage, imageops};
-use motes_core::Picture;
+use motes_core::picture::Picture;
 
 /// The largest texture that WebGL2 promises.
 const MAX_SIDE: u32 = 2048;

@@ -1,7 +1,7 @@
 //! A game's own `shade` function, as a fragment shader.
 
 use bevy::{asset::uuid::Uuid, prelude::*};
-use motes_core::Wgsl;
+use motes_core::shader::Wgsl;
 
 /// A custom shader whose asset exists. It is known by the fingerprint of its text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

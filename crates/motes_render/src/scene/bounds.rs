@@ -1,7 +1,7 @@
 //! The box that an emitter's particles are drawn in.
 
 use bevy::{ecs::query::QueryData, math::bounding::Aabb3d, prelude::*};
-use motes_core::step::{Bounds, known_bounds};
+use motes_core::particles::Bounds;
 use motes_ecs::{
     MotesSettings,
     jobs::{self, CHUNK, SharedBounds},
@@ -52,7 +52,7 @@ pub(crate) fn measure(mut entities: Query<Bounded>, settings: Res<MotesSettings>
 /// The bounds that the last step left in a pool. They do not hold streaks, and a pool that was
 /// written to after it moved has none.
 fn from_last_step(pool: &PoolItem, look: &Resolved) -> Option<Bounds> {
-    known_bounds(pool.particles).filter(|_| look.streak == 0.0)
+    pool.particles.known_bounds().filter(|_| look.streak == 0.0)
 }
 
 /// Measures the pools whose bounds the last step did not leave, on all threads.
@@ -72,7 +72,7 @@ fn measure_unknown(entities: &Query<Bounded>, settings: &MotesSettings) {
     });
     jobs::run(settings, work, jobs, |((measured, particles, step, streak), start)| {
         let range = start..particles.len().min(start + JOB_SIZE);
-        measured.add(Bounds::of(particles, range, step.rewind(), streak, settings.simd));
+        measured.add(Bounds::of(&particles.columns(), range, step.rewind(), streak, settings.simd));
     });
 }
 
@@ -86,7 +86,7 @@ fn world_bounds(entity: &mut BoundedItem) -> Option<Aabb3d> {
     if let Some(cloth) = pool.cloth {
         return bounds_around(
             cloth.drawn.iter().copied(),
-            cloth.sheet.settings().size * look.reach,
+            cloth.instance.settings().size * look.reach,
         );
     }
     let own = from_last_step(&pool, look).unwrap_or_else(|| entity.bounds.measured.take());

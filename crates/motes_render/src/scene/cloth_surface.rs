@@ -12,7 +12,7 @@ use bevy::{
     prelude::*,
 };
 use motes_core::effect::{ClothSurface, Print, SpriteShape};
-use motes_ecs::{ClothState, EffectPart, track::Track};
+use motes_ecs::{ClothState, EffectPart, PoseHistory};
 
 use crate::library::LookAssets;
 
@@ -118,7 +118,7 @@ pub(crate) fn update_materials(
     mut commands: Commands,
 ) {
     for (entity, look, cloth, mut surface, is_flat, current) in &mut cloths {
-        let color = cloth.sheet.settings().color;
+        let color = cloth.instance.settings().color;
         let current =
             current.and_then(|(a, b)| a.map(|a| a.id().untyped()).or(b.map(|b| b.id().untyped())));
         let is_stale = |made: &MadeMaterial| {
@@ -156,7 +156,7 @@ pub(crate) fn update_materials(
 
 /// Writes each cloth's positions and normals into its mesh.
 pub(crate) fn update_meshes(
-    mut cloths: Query<(&ClothState, &Track, &mut Surface, &mut Aabb, Has<Mesh2d>)>,
+    mut cloths: Query<(&ClothState, &PoseHistory, &mut Surface, &mut Aabb, Has<Mesh2d>)>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut changes: MessageWriter<AssetEvent<Mesh>>,
 ) {
@@ -164,8 +164,8 @@ pub(crate) fn update_meshes(
         if cloth.drawn.is_empty() {
             continue;
         }
-        let (sheet, id) = (&cloth.sheet, surface.mesh.id());
-        if surface.revision.replace(sheet.revision()) != Some(sheet.revision()) {
+        let (instance, id) = (&cloth.instance, surface.mesh.id());
+        if surface.revision.replace(instance.revision()) != Some(instance.revision()) {
             _ = meshes.insert(id, new_mesh(cloth, is_flat));
         }
         let Some(mesh) = meshes.get_mut_untracked(id) else { continue };
@@ -173,19 +173,19 @@ pub(crate) fn update_meshes(
         // Normals are summed for each particle, not each vertex, so that a seam does not show.
         let to_local = track.now.to_local();
         let particle = |vertex: u32| {
-            sheet.vertices()[vertex as usize].map_or(0, |vertex| vertex.particle as usize)
+            instance.vertices()[vertex as usize].map_or(0, |vertex| vertex.particle as usize)
         };
         let place = |particle: usize| to_local.transform_point3(cloth.drawn[particle]);
         surface.normals.clear();
         surface.normals.resize(cloth.drawn.len(), Vec3::ZERO);
-        for corners in sheet.faces().iter().map(|face| face.map(particle)) {
+        for corners in instance.faces().iter().map(|face| face.map(particle)) {
             let [a, b, c] = corners.map(place);
             for corner in corners {
                 surface.normals[corner] += (b - a).cross(c - a);
             }
         }
 
-        let particles = || (0..sheet.vertices().len() as u32).map(particle);
+        let particles = || (0..instance.vertices().len() as u32).map(particle);
         let normals = particles().map(|particle| surface.normals[particle].normalize_or(Vec3::Y));
         write(mesh, Mesh::ATTRIBUTE_POSITION, particles().map(place), 1.0);
         write(mesh, Mesh::ATTRIBUTE_NORMAL, normals, -1.0);
@@ -198,7 +198,7 @@ pub(crate) fn update_meshes(
 /// A mesh with the cloth's faces and texture coordinates. The front's vertices come first, and then
 /// the back's.
 fn new_mesh(cloth: &ClothState, is_flat: bool) -> Mesh {
-    let (vertices, faces) = (cloth.sheet.vertices(), cloth.sheet.faces());
+    let (vertices, faces) = (cloth.instance.vertices(), cloth.instance.faces());
     let count = vertices.len() as u32;
     let uvs = vertices.iter().map(|vertex| vertex.map_or(Vec2::ZERO, |vertex| vertex.uv));
     // 2D culls no side, so it needs only one.

@@ -72,7 +72,7 @@ pub(crate) fn apply(
     let changed = changes.read();
     in_use.retain(|&entity, _| emitters.contains(entity));
     for MeshEmitterItem { name, settings, mut state, step, part } in &mut emitters {
-        let (entity, effect) = (name.entity, EffectPart::player(part, name.entity));
+        let (entity, effect) = (name.entity, EffectPart::root(part, name.entity));
         let own = sources.given.get(entity).ok();
         let (given, path) = match &settings.shape {
             _ if own.is_some() => (own, ""),

@@ -2,10 +2,10 @@
 
 use bevy::{camera::visibility::RenderLayers, prelude::*};
 use motes_core::{
-    Particles,
     effect::{Billboard, Facing},
+    particles::Particles,
 };
-use motes_ecs::track::Placer;
+use motes_ecs::Placer;
 
 /// An entity has one transform, so it can face one camera: the first to render its layers.
 pub(crate) fn face_camera(

@@ -1,8 +1,8 @@
 //! Lights that follow particles.
 
 use bevy::{camera::visibility::RenderLayers, prelude::*};
-use motes_core::{Particles, effect::ParticleLights, setting};
-use motes_ecs::{EffectModifiers, EffectPart, LastError, track::Placer};
+use motes_core::{effect::ParticleLights, format, particles::Particles};
+use motes_ecs::{EffectModifiers, EffectPart, LastError, Placer};
 
 use crate::pool::{Pool, PoolItem};
 
@@ -38,7 +38,7 @@ pub(crate) fn spawn_lights(
         match settings {
             Some(settings) if settings.is_changed() => {
                 let mut settings = *settings;
-                let error = setting::validate(&mut settings).err();
+                let error = format::validate(&mut settings).err();
                 if error.is_none() {
                     lights.settings = Some(settings);
                 }
@@ -84,7 +84,7 @@ pub(crate) fn follow_particles(
 ) {
     for (entity, mut lights, pool, part) in &mut emitters {
         let Some(settings) = lights.settings else { continue };
-        let effect = EffectPart::player(part, entity);
+        let effect = EffectPart::root(part, entity);
         let modifiers = EffectModifiers::valid(modifiers.get(effect).ok());
         let own_layers = layers.iter_many([entity, effect]).next();
         let (carriers, frame) = (pool.light_carriers(), pool.frame());

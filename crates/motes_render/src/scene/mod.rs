@@ -11,5 +11,3 @@ pub(crate) mod lights;
 pub(crate) mod ready;
 pub(crate) mod shape_mesh;
 pub(crate) mod viewers;
-
-pub(crate) use crate::gpu::lead as strips; // TEMPORARY

@@ -62,7 +62,7 @@ pub(crate) fn hold(
     stats.set_if_neq(report.stats);
     waiting_since.retain(|key, _| !report.ready.contains(key));
     for (entity, appearance, part) in &emitters {
-        let effect = EffectPart::player(part, entity);
+        let effect = EffectPart::root(part, entity);
         let Some(look) = appearance.look.as_ref().filter(|look| !report.ready.contains(&look.key))
         else {
             continue;

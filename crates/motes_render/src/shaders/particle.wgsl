@@ -22,13 +22,14 @@ const AXIS = 0u;
 const TRANSLATION = 1u;
 const ROTATION = 2u;
 const SCALE = 3u;
+const SHEAR = 4u;
 // The effect's time in seconds, modulo an hour, and the scale of its `EffectModifiers`.
-const EFFECT = 4u;
+const EFFECT = 5u;
 // One texel for the look, and three for its material. Each says what its own hold.
-const LOOK = 5u;
-const MATERIAL = 6u;
+const LOOK = 6u;
+const MATERIAL = 7u;
 // The spans of the size curve, of one texel each. Those of the colour follow, of three each.
-const SPANS = 9u;
+const SPANS = 10u;
 
 // A prepass writes depth a little farther, so that rounding never fails the main pass against it.
 const FARTHER: f32 = 0.99999;
@@ -131,9 +132,11 @@ fn read(instance: Instance) -> Particle {
 #ifdef LOCAL
     let scale = texel(instance.record + SCALE);
     particle.frame = texel(instance.record + ROTATION);
-    particle.position = rotate(particle.frame, particle.position * scale.xyz)
+    let shear = texel(instance.record + SHEAR);
+    let stretch = mat3x3(vec3(scale.x, 0.0, 0.0), vec3(shear.x, scale.y, 0.0), vec3(shear.yz, scale.z));
+    particle.position = rotate(particle.frame, stretch * particle.position)
         + texel(instance.record + TRANSLATION).xyz;
-    particle.direction = rotate(particle.frame, particle.direction * scale.xyz);
+    particle.direction = rotate(particle.frame, stretch * particle.direction);
     particle.size *= scale.w;
 #endif
     return particle;

@@ -18,9 +18,9 @@ use bevy_motes::{GizmoMode, Inspector};
 use image::RgbImage;
 
 use crate::{
+    camera::SceneCamera,
     error::{Error, Result},
     picture_file::{self, Gif},
-    stage::SceneCamera,
 };
 
 const GIF_FPS: u32 = 25;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_motes::{Grab, Space, prelude::*};
 
-use crate::stage::SceneCamera;
+use crate::camera::SceneCamera;
 
 /// A particle counts as at least this big to the pointer, in logical pixels from its centre.
 const REACH: f32 = 14.0;

@@ -11,7 +11,7 @@ use bevy_motes::{
     preview::{Pointer, Viewpoint},
 };
 
-use crate::stage::{Handling, SceneCamera};
+use crate::{camera::SceneCamera, stage::Handling};
 
 /// A press that travels farther than this, in logical pixels, is a drag and not a click.
 const CLICK_SLOP: f32 = 4.0;

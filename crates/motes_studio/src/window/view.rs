@@ -8,7 +8,7 @@ use bevy::{
 use bevy_egui::PrimaryEguiContext;
 use bevy_motes::Inspector;
 
-use crate::stage::SceneCamera;
+use crate::camera::SceneCamera;
 
 /// The panels have a camera of their own, since the scene's is replaced with the scene.
 pub fn spawn_panel_camera(mut commands: Commands) {

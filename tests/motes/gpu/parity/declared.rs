@@ -2,7 +2,7 @@
 
 use bevy::reflect::Typed;
 use bevy_motes::{Effect, Value};
-use motes_core::setting::{FieldPath, Form, Quantity, Setting, Step};
+use motes_core::format::{FieldPath, Form, Quantity, Setting, Step};
 
 /// One option of one choice.
 #[derive(Clone)]

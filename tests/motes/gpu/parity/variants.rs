@@ -7,7 +7,7 @@
 
 use bevy::prelude::*;
 use bevy_motes::{BackendStatus, Effect, EffectParts, ShapeMesh, prelude::*, read_particles};
-use motes_core::setting::{Form, Setting, Step};
+use motes_core::format::{Form, Setting, Step};
 
 use super::{
     compare::{Match, compare, compare_active},

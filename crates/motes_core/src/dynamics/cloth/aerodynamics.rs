@@ -4,8 +4,11 @@ use bevy_math::{Vec3, Vec3A};
 
 use super::model::ClothModel;
 use crate::{
-    ColumnsMut, Particles,
-    step::{Tick, gusts},
+    effect::Air,
+    noise::{NoiseField, Pattern},
+    particles::{ColumnsMut, Particles},
+    simd::*,
+    step::StepContext,
 };
 
 /// The drag of a surface that is edge-on to the flow, as a fraction of that of one that faces it.
@@ -27,7 +30,7 @@ impl Aerodynamics {
     ///
     /// With u the air's velocity relative to a particle, A its area, n its normal and θ the angle
     /// between n and u, the force is ½ ρ |u|² A (c_drag |cos θ| û + c_lift cos θ (n - û cos θ)).
-    pub fn apply(&mut self, model: &ClothModel, pool: &mut Particles, tick: &Tick) {
+    pub fn apply(&mut self, model: &ClothModel, pool: &mut Particles, context: &StepContext) {
         let (air, topology) = (&model.settings.air, &*model.topology);
         if air.wind == Vec3::ZERO && air.gusts == 0.0 {
             return;
@@ -37,7 +40,7 @@ impl Aerodynamics {
         self.gusts.clear();
         self.gusts.resize(topology.particle_count(), Vec3::ZERO);
         if air.gusts > 0.0 {
-            gusts(air, &columns.position, tick, &mut self.gusts);
+            gusts(air, &columns.position, context, &mut self.gusts);
         }
 
         // A rope has no faces, and shows the same area to a flow from any direction.
@@ -56,7 +59,7 @@ impl Aerodynamics {
 
             // An explicit step would change the velocity by this fraction of the flow's speed. As in
             // an implicit step, dividing keeps the change below that speed, however light the cloth.
-            let fraction = (drag + lift) * (0.5 * air.density * speed * tick.dt as f32 / mass);
+            let fraction = (drag + lift) * (0.5 * air.density * speed * context.dt as f32 / mass);
             let max_fraction = exposure.max(f32::from(area == 0.0));
             let change = fraction * (speed / (1.0 + fraction.length() / max_fraction));
             columns.set_velocity(particle as usize, velocity + change.to_vec3());
@@ -85,4 +88,18 @@ impl Aerodynamics {
             normals[c] += third;
         }
     }
+}
+
+/// Writes the velocity of the gusts at each of `positions`: turbulence that the wind carries along.
+fn gusts(air: &Air, positions: &[&mut [f32]; 3], context: &StepContext, out: &mut [Vec3]) {
+    let phase = context.time * f64::from(air.gust_change);
+    let field = NoiseField::new(air.gusts, air.gust_size, 2, Vec3::new(1.0, 0.3, 1.0), phase);
+    let period = f64::from(air.gust_size) * NoiseField::PERIOD as f64;
+    let blown = (air.wind.as_dvec3() * context.time % period).as_vec3();
+    dispatch!(context.simd.get(), simd => for_lanes!(simd, out.len(), |lanes| {
+        let gust = field.at(simd, Pattern::Turbulence, lanes.load3(positions).plus(-blown));
+        for lane in 0..lanes.count {
+            out[lanes.start + lane] = Vec3::new(gust.x[lane], gust.y[lane], gust.z[lane]);
+        }
+    }));
 }

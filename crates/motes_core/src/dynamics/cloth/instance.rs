@@ -11,7 +11,12 @@ use super::{
     pins::Anchor,
     topology::{cache::TopologyCache, geometry::Vertex},
 };
-use crate::{Particles, Pose, effect::Cloth, pool::slot, step::Tick};
+use crate::{
+    effect::Cloth,
+    particles::{Attribute, Particles},
+    pose::Pose,
+    step::StepContext,
+};
 
 /// A scale that differs from the last by less than this fraction is taken to be the same.
 const SCALE_TOLERANCE: f32 = 1e-4;
@@ -118,17 +123,14 @@ impl ClothInstance {
     fn lay_out(&mut self, pool: &mut Particles, pose: &Pose) {
         let topology = &*self.model.topology;
         pool.clear();
-        pool.use_columns(slot::PREVIOUS, 0);
-        pool.grow(topology.particle_count());
-        for (index, key) in (0..).zip(pool.columns[slot::KEY].get_mut::<u32>()) {
-            *key = index;
-        }
+        pool.store(Attribute::Previous.into());
+        pool.append(topology.particle_count(), 0);
         let mut columns = pool.columns_mut();
         columns.lifetime.fill(f32::INFINITY);
         for (&index, &rest) in topology.pool_indices.iter().zip(&topology.rest_positions) {
             columns.set_position(index as usize, pose.point(rest));
         }
-        columns.note_previous();
+        columns.save_previous();
 
         self.model.scale = pose.scale;
         self.model.tears.mend(topology);
@@ -179,8 +181,8 @@ impl ClothInstance {
     }
 
     /// Adds one step of the air's drag and lift to each particle's velocity.
-    pub fn apply_aerodynamics(&mut self, pool: &mut Particles, tick: &Tick) {
-        self.aerodynamics.apply(&self.model, pool, tick);
+    pub fn apply_aerodynamics(&mut self, pool: &mut Particles, context: &StepContext) {
+        self.aerodynamics.apply(&self.model, pool, context);
     }
 
     /// Sets where the pinned particles go in this step. Call it before the island's step.

@@ -3,7 +3,7 @@
 use bevy_math::Vec3A;
 
 use super::topology::{batches::WIDTH, shared::Topology};
-use crate::{Particles, dynamics::solver::forces::SubstepForces, simd::*};
+use crate::{dynamics::solver::forces::SubstepForces, particles::Particles, simd::*};
 
 type Vec3Column = [Aligned; 3];
 
@@ -154,7 +154,7 @@ impl ClothParticles {
     /// A coordinate whose motion has overflowed stops where it was.
     pub fn scatter(&mut self, pool: &mut Particles, topology: &Topology) {
         let mut columns = pool.columns_mut();
-        columns.note_previous();
+        columns.save_previous();
         let inverse_h = 1.0 / self.h;
         for axis in 0..3 {
             let (positions, velocities) = (&*self.positions[axis], &mut *self.velocities[axis]);

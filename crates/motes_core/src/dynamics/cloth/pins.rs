@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bevy_math::Vec3;
 
 use super::topology::{pin_selection::PinSelection, shared::Topology};
-use crate::{Particles, Pose, effect::Pin};
+use crate::{effect::Pin, particles::Particles, pose::Pose};
 
 /// A grabbed particle covers this fraction of the distance to its target in each step.
 const GRAB_RATE: f32 = 0.3;

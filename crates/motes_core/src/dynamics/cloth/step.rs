@@ -2,16 +2,17 @@
 
 use super::{constraints::set::ClothContext, instance::ClothInstance, model::ClothModel};
 use crate::{
-    Particles,
-    contact::Obstacles,
+    collision::ColliderSet,
     dynamics::solver::{
         bodies::Bodies,
         constraint_set::ConstraintSet,
         context::{SolverContext, Substep},
         forces::SubstepForces,
     },
+    modules::UniformForces,
+    particles::Particles,
     simd::dispatch,
-    step::{Steady, Tick},
+    step::StepContext,
 };
 
 /// A cloth and its pool, as they are given to an island for one step.
@@ -23,11 +24,11 @@ pub struct ClothPool<'a> {
     /// Its collision layers, as bits.
     pub layers: u32,
     /// The uniform forces on it. The solver reads their drag.
-    pub steady: Steady,
+    pub uniform: UniformForces,
     /// Its step.
-    pub tick: &'a Tick,
+    pub context: &'a StepContext,
     /// The colliders that it can touch.
-    pub obstacles: Obstacles<'a>,
+    pub colliders: ColliderSet<'a>,
 }
 
 /// An island's cloths, as one of its constraint sets.
@@ -59,18 +60,18 @@ impl ConstraintSet for Cloths<'_, '_> {
 fn context<'a>(
     model: &'a ClothModel,
     layers: u32,
-    obstacles: Obstacles<'a>,
-    tick: &Tick,
+    colliders: ColliderSet<'a>,
+    context: &StepContext,
 ) -> ClothContext<'a> {
-    ClothContext { model, layers, obstacles, dt: tick.dt as f32, simd: tick.simd.get() }
+    ClothContext { model, layers, colliders, dt: context.dt as f32, simd: context.simd.get() }
 }
 
 impl ClothPool<'_> {
     fn prepare(&mut self, bodies: &Bodies, h: f32) {
         debug_assert!(self.cloth.fits(self.particles), "the pool holds the cloth's particles");
         let ClothInstance { model, particles, sets, .. } = &mut *self.cloth;
-        let cloth = context(model, self.layers, self.obstacles, self.tick);
-        let forces = SubstepForces::new(&self.steady, cloth.dt, h);
+        let cloth = context(model, self.layers, self.colliders, self.context);
+        let forces = SubstepForces::new(&self.uniform, cloth.dt, h);
         particles.gather(self.particles, &model.topology, &model.masses, forces, h);
         for set in sets {
             set.prepare(particles, bodies, &cloth);
@@ -79,7 +80,7 @@ impl ClothPool<'_> {
 
     fn solve_substep(&mut self, bodies: &mut Bodies, substep: Substep) {
         let ClothInstance { model, particles, sets, .. } = &mut *self.cloth;
-        let cloth = context(model, self.layers, self.obstacles, self.tick);
+        let cloth = context(model, self.layers, self.colliders, self.context);
         dispatch!(cloth.simd, simd => particles.integrate(simd));
         for set in sets {
             set.solve_substep(particles, bodies, &cloth, substep);

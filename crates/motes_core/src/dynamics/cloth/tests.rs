@@ -10,10 +10,11 @@ use super::{
     topology::{cache::TopologyCache, geometry::EdgeKinds, shared::Topology},
 };
 use crate::{
-    Particles, Pose,
     dynamics::solver::forces::SubstepForces,
     effect::{Cloth, ClothGrid, ClothMass, ClothShape, MeshData, Rope, Selection},
-    step::Steady,
+    modules::UniformForces,
+    particles::Particles,
+    pose::Pose,
 };
 
 fn grid(columns: u32, rows: u32) -> ClothShape {
@@ -55,7 +56,7 @@ impl Running {
     fn tear_off_first_particle(&mut self) {
         self.pool.columns_mut().set_position(0, Vec3::splat(9.0));
         let ClothInstance { model, particles, .. } = &mut self.cloth;
-        let forces = SubstepForces::new(&Steady::default(), 1.0, 1.0);
+        let forces = SubstepForces::new(&UniformForces::default(), 1.0, 1.0);
         particles.gather(&self.pool, &model.topology, &model.masses, forces, 1.0);
         self.cloth.tear_overstretched(&mut self.pool);
         self.cloth.validate();

@@ -13,13 +13,13 @@ use super::{
     neighbours::{NeighbourLists, Neighbours},
 };
 use crate::{
-    contact::{Frame, Hit, Touch, resting_speed},
+    collision::{Frame, Hit, Touch, resting_speed},
     dynamics::solver::{
         ball_pool::BallPool,
         bodies::{Ball, Bodies, Body},
         context::SolverContext,
     },
-    random::{Channel, Dice, mix},
+    random::{Channel, Rng, mix},
     simd::bits_of,
 };
 
@@ -103,8 +103,8 @@ impl RelativeMotion {
 /// goes where. The displacements are in the x-y plane, so that a 2D effect stays flat.
 fn fallback_normal(a: u32, b: u32) -> Vec3A {
     let displacement = |ball: u32| {
-        let dice = Dice::new(0, ball);
-        Vec3A::new(dice.unit(Channel::Shape, 0), dice.unit(Channel::Shape, 1), 0.0)
+        let rng = Rng::new(0, ball);
+        Vec3A::new(rng.unit(Channel::Shape, 0), rng.unit(Channel::Shape, 1), 0.0)
     };
     (displacement(b) - displacement(a)).normalize_or(Vec3A::X)
 }
@@ -247,12 +247,12 @@ impl NarrowPhase<'_> {
         let pool = &self.pools[ball.pool as usize];
         let frames = &self.collider_frames[ball.pool as usize];
         let reach = self.reaches[index] + 0.25 * ball.radius + body.velocity.length() * self.dt;
-        for (obstacle, frames) in pool.obstacles.iter().zip(frames) {
-            obstacle.near(frames, ball.start, reach, |touch| {
+        for (collider, frames) in pool.colliders.iter().zip(frames) {
+            collider.near(frames, ball.start, reach, |touch| {
                 let contact = Contact {
                     normal: Vec3::from(-touch.normal),
                     a: index as u32,
-                    b: COLLIDER_BIT | mix(mix(obstacle.id as u32) ^ touch.piece) >> 2,
+                    b: COLLIDER_BIT | mix(mix(collider.id as u32) ^ touch.piece) >> 2,
                     base_separation: touch.distance - ball.radius,
                     effective_mass: 1.0 / body.inverse_mass,
                     friction: pool.collision.friction,
@@ -263,14 +263,14 @@ impl NarrowPhase<'_> {
                     inverse_masses: [body.inverse_mass, 0.0],
                     restitution: pool.collision.restitution,
                 });
-                let hit = pool.hits.and_then(|_| self.predict_hit(index, obstacle.id, &touch));
+                let hit = pool.hits.and_then(|_| self.predict_hit(index, collider.id, &touch));
                 output.surfaces.push(ColliderSurface { velocity: touch.carried / self.dt, hit });
             });
         }
     }
 
     /// The hit that a ball makes if it reaches a collider, unless it is slow enough to be resting.
-    fn predict_hit(&self, index: usize, obstacle: u64, touch: &Touch) -> Option<Hit> {
+    fn predict_hit(&self, index: usize, collider: u64, touch: &Touch) -> Option<Hit> {
         let (ball, body) = (&self.bodies.balls[index], &self.bodies.all[index]);
         let speed = (touch.carried / self.dt - body.velocity).dot(touch.normal);
         let is_hit = speed > resting_speed(ball.velocity_gain, self.dt / self.h).max(1e-4);
@@ -280,7 +280,7 @@ impl NarrowPhase<'_> {
         Some(Hit {
             key: self.bodies.ids[index] as u32,
             nth: 0,
-            obstacle,
+            collider,
             position: (ball.start - touch.normal * touch.distance).into(),
             normal: touch.normal.into(),
             speed,

@@ -15,7 +15,7 @@ use super::{
     restitution::{ElasticContact, apply_restitution},
 };
 use crate::{
-    contact::{Frame, Hit, resting_speed},
+    collision::{Frame, Hit, resting_speed},
     dynamics::solver::{bodies::Bodies, constraint_set::ConstraintSet, context::SolverContext},
     effect::Response,
 };
@@ -90,7 +90,7 @@ impl Contacts {
         for (frames, pool) in self.collider_frames.iter_mut().zip(step.pools) {
             frames.clear();
             if pool.collision.response == Response::Bounce {
-                frames.extend(pool.obstacles.iter().map(|it| [it.frame(0.0), it.frame(1.0)]));
+                frames.extend(pool.colliders.iter().map(|it| [it.frame(0.0), it.frame(1.0)]));
             }
         }
     }

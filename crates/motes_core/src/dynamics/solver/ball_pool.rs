@@ -1,10 +1,11 @@
 //! The solver's view of a pool of balls.
 
 use crate::{
-    Particles,
-    contact::{Hits, Obstacles},
+    collision::{ColliderSet, Hits},
     effect::{Collision, Mass},
-    step::{Steady, Tick},
+    modules::UniformForces,
+    particles::Particles,
+    step::StepContext,
 };
 
 /// A pool whose particles the solver moves as balls, which do not rotate.
@@ -22,11 +23,11 @@ pub struct BallPool<'a> {
     /// The pool's collision layers, as bits.
     pub layers: u32,
     /// The uniform forces on the pool. The solver reads their drag.
-    pub steady: Steady,
+    pub uniform: UniformForces,
     /// The pool's step, which gives the frame of its positions.
-    pub tick: &'a Tick,
+    pub context: &'a StepContext,
     /// The colliders that the particles can hit.
-    pub obstacles: Obstacles<'a>,
+    pub colliders: ColliderSet<'a>,
     /// Where to report hits on colliders, if anything reads them.
     pub hits: Option<&'a Hits>,
 }

@@ -56,10 +56,10 @@ impl Bodies {
         for (pool_index, pool) in (0..).zip(step.pools) {
             self.pool_starts.push(self.balls.len() as u32);
             let columns = pool.particles.columns();
-            let pose = pool.tick.pool_pose();
+            let pose = pool.context.pool_pose();
             let to_world = pose.to_world();
             let size_scale = pose.size_scale();
-            let forces = SubstepForces::new(&pool.steady, step.dt, step.h);
+            let forces = SubstepForces::new(&pool.uniform, step.dt, step.h);
             for index in 0..pool.particles.len() {
                 let size = columns.size[index] * size_scale;
                 let mass = pool.masses.get(index).copied().unwrap_or_else(|| pool.mass.of(size));
@@ -119,9 +119,9 @@ impl Bodies {
     /// Copies the results back to the pools. A ball whose motion has overflowed stops where it was.
     pub fn scatter(&self, pools: &mut [BallPool]) {
         for (pool, &start) in pools.iter_mut().zip(&self.pool_starts) {
-            let to_pool = pool.tick.pool_pose().to_local().matrix3;
+            let to_pool = pool.context.pool_pose().to_local().matrix3;
             let mut columns = pool.particles.columns_mut();
-            columns.note_previous();
+            columns.save_previous();
             for (index, body) in self.all[start as usize..][..columns.len()].iter().enumerate() {
                 let delta = to_pool * body.delta_position;
                 let velocity = to_pool * body.velocity;
@@ -133,7 +133,7 @@ impl Bodies {
                 }
             }
             for (rotation, spin) in columns.rotation.iter_mut().zip(&*columns.spin) {
-                *rotation = (*rotation + spin * pool.tick.dt as f32) % TAU;
+                *rotation = (*rotation + spin * pool.context.dt as f32) % TAU;
             }
         }
     }

@@ -29,7 +29,7 @@ impl<'a> SolverContext<'a> {
         parallel_for: ParallelFor<'a>,
     ) -> Self {
         debug_assert!(pools.is_sorted_by_key(|pool| pool.id), "the contact cache needs this order");
-        let simd = pools.first().map(|pool| pool.tick.simd).unwrap_or_default().get();
+        let simd = pools.first().map(|pool| pool.context.simd).unwrap_or_default().get();
         Self { pools, dt, h: dt / substeps as f32, substeps, simd, parallel_for }
     }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::{Mul, Sub};
 
-use crate::{Particles, step::Steady};
+use crate::{modules::UniformForces, particles::Particles};
 
 /// Saves a pool's velocities. Call it before the `Force` stage, for each pool in an island.
 pub fn save_velocities(pool: &mut Particles) {
@@ -32,9 +32,9 @@ pub struct SubstepForces {
 
 impl SubstepForces {
     /// The coefficients for substeps of `h` seconds, in a step of `dt`.
-    pub fn new(steady: &Steady, dt: f32, h: f32) -> Self {
-        let (step_decay, step_gain) = steady.decay(dt.into());
-        let (decay, gain) = steady.decay(h.into());
+    pub fn new(uniform: &UniformForces, dt: f32, h: f32) -> Self {
+        let (step_decay, step_gain) = uniform.decay(dt.into());
+        let (decay, gain) = uniform.decay(h.into());
         Self { decay, step_decay, fraction: (gain / step_gain) as f32 }
     }
 

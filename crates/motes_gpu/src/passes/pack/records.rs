@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use motes_core::effect::{Facing, RibbonUv};
-use motes_ecs::{EmitterState, PoolStep, track::Track};
+use motes_ecs::{EmitterState, PoolStep, PoseHistory};
 use motes_render::resident::{self, Arrangement, Lead};
 
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
     layout::{Batch, Sequence, Strip},
 };
 
-fn pool_of(world: &World, entity: Entity) -> Option<(&EmitterState, &PoolStep, &Track)> {
+fn pool_of(world: &World, entity: Entity) -> Option<(&EmitterState, &PoolStep, &PoseHistory)> {
     Some((world.get(entity)?, world.get(entity)?, world.get(entity)?))
 }
 
@@ -45,7 +45,7 @@ pub(super) fn batch_record(
         dt: step.moment().dt,
         back,
         lies_flat: batch.lies_flat,
-        seed: state.source.seed(),
+        seed: state.spawner().seed(),
         strip: strip.map_or(0, |strip| pass.push(strip)),
     })
 }

@@ -11,12 +11,12 @@
     Y, between, compose, pack_direction, point_into, point_out, rotate, size_scale, times_color,
     vector_into, vector_out,
 }
+#import motes_gpu::modules::init_force
 #import motes_gpu::particle::Particle
-#import motes_gpu::pool::{forces_of, init_of, integration_of, motion_of, velocity_of}
+#import motes_gpu::pool::{forces_of, frame_of, init_of, integration_of, motion_of, velocity_of}
 #import motes_gpu::random::{draw_value, random_unit, rng_of}
-#import motes_gpu::records::{Init, Origin, Pose}
+#import motes_gpu::records::{Force_WORDS, Init, Origin, Pose, load_Force}
 #import motes_gpu::shapes::{cell_of, sample_shape}
-#import motes_gpu::wander::wander_offset
 #import motes_gpu::words::load_vec4f
 
 fn color_of(init: Init, rng: u32, key: u32) -> u32 {
@@ -77,7 +77,7 @@ fn init_particle(p: ptr<function, Particle>, origin: Origin, has_origin: bool) {
         let frame = motion.end;
         let rotation = compose(vec4(-frame.rotation.xyz, frame.rotation.w), pose.rotation);
         let scale = select(vec3(1.0), pose.scale / frame.scale, abs(frame.scale) > vec3(1e-9));
-        pose = Pose(point_into(frame, pose.translation), rotation, scale);
+        pose = Pose(point_into(frame, pose.translation), rotation, scale, vec3(0.0));
         carried = vector_into(frame, carried);
     }
     p.position = point_out(pose, spot.position);
@@ -89,9 +89,9 @@ fn init_particle(p: ptr<function, Particle>, origin: Origin, has_origin: bool) {
     p.spin = radians(draw_value(init.spin, rng, SPIN));
     p.strand = origin.strand;
     p.up = pack_direction(rotate(pose.rotation, Y));
-    if has(integration_of(p.slot).flags, WANDERS) {
-        p.home = p.position;
-        p.flags |= HOMED;
-        p.position += wander_offset(forces_of(p.slot).wander, init.seed, p.key);
+    p.flags |= select(0u, HOMED, has(integration_of(p.slot).flags, WANDERS));
+    let forces = forces_of(p.slot).init;
+    for (var nth = 0u; nth < forces.count; nth++) {
+        init_force(p, load_Force(forces.start + nth * Force_WORDS), frame_of(motion), init.seed);
     }
 }

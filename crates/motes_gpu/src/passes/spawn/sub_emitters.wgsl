@@ -74,7 +74,7 @@ fn uses_hit(link: ParentLink, parent: Particle) -> bool {
 // Where a parent's children are born, and what they inherit.
 fn origin_at(link: ParentLink, parent: Particle) -> Origin {
     if link.trigger == SPAWN_EVENTS {
-        let pose = Pose(parent.position, vec4(parent.previous, parent.travelled), link.effect.scale * link.place.scale);
+        let pose = Pose(parent.position, vec4(parent.previous, parent.travelled), link.effect.scale * link.place.scale, vec3(0.0));
         return Origin(pose, parent.velocity, parent.color, parent.size, parent.particle_seed, parent.key + 1u);
     }
     let motion = motion_of(link.parent_slot);
@@ -91,11 +91,12 @@ fn origin_at(link: ParentLink, parent: Particle) -> Origin {
         velocity = vector_out(motion.end, velocity) + velocity_of(motion, parent.position);
     }
     up = select(up, direction_or(velocity, vec3(0.0)), link.align == ALIGN_VELOCITY);
-    let base = Pose(position, select(link.effect.rotation, turn_up_to(up), any(up != vec3(0.0))), link.effect.scale);
+    let base = Pose(position, select(link.effect.rotation, turn_up_to(up), any(up != vec3(0.0))), link.effect.scale, link.effect.shear);
     let pose = Pose(
         point_out(base, link.place.translation),
         compose(base.rotation, link.place.rotation),
         base.scale * link.place.scale,
+        vec3(0.0),
     );
     let size = parent.size * size_scale(frame_of(motion)) / max(size_scale(pose), 1e-9);
     // The age is mixed in, so that each bounce of one particle gets other random values.

@@ -5,7 +5,7 @@ use bevy::{
     shader::load_shader_library,
 };
 use bytemuck::{Pod, Zeroable};
-use motes_core::{Rgba8, effect::SpringLook};
+use motes_core::{effect::SpringLook, particles::Rgba8};
 use motes_ecs::{ClothState, MotesFrame, SpringState};
 
 use crate::{
@@ -75,7 +75,7 @@ fn generate_lines(
         let Some(look) = appearance.look.as_ref().and_then(|it| it.settings::<SpringLook>()) else {
             continue;
         };
-        let tint = cloth.map_or(Color::WHITE, |cloth| cloth.sheet.settings().color).to_linear();
+        let tint = cloth.map_or(Color::WHITE, |cloth| cloth.instance.settings().color).to_linear();
         let calm = LinearRgba::from_vec4(look.color.to_linear().to_vec4() * tint.to_vec4());
         let (strained, calm_bytes) = (look.strained_color.to_linear(), Color::from(calm).into());
         // The load is 0 at rest, and 1 where the spring breaks.
@@ -95,8 +95,8 @@ fn generate_lines(
             lines.extend(&[line(ends, spring.load)]);
         }
         if let Some(cloth) = cloth.filter(|cloth| !cloth.drawn.is_empty()) {
-            let tear_strain = cloth.sheet.settings().tear_strain;
-            for (particles, rest_length) in cloth.sheet.springs() {
+            let tear_strain = cloth.instance.settings().tear_strain;
+            for (particles, rest_length) in cloth.instance.springs() {
                 let [a, b] = particles.map(|particle| cloth.drawn[particle as usize]);
                 lines.extend(&[line([a, b], (a.distance(b) / rest_length - 1.0) / tear_strain)]);
             }

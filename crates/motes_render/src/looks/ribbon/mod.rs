@@ -20,11 +20,11 @@ use crate::{
         resolve::{Appearance, LookSystems},
     },
     extract::extract,
-    gpu::resident::{Resident, ResidentSystems},
     instance::{Direction, InstanceLayout, InstanceSource},
     library::LookAssets,
     material::sprite::{ParticleTexture, SpriteKey, SpriteMaterial},
     pass::Pass,
+    resident::{Resident, ResidentSystems},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

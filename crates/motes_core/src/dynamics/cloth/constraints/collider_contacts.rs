@@ -38,14 +38,14 @@ impl ClothConstraintSet for ColliderContacts {
         let pin_speeds = model.pins.targets.iter().map(|pin| particles.velocity(pin.slot).length());
         let pin_speed = pin_speeds.fold(0.0, f32::max);
         let margin = 0.5 * (model.settings.thickness + model.spacing);
-        for (collider, obstacle) in (0..).zip(cloth.obstacles.iter()) {
-            let frames = [obstacle.frame(0.0), obstacle.frame(1.0)];
+        for (index, collider) in (0..).zip(cloth.colliders.iter()) {
+            let frames = [collider.frame(0.0), collider.frame(1.0)];
             let slots = 0..model.topology.particle_count() as u32;
             for slot in slots.filter(|&slot| particles.inverse_mass(slot) > 0.0) {
                 let reach = margin + (1.5 * particles.velocity(slot).length() + pin_speed) * dt;
                 let position = particles.origin + particles.position(slot);
-                obstacle.near(&frames, position, reach, |touch| {
-                    self.candidates.push(Candidate { collider, piece: touch.piece, slot });
+                collider.near(&frames, position, reach, |touch| {
+                    self.candidates.push(Candidate { collider: index, piece: touch.piece, slot });
                 });
             }
         }
@@ -60,15 +60,15 @@ impl ClothConstraintSet for ColliderContacts {
         cloth: &ClothContext,
         substep: Substep,
     ) {
-        let (obstacles, friction) = (cloth.obstacles, cloth.model.settings.friction);
+        let (colliders, friction) = (cloth.colliders, cloth.model.settings.friction);
         let radius = (0.5 * cloth.model.settings.thickness).max(1e-4);
         for candidates in self.candidates.chunk_by(|a, b| a.collider == b.collider) {
-            let obstacle = &obstacles.all[obstacles.met[candidates[0].collider as usize] as usize];
+            let collider = colliders.get(candidates[0].collider as usize);
             let [before, after] =
-                substep.interval().map(|t| obstacle.frame(t).measured_from(particles.origin));
+                substep.interval().map(|t| collider.frame(t).measured_from(particles.origin));
             for &Candidate { piece, slot, .. } in candidates {
                 let start = particles.previous_position(slot);
-                let (distance, normal) = obstacle.distance(&before, piece, start);
+                let (distance, normal) = collider.distance(&before, piece, start);
                 let motion = particles.position(slot) - start - before.carry(&after, start);
                 let depth = -(distance - radius).max(0.0) - motion.dot(normal);
                 if depth > 0.0 {

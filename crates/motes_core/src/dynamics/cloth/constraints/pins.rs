@@ -2,11 +2,11 @@
 
 use super::set::{ClothConstraintSet, ClothContext};
 use crate::{
-    Particles,
     dynamics::{
         cloth::{model::ClothModel, particles::ClothParticles},
         solver::bodies::Bodies,
     },
+    particles::Particles,
 };
 
 /// A held particle is kinematic, and moves in a straight line to its target during the step.

@@ -5,12 +5,12 @@ use std::fmt::Debug;
 use fearless_simd::Level;
 
 use crate::{
-    Particles,
-    contact::Obstacles,
+    collision::ColliderSet,
     dynamics::{
         cloth::{changes::Changes, model::ClothModel, particles::ClothParticles},
         solver::{bodies::Bodies, context::Substep},
     },
+    particles::Particles,
 };
 
 /// What stays constant for one cloth during a step.
@@ -18,7 +18,7 @@ pub(crate) struct ClothContext<'a> {
     pub model: &'a ClothModel,
     /// The cloth's collision layers, as bits.
     pub layers: u32,
-    pub obstacles: Obstacles<'a>,
+    pub colliders: ColliderSet<'a>,
     /// The length of the step, in seconds.
     pub dt: f32,
     pub simd: Level,

@@ -120,9 +120,10 @@ mod tests {
 
     use super::*;
     use crate::{
-        Particles, Pose,
         dynamics::cloth::{instance::ClothInstance, topology::cache::TopologyCache},
         effect::{Cloth, ClothShape, Rope, Selection},
+        particles::Particles,
+        pose::Pose,
     };
 
     #[test]

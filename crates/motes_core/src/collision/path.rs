@@ -1,0 +1,231 @@
+//! Follows one free particle through its hits in a step.
+
+use bevy_math::Vec3A;
+
+use super::{
+    collider::Collider,
+    hit::{Hit, resting_speed},
+    nearby::ColliderSet,
+};
+use crate::effect::{Collision, Response};
+
+/// After this many hits in one step, a particle waits at the last for the next step.
+const MAX_HITS: usize = 4;
+
+/// What is left of a particle's step, in the world.
+pub(super) struct SweptPath {
+    pub start: Vec3A,
+    pub end: Vec3A,
+    /// At the end.
+    pub velocity: Vec3A,
+    pub acceleration: Vec3A,
+    /// The fraction of the step at which it is at `start`.
+    pub since: f32,
+    pub radius: f32,
+    pub dt: f32,
+}
+
+struct Impact<'a> {
+    collider: &'a Collider,
+    /// The fraction of the path that comes before it.
+    t: f32,
+    /// The particle's centre then, in the collider's frame.
+    point: Vec3A,
+    /// In the collider's frame.
+    normal: Vec3A,
+    /// How far the particle is inside then.
+    depth: f32,
+}
+
+/// An impact, in the world.
+#[derive(Clone, Copy)]
+struct Contact {
+    normal: Vec3A,
+    /// The particle's velocity against the surface's.
+    relative: Vec3A,
+    /// How fast the two close.
+    speed: f32,
+    /// The surface's velocity.
+    surface: Vec3A,
+    /// How far the surface moves in the rest of the step.
+    carried: Vec3A,
+    /// The seconds that are left of the step.
+    left: f32,
+}
+
+impl SweptPath {
+    /// Follows the path through its hits, and returns whether there were any.
+    pub fn resolve(
+        &mut self,
+        rule: &Collision,
+        colliders: ColliderSet,
+        report: impl Fn(Hit),
+    ) -> bool {
+        // A skin, a few roundings thick, keeps even a point on its own side of a triangle.
+        let skin = 2e-5 + 1e-6 * self.start.abs().max_element();
+        let (origin, began) = (self.start, self.since);
+        let (mut hits, mut pressed, mut sliding_on) = (0, false, None);
+        while hits < MAX_HITS
+            && let Some(impact) = self.first_impact(colliders.iter(), skin, rule.response)
+        {
+            hits += 1;
+            pressed |= impact.depth > skin;
+            let contact = self.advance_to(&impact);
+            let Contact { normal, speed, carried, surface, .. } = contact;
+            let struck = speed > resting_speed(self.acceleration, self.dt).max(skin / self.dt);
+            let arrives = impact.t > 0.0 || rule.response == Response::Bounce;
+            if rule.response == Response::Kill || (struck && arrives) {
+                let (position, normal) =
+                    ((self.start - normal * self.radius).into(), normal.into());
+                report(Hit {
+                    key: 0,
+                    nth: 0,
+                    collider: impact.collider.id,
+                    position,
+                    normal,
+                    speed: speed.max(0.0),
+                    leaving: (surface + contact.relative.reflect(contact.normal)).into(),
+                });
+            }
+
+            if rule.response != Response::Bounce {
+                (self.end, self.velocity) = (self.start + carried, surface);
+                return true;
+            } else if struck && speed * rule.restitution > self.acceleration.length() * self.dt {
+                self.bounce(&contact, rule);
+                sliding_on = None;
+            } else {
+                self.slide(&contact, rule, sliding_on.replace((normal, self.velocity)));
+            }
+            if hits == MAX_HITS {
+                self.end = self.start + carried;
+                self.velocity = if sliding_on.is_some() { surface } else { self.velocity };
+            }
+        }
+
+        // What a moving collider presses against a still one stays on its side of the still one.
+        if pressed || hits == MAX_HITS {
+            (self.start, self.since) = (origin, began);
+            let still = colliders.iter().filter(|collider| collider.from == collider.to);
+            if let Some(impact) =
+                self.first_impact(still, skin, rule.response).filter(|_| colliders.len() > 1)
+            {
+                let contact = self.advance_to(&impact);
+                (self.end, self.velocity) =
+                    (self.start, rebound(self.velocity, contact.normal, 0.0, rule.friction));
+            }
+        }
+        hits > 0
+    }
+
+    fn advance_to(&mut self, impact: &Impact) -> Contact {
+        let collider = impact.collider;
+        self.since += (1.0 - self.since) * impact.t;
+        let (frame, left) = (collider.frame(self.since), (1.0 - self.since) * self.dt);
+        let normal = frame.direction(impact.normal);
+        // A path that is straight in a turning frame is not so in the world.
+        let point = if collider.from.rotation == collider.to.rotation {
+            self.start + (self.end - self.start) * impact.t
+        } else {
+            frame.world(impact.point)
+        };
+        self.start = point + normal * impact.depth;
+        let surface = collider.frame(0.0).carry(&collider.frame(1.0), self.start) / self.dt;
+        // The velocity at the moment of impact, not at the end of the step, or an elastic bounce
+        // would gain energy.
+        let relative = self.velocity - self.acceleration * left - surface;
+        let carried = frame.carry(&collider.frame(1.0), self.start);
+        Contact { normal, relative, speed: -relative.dot(normal), surface, carried, left }
+    }
+
+    fn bounce(&mut self, at: &Contact, rule: &Collision) {
+        let leaving = at.surface + rebound(at.relative, at.normal, rule.restitution, rule.friction);
+        self.velocity = leaving + self.acceleration * at.left;
+        self.end = self.start + (leaving + self.velocity) * (0.5 * at.left);
+    }
+
+    /// `other` is the normal of a surface that it was sliding on already, and its velocity before
+    /// that one turned it.
+    fn slide(&mut self, at: &Contact, rule: &Collision, other: Option<(Vec3A, Vec3A)>) {
+        let mut sliding = rebound(self.velocity - at.surface, at.normal, 0.0, rule.friction);
+        let is_wedged = |(other, before): &(Vec3A, Vec3A)| {
+            rebound(before - at.surface, at.normal, 0.0, 0.0).dot(*other).min(sliding.dot(*other))
+                < 0.0
+        };
+        if let Some((other, _)) = other.filter(is_wedged) {
+            // Between two surfaces, only their crease is free.
+            sliding = other
+                .cross(at.normal)
+                .try_normalize()
+                .map_or(sliding, |crease| sliding.project_onto_normalized(crease));
+        }
+        (self.end, self.velocity) =
+            (self.start + at.carried + sliding * at.left, at.surface + sliding);
+    }
+
+    fn first_impact<'a>(
+        &self,
+        colliders: impl Iterator<Item = &'a Collider>,
+        skin: f32,
+        response: Response,
+    ) -> Option<Impact<'a>> {
+        let impacts = colliders.filter_map(|collider| self.impact(collider, skin, response));
+        impacts.min_by(|a, b| a.t.total_cmp(&b.t))
+    }
+
+    /// The first impact with a collider. The path is taken in the collider's frame, so that its
+    /// motion counts too.
+    fn impact<'a>(
+        &self,
+        collider: &'a Collider,
+        skin: f32,
+        response: Response,
+    ) -> Option<Impact<'a>> {
+        let from = collider.frame(self.since).local(self.start);
+        let to = collider.frame(1.0).local(self.end);
+        let (path, radius, scale) = (to - from, self.radius + skin, collider.scale());
+        let (min, max) = (from.min(to) - radius - skin, from.max(to) + radius + skin);
+        let mut first: Option<Impact> = None;
+        collider.shape.pieces(scale, min, max, &mut |piece| {
+            // Newton's method. The distance to a convex piece is convex along the path, so it never
+            // steps past the surface.
+            let mut t = 0.0;
+            for tries in (0..16).rev() {
+                let (distance, normal) = collider.shape.distance(scale, piece, from + path * t);
+                let (separation, closing) = (distance - radius, -path.dot(normal));
+                let enters =
+                    separation - closing * (1.0 - t) < -0.25 * skin || separation < -0.5 * skin;
+                let stuck = response == Response::Stick && separation < skin;
+                // Sparks that are born against a wall may fly away from it.
+                let escapes = response == Response::Kill && distance > 0.0 && closing < 0.0;
+                if (!enters && !stuck) || escapes {
+                    return;
+                }
+                if separation < 0.25 * skin || stuck || tries == 0 {
+                    if first.as_ref().is_none_or(|first| (t, separation) < (first.t, -first.depth))
+                    {
+                        first = Some(Impact {
+                            collider,
+                            t,
+                            point: from + path * t,
+                            normal,
+                            depth: -separation.min(skin),
+                        });
+                    }
+                    return;
+                }
+                t += separation / closing;
+            }
+        });
+        first
+    }
+}
+
+/// A relative velocity after a hit, with Coulomb friction.
+fn rebound(velocity: Vec3A, normal: Vec3A, restitution: f32, friction: f32) -> Vec3A {
+    let along = velocity.dot(normal);
+    let impulse = (-along).max(0.0) * (1.0 + restitution);
+    let sliding = velocity - normal * along;
+    let kept = 1.0 - (friction * impulse / sliding.length().max(1e-12)).min(1.0);
+    sliding * kept + normal * (along + impulse)
+}

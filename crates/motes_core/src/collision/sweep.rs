@@ -1,0 +1,114 @@
+//! Sweeps free particles along their paths, so that none passes through however thin a collider.
+
+use bevy_math::{Affine3A, Vec3A};
+
+use super::{
+    collider::Collider,
+    hit::{Hit, Hits},
+    nearby::{ColliderSet, Colliders, NearbyColliders},
+    path::SweptPath,
+    query::Extent,
+};
+use crate::{
+    effect::{Collision, Response},
+    modules::UniformForces,
+    particles::ColumnsMut,
+    simd::*,
+    step::StepContext,
+};
+
+/// Particles that are tested together against each collider's extent.
+const BLOCK: usize = 1024;
+
+/// Bounces, sticks or kills each particle of a chunk whose path in this step meets a collider.
+pub(crate) fn sweep(
+    columns: &mut ColumnsMut,
+    rule: &Collision,
+    colliders: &Colliders,
+    nearby: &NearbyColliders,
+    uniform: &UniformForces,
+    step: &StepContext,
+    hits: Option<&Hits>,
+) {
+    let pool = step.pool_pose();
+    let (to_world, to_pool) = (pool.to_world(), pool.to_local());
+    let acceleration = to_world.transform_vector3a(uniform.acceleration.into());
+    let per_size = 0.5 * rule.radius * pool.size_scale();
+    let listed = nearby.of(colliders);
+
+    for mut block in columns.reborrow().chunks(BLOCK) {
+        let (mut near, count) = ([u64::MAX; BLOCK / 64], block.len());
+        if !nearby.is_crowded() {
+            near.fill(0);
+            for collider in listed.iter() {
+                dispatch!(step.simd.get(), simd => mark_near(simd, &block, collider, &to_world, per_size, &mut near));
+            }
+        }
+        for index in set_bits(&near).take_while(|&index| index < count) {
+            let share = block.share_of(index);
+            let mut path = SweptPath {
+                start: to_world.transform_point3a(block.previous_of(index).into()),
+                end: to_world.transform_point3a(block.position_of(index).into()),
+                velocity: to_world.transform_vector3a(block.velocity_of(index).into()),
+                acceleration,
+                since: 1.0 - share,
+                radius: block.size[index] * per_size,
+                dt: step.dt as f32,
+            };
+            // However it bounces, it stays within the length of its path.
+            let reach = path.start.distance(path.end) + path.radius + 1e-3;
+            let found = nearby.search(colliders, path.start, reach);
+            let met = found.as_ref().map_or(listed, |indices| ColliderSet { colliders, indices });
+            let (key, speed) = (block.key[index], path.velocity.length());
+            let report = |hit: Hit| {
+                if let Some(hits) = hits {
+                    hits.push(Hit { key, ..hit });
+                }
+            };
+            if path.resolve(rule, met, report) {
+                block.set_position(index, to_pool.transform_point3a(path.end).into());
+                block.set_velocity(index, to_pool.transform_vector3a(path.velocity).into());
+                if let Some(spin) = block.spin.get_mut(index) {
+                    *spin *= (path.velocity.length() / speed.max(1e-12)).min(1.0);
+                }
+                if rule.response == Response::Kill {
+                    block.lifetime[index] = 0.0;
+                }
+            }
+        }
+    }
+}
+
+/// Sets the bit of each particle whose path comes near the collider's extent.
+#[inline(always)]
+fn mark_near<S: Simd>(
+    simd: S,
+    block: &ColumnsMut,
+    collider: &Collider,
+    to_world: &Affine3A,
+    per_size: f32,
+    near: &mut [u64],
+) {
+    let [at_start, at_end] =
+        [collider.from, collider.to].map(|pose| pose.rigid().to_local() * *to_world);
+    let extent = collider.shape.extent(collider.scale());
+    let slack = 1e-3 + 1e-5 * collider.to.translation.abs().max_element();
+    for_lanes!(simd, block.len(), |lanes| {
+        let a = lanes.load3(&block.previous).transformed(&at_start);
+        let b = lanes.load3(&block.position).transformed(&at_end);
+        let reach = lanes.load(block.size) * per_size + (a.x.abs() + a.z.abs()) * 1e-5 + slack;
+        let reach = Vec3s::<S> { x: reach, y: reach, z: reach };
+        let (low, high) = (a.least(b) - reach, a.greatest(b) + reach);
+        let mask = match extent {
+            Extent::Below => low.y.simd_le(0.0),
+            Extent::Within(half) => below(low, half) & below(high.times(-1.0), half),
+            Extent::Outside(half) => !(below(high, half) & below(low.times(-1.0), half)),
+        };
+        near[lanes.start / 64] |= lanes.bits(mask) << (lanes.start % 64);
+    });
+}
+
+#[inline(always)]
+fn below<S: Simd>(point: Vec3s<S>, limit: Vec3A) -> Mask<S> {
+    point.x.simd_le(limit.x) & point.y.simd_le(limit.y) & point.z.simd_le(limit.z)
+}

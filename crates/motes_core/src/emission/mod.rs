@@ -1,0 +1,19 @@
+//! Births: how many, when, and from where.
+
+mod cells;
+mod origin;
+mod parent;
+mod schedule;
+mod shape;
+mod spawner;
+mod surface;
+
+pub use self::{
+    cells::Cell,
+    origin::Origin,
+    parent::{ParentContext, add_distances},
+    schedule::{BirthTimes, Emission, Population, TopUp},
+    shape::ShapeTables,
+    spawner::{MAX_EVENTS, SpawnBatch, SpawnInputs, Spawner},
+};
+pub(crate) use self::{shape::ShapeSampler, spawner::BirthOrigin};

@@ -1,0 +1,143 @@
+//! Where each parameter's value goes.
+
+use super::limits;
+use crate::{
+    effect::Effect,
+    format::{FieldPath, Quantity, Setting, Step},
+};
+
+/// One of an effect's lists of parts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is named for its list")]
+pub enum PartKind {
+    Emitter,
+    Cloth,
+    Structure,
+    Collider,
+    ForceField,
+}
+
+impl PartKind {
+    /// Every kind.
+    pub const ALL: [Self; 5] =
+        [Self::Emitter, Self::Cloth, Self::Structure, Self::Collider, Self::ForceField];
+}
+
+/// One part of an effect.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct PartId {
+    /// Its list.
+    pub kind: PartKind,
+    /// Its place there.
+    pub index: usize,
+}
+
+/// A group of a part's fields that an instance keeps together.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Aspect {
+    /// Its position, tilt and motion.
+    Pose,
+    /// Its layers.
+    Layers,
+    /// Its look.
+    Look,
+    /// An emitter's parent.
+    Parent,
+    /// An emitter's lights.
+    Lights,
+    /// Whose particles a collider or a force field acts on.
+    Reach,
+    /// The fields of its `Emitter`, `Cloth`, `Structure`, `ParticleCollider` or `ForceField`.
+    Settings,
+}
+
+impl Aspect {
+    /// Every aspect.
+    pub const ALL: [Self; 7] = {
+        use Aspect::*;
+        [Pose, Layers, Settings, Look, Parent, Lights, Reach]
+    };
+}
+
+/// A number that follows a parameter.
+#[derive(Debug, Clone)]
+pub struct Binding {
+    path: FieldPath,
+    /// The part that it is in. `None` for a field of the effect itself, or of its preview.
+    pub part: Option<(PartId, Aspect)>,
+    pub(super) quantity: Quantity,
+    /// How many steps of the path lead to each setting whose rule reads the number.
+    rules: Vec<usize>,
+    affects_limits: bool,
+}
+
+impl Binding {
+    pub(super) fn new(path: FieldPath, effect: &mut Effect) -> Self {
+        let (effect, steps) = (effect as &mut dyn Setting, path.steps());
+        let quantity = effect.at(steps, |_, quantity| quantity).unwrap_or(Quantity::NUMBER);
+        let has_rule = |&depth: &usize| {
+            effect.at(&steps[..depth], |holder, _| holder.check_reads(steps[depth])) == Some(true)
+        };
+        let rules = (0..steps.len()).filter(has_rule).collect();
+        Self {
+            part: part_at(steps),
+            quantity,
+            rules,
+            affects_limits: limits::depend_on(steps),
+            path,
+        }
+    }
+
+    /// The path from the part to the number.
+    pub fn within_part(&self) -> &[Step] {
+        &self.path.steps()[2..]
+    }
+
+    /// Whether a value within its quantity's bounds may still be refused, because of other numbers.
+    pub(super) fn has_rules(&self) -> bool {
+        self.affects_limits || !self.rules.is_empty()
+    }
+
+    pub(super) fn write(&self, effect: &mut Effect, value: f32) {
+        (effect as &mut dyn Setting).set_number_at(self.path.steps(), value);
+    }
+
+    /// Whether an effect that was valid before this number was written is still so.
+    pub(super) fn keeps_rules(&self, effect: &mut Effect) -> bool {
+        if self.affects_limits
+            && effect.check_cloths().and(effect.check_numbers_together()).is_err()
+        {
+            return false;
+        }
+        let mut is_valid = true;
+        for &depth in &self.rules {
+            (effect as &mut dyn Setting).with_part(&self.path.steps()[..depth], &mut |holder| {
+                is_valid &= holder.check(self.quantity).is_ok();
+            });
+        }
+        is_valid
+    }
+}
+
+fn part_at(path: &[Step]) -> Option<(PartId, Aspect)> {
+    let [Step::Field(list), Step::Index(index), Step::Field(field), ..] = *path else {
+        return None;
+    };
+    let kind = match list {
+        "emitters" => PartKind::Emitter,
+        "cloths" => PartKind::Cloth,
+        "structures" => PartKind::Structure,
+        "colliders" => PartKind::Collider,
+        "force_fields" => PartKind::ForceField,
+        _ => return None,
+    };
+    let aspect = match field {
+        "position" | "tilt" | "motion" => Aspect::Pose,
+        "layers" => Aspect::Layers,
+        "look" => Aspect::Look,
+        "parent" => Aspect::Parent,
+        "lights" => Aspect::Lights,
+        _ => Aspect::Settings,
+    };
+    Some((PartId { kind, index }, aspect))
+}

@@ -1,0 +1,196 @@
+//! One instance's parameters, as a slot for each.
+//!
+//! Setting one checks its bounds and writes a number. Only where a rule ties that number to others
+//! does the instance keep a copy of the effect, in which those rules alone are checked.
+
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
+
+use smallvec::SmallVec;
+
+use super::compiled::CompiledEffect;
+use crate::{
+    effect::{Effect, Parameter},
+    format::{EffectError, Quantity},
+};
+
+/// A value for each slot.
+type Values = SmallVec<[f32; 8]>;
+
+/// The indices of some slots.
+pub type Slots = SmallVec<[usize; 8]>;
+
+/// An effect as one instance plays it.
+#[derive(Debug)]
+pub struct ParameterSlots {
+    compiled: Arc<CompiledEffect>,
+    values: Values,
+    /// The effect with those values, once something has needed it.
+    copy: OnceLock<Box<Effect>>,
+}
+
+impl ParameterSlots {
+    /// With each parameter at its default.
+    pub fn new(compiled: Arc<CompiledEffect>) -> Self {
+        let values = compiled.file().effect().parameters.iter().map(|it| it.value).collect();
+        Self { compiled, values, copy: OnceLock::new() }
+    }
+
+    /// What its instances share.
+    pub fn compiled(&self) -> &Arc<CompiledEffect> {
+        &self.compiled
+    }
+
+    /// The value in a slot.
+    pub fn value(&self, slot: usize) -> f32 {
+        self.values[slot]
+    }
+
+    /// The value of the parameter with this name.
+    pub fn named(&self, name: &str) -> Option<f32> {
+        Some(self.values[self.parameters().iter().position(|it| it.name == name)?])
+    }
+
+    /// The effect with its values. Once it has been copied, the copy is kept up to date.
+    pub fn effect(&self) -> &Effect {
+        if self.has_defaults() {
+            return self.compiled.file().effect();
+        }
+        self.copy.get_or_init(|| self.make_copy())
+    }
+
+    /// The same, for a single use.
+    pub fn to_effect(&self) -> Cow<'_, Effect> {
+        if self.has_defaults() || self.copy.get().is_some() {
+            return Cow::Borrowed(self.effect());
+        }
+        Cow::Owned(*self.make_copy())
+    }
+
+    /// The effect's `emission`.
+    pub fn emission(&self) -> f32 {
+        self.limited().emission
+    }
+
+    /// The effect's `prewarm`.
+    pub fn prewarm(&self) -> f32 {
+        self.limited().prewarm
+    }
+
+    /// An effect in which every number that the limits depend on is right: setting one makes the copy.
+    fn limited(&self) -> &Effect {
+        self.copy.get().map(Box::as_ref).unwrap_or_else(|| self.compiled.file().effect())
+    }
+
+    /// Sets the `wanted` parameters, and the others to their defaults. One that cannot be set keeps
+    /// its value, or else takes that which `last` gives. Returns the slots that changed, and the errors.
+    pub fn set<'a>(
+        &mut self,
+        wanted: impl Iterator<Item = (&'a str, f32)> + Clone,
+        last: impl Fn(&str) -> Option<f32>,
+    ) -> (Slots, Vec<EffectError>) {
+        let (old, mut errors) = (self.values.clone(), Vec::new());
+        if !self.values_for(wanted.clone()).is_some_and(|values| self.try_write(&values)) {
+            let last = |name: &str| {
+                let slot = self.parameters().iter().position(|it| it.name == name)?;
+                last(name).or(Some(old[slot]))
+            };
+            let allowed = self.allowed(wanted, last, &mut errors);
+            let values = self.values_for(allowed.into_iter()).unwrap_or_else(|| old.clone());
+            self.values = values;
+            self.copy = self.make_copy().into();
+        }
+        (differences(&old, &self.values), errors)
+    }
+
+    fn parameters(&self) -> &[Parameter] {
+        &self.compiled.file().effect().parameters.0
+    }
+
+    fn has_defaults(&self) -> bool {
+        self.parameters().iter().map(|it| it.value).eq(self.values.iter().copied())
+    }
+
+    /// `None` if a name is unknown.
+    fn values_for<'a>(&self, wanted: impl Iterator<Item = (&'a str, f32)>) -> Option<Values> {
+        let parameters = self.parameters();
+        let mut values: Values = parameters.iter().map(|it| it.value).collect();
+        for (name, value) in wanted {
+            values[parameters.iter().position(|it| it.name == name)?] = value;
+        }
+        Some(values)
+    }
+
+    /// Writes the values that differ, and returns whether they are surely valid. If they are not,
+    /// the slots may be left with some of them.
+    fn try_write(&mut self, values: &[f32]) -> bool {
+        let changed = differences(&self.values, values);
+        let mut has_rules = false;
+        for &slot in &changed {
+            let bindings = self.compiled.bindings(slot);
+            let mut quantities = bindings.iter().map(|it| it.quantity).chain([Quantity::NUMBER]);
+            if !quantities.all(|quantity| quantity.allows(values[slot])) {
+                return false;
+            }
+            has_rules |= bindings.iter().any(|binding| binding.has_rules());
+        }
+        if has_rules {
+            self.copy.get_or_init(|| self.make_copy());
+        }
+        self.values.copy_from_slice(values);
+        let Some(copy) = self.copy.get_mut() else { return true };
+        for &slot in &changed {
+            write_slot(&self.compiled, copy, slot, values[slot]);
+        }
+        let mut bindings = changed.iter().flat_map(|&slot| self.compiled.bindings(slot));
+        bindings.all(|binding| binding.keeps_rules(copy))
+    }
+
+    fn make_copy(&self) -> Box<Effect> {
+        let mut effect = Box::new(self.compiled.file().effect().clone());
+        for (slot, &value) in self.values.iter().enumerate() {
+            write_slot(&self.compiled, &mut effect, slot, value);
+        }
+        effect
+    }
+
+    /// Those of the `wanted` values that the whole validation allows. It is slow, and says what is wrong.
+    fn allowed<'a>(
+        &self,
+        wanted: impl Iterator<Item = (&'a str, f32)> + Clone,
+        last: impl Fn(&str) -> Option<f32>,
+        errors: &mut Vec<EffectError>,
+    ) -> Vec<(&'a str, f32)> {
+        let file = self.compiled.file();
+        if file.with_parameters(wanted.clone()).is_ok() {
+            return wanted.collect();
+        }
+        let mut allowed = Vec::new();
+        for (name, value) in wanted {
+            let attempt =
+                |value| file.with_parameters(allowed.iter().copied().chain([(name, value)]));
+            let value = match attempt(value) {
+                Ok(_) => Some(value),
+                Err(error) => {
+                    errors.push(error);
+                    last(name).filter(|&last| attempt(last).is_ok())
+                }
+            };
+            allowed.extend(value.map(|value| (name, value)));
+        }
+        allowed
+    }
+}
+
+fn differences(old: &[f32], new: &[f32]) -> Slots {
+    (0..old.len()).filter(|&slot| old[slot] != new[slot]).collect()
+}
+
+fn write_slot(compiled: &CompiledEffect, effect: &mut Effect, slot: usize, value: f32) {
+    effect.parameters.0[slot].value = value;
+    for binding in compiled.bindings(slot) {
+        binding.write(effect, value);
+    }
+}

@@ -1,0 +1,32 @@
+//! The effect file's format: its parser, the schema that settings are declared in, its validation and
+//! its writer. It knows nothing of what an effect is.
+
+#[macro_use]
+mod schema;
+mod error;
+mod parser;
+mod path;
+mod span;
+mod write;
+
+pub use self::{
+    error::{EffectError, PictureError, Problem, WgslError},
+    parser::{Node, skip_trivia},
+    path::{FieldPath, Step},
+    schema::{
+        form::{Choice, Erased, Form, Help, List},
+        quantity::Quantity,
+        reader::{Reader, read_setting},
+        reference,
+        setting::{Setting, Visitor, for_each, validate},
+    },
+    span::{Brackets, Span},
+    write::{Override, Writer, write},
+};
+pub(crate) use self::{
+    parser::{Kind, MAX_BYTES, decode, parse},
+    schema::{
+        basic::check_direction,
+        reader::{KnownParameter, read_path},
+    },
+};

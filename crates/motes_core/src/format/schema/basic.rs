@@ -1,0 +1,243 @@
+//! [`Setting`] for numbers, text, vectors, colours and lists.
+
+use bevy_color::{Color, ColorToComponents, Srgba};
+use bevy_math::{Vec2, Vec3};
+
+use super::{
+    form::Form,
+    quantity::Quantity,
+    reader::Reader,
+    reference::Manual,
+    setting::{Setting, Visitor},
+};
+use crate::format::{
+    error::{EffectError, Problem},
+    parser::{Kind, Node},
+    path::Step,
+};
+
+/// The most items in any list: emitters, forces, bursts and so on.
+pub(crate) const MAX_ITEMS: usize = 4096;
+
+impl Setting for f32 {
+    fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
+        *self = reader.number(node)? as f32;
+        Ok(())
+    }
+
+    fn check(&self, quantity: Quantity) -> Result<(), Problem> {
+        quantity.check(*self)
+    }
+
+    fn set_number(&mut self, number: f32) {
+        *self = number;
+    }
+
+    fn describe(_: &mut Manual) -> String {
+        "number".into()
+    }
+
+    fn spell(&self) -> Option<String> {
+        Some(self.to_string())
+    }
+}
+
+impl Setting for u32 {
+    fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
+        let number = reader.number(node)?;
+        let whole = number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number);
+        if !whole && !matches!(node.kind, Kind::Text(_)) {
+            return Err(reader.expected("a whole number, 0 or more", node));
+        }
+        *self = number.round() as u32;
+        Ok(())
+    }
+
+    fn check(&self, quantity: Quantity) -> Result<(), Problem> {
+        quantity.check(*self as f32)
+    }
+
+    fn set_number(&mut self, number: f32) {
+        *self = number.round() as u32;
+    }
+
+    fn describe(_: &mut Manual) -> String {
+        "whole number".into()
+    }
+
+    fn spell(&self) -> Option<String> {
+        Some(self.to_string())
+    }
+}
+
+impl Setting for bool {
+    fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
+        let Kind::Bool(value) = node.kind else {
+            return Err(reader.expected("`true` or `false`", node));
+        };
+        *self = value;
+        Ok(())
+    }
+
+    fn describe(_: &mut Manual) -> String {
+        "`true` or `false`".into()
+    }
+
+    fn spell(&self) -> Option<String> {
+        Some(self.to_string())
+    }
+}
+
+impl Setting for String {
+    fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
+        let Kind::Text(text) = &node.kind else {
+            return Err(reader.expected("text in double quotes", node));
+        };
+        self.clone_from(text);
+        Ok(())
+    }
+
+    fn describe(_: &mut Manual) -> String {
+        "text".into()
+    }
+
+    fn spell(&self) -> Option<String> {
+        Some(format!("{self:?}"))
+    }
+}
+
+macro_rules! vector_setting {
+    ($type:ty, $form:literal, $($axis:ident),+) => {
+        impl Setting for $type {
+            fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
+                *self = Self::ZERO;
+                reader.tuple(self, $form, node)
+            }
+
+            fn visit(&mut self, visitor: &mut Visitor) {
+                $(visitor(Step::Field(stringify!($axis)), None, &mut self.$axis);)+
+            }
+
+            fn check_reads(&self, _: Step) -> bool {
+                false
+            }
+
+            fn form(&mut self) -> Form<'_> {
+                Form::Tuple
+            }
+
+            fn describe(_: &mut Manual) -> String {
+                $form.into()
+            }
+
+            fn spell(&self) -> Option<String> {
+                Some(format!("({})", [$(self.$axis.to_string()),+].join(", ")))
+            }
+        }
+    };
+}
+
+vector_setting!(Vec2, "`(x, y)`", x, y);
+vector_setting!(Vec3, "`(x, y, z)`", x, y, z);
+
+/// Refuses a vector that has no direction.
+pub(crate) fn check_direction(field: &str, direction: Vec3) -> Result<(), Problem> {
+    match direction.try_normalize() {
+        Some(_) => Ok(()),
+        None => Err(Problem::expected(format!("a direction for `{field}`"), "a zero vector")),
+    }
+}
+
+impl Setting for Color {
+    fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
+        let color = match &node.kind {
+            Kind::Text(hex) if hex.starts_with('#') => Srgba::hex(hex).ok(),
+            Kind::Tuple(items) => {
+                let numbers: Option<Vec<f32>> = items.iter().map(Node::as_number).collect();
+                match numbers.as_deref() {
+                    Some(&[r, g, b]) => Some(Srgba::rgb(r, g, b)),
+                    Some(&[r, g, b, a]) => Some(Srgba::new(r, g, b, a)),
+                    _ => None,
+                }
+            }
+            _ => None,
+        };
+        let form = match node.kind {
+            Kind::List(_) => "one colour (`Between([...])` and `OneOf([...])` take a list)",
+            _ => "a colour such as \"#ff8000\", \"#ff800080\" or (1, 0.5, 0)",
+        };
+        *self = color.ok_or_else(|| reader.expected(form, node))?.into();
+        Ok(())
+    }
+
+    fn check(&self, quantity: Quantity) -> Result<(), Problem> {
+        let most = if quantity == Quantity::LIGHT { quantity.max } else { 1.0 };
+        // The margin lets in what conversion from another colour space has rounded.
+        let mut channels = self.to_srgba().to_f32_array().into_iter().zip([most, most, most, 1.0]);
+        match channels.find(|(channel, most)| !(-0.001..=most + 0.001).contains(channel)) {
+            Some((channel, most)) => {
+                Err(Problem::expected(format!("colour channels from 0 to {most}"), channel))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn describe(_: &mut Manual) -> String {
+        "colour".into()
+    }
+
+    fn spell(&self) -> Option<String> {
+        let channels = self.to_srgba().to_f32_array();
+        let is_byte =
+            |channel: &f32| (channel * 255.0 - (channel * 255.0).round().min(255.0)).abs() < 1e-3;
+        Some(match channels.iter().all(is_byte) {
+            true => format!("{:?}", self.to_srgba().to_hex().to_lowercase()),
+            false => format!("({})", channels.map(|channel| channel.to_string()).join(", ")),
+        })
+    }
+}
+
+impl<T: Setting + Default + Clone + PartialEq> Setting for Vec<T> {
+    fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
+        let items = reader.list(node)?;
+        *self = items.iter().map(|_| T::default()).collect();
+        for (index, (item, node)) in self.iter_mut().zip(items).enumerate() {
+            reader.entry(Step::Index(index), item, node, node.span.start)?;
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, visitor: &mut Visitor) {
+        for (index, item) in self.iter_mut().enumerate() {
+            visitor(Step::Index(index), None, item);
+        }
+    }
+
+    fn check(&self, _: Quantity) -> Result<(), Problem> {
+        if self.len() > MAX_ITEMS {
+            return Err(Problem::expected(format!("at most {MAX_ITEMS} items"), self.len()));
+        }
+        Ok(())
+    }
+
+    fn part_mut(&mut self, step: Step) -> Option<&mut dyn Setting> {
+        let Step::Index(index) = step else { return None };
+        Some(self.get_mut(index)?)
+    }
+
+    fn check_reads(&self, _: Step) -> bool {
+        false
+    }
+
+    fn form(&mut self) -> Form<'_> {
+        Form::List(self)
+    }
+
+    fn describe(manual: &mut Manual) -> String {
+        format!("list of {}", T::describe(manual))
+    }
+
+    fn spell(&self) -> Option<String> {
+        self.is_empty().then(|| "[]".into())
+    }
+}

@@ -1,0 +1,284 @@
+//! Fills settings from the syntax tree, and records where each value stands in the text.
+
+use std::collections::HashMap;
+
+use super::{basic::MAX_ITEMS, setting::Setting};
+use crate::format::{
+    error::{EffectError, Problem},
+    parser::{self, Kind, Node},
+    path::{FieldPath, Step},
+    span::Span,
+};
+
+/// The state of reading one file.
+#[derive(Default)]
+pub struct Reader {
+    /// The part that is being read.
+    path: FieldPath,
+    /// The parameters that numbers may name.
+    pub(crate) parameters: Vec<KnownParameter>,
+    /// Each field that names a parameter, with that parameter's index.
+    pub(crate) bindings: Vec<(FieldPath, usize)>,
+    /// Where each part that was read stands.
+    pub(crate) spans: HashMap<FieldPath, Span>,
+}
+
+/// A parameter that the file has declared.
+pub(crate) struct KnownParameter {
+    pub name: String,
+    /// The value that the fields which follow it start with.
+    pub value: f32,
+}
+
+impl Reader {
+    pub(crate) fn error(&self, problem: Problem, position: (usize, usize)) -> EffectError {
+        EffectError::new(self.path.clone(), problem).at(position)
+    }
+
+    pub(crate) fn expected(&self, what: &str, found: &Node) -> EffectError {
+        self.error(Problem::expected(what, found), found.position)
+    }
+
+    /// Reads one part of the current setting.
+    pub(crate) fn part(
+        &mut self,
+        step: Step,
+        part: &mut dyn Setting,
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        self.path.push(step);
+        self.spans.insert(self.path.clone(), Span::of(node));
+        let result = part.read(node, self);
+        self.path.pop();
+        result
+    }
+
+    /// Reads an item of a list or a map, whose text starts at the byte offset `start`.
+    pub(crate) fn entry(
+        &mut self,
+        step: Step,
+        part: &mut dyn Setting,
+        node: &Node,
+        start: usize,
+    ) -> Result<(), EffectError> {
+        self.part(step, part, node)?;
+        self.update_span(step, |span| span.entry_start = Some(start));
+        Ok(())
+    }
+
+    /// Reads the value of a map's entry.
+    pub(crate) fn keyed(
+        &mut self,
+        step: Step,
+        part: &mut dyn Setting,
+        key: &Node,
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        self.entry(step, part, node, key.span.start)?;
+        self.update_span(step, |span| span.key = Some(key.span.clone()));
+        Ok(())
+    }
+
+    /// Changes the span of a part that has just been read.
+    fn update_span(&mut self, step: Step, change: impl FnOnce(&mut Span)) {
+        if let Some(span) = self.spans.get_mut(&self.path.join(step)) {
+            change(span);
+        }
+    }
+
+    /// Reads a number, a word for infinity, or a parameter's name. A name binds the current field to
+    /// that parameter.
+    pub(crate) fn number(&mut self, node: &Node) -> Result<f64, EffectError> {
+        match &node.kind {
+            Kind::Number(number) if (*number as f32).is_finite() => Ok(*number),
+            Kind::Number(_) => Err(self.expected("a finite number", node)),
+            Kind::Named(word, None) if word == "Forever" || word == "Unlimited" => {
+                Ok(f64::INFINITY)
+            }
+            Kind::Named(_, None) => Err(self.expected(
+                "a number, `Forever`, `Unlimited`, or a parameter's name in quotes",
+                node,
+            )),
+            Kind::Text(name) if name.parse::<f64>().is_ok() => {
+                Err(self.expected("a number without quotes", node))
+            }
+            Kind::Text(name) => self.bind_parameter(name, node),
+            // This is `Drag(0,5)`, written with a decimal comma.
+            Kind::Tuple(items) if is_decimal_comma(items) => {
+                Err(self
+                    .expected("one number (a point and not a decimal comma, and no range)", node))
+            }
+            _ => Err(self.expected("a number, or a parameter's name in quotes", node)),
+        }
+    }
+
+    /// Binds the current field to the parameter called `name`, and returns that parameter's value.
+    fn bind_parameter(&mut self, name: &str, node: &Node) -> Result<f64, EffectError> {
+        let Some(index) = self.parameters.iter().position(|known| known.name == name) else {
+            let names = self.parameters.iter().map(|known| known.name.as_str());
+            return Err(self.error(Problem::unknown("parameter", name, names), node.position));
+        };
+        self.bindings.push((self.path.clone(), index));
+        Ok(self.parameters[index].value.into())
+    }
+
+    /// The items of a list in square brackets.
+    pub(crate) fn list<'a>(&self, node: &'a Node) -> Result<&'a [Node], EffectError> {
+        match &node.kind {
+            Kind::List(items) if items.len() <= MAX_ITEMS => Ok(items),
+            Kind::List(items) => {
+                let problem = Problem::expected(format!("at most {MAX_ITEMS} items"), items.len());
+                Err(self.error(problem, node.position))
+            }
+            _ => Err(self.expected("a list in square brackets", node)),
+        }
+    }
+
+    /// Reads `(name: value, ...)`. Any other value stands for the first field alone, which makes
+    /// `Drag(0.4)` short for `Drag(rate: 0.4)`.
+    pub(crate) fn fields(
+        &mut self,
+        setting: &mut dyn Setting,
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        let names = field_names(setting);
+        let Kind::Fields(entries) = &node.kind else {
+            return match &node.kind {
+                Kind::Tuple(items) if items.len() == 3 && names.starts_with(&["x", "y", "z"]) => {
+                    self.in_order(setting, &names, items)
+                }
+                _ => self.field(setting, names[0], node),
+            };
+        };
+        for (index, entry) in entries.iter().enumerate() {
+            let Some(name) = names.iter().find(|name| **name == entry.name) else {
+                let problem = Problem::unknown("field", &entry.name, names.iter().copied());
+                return Err(self.error(problem, entry.position));
+            };
+            if entries[..index].iter().any(|earlier| earlier.name == entry.name) {
+                return Err(self.error(Problem::Repeated(entry.name.clone()), entry.position));
+            }
+            self.field(setting, name, &entry.value)?;
+            self.update_span(Step::Field(name), |span| span.entry_start = Some(entry.start));
+        }
+        Ok(())
+    }
+
+    /// Reads every field in order from `(a, b, c)`, or some of them by name.
+    pub(crate) fn tuple(
+        &mut self,
+        setting: &mut dyn Setting,
+        form: &str,
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        let names = field_names(setting);
+        match &node.kind {
+            Kind::Tuple(items) if items.len() == names.len() => {
+                self.in_order(setting, &names, items)
+            }
+            Kind::Fields(_) => self.fields(setting, node),
+            _ => Err(self.expected(form, node)),
+        }
+    }
+
+    fn in_order(
+        &mut self,
+        setting: &mut dyn Setting,
+        names: &[&'static str],
+        items: &[Node],
+    ) -> Result<(), EffectError> {
+        debug_assert!(items.len() <= names.len(), "every item has a field");
+        for (name, item) in names.iter().zip(items) {
+            self.field(setting, name, item)?;
+        }
+        Ok(())
+    }
+
+    fn field(
+        &mut self,
+        setting: &mut dyn Setting,
+        name: &'static str,
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        let mut result = Ok(());
+        setting.visit(&mut |step, _, part| {
+            if step == Step::Field(name) {
+                result = self.part(step, part, node);
+            }
+        });
+        result
+    }
+
+    /// The index in `names` of the choice that the node makes.
+    pub(crate) fn choose(&self, names: &[&str], node: &Node) -> Result<usize, EffectError> {
+        let Kind::Named(name, _) = &node.kind else {
+            let quotes = if matches!(node.kind, Kind::Text(_)) { ", without quotes" } else { "" };
+            return Err(self.expected(&format!("one of {}{quotes}", names.join(", ")), node));
+        };
+        names.iter().position(|allowed| allowed == name).ok_or_else(|| {
+            self.error(Problem::unknown("choice", name, names.iter().copied()), node.position)
+        })
+    }
+
+    /// Reads the brackets after a choice's name into the setting that the choice holds.
+    pub(crate) fn payload(
+        &mut self,
+        held: Option<&mut dyn Setting>,
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        match (held, &node.kind) {
+            (Some(held), Kind::Named(_, Some(body))) => {
+                // A choice that holds only a number or a vector may still name it, so that
+                // `Sphere(radius: 2)` is valid wherever `Sphere(2)` is.
+                let is_bare = field_names(held).first().is_none_or(|first| *first == "x");
+                let named = match &body.kind {
+                    Kind::Fields(entries) if is_bare && entries.len() == 1 => {
+                        body.field("radius").or(body.field("size"))
+                    }
+                    _ => None,
+                };
+                self.part(Step::Held, held, named.unwrap_or(body))
+            }
+            (None, Kind::Named(name, Some(body))) => {
+                Err(self.expected(&format!("nothing after `{name}`"), body))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Overwrites a setting with the value that `text` spells. The text cannot name a parameter.
+pub fn read_setting(setting: &mut dyn Setting, text: &str) -> Result<(), EffectError> {
+    let node = parser::parse(text)?;
+    setting.assign(&*setting.fresh());
+    setting.read(&node, &mut Reader::default())
+}
+
+/// Reads the path of another file, and returns it with single forward slashes.
+pub(crate) fn read_path(node: &Node, reader: &mut Reader) -> Result<String, EffectError> {
+    let mut path = String::new();
+    path.read(node, reader)?;
+    let path = path.replace('\\', "/");
+    // A path such as `embedded://a.png` keeps both slashes, so that the loader refuses it as one
+    // from another asset source. A single letter before the colon is a Windows drive.
+    let has_source = path.find("://").is_some_and(|at| at > 1);
+    Ok(if has_source { path } else { path.replace("//", "/") })
+}
+
+fn field_names(setting: &mut dyn Setting) -> Vec<&'static str> {
+    let mut names = Vec::new();
+    setting.visit(&mut |step, _, _| {
+        if let Step::Field(name) = step {
+            names.push(name);
+        }
+    });
+    names
+}
+
+/// Whether the items are a whole number and another number, with only a comma between them.
+fn is_decimal_comma(items: &[Node]) -> bool {
+    let [whole, fraction] = items else { return false };
+    whole.as_number().is_some_and(|number| number.fract() == 0.0)
+        && fraction.as_number().is_some()
+        && fraction.span.start == whole.span.end + 1
+}

@@ -1,0 +1,35 @@
+//! The curl of Perlin noise as an acceleration. It differs from turbulence only in its table.
+
+use super::settings::Noise;
+use crate::{
+    modules::{
+        kernel::{ForceContext, ForceKernel, Table},
+        lanes::ParticleLanes,
+    },
+    noise::{NoiseField, Pattern},
+    simd::*,
+};
+
+pub struct Kernel;
+
+impl ForceKernel for Kernel {
+    type Settings = Noise;
+    type Params = NoiseField;
+
+    fn tempo(noise: &Noise) -> f32 {
+        noise.change
+    }
+
+    fn table(_: &Noise) -> Option<Table<'_>> {
+        Some(Table::Noise(Pattern::Curl))
+    }
+
+    fn resolve(noise: &Noise, context: &ForceContext) -> Option<NoiseField> {
+        crate::modules::turbulence::kernel::Kernel::resolve(noise, context)
+    }
+
+    #[inline(always)]
+    fn update<S: Simd>(_: &Noise, params: &NoiseField, particles: &mut ParticleLanes<S>) {
+        particles.accelerate(params.at(particles.simd(), Pattern::Curl, particles.position()));
+    }
+}

@@ -1,0 +1,115 @@
+//! What a module's kernel sees: whole particles, one in each lane of a vector.
+
+use bevy_math::Affine3A;
+
+use super::volume::FieldVolume;
+use crate::{
+    particles::ColumnsMut,
+    random::{Channel, mix_lanes},
+    simd::*,
+    step::{Space, StepContext},
+};
+
+/// What is the same for every particle that one force acts on in a step.
+pub(crate) struct ForcePass<'a> {
+    /// The maps to the world and back, for a pool in local space.
+    local: Option<(Affine3A, Affine3A)>,
+    volume: Option<&'a FieldVolume>,
+    gain: f32,
+    emitter_seed: u32,
+}
+
+impl<'a> ForcePass<'a> {
+    /// `gain` is the velocity that a unit of acceleration gives in this step.
+    pub fn new(
+        step: &StepContext,
+        volume: Option<&'a FieldVolume>,
+        gain: f32,
+        emitter_seed: u32,
+    ) -> Self {
+        let local = match step.space {
+            Space::World => None,
+            Space::Local => Some((step.to.to_world(), step.to.to_local())),
+        };
+        Self { local, volume, gain, emitter_seed }
+    }
+}
+
+/// One vector of particles. Nothing is loaded until a kernel asks for it.
+pub(super) struct ParticleLanes<'a, 'c, S: Simd> {
+    /// Loads and stores any attribute, as in `lanes.load(columns.size)`.
+    pub lanes: Lanes<S>,
+    /// Their positions and velocities are in the pool's frame.
+    pub columns: &'a mut ColumnsMut<'c>,
+    pass: &'a ForcePass<'a>,
+}
+
+impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
+    #[inline(always)]
+    pub fn new(lanes: Lanes<S>, columns: &'a mut ColumnsMut<'c>, pass: &'a ForcePass) -> Self {
+        Self { lanes, columns, pass }
+    }
+
+    #[inline(always)]
+    pub fn simd(&self) -> S {
+        self.lanes.simd
+    }
+
+    /// In the world.
+    #[inline(always)]
+    pub fn position(&self) -> Vec3s<S> {
+        let position = self.lanes.load3(&self.columns.position);
+        match &self.pass.local {
+            Some((to_world, _)) => position.transformed(to_world),
+            None => position,
+        }
+    }
+
+    /// In the pool's frame, with what the forces before this one have done in this step.
+    #[inline(always)]
+    pub fn velocity(&self) -> Vec3s<S> {
+        self.lanes.load3(&self.columns.velocity)
+    }
+
+    /// In the pool's frame.
+    #[inline(always)]
+    pub fn set_velocity(&mut self, velocity: Vec3s<S>) {
+        self.lanes.store3(&mut self.columns.velocity, velocity);
+    }
+
+    /// Random bits that are the same for a particle's whole life. A channel has eight draws.
+    #[inline(always)]
+    pub fn random_bits(&self, channel: Channel, draw: u32) -> Words<S> {
+        let keys = self.lanes.load_words(self.columns.key);
+        let state = mix_lanes::<S>(mix_lanes::<S>(keys) ^ self.pass.emitter_seed);
+        mix_lanes::<S>(state + channel.salt(draw))
+    }
+
+    /// How far each is within the force field's shape, from 0 to 1. It is 1 where there is none.
+    #[inline(always)]
+    pub fn weight(&self) -> Floats<S> {
+        match self.pass.volume {
+            Some(volume) => volume.weight(self.simd(), self.position()),
+            None => splat(self.simd(), 1.0),
+        }
+    }
+
+    /// Applies an acceleration in the world for the step, weighted by the force field's shape.
+    #[inline(always)]
+    pub fn accelerate(&mut self, mut acceleration: Vec3s<S>) {
+        if self.pass.volume.is_some() {
+            acceleration = acceleration * self.weight();
+        }
+        if let Some((_, to_local)) = &self.pass.local {
+            acceleration = acceleration.mapped(&to_local.matrix3);
+        }
+        self.set_velocity(self.velocity() + acceleration.times(self.pass.gain));
+    }
+}
+
+/// 1 at no distance, a half at `falloff`, and the inverse square far beyond.
+#[inline(always)]
+pub(super) fn fade<S: Simd>(simd: S, distance: Floats<S>, falloff: f32) -> Floats<S> {
+    let ratio = distance * (1.0 / falloff);
+    splat(simd, 1.0) / (ratio * ratio + 1.0)
+}

@@ -1,0 +1,3 @@
+fn wind_update(params: WindParams, p: ptr<function, Particle>, force: ForceContext) {
+    accelerate(p, force, params.acceleration);
+}

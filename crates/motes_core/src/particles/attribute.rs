@@ -1,0 +1,248 @@
+//! The attribute table. The columns, their views, and the GPU's particle are all made from it.
+
+use std::ops::{BitOr, BitOrAssign, Range};
+
+/// Calls a macro with the table. A row is `field: Variant(Element), Presence, Initial;`.
+///
+/// The order is that of the columns, and so of `Particles::state_hash`: add new rows at the end.
+macro_rules! attribute_table {
+    ($with:ident) => {
+        $with! {
+            /// x, y and z, in units.
+            pub position: Position(Vec3), Always, Zero;
+            /// x, y and z, in units a second. A force adds its acceleration times `dt` to it.
+            pub velocity: Velocity(Vec3), Always, Zero;
+            /// Seconds since birth.
+            pub age: Age(Float), Always, Zero;
+            /// The age at which a particle dies. Set it to 0 to kill the particle in this step.
+            pub lifetime: Lifetime(Float), Always, Zero;
+            /// The diameter, before `size_over_life`.
+            pub size: Size(Float), Always, Zero;
+            /// The number of a particle's birth, counted from 0. It identifies the particle.
+            pub key: Key(Id), Always, Zero;
+            /// The colour, before `color_over_life`. Empty while all share one: see
+            /// [`Columns::color_of`] and [`Particles::use_colors`](super::Particles::use_colors).
+            pub color: Color(Color), OnceNeeded, SharedColor;
+            /// In radians, anticlockwise. Empty while nothing turns: see
+            /// [`Particles::use_rotation`](super::Particles::use_rotation).
+            pub rotation: Rotation(Float), OnceNeeded, Zero;
+            /// In radians a second. Empty while `rotation` is.
+            pub spin: Spin(Float), OnceNeeded, Zero;
+            /// The point that a particle wanders about.
+            pub(crate) home: Home(Vec3), WhileNeeded, CopyOf(Position);
+            /// The position at the start of the last step. Once a particle has bounced or been
+            /// solved, its velocity no longer tells that.
+            pub(crate) previous: Previous(Vec3), WhileNeeded, CopyOf(Position);
+            /// What seeds a particle's random values, where its key cannot: a sub-emitted
+            /// particle's comes from its parent's.
+            pub(crate) seed: Seed(Word), OnceNeeded, CopyOf(Key);
+            /// The ribbon that a particle belongs to.
+            #[doc(hidden)]
+            pub strand: Strand(Word), WhileNeeded, Zero;
+            /// How far a particle has travelled, for sub-emitters that emit by distance.
+            pub(crate) distance: Distance(Float), OnceNeeded, Zero;
+            /// The emitter's +y at a particle's birth, for looks that lie on a surface.
+            pub(crate) up: Up(Vec3), WhileNeeded, Zero;
+        }
+    };
+}
+pub(super) use attribute_table;
+
+/// What an attribute holds for each particle.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Element {
+    /// An `f32`.
+    Float,
+    /// Three `f32`s, with a column for each axis.
+    Vec3,
+    /// A `u32`.
+    Word,
+    /// A `u32` that only the pool writes.
+    Id,
+    /// An `Rgba8`.
+    Color,
+}
+
+impl Element {
+    /// How many 32-bit words it takes.
+    pub const fn words(self) -> usize {
+        match self {
+            Self::Vec3 => 3,
+            Self::Float | Self::Word | Self::Id | Self::Color => 1,
+        }
+    }
+}
+
+/// When a pool stores an attribute.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    /// Every pool does.
+    Always,
+    /// From when something first needs it, since its values could not be found again.
+    OnceNeeded,
+    /// Only while something needs it.
+    WhileNeeded,
+}
+
+/// An attribute's value for the particles that are alive when their pool starts to store it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Initial {
+    /// All bits zero.
+    Zero,
+    /// The colour that the pool's particles share.
+    SharedColor,
+    /// The value of an attribute that every pool has.
+    CopyOf(Attribute),
+}
+
+struct Row {
+    name: &'static str,
+    element: Element,
+    presence: Presence,
+    initial: Initial,
+}
+
+macro_rules! declare_attributes {
+    ($(
+        $(#[$doc:meta])+
+        $visibility:vis $field:ident: $name:ident($element:ident), $presence:ident, $initial:ident $(($source:ident))?;
+    )+) => {
+        /// Something that is stored for each particle. Its field in `Columns` describes it.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Attribute {
+            $(#[doc = concat!("`", stringify!($field), "`")] $name,)+
+        }
+
+        impl Attribute {
+            /// Every attribute, in the order of the columns.
+            pub const ALL: &[Self] = &[$(Self::$name),+];
+        }
+
+        const ROWS: &[Row] = &[$(Row {
+            name: stringify!($field),
+            element: Element::$element,
+            presence: Presence::$presence,
+            initial: Initial::$initial $((Attribute::$source))?,
+        }),+];
+    };
+}
+
+attribute_table!(declare_attributes);
+
+/// The index of each attribute's first column, and then the number of columns.
+const FIRST_COLUMNS: [usize; ROWS.len() + 1] = {
+    let mut firsts = [0; ROWS.len() + 1];
+    let mut row = 0;
+    while row < ROWS.len() {
+        firsts[row + 1] = firsts[row] + ROWS[row].element.words();
+        row += 1;
+    }
+    firsts
+};
+
+/// How many columns a pool has room for.
+pub(super) const COLUMN_COUNT: usize = FIRST_COLUMNS[ROWS.len()];
+
+impl Attribute {
+    /// Its field's name, in Rust and in WGSL.
+    pub const fn name(self) -> &'static str {
+        ROWS[self as usize].name
+    }
+
+    /// What it holds.
+    pub const fn element(self) -> Element {
+        ROWS[self as usize].element
+    }
+
+    /// When a pool stores it.
+    pub const fn presence(self) -> Presence {
+        ROWS[self as usize].presence
+    }
+
+    /// Its value for particles that were born without it.
+    pub const fn initial(self) -> Initial {
+        ROWS[self as usize].initial
+    }
+
+    /// The indices of its columns.
+    #[inline(always)]
+    pub(super) const fn columns(self) -> Range<usize> {
+        FIRST_COLUMNS[self as usize]..FIRST_COLUMNS[self as usize + 1]
+    }
+}
+
+/// A set of attributes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Attributes(u64);
+
+impl Attributes {
+    /// The empty set.
+    pub const NONE: Self = Self(0);
+
+    /// Those that every pool stores.
+    pub const ALWAYS: Self = {
+        let (mut bits, mut row) = (0, 0);
+        while row < ROWS.len() {
+            bits |= (matches!(ROWS[row].presence, Presence::Always) as u64) << row;
+            row += 1;
+        }
+        Self(bits)
+    };
+
+    /// This set with one more.
+    pub const fn with(self, attribute: Attribute) -> Self {
+        Self(self.0 | 1 << attribute as u32)
+    }
+
+    /// This set, less those in `other`.
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// Whether an attribute is in the set.
+    #[inline(always)]
+    pub const fn contains(self, attribute: Attribute) -> bool {
+        self.0 >> attribute as u32 & 1 == 1
+    }
+
+    /// Its attributes, in the order of the columns.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = Attribute> {
+        crate::simd::bits_of(self.0).map(|row| Attribute::ALL[row])
+    }
+}
+
+impl From<Attribute> for Attributes {
+    fn from(attribute: Attribute) -> Self {
+        Self::NONE.with(attribute)
+    }
+}
+
+impl<T: Into<Attributes>> BitOr<T> for Attributes {
+    type Output = Self;
+
+    fn bitor(self, other: T) -> Self {
+        Self(self.0 | other.into().0)
+    }
+}
+
+impl<T: Into<Attributes>> BitOrAssign<T> for Attributes {
+    fn bitor_assign(&mut self, other: T) {
+        *self = *self | other;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_attribute_starts_as_a_copy_only_of_one_that_is_always_there_and_as_wide() {
+        for attribute in Attribute::ALL {
+            if let Initial::CopyOf(source) = attribute.initial() {
+                assert_eq!(source.presence(), Presence::Always, "{attribute:?}");
+                assert_eq!(source.element().words(), attribute.element().words(), "{attribute:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! The storage of particles: one column for each word of each attribute, in birth order.
+
+mod attribute;
+mod bounds;
+mod color;
+mod column;
+mod depth_sort;
+mod drawn;
+mod pool;
+mod removal;
+mod slices;
+mod view;
+
+pub use self::{
+    attribute::{Attribute, Attributes, Element, Initial, Presence},
+    bounds::Bounds,
+    color::Rgba8,
+    depth_sort::sort_by_depth,
+    drawn::{Drawn, Moment},
+    pool::{Particles, Tally},
+    removal::Removal,
+    view::{Columns, ColumnsMut},
+};
+pub(crate) use self::{
+    bounds::BoundsLanes,
+    removal::{EVICTED, dead_lanes, is_dead, mark_dead},
+    slices::{set_vector_at, vector_at},
+    view::Newborn,
+};

@@ -1,0 +1,68 @@
+//! Removes the dead, keeping the rest in birth order. First [`mark_dead`] sets a bit for each, and
+//! then a [`Removal`] compacts each column.
+
+use super::{column::Column, view::ColumnsMut};
+use crate::simd::*;
+
+/// The lifetime of a particle that has given way to the budget. Its death sets nothing off.
+pub(crate) const EVICTED: f32 = -1.0;
+
+/// Ages are sums of rounded steps. This margin lets a life of 1 s end at 1 s, not a step later.
+const ROUNDING: f32 = 1.0 + 1e-5;
+
+/// Whether a particle has reached its lifetime. A NaN counts as dead.
+#[inline(always)]
+pub(crate) fn is_dead(age: f32, lifetime: f32) -> bool {
+    let is_alive = age * ROUNDING < lifetime;
+    !is_alive
+}
+
+/// [`is_dead`], as one bit for each lane.
+#[inline(always)]
+pub(crate) fn dead_lanes<S: Simd>(lanes: Lanes<S>, age: Floats<S>, lifetime: Floats<S>) -> u64 {
+    lanes.bits(!(age * ROUNDING).simd_lt(lifetime))
+}
+
+/// Marks the dead in a chunk that starts at a multiple of 64.
+pub(crate) fn mark_dead(columns: &mut ColumnsMut, level: SimdLevel) {
+    let groups = columns.age.chunks(64).zip(columns.lifetime.chunks(64));
+    dispatch!(level.get(), simd => for ((ages, lifetimes), dead) in groups.zip(&mut *columns.dead) {
+        let mut bits = 0;
+        for_lanes!(simd, ages.len(), |lanes| {
+            bits |= dead_lanes(lanes, lanes.load(ages), lanes.load(lifetimes)) << lanes.start;
+        });
+        *dead = bits;
+    });
+}
+
+/// The removal of the marked dead from some of a pool's columns.
+pub struct Removal<'a> {
+    columns: &'a mut [Column],
+    dead: &'a [u64],
+    /// One past the youngest of the dead.
+    end: usize,
+}
+
+impl<'a> Removal<'a> {
+    /// One removal for all the columns, or several if each must move more than `most` particles.
+    pub(super) fn split(
+        columns: &'a mut [Column],
+        dead: &'a [u64],
+        most: usize,
+    ) -> impl Iterator<Item = Self> {
+        let last_word = dead.iter().rposition(|&word| word != 0);
+        let end = last_word.map_or(0, |word| word * 64 + dead[word].ilog2() as usize + 1);
+        let together = if end > most { 2 } else { usize::MAX };
+        let columns = if end > 0 { columns } else { &mut [] };
+        columns.chunks_mut(together).map(move |columns| Self { columns, dead, end })
+    }
+
+    /// Removes the dead.
+    pub fn run(self, level: SimdLevel) {
+        dispatch!(level.get(), simd => {
+            for column in self.columns.iter_mut().filter(|it| !it.get::<u32>().is_empty()) {
+                column.remove(simd, self.dead, self.end);
+            }
+        });
+    }
+}

@@ -1,0 +1,146 @@
+//! One attribute's columns, borrowed as slices.
+
+use std::{mem::take, slice::IterMut};
+
+use bevy_math::Vec3;
+use bytemuck::Pod;
+
+use super::column::Column;
+
+/// The type of an element's slices: `slices!(Vec3, &'a)` or `slices!(Vec3, &'a mut)`.
+macro_rules! slices {
+    (Float, $($borrow:tt)+) => { $($borrow)+ [f32] };
+    (Vec3, $($borrow:tt)+) => { [$($borrow)+ [f32]; 3] };
+    (Word, $($borrow:tt)+) => { $($borrow)+ [u32] };
+    (Id, &$life:lifetime $(mut)?) => { &$life [u32] };
+    (Color, $($borrow:tt)+) => { $($borrow)+ [super::color::Rgba8] };
+}
+pub(super) use slices;
+
+/// An attribute's slices, to read.
+pub(super) trait Slices<'a> {
+    fn of(columns: &'a [Column]) -> Self;
+}
+
+impl<'a, T: Pod> Slices<'a> for &'a [T] {
+    #[inline(always)]
+    fn of(columns: &'a [Column]) -> Self {
+        columns[0].get()
+    }
+}
+
+impl<'a> Slices<'a> for [&'a [f32]; 3] {
+    #[inline(always)]
+    fn of(columns: &'a [Column]) -> Self {
+        [columns[0].get(), columns[1].get(), columns[2].get()]
+    }
+}
+
+/// An attribute's slices in a view that can be changed and cut up.
+pub(super) trait SlicesMut<'a> {
+    type Reborrowed<'b>
+    where
+        Self: 'b;
+
+    /// Takes its columns from the front of a pool's. They are not read unless it `is_stored`.
+    fn take(columns: &mut IterMut<'a, Column>, is_stored: bool) -> Self;
+
+    fn reborrow(&mut self) -> Self::Reborrowed<'_>;
+
+    /// Removes up to `count` items from the front, and returns them.
+    fn split_off_front(&mut self, count: usize) -> Self;
+}
+
+impl<'a, T: Pod> SlicesMut<'a> for &'a mut [T] {
+    type Reborrowed<'b>
+        = &'b mut [T]
+    where
+        Self: 'b;
+
+    #[inline(always)]
+    fn take(columns: &mut IterMut<'a, Column>, is_stored: bool) -> Self {
+        match columns.next() {
+            Some(column) if is_stored => column.get_mut(),
+            _ => &mut [],
+        }
+    }
+
+    #[inline(always)]
+    fn reborrow(&mut self) -> &mut [T] {
+        self
+    }
+
+    #[inline(always)]
+    fn split_off_front(&mut self, count: usize) -> Self {
+        split_off_front(self, count)
+    }
+}
+
+impl<'a> SlicesMut<'a> for &'a [u32] {
+    type Reborrowed<'b>
+        = &'b [u32]
+    where
+        Self: 'b;
+
+    #[inline(always)]
+    fn take(columns: &mut IterMut<'a, Column>, is_stored: bool) -> Self {
+        <&mut [u32]>::take(columns, is_stored)
+    }
+
+    #[inline(always)]
+    fn reborrow(&mut self) -> &[u32] {
+        self
+    }
+
+    #[inline(always)]
+    fn split_off_front(&mut self, count: usize) -> Self {
+        let front;
+        (front, *self) = self.split_at(count.min(self.len()));
+        front
+    }
+}
+
+impl<'a> SlicesMut<'a> for [&'a mut [f32]; 3] {
+    type Reborrowed<'b>
+        = [&'b mut [f32]; 3]
+    where
+        Self: 'b;
+
+    #[inline(always)]
+    fn take(columns: &mut IterMut<'a, Column>, is_stored: bool) -> Self {
+        let mut next = || <&mut [f32]>::take(columns, is_stored);
+        [next(), next(), next()]
+    }
+
+    #[inline(always)]
+    fn reborrow(&mut self) -> [&mut [f32]; 3] {
+        let [x, y, z] = self;
+        [x, y, z]
+    }
+
+    #[inline(always)]
+    fn split_off_front(&mut self, count: usize) -> Self {
+        let [x, y, z] = self;
+        [split_off_front(x, count), split_off_front(y, count), split_off_front(z, count)]
+    }
+}
+
+#[inline(always)]
+pub(super) fn split_off_front<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+    let (count, front) = (count.min(slice.len()), take(slice));
+    let (front, back) = front.split_at_mut(count);
+    *slice = back;
+    front
+}
+
+/// One particle's value of a vector attribute.
+#[inline(always)]
+pub(crate) fn vector_at([x, y, z]: &[impl AsRef<[f32]>; 3], index: usize) -> Vec3 {
+    Vec3::new(x.as_ref()[index], y.as_ref()[index], z.as_ref()[index])
+}
+
+/// Sets one particle's value of a vector attribute.
+#[inline(always)]
+pub(crate) fn set_vector_at([x, y, z]: &mut [&mut [f32]; 3], index: usize, value: Vec3) {
+    (x[index], y[index], z[index]) = value.into();
+}

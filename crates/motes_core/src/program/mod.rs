@@ -1,0 +1,24 @@
+//! Programs: an emitter's description compiled to a list of ops, and the CPU's way of running them.
+
+mod age;
+mod behavior;
+mod compile;
+mod edits;
+mod emitter;
+mod execute;
+mod fields;
+mod init;
+mod integrate;
+mod kill;
+mod passive;
+mod speed_limit;
+
+pub use self::{
+    behavior::Behavior,
+    compile::{CompiledEmitter, InitOp, Op, Program},
+    edits::Edits,
+    emitter::RunningEmitter,
+    execute::{ChunkResult, Execution, Mover, PoolForces},
+    fields::{ForceFields, PlacedField},
+    passive::Passive,
+};

@@ -1,0 +1,81 @@
+//! The clock and the poses of the step that a pool is taking.
+
+use bevy_math::Vec3;
+
+use super::space::Space;
+use crate::{pose::Pose, simd::SimdLevel};
+
+/// What every kernel knows about the step that a pool is taking.
+#[derive(Debug, Clone, Copy)]
+pub struct StepContext {
+    /// The pool's clock at the start of the step, in seconds.
+    pub time: f64,
+    /// The length of the step, in seconds.
+    pub dt: f64,
+    /// The emitter's pose at the start of the step.
+    pub from: Pose,
+    /// The emitter's pose at the end of the step.
+    pub to: Pose,
+    /// How the emitter's velocity is known.
+    pub emitter_velocity: EmitterVelocity,
+    /// The frame of the pool's positions and velocities.
+    pub space: Space,
+    /// The instance's own scale. The poses have it already, and the effect's forces take it too.
+    pub scale: f32,
+    /// The instructions to use.
+    pub simd: SimdLevel,
+}
+
+/// How an emitter's velocity is known.
+#[derive(Debug, Clone, Copy)]
+pub enum EmitterVelocity {
+    /// From its poses, times this factor. That is below 1 when a long frame's movement has been
+    /// squeezed into fewer steps.
+    Measured(f32),
+    /// The game has given it, in the world.
+    Given(Vec3),
+}
+
+impl Default for StepContext {
+    fn default() -> Self {
+        let (from, to) = (Pose::IDENTITY, Pose::IDENTITY);
+        Self {
+            time: 0.0,
+            dt: 0.0,
+            from,
+            to,
+            emitter_velocity: EmitterVelocity::Measured(1.0),
+            space: Space::World,
+            scale: 1.0,
+            simd: SimdLevel::Widest,
+        }
+    }
+}
+
+impl StepContext {
+    /// The frame of the pool's positions and velocities, at the end of the step.
+    pub fn pool_pose(&self) -> Pose {
+        match self.space {
+            Space::World => Pose::IDENTITY,
+            Space::Local => self.to,
+        }
+    }
+
+    /// What is left of the instance's own scale in the pool's frame.
+    pub fn pool_scale(&self) -> f32 {
+        if self.space == Space::World { self.scale } else { 1.0 }
+    }
+
+    /// How far a point of the emitter's frame moves in the world in this step.
+    pub(crate) fn shift_of(&self, point: Vec3) -> Vec3 {
+        self.to.point(point) - self.from.point(point)
+    }
+
+    /// The velocity in the world of a point of the emitter's frame.
+    pub(crate) fn velocity_of(&self, point: Vec3) -> Vec3 {
+        match self.emitter_velocity {
+            EmitterVelocity::Measured(factor) => self.shift_of(point) * factor / self.dt as f32,
+            EmitterVelocity::Given(velocity) => velocity,
+        }
+    }
+}

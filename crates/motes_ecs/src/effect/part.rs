@@ -1,0 +1,89 @@
+//! The entities that an effect spawns for its parts.
+
+use bevy::{
+    ecs::{change_detection::Tick, system::SystemParam},
+    prelude::*,
+};
+use motes_core::{
+    collision::{Filter, Scope},
+    effect::MotesLayers,
+    pose::Pose,
+};
+
+/// On an emitter, cloth, structure, collider or force field that a [`ParticleEffect`](crate::ParticleEffect) spawned.
+#[derive(Component, Debug)]
+#[relationship(relationship_target = EffectParts)]
+pub struct EffectPart(pub(crate) Entity);
+
+impl EffectPart {
+    /// The entity with the [`ParticleEffect`](crate::ParticleEffect).
+    pub fn effect(&self) -> Entity {
+        self.0
+    }
+
+    /// The entity whose `Playback` drives `entity`: its effect, or itself if it stands alone.
+    #[doc(hidden)]
+    pub fn root(part: Option<&Self>, entity: Entity) -> Entity {
+        part.map_or(entity, Self::effect)
+    }
+}
+
+/// A part's place in its list in the file.
+#[derive(Component, Debug)]
+pub struct PartIndex(pub usize);
+
+/// A part's pose in its effect, before any motion.
+#[derive(Component, Debug)]
+pub(crate) struct RestPose(pub Pose);
+
+/// The entities that a [`ParticleEffect`](crate::ParticleEffect) has spawned.
+#[derive(Component, Debug)]
+#[relationship_target(relationship = EffectPart, linked_spawn)]
+pub struct EffectParts(Vec<Entity>);
+
+/// On a part of an effect that acts only on its own instance.
+#[derive(Component)]
+pub(crate) struct OwnEffectOnly;
+
+/// On a force field or a collider that an editor has switched off.
+#[derive(Component, Debug)]
+pub struct Muted;
+
+/// When the effect last wrote a part's `Emitter` or `Cloth`. If that has a later change, the game
+/// has edited it, and a parameter can no longer be written to it in place.
+#[derive(Component, Debug)]
+pub(crate) struct FromFile {
+    pub written: Tick,
+    /// Whether what was written has been checked, and the pool runs with it.
+    pub is_running: bool,
+}
+
+impl FromFile {
+    /// Whether the pool runs with a component as the effect last wrote it.
+    pub fn runs(&self, settings: &impl DetectChanges) -> bool {
+        self.is_running && self.written == settings.last_changed()
+    }
+}
+
+/// Finds an entity's layers. An effect's own replace those of its parts.
+#[derive(SystemParam)]
+pub(crate) struct PartLayers<'w, 's> {
+    layers: Query<'w, 's, &'static MotesLayers>,
+    parts: Query<'w, 's, (&'static EffectPart, Has<OwnEffectOnly>)>,
+}
+
+impl PartLayers<'_, '_> {
+    /// What a pool meets.
+    pub fn filter(&self, entity: Entity, part: Option<&EffectPart>) -> Filter {
+        let root = EffectPart::root(part, entity);
+        let layers = self.layers.get(root).or_else(|_| self.layers.get(entity));
+        Filter { layers: layers.copied().unwrap_or_default().bits(), effect: root.to_bits() }
+    }
+
+    /// Whose particles a force field or a collider acts on.
+    pub fn scope(&self, entity: Entity) -> Scope {
+        let (part, is_own_only) = self.parts.get(entity).ok().unzip();
+        let Filter { layers, effect } = self.filter(entity, part);
+        Scope { layers, only_for: (is_own_only == Some(true)).then_some(effect) }
+    }
+}

@@ -1,0 +1,222 @@
+//! Playing, pausing and finishing.
+
+use bevy::prelude::*;
+
+use super::backend_status::BackendStatus;
+use crate::settings::MotesSettings;
+
+/// Controls a [`ParticleEffect`](crate::ParticleEffect), or an `Emitter`, `Cloth` or `Structure`
+/// that stands alone. Each gets one by default. Inserting another restarts the effect; change the
+/// fields to keep it going.
+#[derive(Component, Debug, Clone, Reflect)]
+#[reflect(Component, Default)]
+#[require(BackendStatus)]
+pub struct Playback {
+    /// Multiplies time, from 0 to 100. Steps get longer, so the cost stays the same. Default: 1.
+    pub speed: f32,
+    /// With a seed the effect plays the same way every time, and changing it restarts the effect.
+    /// Without one, each instance and each restart is different. Default: none.
+    pub seed: Option<u64>,
+    /// What happens after [`EffectFinished`]. Default: nothing.
+    pub when_finished: WhenFinished,
+    /// Playing or stopped. A pause leaves it as it is.
+    state: PlayState,
+    /// The state that `play` and `restart` give it: stopped, if it waits for bursts.
+    usual_state: PlayState,
+    paused: bool,
+    /// The time that it has been asked to go to.
+    pub(super) seek: Option<f64>,
+    #[reflect(ignore)]
+    pub(crate) run: Option<Playthrough>,
+    #[reflect(ignore)]
+    pub(crate) pace: Pace,
+}
+
+/// How an effect takes the running step.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) enum Pace {
+    #[default]
+    Normal,
+    /// At full speed, even if it is paused.
+    Seeking,
+    /// Not at all, since the step is another effect's.
+    Waiting,
+}
+
+/// One playing of an effect, from time 0.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Playthrough {
+    /// Tells a pool that this is not the run that it was in.
+    pub id: u64,
+    pub seed: u64,
+    pub chosen_seed: Option<u64>,
+    pub time: f64,
+    /// The time that a prewarm or a seek takes it to.
+    pub goal: f64,
+    pub finished: bool,
+}
+
+/// Whether an effect is playing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Reflect)]
+#[non_exhaustive]
+pub enum PlayState {
+    /// Time runs, and particles are born.
+    #[default]
+    Playing,
+    /// Time stands still.
+    Paused,
+    /// Time runs and the live particles play out, but none is born.
+    Stopped,
+}
+
+/// What an effect does when it has finished.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Reflect)]
+#[non_exhaustive]
+pub enum WhenFinished {
+    /// Nothing. It holds no particles and is not drawn.
+    #[default]
+    Stay,
+    /// Its entity is despawned.
+    Despawn,
+    /// It plays again, unless it was stopped.
+    Restart,
+}
+
+/// Triggered once on an effect, or on an emitter that stands alone, when no birth is pending and
+/// no particle is alive.
+#[derive(EntityEvent, Debug, Clone)]
+#[non_exhaustive]
+pub struct EffectFinished {
+    /// The entity with the [`Playback`].
+    pub entity: Entity,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        Self {
+            speed: 1.0,
+            seed: None,
+            when_finished: default(),
+            state: default(),
+            usual_state: default(),
+            paused: false,
+            seek: None,
+            run: None,
+            pace: default(),
+        }
+    }
+}
+
+impl Playback {
+    /// Plays to the end, and then despawns the entity.
+    pub fn once() -> Self {
+        Self::default().with_when_finished(WhenFinished::Despawn)
+    }
+
+    /// Emits nothing of its own, even after a restart, and waits for
+    /// [`EffectBurst`](crate::EffectBurst)s.
+    /// [`EffectFinished`] is triggered whenever they have all played out.
+    pub fn on_demand() -> Self {
+        Self { state: PlayState::Stopped, usual_state: PlayState::Stopped, ..default() }
+    }
+
+    /// Starts so many seconds in, in place of the effect's `prewarm`.
+    pub fn starting_at(mut self, seconds: f64) -> Self {
+        self.seek(seconds);
+        self
+    }
+
+    /// Sets [`seed`](Self::seed).
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Sets [`speed`](Self::speed).
+    pub fn with_speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Sets [`when_finished`](Self::when_finished).
+    pub fn with_when_finished(self, when_finished: WhenFinished) -> Self {
+        Self { when_finished, ..self }
+    }
+
+    /// Sets the state to start in. [`PlayState::Paused`] waits for [`play`](Self::play).
+    pub fn with_state(self, state: PlayState) -> Self {
+        match state {
+            PlayState::Paused => Self { paused: true, ..self },
+            state => Self { state, paused: false, ..self },
+        }
+    }
+
+    /// Ends a pause. If there is none, it makes a stopped effect emit again, and starts a finished
+    /// one from the beginning.
+    pub fn play(&mut self) {
+        if !std::mem::take(&mut self.paused) {
+            self.state = self.usual_state;
+            self.run.take_if(|run| run.finished && self.state == PlayState::Playing);
+        }
+    }
+
+    /// Freezes the effect.
+    pub fn pause(&mut self) {
+        self.paused = true;
+    }
+
+    /// Ends emission. The effect finishes when its live particles have died.
+    pub fn stop(&mut self) {
+        self.state = PlayState::Stopped;
+    }
+
+    /// Removes every particle, and plays from the start.
+    pub fn restart(&mut self) {
+        (self.state, self.paused, self.run) = (self.usual_state, false, None);
+    }
+
+    /// Goes to a [`time`](Self::time) within this frame, paused or not, and sends no messages on the
+    /// way. The frame pays for every step there, up to 600 s of them. To go back, the effect starts
+    /// again with the same seed. The rest of the world stands still meanwhile.
+    pub fn seek(&mut self, seconds: f64) {
+        self.seek = Some(seconds.max(0.0));
+    }
+
+    /// Whether it is playing, paused or stopped.
+    pub fn state(&self) -> PlayState {
+        if self.paused { PlayState::Paused } else { self.state }
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.state == PlayState::Stopped
+    }
+
+    /// Simulated seconds since it started, its `prewarm` included.
+    pub fn time(&self) -> f64 {
+        self.run.map_or(0.0, |run| run.time)
+    }
+
+    /// Whether its clock has started, which waits until its file has loaded and it can be drawn.
+    pub fn has_started(&self) -> bool {
+        self.run.is_some()
+    }
+
+    /// Whether no birth is pending and no particle is alive.
+    pub fn is_finished(&self) -> bool {
+        self.run.is_some_and(|run| run.finished)
+    }
+
+    /// The length of its next step, which is 0 if it takes none.
+    pub(crate) fn step_length(&self, settings: &MotesSettings) -> f64 {
+        let step = 1.0 / f64::from(settings.steps_a_second());
+        let running = self.run.is_some() && !self.paused && self.speed >= 1e-6;
+        match self.pace {
+            Pace::Normal if running => step * f64::from(self.speed.min(100.0)),
+            Pace::Seeking => step,
+            _ => 0.0,
+        }
+    }
+
+    /// Whether another step would take it nearer to where a seek is going.
+    pub(crate) fn is_behind(&self, step: f64) -> bool {
+        self.run.is_some_and(|run| run.time + step / 2.0 < run.goal)
+    }
+}

@@ -1,0 +1,157 @@
+//! Decides where each effect is simulated.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use motes_core::{collision::Scope, effect::*};
+
+use super::{emitter::EmitterState, state::Pool};
+use crate::{
+    effect::{
+        BackendStatus, EffectInstance, EffectPart, EffectParts, FallbackReason, Holds, Muted,
+        PartLayers, ParticleEffect, Playback,
+    },
+    scene::ForeignCollider,
+};
+
+/// What the GPU back end offers.
+#[derive(Resource, Debug)]
+pub struct GpuOffer {
+    /// How many particles it has room for.
+    pub room: Result<u64, FallbackReason>,
+    /// Its kernels, which are compiled when an effect first wants them.
+    pub kernels: Readiness,
+}
+
+/// How far the GPU's kernels have come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Readiness {
+    /// No effect has asked for them.
+    Unwanted,
+    /// Effects are waiting for them.
+    Wanted,
+    /// They can run.
+    Ready,
+}
+
+impl Default for GpuOffer {
+    fn default() -> Self {
+        Self { room: Err(FallbackReason::NoFeature), kernels: Readiness::Unwanted }
+    }
+}
+
+/// All that can keep an effect on the CPU.
+#[derive(SystemParam)]
+pub(crate) struct Needs<'w, 's> {
+    pools: Query<
+        'w,
+        's,
+        (
+            Entity,
+            Option<&'static EmitterState>,
+            Option<&'static EffectPart>,
+            AnyOf<(&'static Emitter, &'static Cloth, &'static Structure)>,
+        ),
+        With<Pool>,
+    >,
+    colliders: Query<
+        'w,
+        's,
+        (Entity, AnyOf<(&'static ParticleCollider, &'static ForeignCollider)>),
+        Without<Muted>,
+    >,
+    layers: PartLayers<'w, 's>,
+}
+
+impl Needs<'_, '_> {
+    /// The colliders that only the CPU can test.
+    fn cpu_only_colliders(&self) -> Vec<(Scope, FallbackReason)> {
+        let mut found = Vec::new();
+        for (entity, (own, _)) in &self.colliders {
+            let why = match own.map(|own| &own.shape) {
+                Some(ColliderShape::Mesh(_)) => FallbackReason::MeshCollider,
+                Some(_) => continue,
+                None => FallbackReason::AvianCollider,
+            };
+            found.push((self.layers.scope(entity), why));
+        }
+        found.dedup();
+        found
+    }
+
+    fn check(
+        &self,
+        root: Entity,
+        parts: Option<&EffectParts>,
+        colliders: &[(Scope, FallbackReason)],
+        room: u64,
+    ) -> Result<(), FallbackReason> {
+        let parts = parts.into_iter().flat_map(|parts| parts.iter());
+        let mut needed = 0;
+        for (entity, state, part, kind) in self.pools.iter_many(parts.chain([root])) {
+            let emitter = match kind {
+                (Some(emitter), ..) if emitter.storage == Storage::Pool => emitter,
+                (Some(_), ..) => return Err(FallbackReason::Entities),
+                (_, Some(_), _) => return Err(FallbackReason::Cloth),
+                _ => return Err(FallbackReason::Springs),
+            };
+            let mut met =
+                colliders.iter().filter(|_| emitter.collision.response != Response::Ignore);
+            if let Some((_, why)) =
+                met.find(|(scope, _)| scope.covers(self.layers.filter(entity, part)))
+            {
+                return Err(*why);
+            }
+            needed += state.map_or(0, |state| state.emission().most_alive(1.0));
+        }
+        if needed > room { Err(FallbackReason::TooLarge { needed, room }) } else { Ok(()) }
+    }
+}
+
+pub(crate) fn choose(
+    mut roots: Query<(
+        NameOrEntity,
+        &mut BackendStatus,
+        &mut Playback,
+        (Option<&Backend>, Option<&EffectInstance>, Option<&EffectParts>),
+    )>,
+    needs: Needs,
+    files: Query<&ParticleEffect>,
+    mut offer: ResMut<GpuOffer>,
+    mut holds: ResMut<Holds>,
+    mut logged: Local<Vec<std::mem::Discriminant<FallbackReason>>>,
+) {
+    let mut colliders = None;
+    for (name, mut status, mut playback, (own, instance, parts)) in &mut roots {
+        let from_file = || Some(instance?.asset()?.effect().backend);
+        let wanted = own.copied().or_else(from_file).unwrap_or_default();
+        let fallback = match (wanted, status.fallback) {
+            (Backend::Cpu, _) => None,
+            // Colliders come and go, and an effect should not start again each time.
+            (_, Some(FallbackReason::MeshCollider | FallbackReason::AvianCollider))
+                if playback.has_started() =>
+            {
+                continue;
+            }
+            _ => {
+                let colliders = colliders.get_or_insert_with(|| needs.cpu_only_colliders());
+                offer.room.and_then(|room| needs.check(name.entity, parts, colliders, room)).err()
+            }
+        };
+
+        let new = BackendStatus { wanted, fallback };
+        if new.running() != status.running() {
+            playback.run = None;
+        }
+        if new.running() == Backend::Gpu && offer.kernels != Readiness::Ready {
+            offer.kernels = Readiness::Wanted;
+            holds.insert(name.entity);
+        }
+        // A game may spawn such an effect for every bullet, so each reason is logged once.
+        if let Some(why) = fallback.filter(|why| !logged.contains(&std::mem::discriminant(why))) {
+            let path = files.get(name.entity).ok().and_then(|file| file.0.path());
+            let name = path.map_or_else(|| name.to_string(), ToString::to_string);
+            warn!("effect {name} runs on the CPU, since {why}");
+            logged.push(std::mem::discriminant(&why));
+        }
+        status.set_if_neq(new);
+    }
+}

@@ -1,0 +1,130 @@
+//! What an emitter entity holds while it runs.
+
+use bevy::prelude::*;
+use motes_core::{
+    effect::{Billboard, Emitter, Facing, Priority, Ribbon},
+    format::{self, EffectError},
+    particles::{Attribute, Bounds, Particles},
+    program::{CompiledEmitter, RunningEmitter},
+};
+
+use super::{pool_step::PoolStep, state::Pool};
+use crate::{
+    effect::{EffectInstance, EffectPart, FromFile, PartIndex},
+    error_log::LastError,
+    scene::PoseHistory,
+};
+
+/// The running state of an emitter.
+#[derive(Component, Debug, Default, Deref, DerefMut)]
+#[require(Pool)]
+pub struct EmitterState {
+    #[deref]
+    running: RunningEmitter,
+    /// Present while it runs on the GPU.
+    pub gpu: Option<Box<GpuPool>>,
+    /// Whether it emits from its own place in this step.
+    pub(crate) is_emitting: bool,
+    /// What its instance multiplies its emission by.
+    pub(crate) emission_factor: f32,
+    pub(crate) priority: Priority,
+    error: LastError,
+}
+
+/// What the CPU knows of a pool that is on the GPU. Each playthrough starts with a new one.
+#[derive(Debug, Default)]
+pub struct GpuPool {
+    /// Its place among the GPU's pools. It has none while it is known to be empty.
+    pub slot: Option<u32>,
+    /// The key that its next particle takes, while it has no slot.
+    pub next_key: u32,
+    /// Those of the last readback.
+    pub bounds: Bounds,
+    /// Copies of the particles that carry lights.
+    pub light_particles: Particles,
+}
+
+impl EmitterState {
+    /// Its place among the GPU's pools, while it may have particles there.
+    pub fn gpu_slot(&self) -> Option<u32> {
+        self.gpu.as_ref()?.slot
+    }
+
+    /// The ribbon that the emitter itself is drawing out, if it is emitting.
+    pub fn open_strand(&self, step: &PoolStep) -> Option<u32> {
+        let flows = self.settings().rate > 0.0 || self.settings().per_distance > 0.0;
+        let is_open = self.is_emitting && flows && !self.emission().is_spent(step.time());
+        is_open.then_some(self.spawner().own_strand())
+    }
+}
+
+pub(crate) fn remove_state(removed: On<Remove, Emitter>, mut commands: Commands) {
+    Pool::remove_from(commands.entity(removed.entity).try_remove::<EmitterState>());
+}
+
+/// Gives each emitter its new settings, from a file or from code.
+pub(crate) fn configure(
+    mut emitters: Query<
+        (
+            NameOrEntity,
+            Ref<Emitter>,
+            &mut EmitterState,
+            &mut Particles,
+            &mut PoolStep,
+            &PoseHistory,
+            Option<(&EffectPart, &PartIndex, &mut FromFile)>,
+        ),
+        Changed<Emitter>,
+    >,
+    instances: Query<&EffectInstance>,
+) {
+    for (name, emitter, mut state, mut pool, mut step, poses, part) in &mut emitters {
+        let mut shared = None;
+        if let Some((part, index, mut from_file)) = part {
+            if from_file.runs(&emitter) {
+                continue;
+            }
+            from_file.is_running = true;
+            let slots = instances.get(part.effect()).ok().and_then(EffectInstance::slots);
+            shared = slots.and_then(|slots| slots.compiled().emitter(index.0));
+        }
+        let mut error = None;
+        if *emitter != *state.settings() {
+            match compile(&emitter, shared, state.compiled()) {
+                Ok(compiled) => state.configure(compiled, &mut pool, &poses.to, step.time()),
+                Err(why) => error = Some(why),
+            }
+        }
+        state.error.report(error, format_args!("emitter {name}"));
+        step.context.space = state.settings().space;
+    }
+}
+
+/// Checks and compiles settings. It reuses what it can of the asset's emitter, or of the running one.
+fn compile(
+    settings: &Emitter,
+    shared: Option<&CompiledEmitter>,
+    running: &CompiledEmitter,
+) -> Result<CompiledEmitter, EffectError> {
+    if let Some(shared) = shared.filter(|shared| shared.settings() == settings) {
+        return Ok(shared.clone());
+    }
+    let mut settings = settings.clone();
+    format::validate(&mut settings)?;
+    let nearest = shared.filter(|shared| shared.settings().shape == settings.shape);
+    Ok(nearest.unwrap_or(running).edited(settings))
+}
+
+/// Gives pools the attributes that their looks read.
+pub(crate) fn fit_looks(
+    mut pools: Query<
+        (&mut Particles, Option<&Billboard>, Option<&Ribbon>),
+        (With<Emitter>, Or<(Changed<Billboard>, Changed<Ribbon>, Added<Particles>)>),
+    >,
+) {
+    for (mut pool, billboard, ribbon) in &mut pools {
+        let facing = ribbon.map(|it| it.facing).or(billboard.map(|it| it.facing));
+        pool.store_if(Attribute::Strand, ribbon.is_some());
+        pool.store_if(Attribute::Up, facing == Some(Facing::Surface));
+    }
+}

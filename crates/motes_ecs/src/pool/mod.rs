@@ -1,0 +1,25 @@
+//! The entities that hold particles: emitters, and the passive pools of cloths, structures and
+//! hand-spawned particles.
+
+pub(crate) mod backend;
+pub(crate) mod burst;
+pub(crate) mod emitter;
+pub(crate) mod follow;
+pub(crate) mod lifecycle;
+mod pool_step;
+mod state;
+pub(crate) mod sub_emitter;
+
+pub use self::{
+    backend::{GpuOffer, Readiness},
+    burst::EffectBurst,
+    emitter::{EmitterState, GpuPool},
+    follow::Follows,
+    pool_step::PoolStep,
+    state::Progress,
+    sub_emitter::SubEmitter,
+};
+pub(crate) use self::{
+    pool_step::interpolate,
+    state::{Environment, Events, PassiveState, Pool},
+};

@@ -1,0 +1,108 @@
+//! What every pool holds while it runs, whatever its particles belong to.
+
+use std::ops::Range;
+
+use bevy::prelude::*;
+use motes_core::{
+    collision::{Filter, Hits, NearbyColliders},
+    particles::{Bounds, Particles},
+    program::{Mover, Passive, PoolForces},
+    step::{Phase, Phases},
+};
+
+use super::pool_step::PoolStep;
+use crate::scene::PoseHistory;
+
+/// On every entity that holds particles. It has an `EmitterState` or a [`PassiveState`] as well.
+#[derive(Component, Debug, Default)]
+#[require(Particles, PoolStep, Progress, Environment, Events, PoseHistory)]
+pub(crate) struct Pool {
+    /// The playthrough of its effect that its particles belong to.
+    pub playthrough: Option<u64>,
+}
+
+impl Pool {
+    /// Takes the particles, and all that goes with them, from an entity.
+    pub fn remove_from(entity: &mut EntityCommands) {
+        entity.try_remove::<(Self, Particles, PoolStep, Progress, Environment, Events)>();
+    }
+}
+
+/// The program of a pool that has no emitter.
+#[derive(Component, Debug, Default, Deref, DerefMut)]
+#[require(Pool)]
+pub(crate) struct PassiveState(pub Passive);
+
+/// How far a pool has come in this step.
+#[derive(Component, Debug, Default)]
+pub struct Progress {
+    /// The phases that it has still to take.
+    pub(crate) left: Phases,
+    /// Those that it must wait before, because something looks at it there.
+    pub(crate) stops: Phases,
+    pub(crate) mover: Mover,
+    /// Its part of the step's list of spawn batches.
+    pub(crate) batches: Range<usize>,
+    /// How many of their births there is room for.
+    pub(crate) births: usize,
+    /// How many particles it had before them.
+    pub(crate) alive: usize,
+    pub(crate) passes: u8,
+}
+
+impl Progress {
+    /// How many passes its last step took: one, and another for each stop.
+    pub fn passes(&self) -> u8 {
+        self.passes
+    }
+
+    /// Whether `phase` is the next that it takes.
+    #[inline]
+    pub(crate) fn is_at(&self, phase: Phase) -> bool {
+        self.left == Phases::ALL.starting_at(phase)
+    }
+
+    /// Makes it wait before some phases, if it has not taken them yet.
+    pub(crate) fn stop_before(&mut self, phases: &[Phase]) {
+        self.stops |= Phases::of(phases);
+    }
+}
+
+/// What a pool's particles feel and meet in this step.
+#[derive(Component, Debug, Default)]
+pub(crate) struct Environment {
+    pub filter: Filter,
+    /// How much of its size a particle collides with.
+    pub radius: f32,
+    pub forces: PoolForces,
+    pub colliders: NearbyColliders,
+    /// Where its particles went in the last step, from which this step's colliders are predicted.
+    pub last_bounds: Bounds,
+}
+
+/// What happens to a pool's particles in a step, and who needs to know.
+#[derive(Component, Debug, Default)]
+pub(crate) struct Events {
+    pub required: RequiredEvents,
+    /// Whether messages or sub-emitters want its hits and deaths.
+    pub is_recording: bool,
+    pub hits: Hits,
+}
+
+impl Events {
+    /// Where to leave hits, if anything wants them.
+    pub fn wanted_hits(&self) -> Option<&Hits> {
+        self.is_recording.then_some(&self.hits)
+    }
+}
+
+/// What a pool's sub-emitters need to know of its particles.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct RequiredEvents {
+    /// Where they are once the step's births have been added.
+    pub births: bool,
+    /// Their hits and their deaths.
+    pub hits: bool,
+    /// How far they have travelled.
+    pub distance: bool,
+}

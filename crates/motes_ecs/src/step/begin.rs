@@ -1,0 +1,137 @@
+//! Gives each pool its clock and its poses for a step, and decides where it must stop.
+
+use bevy::{ecs::query::QueryData, prelude::*};
+use motes_core::{
+    effect::{Billboard, Facing},
+    particles::Particles,
+    step::{EmitterVelocity, Phase, Phases, StepContext},
+};
+
+use super::watchers::Watchers;
+use crate::{
+    clock::StepClock,
+    effect::{EffectInstance, EffectModifiers, EffectPart, PartLayers, Playback},
+    entities::ParticleEntities,
+    physics::{Grab, Spring},
+    pool::{EmitterState, Environment, Events, PassiveState, PoolStep, Progress},
+    scene::PoseHistory,
+    settings::MotesSettings,
+};
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct BeginningPool {
+    entity: Entity,
+    step: &'static mut PoolStep,
+    progress: &'static mut Progress,
+    environment: &'static mut Environment,
+    events: &'static mut Events,
+    emitter: Option<&'static mut EmitterState>,
+    passive: Option<&'static PassiveState>,
+    particles: &'static Particles,
+    poses: &'static PoseHistory,
+    part: Option<&'static EffectPart>,
+    billboard: Option<&'static Billboard>,
+    has_entities: Has<ParticleEntities>,
+    is_grabbed: Has<Grab>,
+}
+
+pub(crate) fn begin_step(
+    mut pools: Query<BeginningPool>,
+    roots: Query<(&Playback, Option<&EffectModifiers>, Option<&EffectInstance>)>,
+    springs: Query<(), With<Spring>>,
+    layers: PartLayers,
+    settings: Res<MotesSettings>,
+    clock: Res<StepClock>,
+    watchers: Res<Watchers>,
+) {
+    let has_springs = !springs.is_empty();
+    for mut pool in &mut pools {
+        let root = roots.get(EffectPart::root(pool.part, pool.entity)).ok();
+        let playback = root.map(|(playback, ..)| playback);
+        let modifiers = EffectModifiers::valid(root.and_then(|(_, modifiers, _)| modifiers));
+        let measured = EmitterVelocity::Measured(1.0 - clock.skipped);
+        let context = StepContext {
+            time: playback.map_or(0.0, Playback::time),
+            dt: playback.map_or(0.0, |playback| playback.step_length(&settings)),
+            from: pool.poses.from,
+            to: pool.poses.to,
+            emitter_velocity: modifiers.velocity.map_or(measured, EmitterVelocity::Given),
+            space: pool.step.space(),
+            scale: modifiers.scale,
+            simd: settings.simd,
+        };
+        pool.step.begin(context, clock.seeking);
+
+        if let Some(emitter) = &mut pool.emitter {
+            let slots = root.and_then(|(.., instance)| instance?.slots());
+            emitter.is_emitting = playback.is_some_and(|playback| !playback.is_stopped());
+            emitter.emission_factor =
+                modifiers.emission * slots.map_or(1.0, |slots| slots.emission());
+            emitter.priority = modifiers.priority.unwrap_or(emitter.settings().priority);
+        }
+        pool.environment.filter = layers.filter(pool.entity, pool.part);
+        pool.plan(watchers.before, has_springs);
+    }
+}
+
+impl BeginningPoolItem<'_, '_> {
+    /// A pool takes its whole step in one pass, unless something looks at it on the way.
+    fn plan(&mut self, watched: Phases, has_springs: bool) {
+        use Phase::*;
+        let collision = match (&self.emitter, self.passive) {
+            (Some(emitter), _) => emitter.settings().collision,
+            (None, passive) => passive.map(|it| *it.behavior().collision).unwrap_or_default(),
+        };
+        // A radius would lift sprites off the surfaces that they lie on.
+        let lies_flat = self.billboard.is_some_and(|it| it.facing == Facing::Surface);
+        self.environment.radius = if lies_flat { 0.0 } else { collision.radius };
+        let required = self.events.required;
+        self.events.is_recording =
+            collision.report_hits || collision.report_deaths || required.hits;
+
+        let left = if self.step.is_active() { Phases::ALL } else { Phases::NONE };
+        let progress = &mut *self.progress;
+        *progress = Progress { left, stops: watched, alive: self.particles.len(), ..default() };
+        // Islands are built before the forces, from the pools that may be in one.
+        let may_be_solved = collision.mutual || self.emitter.is_none();
+        if may_be_solved || required.births {
+            progress.stop_before(&[Force]);
+        }
+        if self.is_grabbed {
+            progress.stop_before(&[Integrate]);
+        }
+        if self.events.is_recording {
+            progress.stop_before(&[Remove]);
+        }
+        if self.has_entities {
+            progress.stop_before(&[Force, Despawn, Remove]);
+            // An observer of `SpringBroke` may write to a particle.
+            if has_springs {
+                progress.stop_before(&[Age]);
+            }
+        }
+    }
+}
+
+/// Moves each effect's clock to the end of the step.
+pub(crate) fn advance_clocks(mut playbacks: Query<&mut Playback>, settings: Res<MotesSettings>) {
+    for mut playback in &mut playbacks {
+        let dt = playback.step_length(&settings);
+        if let Some(run) = &mut playback.bypass_change_detection().run {
+            run.time += dt;
+        }
+    }
+}
+
+/// Checks what must hold between two steps. It runs in debug builds.
+pub(crate) fn validate(pools: Query<(&Particles, &Progress, Option<&ParticleEntities>)>) {
+    for (particles, progress, entities) in &pools {
+        assert!(progress.left.is_empty(), "every pool has finished its step");
+        assert_eq!(particles.births(), 0, "every newborn has aged");
+        particles.validate();
+        if let Some(entities) = entities {
+            assert_eq!(entities.list.len(), entities.masses.len(), "each entity has a mass");
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! What the GPU back end sees of the pools that it simulates.
+
+use bevy::{
+    ecs::{query::QueryData, system::SystemParam},
+    prelude::*,
+};
+use motes_core::{
+    collision::{Collider, Filter, Search},
+    effect::Emitter,
+    emission::{ParentContext, SpawnBatch, SpawnInputs, TopUp},
+    particles::{Attributes, Particles},
+    program::{ForceFields, PlacedField, PoolForces, RunningEmitter},
+    step::StepContext,
+};
+
+use super::messages::ParticleSource;
+use crate::{
+    clock::StepClock,
+    effect::{EffectPart, RestPose},
+    pool::{EmitterState, Environment, Events, PoolStep, SubEmitter},
+    scene::{SceneColliders, SceneFields, Viewers},
+};
+
+/// A pool that may be on the GPU.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub struct GpuPoolData {
+    /// The emitter.
+    pub entity: Entity,
+    /// Its program, and its [`GpuPool`](crate::GpuPool).
+    pub state: &'static mut EmitterState,
+    /// Its empty columns, and its tally.
+    pub particles: &'static mut Particles,
+    step: &'static PoolStep,
+    environment: &'static Environment,
+    events: &'static Events,
+    part: Option<&'static EffectPart>,
+    sub_emitter: Option<(&'static SubEmitter, &'static RestPose)>,
+}
+
+/// The emitters' pools.
+pub type GpuPools<'w, 's> = Query<'w, 's, GpuPoolData, With<Emitter>>;
+
+/// What acts on the pools in this step.
+#[derive(SystemParam)]
+pub struct Surroundings<'w> {
+    fields: Res<'w, SceneFields>,
+    colliders: Res<'w, SceneColliders>,
+    viewers: Res<'w, Viewers>,
+    clock: Res<'w, StepClock>,
+}
+
+impl Surroundings<'_> {
+    /// Every collider.
+    pub fn colliders(&self) -> &[Collider] {
+        &self.colliders.all
+    }
+
+    /// Where the cameras are.
+    pub fn viewers(&self) -> &[Vec3] {
+        &self.viewers.0
+    }
+}
+
+/// All that decides a pool's step.
+pub struct StepInputs<'a> {
+    /// Its program and its settings.
+    pub emitter: &'a RunningEmitter,
+    /// Its clock and its poses.
+    pub step: &'a StepContext,
+    /// Its sum of forces.
+    pub forces: &'a PoolForces,
+    /// Which of the [`Surroundings::colliders`] it meets.
+    pub colliders: &'a [u32],
+    /// Its layers and its effect.
+    pub filter: Filter,
+    /// How it emits from its parent. The pool and the step in this are its own.
+    pub parent: Option<ParentContext<'a>>,
+    /// What its program, its look and the game need stored.
+    pub attributes: Attributes,
+    /// Whether a sub-emitter needs its particles' hits.
+    pub requires_hits: bool,
+    /// Whether a sub-emitter needs to know how far they have travelled.
+    pub requires_distance: bool,
+    /// Whether its hits and deaths may be reported, which they are not in a seek.
+    pub may_report: bool,
+    /// The part of its particles' size that hits colliders.
+    pub radius: f32,
+    fields: &'a ForceFields,
+}
+
+impl<'a> StepInputs<'a> {
+    /// The force fields that may act on it, but for those that are in its sum of uniform forces.
+    pub fn fields(&self) -> impl Iterator<Item = &'a PlacedField> + use<'a> {
+        self.fields.query(self.filter, Search::Everywhere).filter(|field| !field.is_uniform())
+    }
+}
+
+impl GpuPoolDataItem<'_, '_> {
+    /// Whether it takes this step.
+    pub fn is_active(&self) -> bool {
+        self.step.is_active()
+    }
+
+    /// How many ancestors it has.
+    pub fn generation(&self) -> usize {
+        self.sub_emitter.map_or(0, |(child, _)| child.generation)
+    }
+
+    /// The emitter that it is a sub-emitter of.
+    pub fn parent(&self) -> Option<Entity> {
+        self.sub_emitter?.0.parent
+    }
+
+    /// Whether its own schedule may still give birth.
+    pub fn is_emitting(&self) -> bool {
+        self.state.is_emitting
+            && self.sub_emitter.is_none()
+            && !self.state.emission().is_spent(self.step.time())
+    }
+
+    /// Names one of its particles.
+    pub fn source_of(&self, key: u32) -> ParticleSource {
+        let effect = EffectPart::root(self.part, self.entity);
+        ParticleSource { effect, emitter: self.entity, key, entity: None }
+    }
+
+    /// Lists the births that the CPU can time. Call it once in a step.
+    pub fn list_births(&mut self, around: &Surroundings, batches: &mut Vec<SpawnBatch>) -> TopUp {
+        if !self.step.is_active() {
+            return TopUp::default();
+        }
+        let inputs = SpawnInputs {
+            emitting: self.state.is_emitting && self.sub_emitter.is_none(),
+            emission: self.state.emission_factor,
+            viewers: around.viewers(),
+            parent: None,
+            population: None,
+        };
+        self.state.list_births(&self.step.context, &inputs, &mut self.particles, batches)
+    }
+
+    /// All that decides its step.
+    pub fn inputs<'a>(&'a self, around: &'a Surroundings) -> StepInputs<'a> {
+        let (step, environment) = (&self.step.context, self.environment);
+        StepInputs {
+            emitter: &self.state,
+            step,
+            forces: &environment.forces,
+            colliders: environment.colliders.list(),
+            filter: environment.filter,
+            parent: self
+                .sub_emitter
+                .map(|(child, rest)| child.context(rest, step, &self.particles, step)),
+            attributes: self.particles.stored(),
+            requires_hits: self.events.required.hits,
+            requires_distance: self.events.required.distance,
+            may_report: !around.clock.seeking,
+            radius: environment.radius,
+            fields: &around.fields,
+        }
+    }
+}
+
+impl GpuPoolDataReadOnlyItem<'_, '_> {
+    /// Whether it takes this step.
+    pub fn is_active(&self) -> bool {
+        self.step.is_active()
+    }
+}

@@ -1,0 +1,134 @@
+//! The messages that report hits and deaths.
+
+use bevy::prelude::*;
+use motes_core::{collision::Hit, particles::Particles};
+
+use crate::{
+    clock::StepClock,
+    effect::EffectPart,
+    entities::ParticleEntities,
+    pool::{EmitterState, Events, PassiveState, PoolStep},
+};
+
+/// A particle has hit a collider. Sent only where `Collision::report_hits` asks for it, and not for
+/// resting or sliding.
+#[derive(Message, Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct ParticleHit {
+    /// The point on the collider's surface, in the world.
+    pub position: Vec3,
+    /// Out of the surface.
+    pub normal: Vec3,
+    /// How fast the two were closing.
+    pub speed: f32,
+    /// The entity with the `ParticleCollider`, or with avian's `Collider`.
+    pub collider: Entity,
+    /// Which particle it was.
+    pub source: ParticleSource,
+}
+
+/// A particle has died, of any cause but its effect's restart or despawn. Sent only where
+/// `Collision::report_deaths` asks for it.
+#[derive(Message, Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct ParticleDied {
+    /// Where it was, in the world.
+    pub position: Vec3,
+    /// How fast it was going, or closing on the collider that it hit.
+    pub speed: f32,
+    /// The collider that it hit in its last step, if it hit one.
+    pub collider: Option<Entity>,
+    /// Out of that collider's surface.
+    pub normal: Option<Vec3>,
+    /// Which particle it was.
+    pub source: ParticleSource,
+}
+
+/// The particle that a message is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ParticleSource {
+    /// The entity with the `ParticleEffect`, or the emitter itself if it stands alone.
+    pub effect: Entity,
+    /// The entity with its `Particles`.
+    pub emitter: Entity,
+    /// Its key in that pool.
+    pub key: u32,
+    /// Its own entity, if it has one. That of a dead particle has been despawned.
+    pub entity: Option<Entity>,
+}
+
+impl ParticleSource {
+    /// Its hit on a collider.
+    #[doc(hidden)]
+    pub fn hit(self, position: Vec3, normal: Vec3, speed: f32, collider: Entity) -> ParticleHit {
+        ParticleHit { position, normal, speed, collider, source: self }
+    }
+
+    /// Its death, perhaps on a collider with this normal.
+    #[doc(hidden)]
+    pub fn died(self, position: Vec3, speed: f32, hit: Option<(Entity, Vec3)>) -> ParticleDied {
+        let (collider, normal) = hit.unzip();
+        ParticleDied { position, speed, collider, normal, source: self }
+    }
+}
+
+/// Sends the step's messages. The dead have been marked, and are not yet removed.
+pub(crate) fn report(
+    mut pools: Query<(
+        Entity,
+        &Particles,
+        AnyOf<(&EmitterState, &PassiveState)>,
+        &PoolStep,
+        &mut Events,
+        Option<&EffectPart>,
+        Option<&ParticleEntities>,
+    )>,
+    clock: Res<StepClock>,
+    mut hit_messages: MessageWriter<ParticleHit>,
+    mut death_messages: MessageWriter<ParticleDied>,
+) {
+    for (emitter, pool, state, step, mut events, part, entities) in &mut pools {
+        if !events.is_recording || !step.is_active() {
+            continue;
+        }
+        let rule = match state {
+            (Some(emitter), _) => &emitter.settings().collision,
+            (None, Some(passive)) => passive.behavior().collision,
+            (None, None) => continue,
+        };
+        if clock.seeking {
+            events.hits.sorted().clear();
+            continue;
+        }
+        let (frame, columns) = (step.context.pool_pose(), pool.columns());
+        let source = |key| ParticleSource {
+            effect: EffectPart::root(part, emitter),
+            emitter,
+            key,
+            entity: entities
+                .zip(pool.index_of(key))
+                .and_then(|(all, index)| Some(all.list.get(index)?.entity)),
+        };
+        let hits = events.hits.sorted();
+        hit_messages.write_batch(hits.iter().filter(|_| rule.report_hits).map(|hit| {
+            source(hit.key).hit(
+                hit.position,
+                hit.normal,
+                hit.speed,
+                Entity::from_bits(hit.collider),
+            )
+        }));
+        let dead = pool.marked_dead().take_while(|_| rule.report_deaths && !pool.is_empty());
+        death_messages.write_batch(dead.map(|index| {
+            let key = columns.key[index];
+            let hit = Hit::of(hits, key);
+            source(key).died(
+                frame.point(columns.position_of(index)),
+                hit.map_or(frame.vector(columns.velocity_of(index)).length(), |hit| hit.speed),
+                hit.map(|hit| (Entity::from_bits(hit.collider), hit.normal)),
+            )
+        }));
+        hits.clear();
+    }
+}

@@ -1,0 +1,15 @@
+//! A step: its beginning, its births, and the runner that takes pools through their programs.
+
+pub(crate) mod begin;
+mod budget;
+pub(crate) mod frame;
+mod gpu;
+pub(crate) mod messages;
+pub(crate) mod runner;
+pub(crate) mod spawn;
+pub(crate) mod watchers;
+
+pub use self::{
+    gpu::{GpuPoolData, GpuPoolDataItem, GpuPools, StepInputs, Surroundings},
+    messages::{ParticleDied, ParticleHit, ParticleSource},
+};
