@@ -11,6 +11,7 @@ pub mod dynamics;
 pub mod effect;
 pub mod emission;
 pub mod file;
+pub mod lowered;
 pub mod modules;
 pub mod noise;
 pub mod particles;

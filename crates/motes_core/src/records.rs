@@ -88,6 +88,7 @@ macro_rules! records {
     ($visibility:vis fn $declare:ident; $($(#[$doc:meta])* struct $name:ident $fields:tt)+) => {
         $crate::records! { $($(#[$doc])* struct $name $fields)+ }
 
+        /// Writes the WGSL of this module's records.
         $visibility fn $declare(text: &mut String) {
             $(<$name as $crate::records::Record>::declare(text);)+
         }
@@ -95,6 +96,7 @@ macro_rules! records {
     ($($(#[$doc:meta])* struct $name:ident { $($(#[$about:meta])* $field:ident: $type:ty),+ $(,)? })+) => {$(
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, Default)]
+        #[allow(missing_docs)]
         pub struct $name {
             $($(#[$about])* pub $field: $type,)+
         }
@@ -123,6 +125,35 @@ macro_rules! records {
             }
         }
     )+};
+}
+
+/// Declares enums that are [`Words`], and a function that lists each variant's name in WGSL with its
+/// code. An enum's pattern makes those names, and its first variant is the default.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! codes {
+    (
+        $visibility:vis fn $list:ident;
+        $($(#[$doc:meta])* enum $name:ident as $pattern:literal { $($variant:ident),+ })+
+    ) => {
+        $(
+            $(#[$doc])*
+            #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+            #[allow(missing_docs)]
+            pub enum $name {
+                #[default]
+                $($variant,)+
+            }
+
+            $crate::word!($name as "u32", |it| it as u32);
+        )+
+
+        /// The name in WGSL and the code of each variant of this module's enums.
+        $visibility fn $list() -> Vec<(String, u32)> {
+            use $crate::records::snake_case;
+            vec![$($((format!($pattern, snake_case($name::$variant)), $name::$variant as u32),)+)+]
+        }
+    };
 }
 
 /// Does [`Record::declare`], given each field's name, type and number of words.

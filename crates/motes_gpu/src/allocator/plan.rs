@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use bevy::prelude::*;
 use motes_core::{
-    effect::Parent,
     emission::{self, SpawnBatch, TopUp},
+    lowered::Trigger,
     program::Edits,
 };
 use motes_ecs::{GpuPoolDataItem, GpuPools, StepInputs, Surroundings};
@@ -145,10 +145,10 @@ fn link_to_parent(
     let Some(slot) = slots.get(handle) else { return };
     let entity = slot.entity;
     let mut events = slots.spawn_events_of(slot).map(|events| events.handle);
-    let rule = inputs.parent.map(|context| context.rule);
+    let trigger = inputs.parent.and_then(|context| Trigger::of(context.rule));
     let is_active = inputs.step.dt > 0.0;
 
-    let emits_from = if matches!(rule, None | Some(Parent::Along(_))) {
+    let emits_from = if matches!(trigger, None | Some(Trigger::Along)) {
         if let Some(events) = events {
             slots.free(events.index);
         }
@@ -161,7 +161,7 @@ fn link_to_parent(
         if let Some(slot) = events.and_then(|events| slots.get_mut(events)) {
             slot.progress.steps += u64::from(is_active);
             // A particle is born and dies once, but it may hit something in every step.
-            let is_on_hit = matches!(rule, Some(Parent::OnHit(_)));
+            let is_on_hit = trigger == Some(Trigger::OnHit);
             let each = if is_on_hit { slot.since_readback().steps.min(4) as u32 } else { 1 };
             let max_count = slot.known_count().saturating_add(parents.saturating_mul(each));
             slot.max_count = max_count.min(2 * MAX_SPAWN_EVENTS);

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use bitflags::bitflags;
 use motes_core::{
+    lowered,
     noise::Pattern,
     random::Channel,
     records::{FOREVER, NONE, snake_case},
@@ -90,36 +91,21 @@ pub struct PoolMode {
     pub columns: Columns,
 }
 
-/// Declares enums. The pattern makes each variant's name in WGSL, and the first is the default.
-macro_rules! kinds {
-    ($($(#[$doc:meta])* enum $name:ident as $pattern:literal { $($variant:ident $(= $code:literal)?),+ })+) => {
-        $(
-            $(#[$doc])*
-            #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-            pub enum $name {
-                #[default]
-                $($variant $(= $code)?,)+
-            }
-
-            word!($name as "u32", |it| it as u32);
-        )+
-
-        fn kinds() -> Vec<(String, u32)> {
-            vec![$($((format!($pattern, snake_case($name::$variant)), $name::$variant as u32),)+)+]
-        }
-    };
+/// How many columns of 16 bytes a particle keeps. See `Particle` in `particle.wgsl`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Columns {
+    #[default]
+    Plain = 3,
+    WithDetail = 4,
+    WithPath = 5,
+    WithHome = 6,
+    WithHit = 8,
 }
 
-kinds! {
-    /// How many columns of 16 bytes a particle keeps. See `Particle` in `particle.wgsl`.
-    enum Columns as "{}" { Plain = 3, WithDetail = 4, WithPath = 5, WithHome = 6, WithHit = 8 }
-    enum ShapeKind as "{}" { Point, Line, Circle, Box, Lattice, Sphere, Cone, Cells, Triangles }
-    enum Coloring as "{}" { Fixed, Random, OneOf, Between, Hues }
+motes_core::codes! {
+    fn codes;
+
     enum ColliderKind as "{}" { Plane, Rounded, Container }
-    enum Response as "{}" { Bounce, Stick, Kill }
-    /// What makes a parent particle emit.
-    enum Trigger as "{}" { OnBirth, OnDeath, OnHit, Along, SpawnEvents }
-    enum Align as "align_{}" { Effect, Hit, Velocity }
     enum EventKind as "{}_event" { Empty, Hit, Death, Light }
     /// The order in which a batch is drawn.
     enum Sequence as "{}" { OldestFirst, YoungestFirst, ByDepth, ByStrand }
@@ -147,8 +133,20 @@ pub(super) fn declare(text: &mut String) {
         .chain(PoolFlags::all().iter_names().map(|(name, flag)| (name, flag.bits())))
         .chain(EditFlags::all().iter_names().map(|(name, flag)| (name, flag.bits())));
     let channels = Channel::ALL.map(|channel| (snake_case(channel), channel as u32));
-    for (name, code) in
-        named.map(|(name, code)| (name.to_owned(), code)).chain(channels).chain(kinds())
+    let columns = [
+        Columns::Plain,
+        Columns::WithDetail,
+        Columns::WithPath,
+        Columns::WithHome,
+        Columns::WithHit,
+    ];
+    let columns = columns.map(|columns| (snake_case(columns), columns as u32));
+    for (name, code) in named
+        .map(|(name, code)| (name.to_owned(), code))
+        .chain(channels)
+        .chain(columns)
+        .chain(codes())
+        .chain(lowered::codes())
     {
         _ = writeln!(text, "const {}: u32 = {code}u;", name.to_uppercase());
     }

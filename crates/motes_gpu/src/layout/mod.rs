@@ -5,10 +5,14 @@ mod codes;
 mod records;
 pub mod state;
 
-pub use motes_core::records::{FOREVER, Words, snake_case};
 use motes_core::{
+    lowered,
     modules::{FORCE_MODULES, FieldVolume},
     records::Record,
+};
+pub use motes_core::{
+    lowered::Span,
+    records::{FOREVER, Words, snake_case},
 };
 
 pub use self::{codes::*, records::*};
@@ -26,6 +30,7 @@ pub fn records_wgsl() -> String {
         "#define_import_path motes_gpu::records\n\
          #import motes_gpu::words::{load_bool, load_f32, load_mat4x3f, load_u32, load_vec3f, load_vec4f}\n",
     );
+    lowered::declare(&mut text);
     records::declare(&mut text);
     FieldVolume::declare(&mut text);
     for (nth, module) in FORCE_MODULES.iter().enumerate() {

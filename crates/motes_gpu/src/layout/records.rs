@@ -1,7 +1,11 @@
 //! The records in a pass's parameter buffer. An address counts words from the start of that buffer.
 
 use bevy::prelude::*;
-use motes_core::{effect, particles::Rgba8, records};
+use motes_core::{
+    lowered::{Align, Coloring, Response, Shape, Span, StripStyle, Trigger, Value},
+    particles::Rgba8,
+    records,
+};
 
 use super::codes::*;
 
@@ -34,11 +38,7 @@ records! {
         write_at: u32,
     }
 
-    /// A list of `count` items, from an address or a row.
-    struct Span { start: u32, count: u32, }
     struct Pose { translation: Vec3, rotation: Quat, scale: Vec3, shear: Vec3, }
-    /// `base` plus `spread` times a uniform or a normal draw.
-    struct Value { is_normal: bool, base: f32, spread: f32, }
 
     /// All the parameters of one pool in one step.
     struct Pool {
@@ -100,9 +100,6 @@ records! {
         id_low: u32,
         id_high: u32,
     }
-
-    /// The intersection of a box and a sphere, about `center`.
-    struct KillZone { center: Vec3, low: Vec3, high: Vec3, radius: f32, kills_within: bool, }
 
     /// Where a pool's births come from.
     struct Emission {
@@ -171,19 +168,6 @@ records! {
         kept: Option<u32>,
     }
 
-    /// `sample_shape` in `shapes.wgsl` shows what these fields mean for each kind.
-    struct Shape {
-        kind: ShapeKind,
-        is_hollow: bool,
-        start: Vec3,
-        size: Vec3,
-        radius: f32,
-        angle: f32,
-        facing: Quat,
-        scatter: f32,
-        table: Span,
-    }
-
     /// Which of the entries in the state's list of lights belong to a pool.
     struct Lights { slot: u32, places: Span, }
 
@@ -213,10 +197,7 @@ records! {
         parent_ends: f32,
         frame: Pose,
         head_is_ahead: bool,
-        lies_flat: bool,
-        follows_life: bool,
-        tile: f32,
-        axis: Vec3,
+        style: StripStyle,
         dt: f32,
     }
 }
@@ -226,18 +207,5 @@ impl From<motes_core::pose::Pose> for Pose {
         motes_core::pose::Pose { translation, rotation, scale, shear }: motes_core::pose::Pose,
     ) -> Self {
         Self { translation, rotation, scale, shear }
-    }
-}
-
-impl From<effect::Value> for Value {
-    fn from(value: effect::Value) -> Self {
-        match value {
-            effect::Value::Constant(base) => Self { base, ..default() },
-            effect::Value::Uniform { min, max } => {
-                Self { base: min, spread: max - min, ..default() }
-            }
-            effect::Value::Normal { mean, sd } => Self { is_normal: true, base: mean, spread: sd },
-            _ => default(),
-        }
     }
 }

@@ -4,12 +4,13 @@ use bevy::prelude::*;
 use motes_core::{
     collision::{self, Primitive},
     dynamics::SubstepForces,
-    effect::{self, Kill, Mass},
+    effect,
+    lowered::{self, KillZone},
 };
 use motes_ecs::StepInputs;
 
 use super::writer::ParameterWriter;
-use crate::layout::{Collider, ColliderKind, Collision, KillZone, Pose, Response};
+use crate::layout::{Collider, ColliderKind, Collision, Pose};
 
 /// The GPU's contacts are not warm-started, and make up for it with finer substeps than the CPU's.
 pub(super) fn substeps(rule: &effect::Collision) -> u32 {
@@ -28,24 +29,15 @@ impl ParameterWriter<'_> {
         let spread = rule.mutual.then(|| {
             SubstepForces::new(&inputs.forces.uniform, dt, dt / self.work.substeps as f32)
         });
-        let grows_by = match settings.mass {
-            Mass::ByArea(_) => Vec3::Y,
-            Mass::ByVolume(_) => Vec3::Z,
-            _ => Vec3::X,
-        };
         Collision {
             colliders: self.pass.list(addresses),
-            kill_zones: self.pass.list(settings.kill.iter().filter_map(kill_zone)),
-            response: match rule.response {
-                effect::Response::Stick => Response::Stick,
-                effect::Response::Kill => Response::Kill,
-                _ => Response::Bounce,
-            },
+            kill_zones: self.pass.list(settings.kill.iter().map(KillZone::from)),
+            response: rule.response.into(),
             restitution: rule.restitution,
             friction: rule.friction,
             radius: inputs.radius,
             reports_hits: rule.report_hits && inputs.may_report,
-            mass: grows_by * settings.mass.of(1.0).min(f32::MAX),
+            mass: lowered::mass_factors(settings.mass),
             substep_share: spread.map_or(1.0, |spread| spread.fraction),
             substep_kept: spread.map_or(1.0, |spread| spread.decay),
             layers: inputs.filter.layers,
@@ -71,25 +63,4 @@ fn collider(collider: &collision::Collider) -> Option<Collider> {
     let (id_low, id_high) = (collider.id as u32, (collider.id >> 32) as u32);
     let is_still = collider.from == collider.to;
     Some(Collider { kind, half: half.into(), radius, start, end, is_still, id_low, id_high })
-}
-
-fn kill_zone(kill: &Kill) -> Option<KillZone> {
-    let all = KillZone {
-        center: Vec3::ZERO,
-        low: Vec3::NEG_INFINITY,
-        high: Vec3::INFINITY,
-        radius: f32::INFINITY,
-        kills_within: matches!(kill, Kill::InsideBox(_) | Kill::InsideSphere(_)),
-    };
-    Some(match kill {
-        Kill::Below(height) => KillZone { low: all.low.with_y(*height), ..all },
-        Kill::Above(height) => KillZone { high: all.high.with_y(*height), ..all },
-        Kill::InsideBox(it) | Kill::OutsideBox(it) => {
-            KillZone { center: it.center, low: -it.size / 2.0, high: it.size / 2.0, ..all }
-        }
-        Kill::InsideSphere(it) | Kill::OutsideSphere(it) => {
-            KillZone { center: it.center, radius: it.radius, ..all }
-        }
-        _ => return None,
-    })
 }

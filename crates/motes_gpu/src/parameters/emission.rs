@@ -1,10 +1,7 @@
 //! When a pool's births fall, and where they start from.
 
 use bevy::prelude::*;
-use motes_core::{
-    effect::{self, Parent},
-    emission,
-};
+use motes_core::{emission, lowered::Trigger};
 use motes_ecs::StepInputs;
 
 use super::writer::{ParameterWriter, add_count};
@@ -13,9 +10,7 @@ use crate::{
         plan::PoolDispatch,
         slots::{Role, Slot},
     },
-    layout::{
-        Align, Burst, Emission, KeepAlive, MAX_COUNT, Origin, ParentLink, Span, SpawnBatch, Trigger,
-    },
+    layout::{Burst, Emission, KeepAlive, MAX_COUNT, Origin, ParentLink, Span, SpawnBatch},
 };
 
 fn count(number: u64) -> u32 {
@@ -83,6 +78,10 @@ impl ParameterWriter<'_> {
     pub(super) fn link(&mut self, inputs: &StepInputs, parent: &Slot) -> Option<u32> {
         let (context, emitter) = (inputs.parent?, inputs.emitter);
         let (from, settings) = (context.rule.inheritance()?, emitter.settings());
+        let trigger = match parent.role {
+            Role::SpawnEvents => Trigger::SpawnEvents,
+            Role::Particles => Trigger::of(context.rule)?,
+        };
         let bursts = self.pass.list(settings.bursts.iter().map(|it| Burst {
             count: it.count as f32,
             time: it.time,
@@ -95,18 +94,8 @@ impl ParameterWriter<'_> {
         let viewers = self.pass.list::<Vec3>(viewers);
         Some(self.pass.push(ParentLink {
             parent_slot: parent.handle.index,
-            trigger: match context.rule {
-                _ if parent.role == Role::SpawnEvents => Trigger::SpawnEvents,
-                Parent::OnBirth(_) => Trigger::OnBirth,
-                Parent::OnDeath(_) => Trigger::OnDeath,
-                Parent::OnHit(_) => Trigger::OnHit,
-                _ => Trigger::Along,
-            },
-            align: match from.align {
-                effect::Align::Hit => Align::Hit,
-                effect::Align::Velocity => Align::Velocity,
-                _ => Align::Effect,
-            },
+            trigger,
+            align: from.align.into(),
             effect: context.effect.into(),
             place: context.place.into(),
             takes_color: from.color,

@@ -13,32 +13,34 @@ impl ParameterWriter<'_> {
     pub(super) fn forces(&mut self, inputs: &StepInputs) -> Forces {
         let (behavior, step) = (inputs.emitter.behavior(), inputs.step);
         for &op in &behavior.program.update {
-            if let Op::Force(index) = op {
-                self.add_force(
-                    &behavior.forces[index],
-                    &behavior.force_context(index, step),
-                    None,
-                    inputs,
-                );
-            } else if op == Op::ForceFields {
-                for field in inputs.fields() {
-                    self.add_force(&field.force, &field.context(step), field.volume, inputs);
+            match op {
+                Op::Force(index) => self.add_own_force(index, inputs),
+                Op::ForceFields => {
+                    for field in inputs.fields() {
+                        self.add_force(&field.force, &field.context(step), field.volume, inputs);
+                    }
                 }
+                Op::UniformForces | Op::LimitSpeed | Op::Integrate | Op::Collide | Op::Kill => {}
+                Op::Age | Op::Grow | Op::MarkDead => {}
             }
         }
         let update = self.take_forces();
         for &op in &behavior.program.init {
-            if let InitOp::Force(index) = op {
-                self.add_force(
-                    &behavior.forces[index],
-                    &behavior.force_context(index, step),
-                    None,
-                    inputs,
-                );
+            match op {
+                InitOp::Force(index) => self.add_own_force(index, inputs),
+                // `init_particle` does these for every pool.
+                InitOp::Launch | InitOp::Lifetime | InitOp::Size | InitOp::Color => {}
+                InitOp::Rotation | InitOp::Spin => {}
             }
         }
         let max_speed = behavior.max_speed * step.pool_scale().max(1e-12);
         Forces { update, init: self.take_forces(), max_speed }
+    }
+
+    fn add_own_force(&mut self, index: usize, inputs: &StepInputs) {
+        let behavior = inputs.emitter.behavior();
+        let context = behavior.force_context(index, inputs.step);
+        self.add_force(&behavior.forces[index], &context, None, inputs);
     }
 
     fn add_force(

@@ -1,11 +1,7 @@
 //! Writes the `Pool` record of every slot, with which a step's parameters start.
 
 use bevy::prelude::*;
-use motes_core::{
-    particles::Attribute,
-    program::Op,
-    step::{EmitterVelocity, Space},
-};
+use motes_core::{lowered, particles::Attribute, program::Op, step::EmitterVelocity};
 use motes_ecs::{GpuPools, StepInputs};
 
 use super::{
@@ -121,7 +117,7 @@ impl ParameterWriter<'_> {
             EmitterVelocity::Measured(factor) => (factor / dt.max(1e-12), Vec3::ZERO),
             EmitterVelocity::Given(velocity) => (0.0, velocity),
         };
-        let is_local = step.space == Space::Local;
+        let is_local = lowered::is_local(step.space);
         let motion = EmitterMotion {
             start: step.from.into(),
             end: step.to.into(),

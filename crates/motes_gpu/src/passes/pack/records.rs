@@ -1,7 +1,7 @@
 //! Restates the renderer's batches as the records that the kernels read.
 
 use bevy::prelude::*;
-use motes_core::effect::{Facing, RibbonUv};
+use motes_core::lowered::StripStyle;
 use motes_ecs::{EmitterState, PoolStep, PoseHistory};
 use motes_render::resident::{self, Arrangement, Lead};
 
@@ -29,10 +29,7 @@ pub(super) fn batch_record(
     };
     let strip = batch.ribbon.map(|(lead, facing, uv)| Strip {
         frame: track.drawn_frame(step.space()).into(),
-        lies_flat: facing == Facing::Surface,
-        axis: if let Facing::Axis(axis) = facing { axis.normalize() } else { Vec3::ZERO },
-        follows_life: uv == RibbonUv::Life,
-        tile: if let RibbonUv::Tile(length) = uv { length } else { 0.0 },
+        style: StripStyle::new(facing, uv),
         dt: step.dt(),
         ..heads(world, lead).unwrap_or_default()
     });

@@ -69,12 +69,12 @@ fn lay_out(first: u32, end: u32, strip: Strip, random: f32) {
         let piece = point_at(min(slot + 2u, end - 2u)).position - point.position;
         let ahead = direction_or(piece, vec3(0.0));
         var direction = direction_or(ahead + behind, behind);
-        if strip.lies_flat {
+        if strip.style.lies_flat {
             direction = direction_or(cross(direction, point.direction), vec3(0.0));
         }
         let along = saturate(from_head / max(total, 1e-12));
-        let u = select(select(along, min(point.life, 1.0), strip.follows_life), from_head / strip.tile, strip.tile > 0.0);
-        output[2u * slot + 2u] = row(select(direction, strip.axis, any(strip.axis != vec3(0.0))), point.age);
+        let u = select(select(along, min(point.life, 1.0), strip.style.follows_life), from_head / strip.style.tile, strip.style.tile > 0.0);
+        output[2u * slot + 2u] = row(select(direction, strip.style.axis, any(strip.style.axis != vec3(0.0))), point.age);
         output[2u * slot + 3u] = row(vec3(random, along, u), f32(slot + 2u < end));
         from_head -= length(piece);
         behind = ahead;
