@@ -33,10 +33,9 @@ pub enum Command {
         bytes: u64,
         reply: Reply,
     },
-    /// Reads some rows of each of the first `columns` back, one column after another.
+    /// Reads some ranges of the current arena's rows back, one after another.
     ReadParticles {
-        rows: Range<u32>,
-        columns: u32,
+        rows: Vec<Range<u32>>,
         reply: Reply,
     },
 }
@@ -177,7 +176,8 @@ impl Recorder {
         let first_job = words.len().next_multiple_of(JOB_STRIDE);
         words.resize(first_job + dispatches.len() * JOB_STRIDE, 0);
         for (nth, dispatch) in dispatches.iter().enumerate() {
-            let job = Job { capacity: sizes.capacity, ..dispatch.job };
+            let job =
+                Job { capacity: sizes.capacity, extra_rows: sizes.extra_rows, ..dispatch.job };
             job.write(&mut words[first_job + nth * JOB_STRIDE..][..JOB_STRIDE]);
         }
 

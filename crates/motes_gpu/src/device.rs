@@ -14,14 +14,17 @@ use crate::{
     allocator::slots::SlotAllocator,
     buffers::{memory::Memory, sizes::max_rows},
     commands::Recorder,
-    layout::Columns,
     readback::queue::Readbacks,
 };
 
 /// The storage buffers that the kernels bind.
 const STORAGE_BUFFERS: u32 = 8;
 
-/// How many particles the device has room for, with all their columns.
+/// The rows that an effect's particles are taken to have, in judging whether it fits on a device.
+/// Few have as many, and the births of one that has more are dropped once the device is full.
+const ASSUMED_ROWS: u32 = 8;
+
+/// How many particles the device has room for.
 fn particle_limit(device: &RenderDevice, adapter: &RenderAdapter) -> Result<u64, FallbackReason> {
     let wanted = DownlevelFlags::COMPUTE_SHADERS
         | DownlevelFlags::INDIRECT_EXECUTION
@@ -34,7 +37,7 @@ fn particle_limit(device: &RenderDevice, adapter: &RenderAdapter) -> Result<u64,
     if !is_able {
         return Err(FallbackReason::NoCompute);
     }
-    Ok((max_rows(device) / Columns::WithHit as u32).into())
+    Ok((max_rows(device) / ASSUMED_ROWS).into())
 }
 
 /// Starts afresh on the first device, and on each that Bevy makes to replace a lost one.

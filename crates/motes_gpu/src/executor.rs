@@ -3,7 +3,7 @@
 //! The render world runs the executor once in a frame. The main world borrows it only where it must
 //! wait for the GPU within a frame: in a long seek, and in `read_particles`.
 
-use std::sync::Arc;
+use std::{iter, ops::Range, sync::Arc};
 
 use async_lock::{Mutex, MutexGuardArc};
 use bevy::{
@@ -90,15 +90,13 @@ impl Executor {
                     passes += 1;
                 }
                 Command::ReadState { bytes, reply } => {
-                    self.read(encoder, &current.state, [0].into_iter(), *bytes, reply);
+                    self.read(encoder, &current.state, iter::once(0..*bytes), reply);
                     encoder.clear_buffer(&current.state, EVENT_COUNT_AT, Some(4));
                 }
-                Command::ReadParticles { rows, columns, reply } => {
-                    let (first, stride) =
-                        (u64::from(rows.start) * ROW_BYTES, current.sizes.column_bytes());
-                    let offsets = (0..*columns).map(|column| first + u64::from(column) * stride);
-                    let bytes = rows.len() as u64 * ROW_BYTES;
-                    self.read(encoder, &current.current.particles, offsets, bytes, reply);
+                Command::ReadParticles { rows, reply } => {
+                    let bytes = |row: u32| u64::from(row) * ROW_BYTES;
+                    let ranges = rows.iter().map(|rows| bytes(rows.start)..bytes(rows.end));
+                    self.read(encoder, &current.current.particles, ranges, reply);
                 }
             }
         }
@@ -170,24 +168,24 @@ impl Executor {
         self.device.create_bind_group("motes", &self.layout, &entries)
     }
 
-    /// Copies `bytes` from each of some offsets to a staging buffer, and replies with them once the
-    /// GPU has done so.
+    /// Copies some ranges of bytes to a staging buffer, and replies with them once the GPU has done so.
     fn read(
         &self,
         encoder: &mut CommandEncoder,
         source: &Buffer,
-        offsets: impl ExactSizeIterator<Item = u64>,
-        bytes: u64,
+        ranges: impl Iterator<Item = Range<u64>> + Clone,
         reply: &Reply,
     ) {
         let staging = self.device.create_buffer(&BufferDescriptor {
             label: Some("motes readback"),
-            size: bytes * offsets.len() as u64,
+            size: ranges.clone().map(|range| range.end - range.start).sum(),
             usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        for (nth, offset) in (0..).zip(offsets) {
-            encoder.copy_buffer_to_buffer(source, offset, &staging, nth * bytes, bytes);
+        let mut filled = 0;
+        for Range { start, end } in ranges.filter(|range| !range.is_empty()) {
+            encoder.copy_buffer_to_buffer(source, start, &staging, filled, end - start);
+            filled += end - start;
         }
         let (mapped, reply) = (staging.clone(), reply.clone());
         encoder.map_buffer_on_submit(&staging, MapMode::Read, .., move |result| {

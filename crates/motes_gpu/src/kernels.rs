@@ -29,11 +29,11 @@ fn libraries() -> Vec<Shader> {
     vec![
         shader("layout/codes.rs", layout::constants_wgsl()),
         shader("layout/records.rs", layout::records_wgsl()),
+        shader("layout/particle.wgsl", layout::particle_wgsl()),
         shader_file!("layout/words.wgsl"),
         shader_file!("shaders/bindings.wgsl"),
         shader_file!("shaders/events.wgsl"),
         shader_file!("shaders/math.wgsl"),
-        shader_file!("shaders/particle.wgsl"),
         shader_file!("shaders/pool.wgsl"),
         shader_file!("shaders/query.wgsl"),
         shader_file!("shaders/random.wgsl"),

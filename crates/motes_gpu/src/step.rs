@@ -86,7 +86,7 @@ fn limit_workload(work: &mut Workload, slots: u32, max_rows: u32) -> Needs {
     }
     Needs {
         particles: work.particles,
-        columns: work.columns,
+        extra_rows: work.extra_rows,
         slots,
         buckets: 2 * work.balls,
         scratch_rows: (cache_rows + scan_rows).max(work.balls * update::ROWS_PER_BALL),

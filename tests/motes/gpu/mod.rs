@@ -2,9 +2,11 @@
 //!
 //! An app takes seconds to compile its kernels, so each test runs many cases in one.
 
+mod attributes;
 mod balls;
 mod compiling;
 mod limits;
+mod packing;
 mod parity;
 mod pictures;
 mod readback;

@@ -142,6 +142,7 @@ fn what_a_game_does_to_a_playing_effect() {
     let reloads = [
         "lifetime: 0.81, size: 0.5, color: Random",
         "lifetime: 2, rotation: (0, 90), spin: 40, forces: [Gravity]",
+        "lifetime: 2, forces: [Wander(extent: (1, 0, 1))]",
         "lifetime: 2, capacity: 100",
         "lifetime: 2, space: Local",
     ];

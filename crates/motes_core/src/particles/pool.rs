@@ -286,6 +286,12 @@ impl Particles {
         Self { tally, ..pool }
     }
 
+    /// The bits of one of an attribute's columns, to copy the GPU's particles into.
+    pub fn words_mut(&mut self, attribute: Attribute, axis: usize) -> &mut [u32] {
+        self.bounds = None;
+        self.columns[attribute.columns()][axis].get_mut()
+    }
+
     /// Panics unless the columns agree with each other, and the keys at their ends are in order.
     pub fn validate(&self) {
         for &attribute in Attribute::ALL {

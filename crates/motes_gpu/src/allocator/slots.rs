@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bevy::prelude::*;
 
-use crate::layout::{Columns, SLOT_MASK, state::Counters};
+use crate::layout::{SLOT_MASK, fields::Fields, state::Counters};
 
 /// Names a pool on the GPU. It does not name a later pool in the same slot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,8 +49,8 @@ pub struct Slot {
     pub round: usize,
     /// The pool that it emits from. That is the pool of its spawn events, if it has one.
     pub parent: Option<PoolHandle>,
-    /// The columns that it keeps. They never become fewer, since live particles may need them.
-    pub columns: Columns,
+    /// The optional fields that it stores.
+    pub fields: Fields,
     pub is_emitting: bool,
     /// The most particles that it can have, including those that died in the last step.
     pub max_count: u32,
@@ -145,7 +145,7 @@ impl SlotAllocator {
             role,
             round: 0,
             parent: None,
-            columns: Columns::Plain,
+            fields: default(),
             is_emitting: false,
             max_count: 0,
             progress: default(),

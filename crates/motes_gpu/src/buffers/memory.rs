@@ -6,13 +6,13 @@ use super::{
     sizes::{Sizes, refit},
     tables::Tables,
 };
-use crate::layout::{Columns, state::state_bytes};
+use crate::layout::{fields::PACKING, state::state_bytes};
 
 /// What a step needs room for.
 #[derive(Debug)]
 pub struct Needs {
     pub particles: u32,
-    pub columns: Columns,
+    pub extra_rows: u64,
     pub slots: u32,
     pub buckets: u32,
     pub scratch_rows: u32,
@@ -38,16 +38,39 @@ impl Memory {
     /// Chooses the sizes for a step.
     pub fn fit(&mut self, needs: &Needs) -> Sizes {
         let (old, limit) = (self.sizes.unwrap_or_default(), self.max_rows);
+        let extra_rows = self.fit_extra_rows(needs);
         let sizes = Sizes {
-            capacity: refit(old.capacity, needs.particles, limit / needs.columns as u32),
-            columns: needs.columns,
+            capacity: refit(
+                old.capacity,
+                needs.particles,
+                (limit - extra_rows) / PACKING.plain_rows(),
+            ),
+            extra_rows,
             buckets: if needs.buckets == 0 { 0 } else { refit(old.buckets, needs.buckets, limit) },
             state_bytes: state_bytes(needs.slots.next_power_of_two()).max(old.state_bytes),
             scratch_rows: refit(old.scratch_rows, needs.scratch_rows, limit),
         };
-        self.is_at_limit = sizes.capacity < needs.particles;
+        self.is_at_limit =
+            sizes.capacity < needs.particles || u64::from(extra_rows) < needs.extra_rows;
         self.sizes = Some(sizes);
         sizes
+    }
+
+    /// Chooses the number of extra rows, which share one binding with the plain ones.
+    fn fit_extra_rows(&self, needs: &Needs) -> u32 {
+        let old = self.sizes.unwrap_or_default().extra_rows;
+        if old == 0 && needs.extra_rows == 0 {
+            return 0;
+        }
+        let (limit, plain) = (u64::from(self.max_rows), u64::from(PACKING.plain_rows()));
+        let mut particles = u64::from(needs.particles).max(1);
+        let total = particles * plain + needs.extra_rows;
+        if total > limit {
+            // The mean rows of a particle are rounded up, so that the shares seldom change.
+            particles = (limit / total.div_ceil(particles)).max(1);
+        }
+        let room = limit - particles * plain;
+        refit(old, needs.extra_rows.min(room) as u32, room as u32)
     }
 
     pub fn bytes(&self) -> u64 {

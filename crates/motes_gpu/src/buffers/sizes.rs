@@ -2,7 +2,7 @@
 
 use bevy::render::renderer::RenderDevice;
 
-use crate::layout::{Columns, MASK_BLOCK_WORDS};
+use crate::layout::{MASK_BLOCK_WORDS, fields::PACKING};
 
 /// One `vec4u`, which is the unit of most buffers.
 pub type Row = [u32; 4];
@@ -30,9 +30,10 @@ pub fn refit(current: u32, needed: u32, limit: u32) -> u32 {
 /// The sizes of the buffers that a step uses. All are within the device's limits.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Sizes {
-    /// The rows of each column of particles.
+    /// The rows of each plain column of particles.
     pub capacity: u32,
-    pub columns: Columns,
+    /// The rows after those columns, which the pools share for their optional fields.
+    pub extra_rows: u32,
     /// The buckets of the balls' grid, which share a buffer with the dead mask.
     pub buckets: u32,
     pub state_bytes: u64,
@@ -40,12 +41,13 @@ pub struct Sizes {
 }
 
 impl Sizes {
-    pub fn column_bytes(&self) -> u64 {
-        u64::from(self.capacity) * ROW_BYTES
+    /// The row of an arena at which its extra rows start.
+    pub fn first_extra_row(&self) -> u32 {
+        self.capacity * PACKING.plain_rows()
     }
 
     pub fn particle_bytes(&self) -> u64 {
-        self.column_bytes() * self.columns as u64
+        u64::from(self.first_extra_row() + self.extra_rows) * ROW_BYTES
     }
 
     /// The words of the dead mask, after which the buckets start.

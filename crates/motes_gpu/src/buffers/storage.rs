@@ -6,6 +6,7 @@ use bevy::render::{
 };
 
 use super::sizes::{ROW_BYTES, Sizes};
+use crate::layout::fields::PACKING;
 
 /// Makes a storage buffer of zeros.
 pub fn storage_buffer(
@@ -75,14 +76,23 @@ impl Buffers {
     /// Replaces the buffers whose size changes. All but `scratch` keep their contents.
     pub fn resize(&mut self, device: &RenderDevice, encoder: &mut CommandEncoder, sizes: Sizes) {
         let old = std::mem::replace(&mut self.sizes, sizes);
-        if (sizes.capacity, sizes.columns) != (old.capacity, old.columns) {
+        if (sizes.capacity, sizes.extra_rows) != (old.capacity, old.extra_rows) {
             let particles = || copyable(device, "motes particles", sizes.particle_bytes());
             let new = particles();
-            let (from, to) = (old.column_bytes(), sizes.column_bytes());
-            for nth in 0..sizes.columns.min(old.columns) as u64 {
-                let source = &self.current.particles;
-                encoder.copy_buffer_to_buffer(source, nth * from, &new, nth * to, from.min(to));
+            let mut copy = |from: u32, to: u32, rows: u32| {
+                let [from, to, size] = [from, to, rows].map(|rows| u64::from(rows) * ROW_BYTES);
+                if size > 0 {
+                    encoder.copy_buffer_to_buffer(&self.current.particles, from, &new, to, size);
+                }
+            };
+            for nth in 0..PACKING.plain_rows() {
+                copy(nth * old.capacity, nth * sizes.capacity, old.capacity.min(sizes.capacity));
             }
+            copy(
+                old.first_extra_row(),
+                sizes.first_extra_row(),
+                old.extra_rows.min(sizes.extra_rows),
+            );
             self.current.particles = new;
             self.next.particles = particles();
         }

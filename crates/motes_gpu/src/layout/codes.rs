@@ -29,8 +29,6 @@ pub const MAX_EVENTS: u32 = 1024;
 pub const MAX_LIGHTS: u32 = 256;
 /// A particle's flags have its pool's slot in these bits.
 pub const SLOT_MASK: u32 = (1 << 20) - 1;
-/// The flags of a particle, and of a pool, have its number of [`Columns`] from this bit up.
-pub const COLUMNS_SHIFT: u32 = 28;
 
 bitflags! {
     /// What has happened to a particle.
@@ -40,10 +38,6 @@ bitflags! {
         const DEAD = 1 << 21;
         /// It hit a collider in its last step.
         const COLLIDED = 1 << 22;
-        /// Its `previous` position is valid.
-        const TRACKED = 1 << 23;
-        /// Its `home` is valid.
-        const HOMED = 1 << 24;
     }
 
     /// How a pool takes a step.
@@ -61,10 +55,9 @@ bitflags! {
         const SOLVED = 1 << 4;
         /// Its particles do not move.
         const STILL = 1 << 5;
-        const WANDERS = 1 << 6;
         /// The particles that die in the next step are counted, for `keep_alive` to replace.
-        const REPLACES = 1 << 7;
-        const REPORTS_DEATHS = 1 << 8;
+        const REPLACES = 1 << 6;
+        const REPORTS_DEATHS = 1 << 7;
     }
 
     /// What an edit does to the live particles.
@@ -78,29 +71,13 @@ bitflags! {
         const NEW_COLOR = 1 << 5;
         const MORTAL = 1 << 6;
         const TRIMMED = 1 << 7;
+        /// The pool stores other fields, so their extra rows move to a new range.
+        const NEW_FIELDS = 1 << 8;
     }
 }
 
 word!(EditFlags as "u32", |it| it.bits());
-word!(PoolMode as "u32", |it| it.flags.bits() | (it.columns as u32) << COLUMNS_SHIFT);
-
-/// A pool's flags and its number of columns, which share a word.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct PoolMode {
-    pub flags: PoolFlags,
-    pub columns: Columns,
-}
-
-/// How many columns of 16 bytes a particle keeps. See `Particle` in `particle.wgsl`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Columns {
-    #[default]
-    Plain = 3,
-    WithDetail = 4,
-    WithPath = 5,
-    WithHome = 6,
-    WithHit = 8,
-}
+word!(PoolFlags as "u32", |it| it.bits());
 
 motes_core::codes! {
     fn codes;
@@ -125,26 +102,16 @@ pub(super) fn declare(text: &mut String) {
         CACHED_CONTACTS,
         MAX_EVENTS,
         MAX_LIGHTS,
-        SLOT_MASK,
-        COLUMNS_SHIFT
+        SLOT_MASK
     );
     let named = (numbers.into_iter().chain([("NOISE_SIDE", Pattern::SIDE as u32)]))
         .chain(ParticleFlags::all().iter_names().map(|(name, flag)| (name, flag.bits())))
         .chain(PoolFlags::all().iter_names().map(|(name, flag)| (name, flag.bits())))
         .chain(EditFlags::all().iter_names().map(|(name, flag)| (name, flag.bits())));
     let channels = Channel::ALL.map(|channel| (snake_case(channel), channel as u32));
-    let columns = [
-        Columns::Plain,
-        Columns::WithDetail,
-        Columns::WithPath,
-        Columns::WithHome,
-        Columns::WithHit,
-    ];
-    let columns = columns.map(|columns| (snake_case(columns), columns as u32));
     for (name, code) in named
         .map(|(name, code)| (name.to_owned(), code))
         .chain(channels)
-        .chain(columns)
         .chain(codes())
         .chain(lowered::codes())
     {

@@ -2,6 +2,8 @@
 //! its WGSL is made from that.
 
 mod codes;
+pub mod fields;
+mod particle;
 mod records;
 pub mod state;
 
@@ -15,7 +17,7 @@ pub use motes_core::{
     records::{FOREVER, Words, snake_case},
 };
 
-pub use self::{codes::*, records::*};
+pub use self::{codes::*, particle::particle_wgsl, records::*};
 
 /// The shader module `motes_gpu::constants`.
 pub fn constants_wgsl() -> String {

@@ -14,8 +14,9 @@ records! {
 
     /// The arguments of one dispatch.
     struct Job {
-        /// The rows of each column.
+        /// The particles that an arena has room for, and its room for their extra rows.
         capacity: u32,
+        extra_rows: u32,
         /// One more than the highest slot in use.
         slots: u32,
         /// The threads of the whole dispatch.
@@ -48,11 +49,17 @@ records! {
         collision: Collision,
         emission: Emission,
         init: Init,
+        /// Its `start` is not used, since the GPU places the rows.
+        extra: ExtraRows,
     }
+
+    /// A range of an arena's extra rows, which has `width` of them for each particle. They hold the
+    /// `Fields` that have these two halves.
+    struct ExtraRows { start: u32, width: u32, fields_low: u32, fields_high: u32, }
 
     /// What every particle needs in every step.
     struct Integration {
-        flags: PoolMode,
+        flags: PoolFlags,
         dt: f32,
         acceleration: Vec3,
         drag: f32,

@@ -11,7 +11,7 @@ use super::codes::{EventKind, MAX_EVENTS, MAX_LIGHTS};
 #[repr(C)]
 struct Header {
     /// Only the kernels use these.
-    totals: [u32; 7],
+    totals: [u32; 8],
     event_count: u32,
 }
 
@@ -89,6 +89,9 @@ pub struct Counters {
     /// Its particles, including those that died in the last step.
     pub count: u32,
     pub live: u32,
+    /// The first of its extra rows.
+    pub extra_start: u32,
+    extra: [u32; 9],
     planning: [u32; 6],
     pub next_key: u32,
     keep_alive: [u32; 3],

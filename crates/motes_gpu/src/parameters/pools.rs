@@ -13,7 +13,10 @@ use crate::{
         plan::{MAX_SPAWN_EVENTS, PoolDispatch, StepPlan},
         slots::{PoolHandle, Slot, SlotAllocator},
     },
-    layout::{Columns, Emission, EmitterMotion, Integration, Pool, PoolFlags, PoolMode},
+    layout::{
+        EditFlags, Emission, EmitterMotion, ExtraRows, Integration, Pool, PoolFlags,
+        fields::{Fields, GpuField, PACKING},
+    },
 };
 
 impl ParameterWriter<'_> {
@@ -35,10 +38,7 @@ impl ParameterWriter<'_> {
         let address = self.pass.reserve::<Pool>(slots.end() as usize);
         debug_assert_eq!(address, 0, "the kernels look for the pools at the start");
         for index in (0..slots.end()).filter(|&index| slots.at(index).is_none()) {
-            let integration = Integration {
-                flags: PoolMode { flags: PoolFlags::RESET, columns: Columns::Plain },
-                ..default()
-            };
+            let integration = Integration { flags: PoolFlags::RESET, ..default() };
             self.pass.set(0, index as usize, &Pool { integration, ..default() });
         }
         for dispatch in &plan.pools {
@@ -49,19 +49,21 @@ impl ParameterWriter<'_> {
                 slots.get(dispatch.handle).and_then(|it| slots.spawn_events_of(it))
             {
                 let record = self.spawn_event_pool(&inputs, slots.parent_of(events));
-                self.finish(record, events.handle, slots);
+                let fields = [Attribute::Seed.into(), GpuField::Orientation.into()];
+                self.finish(record, Fields::from_iter(fields), events.handle, slots);
             }
             if let Some(slot) = slots.get(dispatch.handle) {
                 let emission =
                     self.emission(&inputs, dispatch, &plan.batches, slots.parent_of(slot));
                 let record = self.pool(&inputs, dispatch, Emission { first_key, ..emission });
-                self.finish(record, dispatch.handle, slots);
+                let fields = needed_fields(&inputs, &record);
+                self.finish(record, fields, dispatch.handle, slots);
             }
         }
     }
 
     fn pool(&mut self, inputs: &StepInputs, dispatch: &PoolDispatch, emission: Emission) -> Pool {
-        let StepInputs { emitter, step, attributes, .. } = *inputs;
+        let StepInputs { emitter, step, .. } = *inputs;
         let (behavior, uniform, dt) = (emitter.behavior(), inputs.forces.uniform, step.dt as f32);
         let (forces, collision) = (self.forces(inputs), self.collision(inputs));
         let (rule, collides) = (behavior.collision, collision.colliders.count > 0);
@@ -82,29 +84,12 @@ impl ParameterWriter<'_> {
         if inputs.requires_distance {
             flags |= PoolFlags::FORCED;
         }
-        flags.set(PoolFlags::WANDERS, attributes.contains(Attribute::Home));
         flags.set(PoolFlags::REPLACES, emitter.settings().keep_alive.count > 0);
         flags.set(PoolFlags::REPORTS_DEATHS, reports_deaths);
 
-        let stores = |attribute| attributes.contains(attribute);
-        let has_origins = inputs.parent.is_some() || emitter.spawner().has_origins();
-        let columns = [
-            (
-                Columns::WithDetail,
-                stores(Attribute::Rotation)
-                    || has_origins
-                    || stores(Attribute::Strand)
-                    || reports_deaths,
-            ),
-            (Columns::WithPath, collides || inputs.requires_distance),
-            (Columns::WithHome, stores(Attribute::Home) || stores(Attribute::Up) || rule.mutual),
-            (Columns::WithHit, collides && (inputs.requires_hits || reports_deaths)),
-        ];
-        let columns = columns.into_iter().filter_map(|(columns, on)| on.then_some(columns)).max();
-
         let (kept, gain) = uniform.decay(step.dt);
         let integration = Integration {
-            flags: PoolMode { flags, columns: columns.unwrap_or_default() },
+            flags,
             dt,
             acceleration: uniform.acceleration,
             drag: uniform.drag,
@@ -133,13 +118,14 @@ impl ParameterWriter<'_> {
             collision,
             emission,
             init: self.init(emitter, dispatch),
+            extra: default(),
         }
     }
 
     /// The pool of a sub-emitter's spawn events, which stand still and only age.
     fn spawn_event_pool(&mut self, inputs: &StepInputs, parent: Option<&Slot>) -> Pool {
         let link = parent.and_then(|parent| self.link(inputs, parent));
-        let flags = PoolMode { flags: PoolFlags::STILL, columns: Columns::WithPath };
+        let flags = PoolFlags::STILL;
         Pool {
             integration: Integration { flags, dt: inputs.step.dt as f32, growth: 1.0, ..default() },
             emission: Emission { link, capacity: MAX_SPAWN_EVENTS, ..default() },
@@ -148,22 +134,38 @@ impl ParameterWriter<'_> {
     }
 
     /// Writes a pool's record, and adds the pool to the workload.
-    fn finish(&mut self, mut pool: Pool, handle: PoolHandle, slots: &mut SlotAllocator) {
+    fn finish(
+        &mut self,
+        mut pool: Pool,
+        needed: Fields,
+        handle: PoolHandle,
+        slots: &mut SlotAllocator,
+    ) {
         let parents = slots.max_parents(handle);
         let Some(slot) = slots.get_mut(handle) else { return };
         let is_active = pool.integration.dt > 0.0;
-        let PoolMode { flags, columns } = &mut pool.integration.flags;
+        let flags = &mut pool.integration.flags;
         flags.set(PoolFlags::ACTIVE, is_active);
         flags.set(PoolFlags::RESET, is_active && slot.progress.steps == 1);
-        slot.columns = slot.columns.max(*columns);
-        *columns = slot.columns;
+        let flags = *flags;
 
         let work = &mut *self.work;
         add_count(&mut work.particles, slot.max_count);
-        work.columns = work.columns.max(slot.columns);
+        let old = slot.fields;
+        slot.fields = PACKING.to_store(old, needed);
+        // A paused pool is drawn as its last step left it, so it gives up nothing.
+        slot.fields.add_if(old, !is_active);
+        let ([fields_low, fields_high], width) = (slot.fields.halves(), PACKING.width(slot.fields));
+        pool.extra = ExtraRows { start: 0, width, fields_low, fields_high };
+        work.extra_rows += u64::from(slot.max_count) * u64::from(width);
+        if slot.fields != old && !flags.contains(PoolFlags::RESET) {
+            // The arena holds both the old rows and the new for this step.
+            work.extra_rows += u64::from(slot.max_count) * u64::from(PACKING.width(old));
+            pool.init.edits |= EditFlags::NEW_FIELDS;
+        }
         work.is_edited |= !pool.init.edits.is_empty();
         if is_active {
-            work.flags |= *flags;
+            work.flags |= flags;
             if flags.contains(PoolFlags::SOLVED) {
                 add_count(&mut work.balls, slot.max_count);
             }
@@ -179,4 +181,25 @@ impl ParameterWriter<'_> {
         }
         self.pass.set(0, handle.index as usize, &pool);
     }
+}
+
+/// What a pool's program and look need stored, and what its collisions and its family add to that.
+fn needed_fields(inputs: &StepInputs, pool: &Pool) -> Fields {
+    use GpuField::{Ball, HitCollider, HitLeaving, HitNormal, HitPosition};
+    let flags = pool.integration.flags;
+    let (collides, is_solved) =
+        (pool.collision.colliders.count > 0, flags.contains(PoolFlags::SOLVED));
+    let has_origins = inputs.parent.is_some() || inputs.emitter.spawner().has_origins();
+    let keeps_hits =
+        collides && (inputs.requires_hits || flags.contains(PoolFlags::REPORTS_DEATHS));
+
+    let mut fields = Fields::from(inputs.attributes);
+    fields.add_if(Attribute::Seed, has_origins);
+    fields.add_if(Attribute::Previous, collides || is_solved);
+    fields.add_if(Attribute::Distance, inputs.requires_distance);
+    fields.add_if(Ball, is_solved);
+    for field in [HitPosition, HitNormal, HitLeaving, HitCollider] {
+        fields.add_if(field, keeps_hits);
+    }
+    fields
 }

@@ -5,7 +5,7 @@ use motes_ecs::Surroundings;
 use crate::{
     buffers::tables::Tables,
     commands::PassBuilder,
-    layout::{Columns, Force, MAX_COUNT, PoolFlags},
+    layout::{Force, MAX_COUNT, PoolFlags},
 };
 
 /// The pools that spawn in one dispatch. Round 0 has those that are not sub-emitters.
@@ -25,8 +25,8 @@ pub struct Workload {
     pub particles: u32,
     /// The most particles that can hit each other.
     pub balls: u32,
-    /// The most columns that any pool has.
-    pub columns: Columns,
+    /// The most extra rows that their optional fields can take.
+    pub extra_rows: u64,
     /// The flags that any active pool has.
     pub flags: PoolFlags,
     pub is_edited: bool,

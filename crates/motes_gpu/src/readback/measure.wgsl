@@ -1,9 +1,9 @@
 // Works out what is read back once in a frame: the bounds, and the particles that carry lights.
 
-#import motes_gpu::bindings::{ParticleEvent, has, job, real, state, stride, vector_in}
+#import motes_gpu::bindings::{ParticleEvent, has, job, row, state, stride}
 #import motes_gpu::constants::{DEAD, FOREVER, GROUP, LIGHT_EVENT, MEASURED_PER_THREAD, NONE}
 #import motes_gpu::math::ordered
-#import motes_gpu::particle::{column, flags_at, key_at, slot_at}
+#import motes_gpu::particle::{fetch_plain, flags_at, key_at, slot_at}
 #import motes_gpu::query::find_key
 #import motes_gpu::records::{Lights_WORDS, load_Lights}
 
@@ -27,10 +27,9 @@ fn measure(@builtin(global_invocation_id) id: vec3u) {
             var low = vec3(FOREVER);
             var high = vec4(-FOREVER);
             for (; index < stop; index++) {
-                let position = vector_in(column(0u, index));
-                let rest = column(2u, index);
-                low = select(min(low, position), low, has(rest.w, DEAD));
-                high = select(max(high, vec4(position, real(rest.x))), high, has(rest.w, DEAD));
+                let p = fetch_plain(index);
+                low = select(min(low, p.position), low, has(p.flags, DEAD));
+                high = select(max(high, vec4(p.position, p.size)), high, has(p.flags, DEAD));
             }
             grow_bounds(slot, low, high);
         }
@@ -60,11 +59,11 @@ fn follow_lights(@builtin(global_invocation_id) id: vec3u) {
                 }
                 index = select(NONE, youngest, is_free);
             }
-            let a = column(0u, index);
-            let b = column(1u, index);
-            let c = column(2u, index);
+            let p = fetch_plain(index);
+            let a = row(p.position, p.age);
+            let b = row(p.velocity, p.lifetime);
             let kind = select(LIGHT_EVENT, 0u, index == NONE);
-            state.lights[place] = ParticleEvent(kind, lights.slot, c.z, array(a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w, c.y));
+            state.lights[place] = ParticleEvent(kind, lights.slot, p.key, array(a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w, p.color));
         }
     }
 }

@@ -1,16 +1,19 @@
 //! Copies a pool's particles back from the GPU.
 
 use bevy::prelude::*;
-use motes_core::particles::{Particles, Rgba8, Tally};
+use motes_core::particles::{Attribute, Particles, Tally};
 use motes_ecs::EmitterState;
 
 use super::{deliver::deliver, queue::synchronize};
 use crate::{
     allocator::slots::SlotAllocator,
-    buffers::sizes::Row,
+    buffers::{memory::Memory, sizes::Row},
     commands::{Command, Recorder, Reply},
     executor::submit_and_wait,
-    layout::{COLUMNS_SHIFT, Columns, FOREVER, ParticleFlags},
+    layout::{
+        FOREVER, ParticleFlags,
+        fields::{Fields, GpuField, PACKING},
+    },
 };
 
 /// A copy of an emitter's particles as they are now, from whichever back end has them. It also
@@ -22,50 +25,79 @@ pub fn read_particles(world: &mut World, emitter: Entity) -> Option<Particles> {
     let Some(slot) = world.get::<EmitterState>(emitter)?.gpu_slot() else {
         return world.get::<Particles>(emitter).cloned();
     };
-    let columns = read_columns(world, slot)?;
+    let rows = read_rows(world, slot)?;
     world.run_system_cached(deliver).ok()?;
-    Some(unpack(&columns, world.get::<Particles>(emitter)?.tally()))
+    Some(rows.unpack(world.get::<Particles>(emitter)?.tally()))
 }
 
-/// The rows of a pool, for each of the columns that [`Particles`] has a place for.
-fn read_columns(world: &mut World, slot: u32) -> Option<Vec<Vec<Row>>> {
+/// A copy of one pool's part of the arena.
+#[derive(Default)]
+struct PoolRows {
+    /// Its particles, including those that died in the last step.
+    count: usize,
+    stored: Fields,
+    /// Each plain column, and then the extra rows.
+    rows: Vec<Row>,
+}
+
+fn read_rows(world: &mut World, slot: u32) -> Option<PoolRows> {
     synchronize(world);
     let slot = world.resource::<SlotAllocator>().at(slot)?;
     let counters = slot.snapshot.filter(|_| slot.since_readback().steps == 0)?.counters;
     if counters.count == 0 {
-        return Some(vec![Vec::new(); Columns::Plain as usize]);
+        return Some(PoolRows::default());
     }
+
+    let (sizes, stored) = (world.resource::<Memory>().sizes?, slot.fields);
+    let columns = (0..PACKING.plain_rows()).map(|nth| nth * sizes.capacity + counters.start);
+    let mut rows: Vec<_> = columns.map(|first| first..first + counters.count).collect();
+    let end = counters.extra_start + counters.count * PACKING.width(stored);
+    let [start, end] =
+        [counters.extra_start, end].map(|row| sizes.first_extra_row() + row.min(sizes.extra_rows));
+    rows.push(start..end);
 
     let reply = Reply::default();
-    let command = Command::ReadParticles {
-        rows: counters.start..counters.start + counters.count,
-        columns: slot.columns.min(Columns::WithDetail) as u32,
-        reply: reply.clone(),
-    };
-    world.resource_mut::<Recorder>().push(command);
+    world.resource_mut::<Recorder>().push(Command::ReadParticles { rows, reply: reply.clone() });
     submit_and_wait(world);
-    let rows: &[Row] = bytemuck::cast_slice(reply.get()?.as_ref()?);
-    Some(rows.chunks(counters.count as usize).map(Vec::from).collect())
+    let rows = bytemuck::cast_slice(reply.get()?.as_ref()?).to_vec();
+    Some(PoolRows { count: counters.count as usize, stored, rows })
 }
 
-/// The inverse of `rows_of` in `particle.wgsl`. It leaves out the dead.
-fn unpack(rows: &[Vec<Row>], tally: Tally) -> Particles {
-    let is_live = |&row: &usize| rows[2][row][3] & ParticleFlags::DEAD.bits() == 0;
-    let live: Vec<usize> = (0..rows[2].len()).filter(is_live).collect();
-    let mut pool = Particles::with_keys(live.iter().map(|&row| rows[2][row][2]), tally);
-    let mut columns = pool.columns_mut();
-    for (index, &row) in live.iter().enumerate() {
-        let numbers = |column: usize| Vec4::from(rows[column][row].map(f32::from_bits));
-        let [_, color, _, flags] = rows[2][row];
-        columns.set_position(index, numbers(0).xyz());
-        columns.set_velocity(index, numbers(1).xyz());
-        columns.age[index] = numbers(0).w;
-        columns.lifetime[index] = if numbers(1).w < FOREVER { numbers(1).w } else { f32::INFINITY };
-        columns.size[index] = numbers(2).x;
-        columns.color[index] = Rgba8(color.to_le_bytes());
-        if flags >> COLUMNS_SHIFT >= Columns::WithDetail as u32 {
-            (columns.rotation[index], columns.spin[index]) = numbers(3).xy().into();
-        }
+impl PoolRows {
+    /// One word of a field for each particle. `None` if the pool does not store the field.
+    fn words(&self, id: Fields, axis: usize) -> Option<Vec<u32>> {
+        let (count, width) = (self.count, PACKING.width(self.stored) as usize);
+        let plain = PACKING.plain.iter().enumerate().map(|(nth, row)| (row, nth * count, 1));
+        let extra = (PACKING.rows_for(self.stored).enumerate())
+            .filter(|_| self.stored.intersects(id))
+            .map(|(nth, row)| (row, PACKING.plain.len() * count + nth, width));
+        let (row, first, stride) = plain.chain(extra).find(|(row, ..)| row.all.intersects(id))?;
+        let (word, _) = row.fields.iter().find(|(_, field)| field.id == id)?;
+        // A full arena may have had no room for the last extra rows.
+        let read =
+            |nth| self.rows.get(first + nth * stride).map_or(0, |row: &Row| row[word + axis]);
+        Some((0..count).map(read).collect())
     }
-    pool
+
+    /// The live particles.
+    fn unpack(&self, tally: Tally) -> Particles {
+        let tags = self.words(GpuField::Tag.into(), 0).unwrap_or_default();
+        let is_live = |&nth: &usize| tags[nth] & ParticleFlags::DEAD.bits() == 0;
+        let live: Vec<usize> = (0..tags.len()).filter(is_live).collect();
+        // The keys are copied with the other attributes.
+        let mut pool = Particles::with_keys(live.iter().map(|_| 0), tally);
+        for &attribute in Attribute::ALL {
+            for axis in 0..attribute.element().words() {
+                let Some(words) = self.words(attribute.into(), axis) else { continue };
+                pool.store(attribute.into());
+                for (own, &nth) in pool.words_mut(attribute, axis).iter_mut().zip(&live) {
+                    *own = words[nth];
+                }
+            }
+        }
+        for lifetime in pool.columns_mut().lifetime.iter_mut().filter(|it| **it >= FOREVER) {
+            *lifetime = f32::INFINITY;
+        }
+        pool
+    }
 }

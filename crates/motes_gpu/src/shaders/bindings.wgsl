@@ -3,14 +3,14 @@
 #define_import_path motes_gpu::bindings
 
 #import motes_gpu::constants::{MAX_EVENTS, MAX_LIGHTS}
-#import motes_gpu::records::Job
+#import motes_gpu::records::{ExtraRows, Job}
 
 @group(0) @binding(0) var<uniform> job: Job;
 // Noise, vector fields, cells and triangles.
 @group(0) @binding(2) var<storage, read> tables: array<vec4u>;
 @group(0) @binding(3) var<storage, read_write> state: State;
 // The current arena: every pool's particles, by slot and then by birth, with no gaps. Those that
-// died in the last step are still there. This step's newborn follow them all.
+// died in the last step are still there. This step's newborn follow them all. See `particle.wgsl`.
 @group(0) @binding(4) var<storage, read_write> particles: array<vec4u>;
 // A bit for each particle that has died. See `dead_mask.wgsl`.
 @group(0) @binding(5) var<storage, read_write> dead_mask: array<u32>;
@@ -32,6 +32,8 @@ struct State {
     // How many things the next kernels work on.
     items: u32,
     next_first_new: u32,
+    // The extra rows of the current arena that are in use.
+    extra_used: atomic<u32>,
     balls: atomic<u32>,
     // The bits of the greatest distance at which a ball looks for neighbours.
     longest_reach: atomic<u32>,
@@ -54,6 +56,12 @@ struct Counters {
     start: u32,
     count: u32,
     live: u32,
+    // Their extra rows, and where those were before this step's change of fields.
+    extra: ExtraRows,
+    old_extra: ExtraRows,
+    // Where the extra rows of its newborn start, and where all of its own do in the next arena.
+    born_extra_start: u32,
+    next_extra_start: u32,
     // Its newborn in this step.
     born_start: u32,
     born: u32,

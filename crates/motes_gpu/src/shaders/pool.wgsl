@@ -4,9 +4,10 @@
 
 #import motes_gpu::math::{IDENTITY, point_out}
 #import motes_gpu::records::{
-    Collision, Emission, EmitterMotion, Forces, Init, Integration, Pool_WORDS, Pool_collision,
-    Pool_emission, Pool_forces, Pool_init, Pool_integration, Pool_motion, Pose, load_Collision,
-    load_Emission, load_EmitterMotion, load_Forces, load_Init, load_Integration,
+    Collision, Emission, EmitterMotion, ExtraRows, Forces, Init, Integration, Pool_WORDS,
+    Pool_collision, Pool_emission, Pool_extra, Pool_forces, Pool_init, Pool_integration,
+    Pool_motion, Pose, load_Collision, load_Emission, load_EmitterMotion, load_ExtraRows,
+    load_Forces, load_Init, load_Integration,
 }
 
 fn integration_of(slot: u32) -> Integration { return load_Integration(slot * Pool_WORDS + Pool_integration); }
@@ -15,6 +16,7 @@ fn forces_of(slot: u32) -> Forces { return load_Forces(slot * Pool_WORDS + Pool_
 fn collision_of(slot: u32) -> Collision { return load_Collision(slot * Pool_WORDS + Pool_collision); }
 fn emission_of(slot: u32) -> Emission { return load_Emission(slot * Pool_WORDS + Pool_emission); }
 fn init_of(slot: u32) -> Init { return load_Init(slot * Pool_WORDS + Pool_init); }
+fn extra_of(slot: u32) -> ExtraRows { return load_ExtraRows(slot * Pool_WORDS + Pool_extra); }
 
 // The frame of a pool's positions and velocities.
 fn frame_of(motion: EmitterMotion) -> Pose {

@@ -5,21 +5,29 @@
 #import motes_gpu::dead_mask::{live_before, next_count}
 #import motes_gpu::prefix_sum::{part_of, saturating_add, scan_group}
 
-// Gives each pool its start in the next arena.
+// The particles and the extra rows that a pool has in the next arena.
+fn next_size(slot: u32) -> vec2u { return next_count(slot) * vec2(1u, state.pools[slot].extra.width); }
+
+// Gives each pool its start in the next arena, and that of its extra rows.
 @compute @workgroup_size(GROUP)
 fn place_pools(@builtin(local_invocation_index) thread: u32) {
     let part = part_of(thread, job.slots);
-    var own = 0u;
+    var own = vec2(0u);
     for (var slot = part.x; slot < part.y; slot++) {
-        own += next_count(slot);
+        own += next_size(slot);
     }
-    var sums = scan_group(thread, own);
+    let sums = scan_group(thread, own.x);
+    let extra_sums = scan_group(thread, own.y);
+    var starts = vec2(sums.x, extra_sums.x);
     for (var slot = part.x; slot < part.y; slot++) {
-        state.pools[slot].next_start = sums.x;
-        sums.x += next_count(slot);
+        state.pools[slot].next_start = starts.x;
+        state.pools[slot].next_extra_start = starts.y;
+        starts += next_size(slot);
     }
     if thread == 0u {
         state.next_first_new = sums.y;
+        // No more of the current arena's rows are taken in this step.
+        atomicStore(&state.extra_used, extra_sums.y);
     }
 }
 
@@ -56,6 +64,7 @@ fn finish_step(@builtin(local_invocation_index) thread: u32) {
         let pool = &state.pools[slot];
         pool.count = next_count(slot);
         pool.start = pool.next_start;
+        pool.extra.start = pool.next_extra_start;
         pool.live = live_before(pool.start + pool.count, slot);
         for (var nth = 0; nth < 7; nth++) {
             atomicStore(&pool.bounds[nth], 0u);

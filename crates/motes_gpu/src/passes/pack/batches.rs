@@ -20,7 +20,7 @@ use crate::{
     },
     commands::{Output, PassBuilder, Recorder},
     kernels::Kernel,
-    layout::{Batch, Columns, Job, Sequence},
+    layout::{Batch, Job, Sequence, fields::Fields},
     passes::{
         compact::{self, SCAN_MARGIN},
         sort,
@@ -56,6 +56,8 @@ struct Totals {
     by_strand: u64,
     /// The slots of the instance buffer that they take. A slot is two rows.
     instance_slots: u64,
+    /// Whether any of their pools stores an optional field.
+    has_extra_rows: bool,
 }
 
 impl Totals {
@@ -92,8 +94,10 @@ pub fn record_packing(
         let list = pass.reserve::<Batch>(resident.batches.len());
         for (nth, wanted) in resident.batches.iter().enumerate() {
             let batch = batch_record(main, wanted, pass).unwrap_or_default();
-            let particles = slots.at(batch.slot).map_or(0, |slot| slot.max_count);
-            totals.add(&batch, particles.min(sizes.capacity));
+            if let Some(slot) = slots.at(batch.slot) {
+                totals.add(&batch, slot.max_count.min(sizes.capacity));
+                totals.has_extra_rows |= slot.fields != Fields::default();
+            }
             pass.set(list, nth, &batch);
         }
 
@@ -105,7 +109,7 @@ pub fn record_packing(
         let sorted = totals.by_depth + totals.by_strand;
         let sort_limit = sorted.min((max_rows / 2 - SCAN_MARGIN).into()) as u32;
         let job = Job { list, count, base, limit, sort_limit, ..default() };
-        dispatch(pass, &totals, sizes.columns, job);
+        dispatch(pass, &totals, job);
 
         let instances = fit(&device, "motes instances", &mut buffers.instances, 2 * limit);
         let sorting =
@@ -115,7 +119,7 @@ pub fn record_packing(
     });
 }
 
-fn dispatch(pass: &mut PassBuilder, totals: &Totals, columns: Columns, mut job: Job) {
+fn dispatch(pass: &mut PassBuilder, totals: &Totals, mut job: Job) {
     let sorted = job.sort_limit;
     pass.dispatch_one_group(Kernel::ListBatches, job);
     if sorted > 0 {
@@ -128,7 +132,7 @@ fn dispatch(pass: &mut PassBuilder, totals: &Totals, columns: Columns, mut job: 
         compact::prefix_sum(pass, sorted, job);
     }
     pass.dispatch_one_group(Kernel::PlaceBatches, job);
-    let unsorted = if columns == Columns::Plain { Kernel::PackPlain } else { Kernel::Pack };
+    let unsorted = if totals.has_extra_rows { Kernel::Pack } else { Kernel::PackPlain };
     for (kernel, items) in [
         (unsorted, totals.unsorted),
         (Kernel::PackSorted, totals.by_depth),

@@ -6,12 +6,10 @@
 
 #import motes_gpu::batches::{batch_at, drawn_position}
 #import motes_gpu::bindings::{has, job, output, row, scratch, state, stride}
-#import motes_gpu::constants::{
-    BY_DEPTH, BY_STRAND, DEAD, GROUP, LOOK, NONE, PLAIN, WITH_HOME, WITH_PATH, YOUNGEST_FIRST,
-}
+#import motes_gpu::constants::{BY_DEPTH, BY_STRAND, DEAD, GROUP, LOOK, NONE, YOUNGEST_FIRST}
 #import motes_gpu::dead_mask::live_before
-#import motes_gpu::math::{ordered, unpack_direction}
-#import motes_gpu::particle::fetch
+#import motes_gpu::math::{Y, direction_or, ordered}
+#import motes_gpu::particle::{fetch, fetch_extra, fetch_plain, place_of}
 #import motes_gpu::prefix_sum::{part_of, scan_group, sum_before}
 #import motes_gpu::random::{random_unit, rng_of}
 #import motes_gpu::records::Batch
@@ -65,7 +63,7 @@ fn write_keys(@builtin(global_invocation_id) id: vec3u) {
         let nth = batch_of(item, FIRST_SORTED);
         let batch = batch_at(nth);
         let index = state.pools[batch.slot].start + item - output[nth].z;
-        let p = fetch(index, WITH_PATH);
+        let p = fetch(index);
         var key = vec2(0u, ordered(dot(drawn_position(p, batch.rewind, batch.dt), batch.back)));
         if batch.sequence == BY_STRAND {
             key = vec2(min(p.strand, NONE - 1u), ~ordered(p.age));
@@ -104,11 +102,14 @@ fn place_batches(@builtin(local_invocation_index) thread: u32) {
     }
 }
 
-// Writes the `rank`th instance of a batch, reading at most `most` columns.
-fn pack_one(nth: u32, rank: u32, index: u32, most: u32) {
+// Writes the `rank`th instance of a batch. With `is_plain` it reads no extra rows.
+fn pack_one(nth: u32, rank: u32, index: u32, is_plain: bool) {
     let batch = batch_at(nth);
     let slot = output[nth].x + rank * batch.slots_each;
-    let p = fetch(index, most);
+    var p = fetch_plain(index);
+    if !is_plain {
+        fetch_extra(place_of(index, p.slot), &p);
+    }
     if has(p.flags, DEAD) || slot + batch.slots_each > job.limit {
         return;
     }
@@ -118,33 +119,33 @@ fn pack_one(nth: u32, rank: u32, index: u32, most: u32) {
     let changing = vec2(age / max(p.lifetime, 1e-30), p.rotation - p.spin * batch.rewind);
     output[2u * slot + 1u] = vec4(bitcast<vec2u>(changing), p.color, batch.record);
     if batch.slots_each > 1u {
-        output[2u * slot + 2u] = row(select(p.velocity, unpack_direction(p.up), batch.lies_flat), max(age, 0.0));
+        output[2u * slot + 2u] = row(select(p.velocity, direction_or(p.up, Y), batch.lies_flat), max(age, 0.0));
         output[2u * slot + 3u] = row(vec3(random_unit(rng_of(batch.seed, p.key), LOOK, 0u), 0.0, 0.0), 0.0);
     }
 }
 
-fn pack_items(first: u32, most: u32) {
+fn pack_items(first: u32, is_plain: bool) {
     for (var item = first; item < output[job.count].y; item += stride()) {
         let nth = batch_of(item, FIRST_PLAIN);
         let batch = batch_at(nth);
         let index = state.pools[batch.slot].start + item - output[nth].y;
         let rank = live_before(index, batch.slot);
-        pack_one(nth, select(rank, state.pools[batch.slot].live - 1u - rank, batch.sequence == YOUNGEST_FIRST), index, most);
+        pack_one(nth, select(rank, state.pools[batch.slot].live - 1u - rank, batch.sequence == YOUNGEST_FIRST), index, is_plain);
     }
 }
 
 @compute @workgroup_size(GROUP)
-fn pack(@builtin(global_invocation_id) id: vec3u) { pack_items(id.x, WITH_HOME); }
+fn pack(@builtin(global_invocation_id) id: vec3u) { pack_items(id.x, false); }
 
 @compute @workgroup_size(GROUP)
-fn pack_plain(@builtin(global_invocation_id) id: vec3u) { pack_items(id.x, PLAIN); }
+fn pack_plain(@builtin(global_invocation_id) id: vec3u) { pack_items(id.x, true); }
 
 @compute @workgroup_size(GROUP)
 fn pack_sorted(@builtin(global_invocation_id) id: vec3u) {
     for (var item = id.x; item < state.items; item += stride()) {
         let nth = sorted_row(item).x;
         if batch_at(nth).sequence == BY_DEPTH {
-            pack_one(nth, item - output[nth].z, sorted_row(item).w, WITH_HOME);
+            pack_one(nth, item - output[nth].z, sorted_row(item).w, false);
         }
     }
 }

@@ -2,14 +2,14 @@
 
 #define_import_path motes_gpu::init
 
-#import motes_gpu::bindings::{has, state}
+#import motes_gpu::bindings::state
 #import motes_gpu::constants::{
-    BETWEEN, CELLS, COLOR, HOMED, HUES, LIFETIME, NEWBORN, NONE, ONE_OF, RANDOM, ROTATION, SIZE,
-    SPEED, SPIN, VELOCITY_X, VELOCITY_Y, VELOCITY_Z, WANDERS,
+    BETWEEN, CELLS, COLOR, HUES, LIFETIME, NEWBORN, NONE, ONE_OF, RANDOM, ROTATION, SIZE, SPEED,
+    SPIN, VELOCITY_X, VELOCITY_Y, VELOCITY_Z,
 }
 #import motes_gpu::math::{
-    Y, between, compose, pack_direction, point_into, point_out, rotate, size_scale, times_color,
-    vector_into, vector_out,
+    Y, between, compose, point_into, point_out, rotate, size_scale, times_color, vector_into,
+    vector_out,
 }
 #import motes_gpu::modules::init_force
 #import motes_gpu::particle::Particle
@@ -51,7 +51,7 @@ fn newborn(slot: u32, index: u32, moment: f32) -> Particle {
     p.flags = NEWBORN;
     p.age = saturate(1.0 - moment / integration_of(slot).dt);
     p.key = state.pools[slot].first_key + index - state.pools[slot].born_start;
-    p.particle_seed = p.key;
+    p.seed = p.key;
     return p;
 }
 
@@ -60,7 +60,7 @@ fn newborn(slot: u32, index: u32, moment: f32) -> Particle {
 fn init_particle(p: ptr<function, Particle>, origin: Origin, has_origin: bool) {
     let init = init_of(p.slot);
     let motion = motion_of(p.slot);
-    let rng = rng_of(init.seed, p.particle_seed);
+    let rng = rng_of(init.seed, p.seed);
     let spot = sample_shape(init.shape, rng, p.key);
     let velocity = spot.heading * draw_value(init.speed, rng, SPEED) + vec3(
         draw_value(init.velocity_x, rng, VELOCITY_X),
@@ -88,8 +88,7 @@ fn init_particle(p: ptr<function, Particle>, origin: Origin, has_origin: bool) {
     p.rotation = radians(draw_value(init.rotation, rng, ROTATION));
     p.spin = radians(draw_value(init.spin, rng, SPIN));
     p.strand = origin.strand;
-    p.up = pack_direction(rotate(pose.rotation, Y));
-    p.flags |= select(0u, HOMED, has(integration_of(p.slot).flags, WANDERS));
+    p.up = rotate(pose.rotation, Y);
     let forces = forces_of(p.slot).init;
     for (var nth = 0u; nth < forces.count; nth++) {
         init_force(p, load_Force(forces.start + nth * Force_WORDS), frame_of(motion), init.seed);

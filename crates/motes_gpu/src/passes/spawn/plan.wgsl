@@ -3,7 +3,7 @@
 #import motes_gpu::bindings::{has, job, state, stride}
 #import motes_gpu::constants::{GROUP, NONE, RESET}
 #import motes_gpu::dead_mask::live_before
-#import motes_gpu::pool::{emission_of, integration_of}
+#import motes_gpu::pool::{emission_of, extra_of, integration_of}
 #import motes_gpu::prefix_sum::{part_of, saturating_add, scan_group, sum_before}
 #import motes_gpu::records::load_ParentLink
 #import motes_gpu::rounds::round_slot
@@ -28,6 +28,14 @@ fn begin(@builtin(global_invocation_id) id: vec3u) {
             pool.live = live_before(job.capacity, slot);
         }
         pool.born = 0u;
+
+        // A pool that stores other fields takes a new range, which `apply_edits` fills.
+        var extra = extra_of(slot);
+        pool.old_extra = pool.extra;
+        if extra.fields_low != pool.extra.fields_low || extra.fields_high != pool.extra.fields_high {
+            extra.start = atomicAdd(&state.extra_used, pool.count * extra.width);
+            pool.extra = extra;
+        }
     }
     if id.x == 0u {
         state.first_new = min(state.first_new, job.capacity);
@@ -88,14 +96,40 @@ fn decide_births(slot: u32) {
     pool.next_key += wanted;
 }
 
+// The extra rows that a pool's newborn want, as far as an arena has them.
+fn extra_rows_of_births(slot: u32) -> u32 {
+    let width = state.pools[slot].extra.width;
+    return min(state.pools[slot].born, job.extra_rows / max(width, 1u)) * width;
+}
+
+// Places the extra rows of a pool's newborn, and drops the births that do not fit.
+fn place_extra_rows(slot: u32, start: u32) {
+    let pool = &state.pools[slot];
+    pool.born_extra_start = min(start, job.extra_rows);
+    if pool.extra.width > 0u {
+        let kept = min(pool.born, (job.extra_rows - pool.born_extra_start) / pool.extra.width);
+        pool.dropped_in_all += pool.born - kept;
+        pool.born = kept;
+    }
+}
+
 // Places each pool's newborn at the end of the arena. Those that do not fit are dropped.
 @compute @workgroup_size(GROUP)
 fn plan_births(@builtin(local_invocation_index) thread: u32) {
     let part = part_of(thread, job.count);
     let first = state.total;
-    var own = 0u;
+    let first_extra = atomicLoad(&state.extra_used);
+    var own_extra = 0u;
     for (var nth = part.x; nth < part.y; nth++) {
         decide_births(round_slot(nth));
+        own_extra = saturating_add(own_extra, extra_rows_of_births(round_slot(nth)));
+    }
+    var extra_sums = scan_group(thread, own_extra) + first_extra;
+    var own = 0u;
+    for (var nth = part.x; nth < part.y; nth++) {
+        let start = extra_sums.x;
+        extra_sums.x = saturating_add(start, extra_rows_of_births(round_slot(nth)));
+        place_extra_rows(round_slot(nth), start);
         own = saturating_add(own, state.pools[round_slot(nth)].born);
     }
     var sums = scan_group(thread, own) + first;
@@ -111,6 +145,7 @@ fn plan_births(@builtin(local_invocation_index) thread: u32) {
     }
     if thread == 0u {
         state.round_start = first;
+        atomicStore(&state.extra_used, min(extra_sums.y, job.extra_rows));
         state.total = min(sums.y, job.capacity);
     }
 }

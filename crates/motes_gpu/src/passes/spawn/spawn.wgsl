@@ -3,12 +3,12 @@
 #import motes_gpu::bindings::{has, state, stride}
 #import motes_gpu::constants::{
     FOREVER, GROUP, LIFETIME, MORTAL, NEW_COLOR, NEW_LIFETIME, NEW_ROTATION, NEW_SIZE, NEW_SPACE,
-    NEW_SPIN, NONE, ROTATION, SIZE, SPIN, TRACKED, WITH_HIT,
+    NEW_SPIN, NONE, ROTATION, SIZE, SPIN,
 }
 #import motes_gpu::dead_mask::live_before
 #import motes_gpu::init::{color_of, init_particle, newborn}
 #import motes_gpu::math::{IDENTITY, point_into, point_out, size_scale, vector_into, vector_out}
-#import motes_gpu::particle::{fetch, store}
+#import motes_gpu::particle::{fetch_extra, fetch_plain, place_in, store}
 #import motes_gpu::pool::{emission_of, init_of, motion_of}
 #import motes_gpu::query::belongs
 #import motes_gpu::random::{draw_value, rng_of}
@@ -37,33 +37,35 @@ fn spawn(@builtin(global_invocation_id) id: vec3u) {
         var origin = Origin(IDENTITY, vec3(0.0), NONE, 1.0, 0u, emission.strand);
         if batch.origin != NONE {
             origin = load_Origin(batch.origin);
-            p.particle_seed = batch.particle_seed + nth - batch.first;
+            p.seed = batch.particle_seed + nth - batch.first;
         }
         init_particle(&p, origin, batch.origin != NONE);
         store(index, p);
     }
 }
 
-// Applies edited settings to the live particles.
+// Applies edited settings to the live particles. A field that a pool begins to store is not in its
+// old rows, so it is fetched with its initial value.
 @compute @workgroup_size(GROUP)
 fn apply_edits(@builtin(global_invocation_id) id: vec3u) {
     for (var index = id.x; index < state.first_new; index += stride()) {
-        var p = fetch(index, WITH_HIT);
+        var p = fetch_plain(index);
         let init = init_of(p.slot);
         if !belongs(index, p.slot) || init.edits == 0u {
             continue;
         }
+        fetch_extra(place_in(state.pools[p.slot].old_extra, index - state.pools[p.slot].start), &p);
         let motion = motion_of(p.slot);
         let pose = motion.end;
         if has(init.edits, NEW_SPACE) {
             p.position = select(point_out(pose, p.position), point_into(pose, p.position), motion.is_local);
+            p.previous = select(point_out(pose, p.previous), point_into(pose, p.previous), motion.is_local);
             p.home = select(point_out(pose, p.home), point_into(pose, p.home), motion.is_local);
             p.velocity = select(vector_out(pose, p.velocity), vector_into(pose, p.velocity), motion.is_local);
             p.size *= select(size_scale(pose), 1.0 / max(size_scale(pose), 1e-9), motion.is_local);
-            p.flags &= ~TRACKED;
         }
         // What a particle inherited from a parent or a burst is not kept, so it cannot be drawn anew.
-        let edits = select(0u, init.edits, p.particle_seed == p.key);
+        let edits = select(0u, init.edits, p.seed == p.key);
         let rng = rng_of(init.seed, p.key);
         let size = max(draw_value(init.size, rng, SIZE), 0.0) * select(size_scale(pose), 1.0, motion.is_local);
         p.size = select(p.size, size, has(edits, NEW_SIZE));

@@ -3,12 +3,12 @@
 // A birth, a death or a hit is a spawn event, which plays the sub-emitter's emission once. The
 // event is kept as a particle that is never drawn, in a pool between the parent and the sub-
 // emitter. Its position, velocity, colour and size are those of its origin, whose rotation is in
-// `previous` and `travelled`.
+// `orientation`.
 
 #import motes_gpu::bindings::{has, job, scratch, state, stride}
 #import motes_gpu::constants::{
     ALIGN_HIT, ALIGN_VELOCITY, ALONG, CHANCE, COLLIDED, DEAD, GROUP, NEWBORN, NONE, ON_BIRTH,
-    ON_DEATH, ON_HIT, SPAWN_EVENTS, WITH_HIT,
+    ON_DEATH, ON_HIT, SPAWN_EVENTS,
 }
 #import motes_gpu::init::{init_particle, newborn}
 #import motes_gpu::integrate::ROUNDING
@@ -63,7 +63,7 @@ fn thinning_at(link: ParentLink, place: vec3f) -> f32 {
 // The parent pool's `nth` particle. Its newborn follow the others.
 fn parent_at(link: ParentLink, nth: u32) -> Particle {
     let pool = &state.pools[link.parent_slot];
-    return fetch(select(pool.born_start + nth - pool.count, pool.start + nth, nth < pool.count), WITH_HIT);
+    return fetch(select(pool.born_start + nth - pool.count, pool.start + nth, nth < pool.count));
 }
 
 // Whether the births start from the parent's last hit, and not from where it is now.
@@ -74,17 +74,17 @@ fn uses_hit(link: ParentLink, parent: Particle) -> bool {
 // Where a parent's children are born, and what they inherit.
 fn origin_at(link: ParentLink, parent: Particle) -> Origin {
     if link.trigger == SPAWN_EVENTS {
-        let pose = Pose(parent.position, vec4(parent.previous, parent.travelled), link.effect.scale * link.place.scale, vec3(0.0));
-        return Origin(pose, parent.velocity, parent.color, parent.size, parent.particle_seed, parent.key + 1u);
+        let pose = Pose(parent.position, parent.orientation, link.effect.scale * link.place.scale, vec3(0.0));
+        return Origin(pose, parent.velocity, parent.color, parent.size, parent.seed, parent.key + 1u);
     }
     let motion = motion_of(link.parent_slot);
     var position = parent.position;
     var velocity = parent.velocity;
     var up = vec3(0.0);
     if uses_hit(link, parent) {
-        let normal = unpack_direction(parent.hit.normal);
-        position = parent.hit.position + normal * (1e-4 + 4e-6 * greatest(abs(parent.hit.position)));
-        velocity = parent.hit.leaving;
+        let normal = unpack_direction(parent.hit_normal);
+        position = parent.hit_position + normal * (1e-4 + 4e-6 * greatest(abs(parent.hit_position)));
+        velocity = parent.hit_leaving;
         up = select(up, normal, link.align == ALIGN_HIT);
     } else if motion.is_local && !has(parent.flags, DEAD) {
         position = point_out(motion.end, parent.position) - shift_of(motion, parent.position) * share_of(parent);
@@ -100,7 +100,7 @@ fn origin_at(link: ParentLink, parent: Particle) -> Origin {
     );
     let size = parent.size * size_scale(frame_of(motion)) / max(size_scale(pose), 1e-9);
     // The age is mixed in, so that each bounce of one particle gets other random values.
-    let particle_seed = parent.particle_seed ^ select(0u, hash(u32(parent.age * 1000.0)), link.trigger == ON_HIT);
+    let particle_seed = parent.seed ^ select(0u, hash(u32(parent.age * 1000.0)), link.trigger == ON_HIT);
     let tint = select(NONE, parent.color, link.takes_color);
     return Origin(pose, velocity, tint, select(1.0, size, link.takes_size), particle_seed, parent.key);
 }
@@ -145,7 +145,7 @@ fn search_path(search: ptr<function, BirthSearch>, link: ParentLink, parent: Par
     let span = vec2(age, age + dt * share) - link.delay;
     let window = vec2(max(span.x, 0.0), min(min(span.y, parent.lifetime - link.delay), link.duration));
     let motion = motion_of(link.parent_slot);
-    let travelled = vec2(parent.travelled, parent.travelled + length(drift_of(parent, motion, dt)) * share) / motion.scale;
+    let travelled = vec2(parent.distance, parent.distance + length(drift_of(parent, motion, dt)) * share) / motion.scale;
     for (var by_distance = 0u; by_distance < 2u; by_distance++) {
         let density = select(link.rate, link.per_distance, by_distance == 1u) * link.cells * factor;
         let measure = select(span, travelled, by_distance == 1u);
@@ -216,16 +216,15 @@ fn spawn_children(@builtin(global_invocation_id) id: vec3u) {
             origin.pose.translation += drift * (share_of(parent) - p.age);
         }
         if link.trigger == ALONG || link.trigger == SPAWN_EVENTS {
-            p.particle_seed = hash(origin.particle_seed ^ 0x6b696e00u) + search.number;
+            p.seed = hash(origin.particle_seed ^ 0x6b696e00u) + search.number;
             init_particle(&p, origin, true);
         } else {
             p.position = origin.pose.translation;
-            p.previous = origin.pose.rotation.xyz;
-            p.travelled = origin.pose.rotation.w;
+            p.orientation = origin.pose.rotation;
             p.velocity = origin.velocity;
             p.color = origin.tint;
             p.size = origin.size;
-            p.particle_seed = origin.particle_seed;
+            p.seed = origin.particle_seed;
             p.lifetime = link.event_lifetime;
         }
         store(index, p);

@@ -1,16 +1,18 @@
 // The `Integrate`, `Age` and `Despawn` stages. They are one kernel, which also compacts the last
 // step's dead away, so a plain particle is read and written once in a step.
 
-#import motes_gpu::bindings::{has, job, next_dead_mask, output, state, stride}
+#import motes_gpu::bindings::{has, next_dead_mask, state, stride}
 #import motes_gpu::constants::{
-    ACTIVE, COLLIDED, COLUMNS_SHIFT, DEAD, DEATH_EVENT, GROUP, HOMED, NEWBORN, NONE, PLAIN,
-    REPLACES, REPORTS_DEATHS, SOLVED, STILL, SWEPT, TRACKED, WANDERS, WITH_HIT, WITH_PATH,
+    ACTIVE, COLLIDED, DEAD, DEATH_EVENT, GROUP, NEWBORN, NONE, REPLACES, REPORTS_DEATHS, SOLVED,
+    STILL, SWEPT,
 }
 #import motes_gpu::dead_mask::{live_before, mask_word}
 #import motes_gpu::events::push_event
 #import motes_gpu::integrate::{ROUNDING, integrate}
 #import motes_gpu::math::{point_out, unpack_direction, vector_out}
-#import motes_gpu::particle::{Particle, fetch, rows_of}
+#import motes_gpu::particle::{
+    Particle, fetch_extra, fetch_plain, output_extra, output_plain, place_in, place_of,
+}
 #import motes_gpu::pool::{frame_of, integration_of, motion_of, velocity_of}
 #import motes_gpu::query::belongs
 #import motes_gpu::records::Integration
@@ -30,9 +32,9 @@ fn age_particle(p: ptr<function, Particle>, integration: Integration) {
 fn report_death(p: Particle) {
     let frame = frame_of(motion_of(p.slot));
     let struck = has(p.flags, COLLIDED);
-    let normal = select(vec3(0.0), unpack_direction(p.hit.normal), struck);
-    let speed = select(length(vector_out(frame, p.velocity)), dot(p.hit.leaving, normal), struck);
-    push_event(DEATH_EVENT, p, point_out(frame, p.position), normal, speed, select(NONE, p.hit.collider, struck));
+    let normal = select(vec3(0.0), unpack_direction(p.hit_normal), struck);
+    let speed = select(length(vector_out(frame, p.velocity)), dot(p.hit_leaving, normal), struck);
+    push_event(DEATH_EVENT, p, point_out(frame, p.position), normal, speed, select(NONE, p.hit_collider, struck));
 }
 
 // Reports a death, and moves the particle to the world's frame, since its emitter moves on before a
@@ -48,40 +50,37 @@ fn finish_dead(p: ptr<function, Particle>, integration: Integration) {
     }
 }
 
-// Takes one particle to the next arena, reading at most `most` columns.
-fn advance_one(index: u32, most: u32) {
-    var p = fetch(index, most);
+// Takes one particle to the next arena.
+fn advance_one(index: u32, is_plain: bool) {
+    var p = fetch_plain(index);
     let integration = integration_of(p.slot);
     let pool = &state.pools[p.slot];
     let is_active = has(integration.flags, ACTIVE);
     if !belongs(index, p.slot) || (is_active && has(p.flags, DEAD)) {
         return;
     }
-    var place = index - pool.start;
+    if !is_plain {
+        fetch_extra(place_of(index, p.slot), &p);
+    }
+    var nth = index - pool.start;
     if is_active {
-        place = select(live_before(index, p.slot), pool.live + index - pool.born_start, has(p.flags, NEWBORN));
+        nth = select(live_before(index, p.slot), pool.live + index - pool.born_start, has(p.flags, NEWBORN));
         if !has(integration.flags, SWEPT | SOLVED | STILL) {
-            p.flags &= ~(COLLIDED | TRACKED);
+            p.flags &= ~COLLIDED;
             integrate(&p, integration);
         }
         age_particle(&p, integration);
-        if most > PLAIN && has(p.flags, DEAD) {
+        if !is_plain && has(p.flags, DEAD) {
             finish_dead(&p, integration);
         }
     }
 
-    place += pool.next_start;
-    let columns = integration.flags >> COLUMNS_SHIFT;
-    p.flags &= ~(select(0u, HOMED, !has(integration.flags, WANDERS)) | select(0u, TRACKED, columns < WITH_PATH));
-    let rows = rows_of(p, columns);
-    output[place] = rows[0];
-    output[job.capacity + place] = rows[1];
-    output[2u * job.capacity + place] = rows[2];
-    if most > PLAIN {
-        var rest = rows;
-        for (var nth = PLAIN; nth < columns; nth++) {
-            output[nth * job.capacity + place] = rest[nth];
-        }
+    let place = pool.next_start + nth;
+    output_plain(place, p);
+    if !is_plain {
+        var range = pool.extra;
+        range.start = pool.next_extra_start;
+        output_extra(place_in(range, nth), p);
     }
     if has(p.flags, DEAD) {
         atomicOr(&next_dead_mask[mask_word(place)], 1u << (place & 31u));
@@ -91,14 +90,14 @@ fn advance_one(index: u32, most: u32) {
 @compute @workgroup_size(GROUP)
 fn advance(@builtin(global_invocation_id) id: vec3u) {
     for (var index = id.x; index < state.total; index += stride()) {
-        advance_one(index, WITH_HIT);
+        advance_one(index, false);
     }
 }
 
-// The same for when no pool has more than the plain columns, so the compiler leaves the others out.
+// The same for when no pool has extra rows or reports deaths, so the compiler leaves those out.
 @compute @workgroup_size(GROUP)
 fn advance_plain(@builtin(global_invocation_id) id: vec3u) {
     for (var index = id.x; index < state.total; index += stride()) {
-        advance_one(index, PLAIN);
+        advance_one(index, true);
     }
 }

@@ -11,9 +11,7 @@
 #import motes_gpu::bindings::{
     has, job, next_dead_mask, real, row, row_with, scratch, state, stride, vector_in,
 }
-#import motes_gpu::constants::{
-    CACHED_CONTACTS, COLLIDED, FOREVER, GROUP, NONE, SHAPE, SOLVED, TRACKED, WANDERS, WITH_HIT,
-}
+#import motes_gpu::constants::{CACHED_CONTACTS, COLLIDED, FOREVER, GROUP, NONE, SHAPE, SOLVED}
 #import motes_gpu::integrate::integrate_spin
 #import motes_gpu::math::{
     X, at_most, direction_or, point_into, point_out, size_scale, vector_into, vector_out,
@@ -79,7 +77,7 @@ fn gather_balls(@builtin(global_invocation_id) id: vec3u) {
         if !takes_part(index, SOLVED) {
             continue;
         }
-        var p = fetch(index, WITH_HIT);
+        var p = fetch(index);
         let integration = integration_of(p.slot);
         let collision = collision_of(p.slot);
         let frame = frame_of(motion_of(p.slot));
@@ -89,7 +87,7 @@ fn gather_balls(@builtin(global_invocation_id) id: vec3u) {
         let before = vector_out(frame, p.previous);
         let gained = (vector_out(frame, p.velocity) - before * integration.kept) * collision.substep_share;
         p.previous = p.position;
-        p.flags = (p.flags & ~COLLIDED) | TRACKED;
+        p.flags &= ~COLLIDED;
         integrate_spin(&p, integration.dt);
         store(index, p);
 
@@ -100,7 +98,7 @@ fn gather_balls(@builtin(global_invocation_id) id: vec3u) {
             put_ball(ball, Ball(point_out(frame, p.position), radius, before, select(0.0, 1.0 / max(mass, 1e-12), is_free)));
             scratch[ball_row(GAINS, ball)] = row(gained * f32(is_free), select(1.0, collision.substep_kept, is_free));
             scratch[ball_row(MATERIAL, ball)] = row(vec3(collision.restitution, collision.friction, slowest), integration.dt);
-            let old = select(u32(p.home.x), 0u, has(integration.flags, WANDERS) || p.home.x > f32(job.limit));
+            let old = select(p.ball, 0u, p.ball > job.limit);
             for (var nth = 0u; nth < CACHED_CONTACTS; nth++) {
                 scratch[ball_row(OLD_CACHE + nth, ball)] = scratch[(max(old, 1u) - 1u) * CACHED_CONTACTS + nth] * min(old, 1u);
             }
@@ -144,7 +142,7 @@ fn find_neighbours(@builtin(global_invocation_id) id: vec3u) {
         let ball = ball_at(a);
         let material = bitcast<vec4f>(scratch[ball_row(MATERIAL, a)]);
         let layers = scratch[ball_row(IDS, a)].y;
-        // Those that touch fill the list from the front, and may normal_impulse the others off its back.
+        // Those that touch fill the list from the front, and may push the others off its back.
         var list = array<u32, NEIGHBOURS>();
         var near = 0u;
         var far = 0u;
@@ -290,7 +288,7 @@ fn move_balls(@builtin(global_invocation_id) id: vec3u) {
         var sweep = Sweep(ball.position, end, velocity, gains.xyz / h, window.x, window.y, ball.radius, h * f32(job.substeps));
 
         let index = scratch[ball_row(IDS, a)].x;
-        var p = fetch(index, WITH_HIT);
+        var p = fetch(index);
         let flags = p.flags;
         if ball.inverse_mass > 0.0 {
             resolve(&sweep, collision_of(p.slot), &p);
@@ -299,7 +297,7 @@ fn move_balls(@builtin(global_invocation_id) id: vec3u) {
             let frame = frame_of(motion_of(p.slot));
             p.position = point_into(frame, sweep.end);
             p.velocity = vector_into(frame, sweep.velocity);
-            p.home = select(vec3(f32(a + 1u)), p.home, has(integration_of(p.slot).flags, WANDERS));
+            p.ball = a + 1u;
             store(index, p);
         }
         put_ball(a, Ball(sweep.end, ball.radius, sweep.velocity, ball.inverse_mass));

@@ -1,7 +1,7 @@
 // The `Collide` stage: colliders and kill zones.
 
 #import motes_gpu::bindings::{has, state, stride}
-#import motes_gpu::constants::{COLLIDED, GROUP, SOLVED, SWEPT, TRACKED, WITH_HIT}
+#import motes_gpu::constants::{COLLIDED, GROUP, SOLVED, SWEPT}
 #import motes_gpu::integrate::integrate
 #import motes_gpu::math::{point_into, point_out, size_scale, vector_into, vector_out}
 #import motes_gpu::particle::{fetch, store}
@@ -28,14 +28,14 @@ fn collide(@builtin(global_invocation_id) id: vec3u) {
         if !takes_part(index, SWEPT) {
             continue;
         }
-        var p = fetch(index, WITH_HIT);
+        var p = fetch(index);
         let integration = integration_of(p.slot);
         let collision = collision_of(p.slot);
         let motion = motion_of(p.slot);
         let frame = frame_of(motion);
         // The solver has already moved and swept the balls.
         if !has(integration.flags, SOLVED) {
-            p.flags = (p.flags & ~(COLLIDED | TRACKED)) | select(0u, TRACKED, collision.colliders.count > 0u);
+            p.flags &= ~COLLIDED;
             integrate(&p, integration);
             var sweep = Sweep(
                 point_out(frame, p.previous),

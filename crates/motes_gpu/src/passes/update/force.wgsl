@@ -1,7 +1,7 @@
 // The `Force` stage, for pools that feel more than gravity, wind and drag.
 
 #import motes_gpu::bindings::{has, state, stride}
-#import motes_gpu::constants::{FORCED, GROUP, HOMED, NEWBORN, SOLVED, WANDERS, WITH_HIT}
+#import motes_gpu::constants::{FORCED, GROUP, NEWBORN, SOLVED}
 #import motes_gpu::integrate::apply_uniform_forces
 #import motes_gpu::math::at_most
 #import motes_gpu::modules::update_force
@@ -16,16 +16,12 @@ fn apply_forces(@builtin(global_invocation_id) id: vec3u) {
         if !takes_part(index, FORCED) {
             continue;
         }
-        var p = fetch(index, WITH_HIT);
+        var p = fetch(index);
         let integration = integration_of(p.slot);
         let forces = forces_of(p.slot);
         let motion = motion_of(p.slot);
         let frame = frame_of(motion);
-        p.travelled += length(drift_of(p, motion, integration.dt)) * share_of(p);
-        if has(integration.flags, WANDERS) {
-            p.home = select(p.position, p.home, has(p.flags, HOMED));
-            p.flags |= HOMED;
-        }
+        p.distance += length(drift_of(p, motion, integration.dt)) * share_of(p);
 
         let before = p.velocity;
         p.velocity = apply_uniform_forces(before, integration);

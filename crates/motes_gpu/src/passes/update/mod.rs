@@ -3,7 +3,7 @@
 use crate::{
     commands::PassBuilder,
     kernels::Kernel,
-    layout::{CACHED_CONTACTS, Columns, Job, PoolFlags},
+    layout::{CACHED_CONTACTS, Job, PoolFlags},
     parameters::writer::Workload,
 };
 
@@ -25,7 +25,7 @@ pub fn record(pass: &mut PassBuilder, work: &Workload, job: Job) {
     if work.flags.contains(PoolFlags::SWEPT) {
         pass.dispatch(Kernel::Collide, work.particles, job);
     }
-    let is_plain = work.columns == Columns::Plain;
+    let is_plain = work.extra_rows == 0 && !work.flags.contains(PoolFlags::REPORTS_DEATHS);
     pass.dispatch(
         if is_plain { Kernel::AdvancePlain } else { Kernel::Advance },
         work.particles,

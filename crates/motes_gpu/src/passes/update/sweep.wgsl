@@ -7,7 +7,7 @@
 #import motes_gpu::math::{
     Y, at_most, between, direction_or, greatest, pack_direction, point_into, point_out, rotate,
 }
-#import motes_gpu::particle::{Hit, Particle}
+#import motes_gpu::particle::Particle
 #import motes_gpu::records::{Collider, Collision, Pose, load_Collider}
 #import motes_gpu::words::parameters
 
@@ -193,7 +193,10 @@ fn resolve(sweep: ptr<function, Sweep>, collision: Collision, p: ptr<function, P
             if collision.response == KILL || (is_impact && (impact.t > 0.0 || collision.response == BOUNCE)) {
                 let position = sweep.start - contact.normal * sweep.radius;
                 let leaving = contact.surface + reflect(contact.relative, contact.normal);
-                p.hit = Hit(position, pack_direction(contact.normal), leaving, impact.collider);
+                p.hit_position = position;
+                p.hit_normal = pack_direction(contact.normal);
+                p.hit_leaving = leaving;
+                p.hit_collider = impact.collider;
                 p.flags |= COLLIDED;
                 if collision.reports_hits {
                     push_event(HIT_EVENT, *p, position, contact.normal, max(contact.speed, 0.0), impact.collider);
