@@ -115,6 +115,36 @@ fn sub_emitters() {
 }
 
 #[test]
+fn origins_under_mirrored_and_sheared_poses() {
+    let children = [
+        r#"parent: OnDeath(emitter: "a", size: true), bursts: [3]"#,
+        r#"parent: OnBirth(emitter: "a", align: Velocity), bursts: [3], space: Local"#,
+        r#"parent: Along(emitter: "a", align: Velocity), rate: 11"#,
+        r#"parent: Along("a"), rate: 11, space: Local, inherit_velocity: 0.5"#,
+    ];
+    let rotation = Quat::from_rotation_z(0.7);
+    let mut studio = Studio::new();
+    let mut cases = Vec::new();
+    for scale in [vec3(-1.0, 1.0, 1.0), vec3(2.0, -0.5, 1.0)] {
+        for child in children {
+            let twins = studio.twins(&format!(
+                r#"(emitters: [(name: "a", rate: 37, lifetime: (0.3, 0.6), speed: (1, 3)),
+                    (shape: Box(1, 2, 3), speed: 1, lifetime: 9, position: (x: 1), tilt: (30, 20, 50), {child})])"#
+            ));
+            for effect in twins {
+                studio.change(effect, Transform { translation: Vec3::X, rotation, scale });
+            }
+            cases.push((format!("{child} at {scale}"), twins));
+        }
+    }
+    studio.start();
+    studio.run(1.0);
+    all_pass(
+        cases.into_iter().map(|(case, twins)| (case, studio.compare(twins, Match::Renumbered))),
+    );
+}
+
+#[test]
 fn what_a_game_does_to_a_playing_effect() {
     let version =
         |fields: &str| one_emitter(&format!("rate: 400, speed: 1, position: (x: 1), {fields}"));

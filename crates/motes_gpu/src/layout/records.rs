@@ -133,7 +133,9 @@ records! {
         parent_slot: u32,
         trigger: Trigger,
         align: Align,
-        effect: Pose,
+        /// The effect's rotation, which `align` may replace.
+        rotation: Quat,
+        /// The sub-emitter's pose in the effect, after the effect's scale and shear.
         place: Pose,
         takes_color: bool,
         takes_size: bool,

@@ -1,7 +1,7 @@
 //! When a pool's births fall, and where they start from.
 
 use bevy::prelude::*;
-use motes_core::{emission, lowered::Trigger};
+use motes_core::{emission, lowered::Trigger, pose::Pose};
 use motes_ecs::StepInputs;
 
 use super::writer::{ParameterWriter, add_count};
@@ -78,6 +78,7 @@ impl ParameterWriter<'_> {
     pub(super) fn link(&mut self, inputs: &StepInputs, parent: &Slot) -> Option<u32> {
         let (context, emitter) = (inputs.parent?, inputs.emitter);
         let (from, settings) = (context.rule.inheritance()?, emitter.settings());
+        let stretch = Pose { translation: Vec3::ZERO, rotation: Quat::IDENTITY, ..context.effect };
         let trigger = match parent.role {
             Role::SpawnEvents => Trigger::SpawnEvents,
             Role::Particles => Trigger::of(context.rule)?,
@@ -96,8 +97,8 @@ impl ParameterWriter<'_> {
             parent_slot: parent.handle.index,
             trigger,
             align: from.align.into(),
-            effect: context.effect.into(),
-            place: context.place.into(),
+            rotation: context.effect.rotation,
+            place: stretch.then(&context.place).into(),
             takes_color: from.color,
             takes_size: from.size,
             chance: from.chance,

@@ -72,6 +72,43 @@ fn vector_into(pose: Pose, v: vec3f) -> vec3f {
 
 fn point_into(pose: Pose, p: vec3f) -> vec3f { return vector_into(pose, p - pose.translation); }
 
+// The rotation that takes the axes to three orthonormal ones, by Shepperd's method: each row is the
+// quaternion times four times one of its parts, and the one with the largest part is the most precise.
+fn rotation_of(x: vec3f, y: vec3f, z: vec3f) -> vec4f {
+    var best = vec4(y.z - z.y, z.x - x.z, x.y - y.x, 1.0 + x.x + y.y + z.z);
+    if best.w < 1.0 {
+        if x.x >= y.y && x.x >= z.z {
+            best = vec4(1.0 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, best.x);
+        } else if y.y >= z.z {
+            best = vec4(x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, best.y);
+        } else {
+            best = vec4(x.z + z.x, y.z + z.y, 1.0 - x.x - y.y + z.z, best.z);
+        }
+    }
+    return normalize(best);
+}
+
+// A pose as seen from `outer`'s frame. An axis that is scaled to nothing there is taken to be unscaled.
+fn relative_to(pose: Pose, outer: Pose) -> Pose {
+    let translation = point_into(outer, pose.translation);
+    let is_solid = abs(outer.scale) > vec3(1e-9);
+    let is_even = all(outer.scale == outer.scale.xxx) && all(outer.shear == vec3(0.0)) && all(pose.shear == vec3(0.0));
+    if is_even || !all(is_solid) {
+        let rotation = compose(vec4(-outer.rotation.xyz, outer.rotation.w), pose.rotation);
+        return Pose(translation, rotation, select(vec3(1.0), pose.scale / outer.scale, is_solid), vec3(0.0));
+    }
+    // The QR factors of the map with these columns, by Gram-Schmidt.
+    let a = vector_into(outer, vector_out(pose, X));
+    let b = vector_into(outer, vector_out(pose, Y));
+    let c = vector_into(outer, vector_out(pose, Z));
+    let x = direction_or(a, direction_or(cross(b, c), X));
+    let any_across = direction_or(cross(x, Y), Z);
+    let across = direction_or(cross(x, b), direction_or(c - x * dot(x, c), any_across));
+    let z = direction_or(across - x * dot(x, across), any_across);
+    let y = cross(z, x);
+    return Pose(translation, rotation_of(x, y, z), vec3(dot(x, a), dot(y, b), dot(z, c)), vec3(dot(x, b), dot(x, c), dot(y, c)));
+}
+
 // Interpolates between two poses.
 fn between(a: Pose, b: Pose, t: f32) -> Pose {
     let near = b.rotation * select(-1.0, 1.0, dot(a.rotation, b.rotation) >= 0.0);

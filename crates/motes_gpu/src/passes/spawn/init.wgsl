@@ -8,14 +8,14 @@
     SPIN, VELOCITY_X, VELOCITY_Y, VELOCITY_Z,
 }
 #import motes_gpu::math::{
-    Y, between, compose, point_into, point_out, rotate, size_scale, times_color, vector_into,
+    Y, between, point_out, relative_to, rotate, size_scale, times_color, unrotate, vector_into,
     vector_out,
 }
 #import motes_gpu::modules::init_force
 #import motes_gpu::particle::Particle
 #import motes_gpu::pool::{forces_of, frame_of, init_of, integration_of, motion_of, velocity_of}
 #import motes_gpu::random::{draw_value, random_unit, rng_of}
-#import motes_gpu::records::{Force_WORDS, Init, Origin, Pose, load_Force}
+#import motes_gpu::records::{Force_WORDS, Init, Origin, load_Force}
 #import motes_gpu::shapes::{cell_of, sample_shape}
 #import motes_gpu::words::load_vec4f
 
@@ -74,11 +74,8 @@ fn init_particle(p: ptr<function, Particle>, origin: Origin, has_origin: bool) {
         pose = between(motion.end, motion.start, p.age);
         carried = velocity_of(motion, spot.position);
     } else if has_origin && motion.is_local {
-        let frame = motion.end;
-        let rotation = compose(vec4(-frame.rotation.xyz, frame.rotation.w), pose.rotation);
-        let scale = select(vec3(1.0), pose.scale / frame.scale, abs(frame.scale) > vec3(1e-9));
-        pose = Pose(point_into(frame, pose.translation), rotation, scale, vec3(0.0));
-        carried = vector_into(frame, carried);
+        pose = relative_to(origin.pose, motion.end);
+        carried = vector_into(motion.end, carried);
     }
     p.position = point_out(pose, spot.position);
     p.velocity = vector_out(pose, velocity) + carried * init.inherit_velocity;
@@ -88,7 +85,7 @@ fn init_particle(p: ptr<function, Particle>, origin: Origin, has_origin: bool) {
     p.rotation = radians(draw_value(init.rotation, rng, ROTATION));
     p.spin = radians(draw_value(init.spin, rng, SPIN));
     p.strand = origin.strand;
-    p.up = rotate(pose.rotation, Y);
+    p.up = unrotate(frame_of(motion).rotation, rotate(select(motion.end.rotation, origin.pose.rotation, has_origin), Y));
     let forces = forces_of(p.slot).init;
     for (var nth = 0u; nth < forces.count; nth++) {
         init_force(p, load_Force(forces.start + nth * Force_WORDS), frame_of(motion), init.seed);

@@ -13,7 +13,7 @@
 #import motes_gpu::init::{init_particle, newborn}
 #import motes_gpu::integrate::ROUNDING
 #import motes_gpu::math::{
-    compose, direction_or, greatest, point_out, size_scale, turn_up_to, unpack_direction,
+    compose, direction_or, greatest, point_out, rotate, size_scale, turn_up_to, unpack_direction,
     vector_out,
 }
 #import motes_gpu::particle::{Particle, fetch, store}
@@ -74,7 +74,7 @@ fn uses_hit(link: ParentLink, parent: Particle) -> bool {
 // Where a parent's children are born, and what they inherit.
 fn origin_at(link: ParentLink, parent: Particle) -> Origin {
     if link.trigger == SPAWN_EVENTS {
-        let pose = Pose(parent.position, parent.orientation, link.effect.scale * link.place.scale, vec3(0.0));
+        let pose = Pose(parent.position, parent.orientation, link.place.scale, link.place.shear);
         return Origin(pose, parent.velocity, parent.color, parent.size, parent.seed, parent.key + 1u);
     }
     let motion = motion_of(link.parent_slot);
@@ -91,12 +91,12 @@ fn origin_at(link: ParentLink, parent: Particle) -> Origin {
         velocity = vector_out(motion.end, velocity) + velocity_of(motion, parent.position);
     }
     up = select(up, direction_or(velocity, vec3(0.0)), link.align == ALIGN_VELOCITY);
-    let base = Pose(position, select(link.effect.rotation, turn_up_to(up), any(up != vec3(0.0))), link.effect.scale, link.effect.shear);
+    let rotation = select(link.rotation, turn_up_to(up), any(up != vec3(0.0)));
     let pose = Pose(
-        point_out(base, link.place.translation),
-        compose(base.rotation, link.place.rotation),
-        base.scale * link.place.scale,
-        vec3(0.0),
+        position + rotate(rotation, link.place.translation),
+        compose(rotation, link.place.rotation),
+        link.place.scale,
+        link.place.shear,
     );
     let size = parent.size * size_scale(frame_of(motion)) / max(size_scale(pose), 1e-9);
     // The age is mixed in, so that each bounce of one particle gets other random values.
