@@ -7,7 +7,7 @@ use crate::{
     allocator::{plan::StepPlan, slots::SlotAllocator},
     buffers::memory::{Memory, Needs},
     commands::{Command, Output, Recorder},
-    layout::Job,
+    layout::{Job, MAX_COUNT},
     parameters::writer::{ParameterWriter, Workload, WriterScratch},
     passes::{compact, spawn, update},
 };
@@ -48,6 +48,10 @@ pub fn record_step(
     if let Some(rows) = memory.tables.end_step() {
         recorder.push(Command::UploadTables(rows));
     }
+
+    let leftovers = std::mem::take(&mut slots.leftovers);
+    work.particles = (u64::from(work.particles) + leftovers.particles).min(MAX_COUNT.into()) as u32;
+    work.extra_rows += leftovers.extra_rows;
 
     let old_sizes = memory.sizes;
     let needs = limit_workload(work, slots.end(), memory.max_rows);

@@ -141,3 +141,24 @@ fn what_is_too_large_for_a_binding_falls_back_or_is_dropped() {
     assert_eq!(tallies.iter().map(|tally| tally.born).sum::<u64>(), (1 << 22) / 48);
     assert_eq!(logged("fill the device's largest buffer").len(), 1);
 }
+
+#[test]
+fn despawning_a_large_effect_leaves_the_particles_of_the_others() {
+    let mut studio = Studio::new();
+    let burst = |count: u32| {
+        one_emitter(&format!("bursts: [{count}], lifetime: 9, rotation: (10, 90), look: Hidden"))
+    };
+    let large = studio.play_on(Backend::Gpu, &burst(50_000));
+    studio.start();
+    studio.run(0.05);
+    let small = studio.play_on(Backend::Gpu, &burst(100));
+    studio.start();
+    studio.run(0.05);
+    let (before, memory) = (studio.read_one(small), cost(&studio).memory);
+    assert_eq!(before.len(), 100);
+
+    studio.world_mut().despawn(large);
+    studio.run(0.1);
+    assert_eq!(studio.read_one(small).columns().rotation, before.columns().rotation);
+    assert!(cost(&studio).memory < memory / 4);
+}

@@ -4,7 +4,11 @@ use std::collections::BTreeSet;
 
 use bevy::prelude::*;
 
-use crate::layout::{SLOT_MASK, fields::Fields, state::Counters};
+use crate::layout::{
+    SLOT_MASK,
+    fields::{Fields, PACKING},
+    state::Counters,
+};
 
 /// Names a pool on the GPU. It does not name a later pool in the same slot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,8 +81,17 @@ impl Slot {
     }
 }
 
+/// The most room that the particles of freed pools take. They stay in the arena until a step drops them.
+#[derive(Debug, Default)]
+pub struct Leftovers {
+    pub particles: u64,
+    pub extra_rows: u64,
+}
+
 #[derive(Resource, Default)]
 pub struct SlotAllocator {
+    /// Those of the pools that have been freed since the last step.
+    pub leftovers: Leftovers,
     slots: Vec<Option<Slot>>,
     /// The empty entries of `slots`. The lowest is taken first, which keeps the list short.
     free: BTreeSet<u32>,
@@ -159,6 +172,11 @@ impl SlotAllocator {
     pub fn free(&mut self, index: u32) {
         let Some(slot) = self.slots.get_mut(index as usize).and_then(Option::take) else { return };
         self.free.insert(index);
+        if !self.is_idle(&slot) {
+            let count = u64::from(slot.max_count);
+            self.leftovers.particles += count;
+            self.leftovers.extra_rows += count * u64::from(PACKING.width(slot.fields));
+        }
         if let Some(events) = self.spawn_events_of(&slot) {
             self.free(events.handle.index);
         }

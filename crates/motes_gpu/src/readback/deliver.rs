@@ -45,6 +45,7 @@ pub fn deliver(
     free_idle_slots(&mut slots, &mut pools);
     if slots.end() == 0 && memory.sizes.is_some() {
         *memory = Memory::new(memory.max_rows);
+        slots.leftovers = default();
         recorder.push(Command::Free);
     }
 }
