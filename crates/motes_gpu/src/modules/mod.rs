@@ -2,12 +2,19 @@
 
 use std::{collections::BTreeSet, fmt::Write};
 
-use motes_core::modules::{FORCE_MODULES, ForceModule};
+use motes_core::{
+    modules::{FORCE_MODULES, ForceModule},
+    random::Channel,
+    records::snake_case,
+};
 
 pub fn wgsl() -> String {
     let mut text = String::new();
     for params in FORCE_MODULES.iter().map(|module| module.params).collect::<BTreeSet<_>>() {
         _ = writeln!(text, "#import motes_gpu::records::{{{params}, load_{params}}}");
+    }
+    for channel in Channel::ALL {
+        _ = writeln!(text, "#import motes_gpu::constants::{}", snake_case(channel).to_uppercase());
     }
     text += include_str!("modules.wgsl");
     for module in FORCE_MODULES {

@@ -1,10 +1,10 @@
-// What a force module's `kernel.wgsl` can use. `modules.rs` appends every module to this file, and
+// What a force module's `kernel.wgsl` can use. `mod.rs` appends every module to this file, and
 // then the functions that dispatch to them.
 
 #define_import_path motes_gpu::modules
 
 #import motes_gpu::bindings::{tables, vector_in}
-#import motes_gpu::constants::{NOISE_SIDE, NONE, WANDER}
+#import motes_gpu::constants::{NOISE_SIDE, NONE}
 #import motes_gpu::math::{greatest, point_out, vector_into}
 #import motes_gpu::particle::Particle
 #import motes_gpu::random::{fraction, hash, random_bits, rng_of}
@@ -46,7 +46,8 @@ fn accelerate(p: ptr<function, Particle>, force: ForceContext, acceleration: vec
     p.velocity += vector_into(force.frame, acceleration) * (force.weight * force.gain);
 }
 
-// Random bits that are the same for a particle's whole life. A channel has eight draws.
+// Random bits that are the same for a particle's whole life. Each `Channel` is a constant in capitals,
+// and has eight draws.
 fn particle_random(p: ptr<function, Particle>, force: ForceContext, channel: u32, draw: u32) -> u32 {
     return random_bits(rng_of(force.emitter_seed, p.key), channel, draw);
 }
