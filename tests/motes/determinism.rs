@@ -14,7 +14,7 @@ use crate::harness::*;
 pub const BUSY: &str = "rate: 150001, capacity: 999999, lifetime: (0.1, 0.9), shape: Cone(angle: 40, radius: 1), \
     speed: (mean: 5, sd: 2), spin: (-90, 90), color: Random, kill: [Below(-0.2), InsideSphere(radius: 0.3, center: (0, 2, 0))], \
     forces: [Gravity, Drag(0.3), Wind(x: 1, gust: 1), Attractor(falloff: 2), Vortex(pull: 2), Turbulence(octaves: 2), \
-    Curl, Ripple(every: 0.3), Wander(0, 0, 1)]";
+    Curl, Ripple(every: 0.3), Wander(0, 0, 1), Damping(0.5)]";
 
 fn hash_after_a_second(fps: f64, configure: impl FnOnce(&mut MotesSettings)) -> u64 {
     let mut sim = Sim::at(fps);

@@ -132,7 +132,7 @@ fn zero_vectors_and_zero_scales_stay_finite(backend: Backend) {
         let mut sim = Sim::on(backend, 60.0);
         let effect = sim.play(&format!(
             "space: {space}, rate: 100, size_over_life: [(0, 1), (0.5, 0), (1, 1)], \
-             forces: [Attractor(falloff: 1), Vortex, Ripple], kill: [OutsideSphere(9)]"
+             forces: [Attractor(falloff: 1), Vortex, Ripple, Damping], kill: [OutsideSphere(9)]"
         ));
         sim.edit::<Transform>(effect).scale = Vec3::splat(scale);
         sim.run(0.5);
@@ -197,7 +197,117 @@ fn any_force_reaches_its_terminal_velocity_under_strong_drag() {
     }
 }
 
+/// Checks a particle that leaves the origin at `velocity` and loses `deceleration` of its speed
+/// each second: halfway to its stop, just after it, and a second later.
+fn check_damping(sim: &mut Sim, effect: Entity, velocity: Vec3, deceleration: f32) {
+    let time = velocity.length() / deceleration;
+    let way = velocity * time / 2.0;
+    // Each of 120 steps rounds a number below 16 by a few millionths at most.
+    let rounding = 5e-4;
+    // A step moves a particle at its final speed, so it falls short by the speed lost × dt / 2.
+    let shortfall = velocity.length() / 120.0;
+    sim.run(f64::from(time) / 2.0);
+    near3(sim.velocities(effect)[0], velocity / 2.0, rounding);
+    near3(sim.positions(effect)[0], way * 0.75, shortfall / 2.0 + rounding);
+
+    sim.run(f64::from(time) / 2.0 + 0.05);
+    assert_eq!(sim.velocities(effect), [Vec3::ZERO]);
+    let rest = sim.positions(effect)[0];
+    near3(rest, way, shortfall + rounding);
+
+    sim.run(1.0);
+    assert_eq!(sim.velocities(effect), [Vec3::ZERO]);
+    assert_eq!(sim.positions(effect), [rest]);
+}
+
+fn damping_stops_a_particle_for_good(backend: Backend) {
+    let mut sim = Sim::on(backend, 60.0);
+    let effect = sim.play("bursts: [1], lifetime: 9, velocity: (2, -4, 4), forces: [Damping(3)]");
+    check_damping(&mut sim, effect, vec3(2.0, -4.0, 4.0), 3.0);
+}
+
+fn damping_neither_reverses_a_particle_nor_moves_a_still_one(backend: Backend) {
+    let mut sim = Sim::on(backend, 60.0);
+    let fast = sim.play("bursts: [1], lifetime: 9, velocity: (x: 6), forces: [Damping(1e9)]");
+    let still = ["Damping(0)", "Damping(3)", "Damping(1e9)"]
+        .map(|forces| sim.play(&format!("bursts: [1], lifetime: 9, forces: [{forces}]")));
+    sim.run(0.5);
+    assert_eq!(sim.velocities(fast), [Vec3::ZERO]);
+    // It stops within its first step.
+    within(sim.positions(fast)[0].x, 0.0..=6.0 / 60.0);
+    for effect in still {
+        assert_eq!(sim.velocities(effect), [Vec3::ZERO]);
+        near3(sim.positions(effect)[0], Vec3::ZERO, 1e-6);
+    }
+}
+
+fn damping_slows_each_particle_from_its_own_birth(backend: Backend) {
+    let mut sim = Sim::on(backend, 60.0);
+    let effect = sim.play("rate: 37, lifetime: 9, velocity: (x: 6), forces: [Damping(3)]");
+    sim.run(3.0);
+    let columns = sim.pool(effect).columns();
+    assert_eq!(columns.age.len(), 111);
+    // Each of 120 steps rounds the speed and the age by less than 1e-6.
+    for (age, &vx) in columns.age.iter().zip(columns.velocity[0]) {
+        near(vx, (6.0 - 3.0 * age).max(0.0), 2e-4);
+    }
+}
+
+fn damping_in_a_field_follows_its_weight(backend: Backend) {
+    let file = |field: &str| {
+        format!(
+            "(emitters: [(bursts: [1], lifetime: 9, velocity: (x: 6))], \
+             force_fields: [(force: Damping(6), {field})])"
+        )
+    };
+    let slab = |y: f32| file(&format!("shape: Box(99, 8, 99), falloff: 2, position: (y: {y})"));
+    let mut sim = Sim::on(backend, 60.0);
+    let outside = sim.play_file(&slab(5.0));
+    // At a height of 3, the path is halfway through the falloff, where the weight is a half.
+    for (text, deceleration) in [(file("shape: Everywhere"), 6.0), (slab(3.0), 3.0)] {
+        let effect = sim.play_file(&text);
+        check_damping(&mut sim, effect, Vec3::X * 6.0, deceleration);
+    }
+    assert_eq!(sim.velocities(outside), [Vec3::X * 6.0]);
+}
+
+fn damping_is_in_world_units_under_any_pose(backend: Backend) {
+    let mut sim = Sim::on(backend, 60.0);
+    let turn = Quat::from_rotation_x(1.0);
+    for space in ["World", "Local"] {
+        let effect = sim.play(&format!(
+            "space: {space}, bursts: [1], lifetime: 9, velocity: (3, 16, 0), forces: [Damping(5)]"
+        ));
+        *sim.edit::<Transform>(effect) =
+            Transform::from_rotation(turn).with_scale(vec3(2.0, 0.5, 1.0));
+        check_damping(&mut sim, effect, turn * vec3(6.0, 8.0, 0.0), 5.0);
+    }
+}
+
+fn damping_grows_with_the_instances_scale(backend: Backend) {
+    let mut sim = Sim::on(backend, 60.0);
+    for space in ["World", "Local"] {
+        let effect = sim.play(&format!(
+            "space: {space}, bursts: [1], lifetime: 9, velocity: (x: 6), forces: [Damping(3)]"
+        ));
+        sim.world_mut().entity_mut(effect).insert(EffectModifiers { scale: 2.0, ..default() });
+        check_damping(&mut sim, effect, Vec3::X * 12.0, 6.0);
+    }
+}
+
+#[test]
+fn damping_cannot_be_negative() {
+    assert!(read(one_emitter("rate: 1, forces: [Damping(0)]")).is_ok());
+    assert!(read(one_emitter("rate: 1, forces: [Damping(-1)]")).is_err());
+}
+
 on_both_back_ends!(
+    damping_stops_a_particle_for_good,
+    damping_neither_reverses_a_particle_nor_moves_a_still_one,
+    damping_slows_each_particle_from_its_own_birth,
+    damping_in_a_field_follows_its_weight,
+    damping_is_in_world_units_under_any_pose,
+    damping_grows_with_the_instances_scale,
     gravity_stays_down_under_an_inverted_emitter,
     zero_vectors_and_zero_scales_stay_finite,
 );

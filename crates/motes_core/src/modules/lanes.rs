@@ -71,6 +71,16 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
         self.lanes.load3(&self.columns.velocity)
     }
 
+    /// [`velocity`](Self::velocity) in the world's axes and units. The motion of a local pool's
+    /// emitter is no part of it.
+    #[inline(always)]
+    pub fn world_velocity(&self) -> Vec3s<S> {
+        match &self.pass.local {
+            Some((to_world, _)) => self.velocity().mapped(&to_world.matrix3),
+            None => self.velocity(),
+        }
+    }
+
     /// In the pool's frame.
     #[inline(always)]
     pub fn set_velocity(&mut self, velocity: Vec3s<S>) {
@@ -92,6 +102,12 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
             Some(volume) => volume.weight(self.simd(), self.position()),
             None => splat(self.simd(), 1.0),
         }
+    }
+
+    /// The velocity that a unit of acceleration gives in this step, at the instance's scale.
+    #[inline(always)]
+    pub fn gain(&self) -> f32 {
+        self.pass.gain
     }
 
     /// Applies an acceleration in the world for the step, weighted by the force field's shape.

@@ -37,4 +37,6 @@ forces! {
     VectorField(VectorField) in vector_field,
     /// Keeps each particle at its birthplace plus a smooth offset of its own.
     Wander(Wander) in wander,
+    /// Slows particles at a constant rate until they stop.
+    Damping(Damping) in damping,
 }

@@ -5,7 +5,7 @@
 
 #import motes_gpu::bindings::{tables, vector_in}
 #import motes_gpu::constants::{NOISE_SIDE, NONE}
-#import motes_gpu::math::{greatest, point_out, vector_into}
+#import motes_gpu::math::{greatest, point_out, vector_into, vector_out}
 #import motes_gpu::particle::Particle
 #import motes_gpu::random::{fraction, hash, random_bits, rng_of}
 #import motes_gpu::records::{FieldVolume, Force, Pose, load_FieldVolume}
@@ -39,6 +39,12 @@ fn field_weight(field: FieldVolume, position: vec3f) -> f32 {
     let gap = length(max(beyond, vec3(0.0))) + min(greatest(beyond), 0.0) - field.radius;
     let t = saturate(-gap / field.falloff);
     return t * t * (3.0 - 2.0 * t);
+}
+
+// The particle's velocity in the world's axes and units. The motion of a local pool's emitter is no
+// part of it.
+fn world_velocity(p: ptr<function, Particle>, force: ForceContext) -> vec3f {
+    return vector_out(force.frame, p.velocity);
 }
 
 // Applies an acceleration in the world for the step, weighted by the force field's shape.

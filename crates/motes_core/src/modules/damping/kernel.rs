@@ -1,0 +1,38 @@
+//! Damping: the speed falls at a constant rate until it is zero.
+
+use super::settings::Damping;
+use crate::{
+    modules::{
+        kernel::{ForceContext, ForceKernel},
+        lanes::ParticleLanes,
+    },
+    simd::*,
+};
+
+crate::records! {
+    struct DampingParams {
+        deceleration: f32,
+    }
+}
+
+pub struct Kernel;
+
+impl ForceKernel for Kernel {
+    type Settings = Damping;
+    type Params = DampingParams;
+
+    fn resolve(damping: &Damping, _: &ForceContext) -> Option<DampingParams> {
+        Some(DampingParams { deceleration: damping.deceleration })
+    }
+
+    /// Scales the velocity, since an opposing acceleration would not leave exactly zero.
+    #[inline(always)]
+    fn update<S: Simd>(_: &Damping, params: &DampingParams, particles: &mut ParticleLanes<S>) {
+        let simd = particles.simd();
+        let one = splat(simd, 1.0);
+        let (_, speed) = particles.world_velocity().direction_and_length();
+        let loss = particles.weight() * (params.deceleration * particles.gain());
+        let part_lost = min(loss / max(speed, splat(simd, 1e-12)), one);
+        particles.set_velocity(particles.velocity() * (one - part_lost));
+    }
+}
