@@ -12,7 +12,7 @@ use bevy::{
 use motes_ecs::{
     FallbackReason, FrameSystems, GpuOffer, MotesFrame, MotesStep, MotesSystems, Readiness,
 };
-use motes_render::resident::ResidentSystems;
+use motes_render::gpu_draws::GpuDrawSystems;
 
 use crate::{
     allocator::slots::SlotAllocator,
@@ -92,14 +92,14 @@ fn build_render_world(render_app: &mut SubApp) {
                 render::extract_commands,
             )
                 .chain()
-                .after(ResidentSystems::ListBatches),
+                .after(GpuDrawSystems::ListBatches),
         )
         .add_systems(
             Render,
             (
                 render::lock_executor.before(create_surfaces).before(RenderSystems::PrepareViews),
                 draws::prepare_arguments
-                    .after(ResidentSystems::ListCalls)
+                    .after(GpuDrawSystems::ListCalls)
                     .in_set(RenderSystems::PrepareBindGroups),
                 render::unlock_executor.in_set(RenderSystems::Cleanup),
             ),

@@ -27,8 +27,8 @@ use crate::{
         draws::{Draw, Draws},
         geometry::Geometry,
     },
+    gpu_draws::{Call, GpuDraws},
     instance::Instance,
-    resident::{Call, Resident},
     upload::Uploads,
 };
 
@@ -74,7 +74,7 @@ pub(crate) struct DrawResources<'w> {
     frame: Res<'w, Frame>,
     draws: Res<'w, Draws>,
     uploads: Res<'w, Uploads>,
-    resident: Res<'w, Resident>,
+    gpu_draws: Res<'w, GpuDraws>,
     meshes: Res<'w, RenderAssets<RenderMesh>>,
     allocator: Res<'w, MeshAllocator>,
 }
@@ -104,7 +104,7 @@ fn draw_item<'w>(
     resources: DrawResources<'w>,
     pass: &mut TrackedRenderPass<'w>,
 ) -> Option<()> {
-    let (uploads, resident) = (resources.uploads.into_inner(), resources.resident.into_inner());
+    let (uploads, gpu_draws) = (resources.uploads.into_inner(), resources.gpu_draws.into_inner());
     let draw = resources.draws.of(item)?;
     let look = &resources.frame.looks[draw.look];
     let program = &look.program;
@@ -119,10 +119,10 @@ fn draw_item<'w>(
     if program.is_pulled() {
         pass.set_index_buffer(uploads.quad_indices.as_ref()?.slice(..), IndexFormat::Uint32);
     } else {
-        bind_instances(pass, resident.instances.as_ref()?, 0, program);
+        bind_instances(pass, gpu_draws.instances.as_ref()?, 0, program);
     }
     let is_indexed = program.is_pulled() || geometry.indices.is_some();
-    draw_indirect(pass, &draw, is_indexed, resident.arguments.as_ref()?);
+    draw_indirect(pass, &draw, is_indexed, gpu_draws.arguments.as_ref()?);
     Some(())
 }
 

@@ -15,12 +15,12 @@ use crate::{
     appearance::resolve::{self, Appearance, LookSystems},
     extract,
     frame::{Frame, draws::Draws},
+    gpu_draws::{self, GpuDrawSystems},
     library::{self, Library},
     looks::{self, mesh::ParticleMesh},
     material::{self, sprite::ParticleTexture},
     pipeline::Pipelines,
     queue,
-    resident::{self, ResidentSystems},
     scene::{
         bounds::{self, ParticleBounds},
         cloth_surface::{self, OwnMaterial},
@@ -133,7 +133,7 @@ fn add_render_systems(render: &mut SubApp) {
         .init_resource::<Draws>()
         .init_gpu_resource::<Pipelines>()
         .init_gpu_resource::<Uploads>()
-        .add_systems(ExtractSchedule, extract::extract.in_set(ResidentSystems::ListBatches))
+        .add_systems(ExtractSchedule, extract::extract.in_set(GpuDrawSystems::ListBatches))
         .add_systems(
             Render,
             (
@@ -143,6 +143,6 @@ fn add_render_systems(render: &mut SubApp) {
                     .in_set(RenderSystems::PrepareBindGroups),
             ),
         );
-    resident::register(render);
+    gpu_draws::register(render);
     queue::register(render);
 }

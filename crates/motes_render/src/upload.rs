@@ -13,8 +13,8 @@ use bevy::{
 };
 
 use crate::{
-    appearance::key::LookKey, frame::Frame, instance::Instance, pipeline::Pipelines,
-    resident::Resident, table::WIDTH,
+    appearance::key::LookKey, frame::Frame, gpu_draws::GpuDraws, instance::Instance,
+    pipeline::Pipelines, table::WIDTH,
 };
 
 /// A buffer is not shrunk to save fewer bytes than this.
@@ -105,14 +105,14 @@ pub(crate) fn write_table(
 /// Keeps indices for as many quads as the GPU back end has room for instances.
 pub(crate) fn write_quad_indices(
     frame: Res<Frame>,
-    resident: Res<Resident>,
+    gpu_draws: Res<GpuDraws>,
     device: Res<RenderDevice>,
     mut uploads: ResMut<Uploads>,
 ) {
     const CORNERS: [u32; 6] = [0, 1, 2, 2, 1, 3];
     let each = size_of_val(&CORNERS) as u64;
     let is_wanted = frame.looks.iter().any(|look| look.program.is_pulled());
-    let quads = match &resident.instances {
+    let quads = match &gpu_draws.instances {
         Some(instances) if is_wanted => instances.size() / size_of::<Instance>() as u64,
         _ => 0,
     };
@@ -136,7 +136,7 @@ pub(crate) struct Binder<'w> {
     pipelines: Res<'w, Pipelines>,
     images: Res<'w, RenderAssets<GpuImage>>,
     fallback: Res<'w, FallbackImage>,
-    resident: Res<'w, Resident>,
+    gpu_draws: Res<'w, GpuDraws>,
 }
 
 impl Binder<'_> {
@@ -154,7 +154,7 @@ impl Binder<'_> {
         let mut entries =
             DynamicBindGroupEntries::sequential((table, &image.texture_view, &image.sampler));
         if look.program.is_pulled() {
-            let instances = self.resident.instances.as_ref()?;
+            let instances = self.gpu_draws.instances.as_ref()?;
             entries = entries.extend_sequential((instances.as_entire_binding(),));
         }
         let layout = self.cache.get_bind_group_layout(self.pipelines.layout_of(&look.program));

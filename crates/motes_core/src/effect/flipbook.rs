@@ -22,13 +22,11 @@ settings! {
 
     fn check(&self) {
         let cells = self.columns * self.rows;
-        match self.frames <= cells {
-            true => Ok(()),
-            false => Err(Problem::expected(
-                format!("no more `frames` than the {cells} of `columns` × `rows`"),
-                self.frames,
-            )),
+        if self.frames > cells {
+            let expected = format!("no more `frames` than the {cells} of `columns` × `rows`");
+            return Err(Problem::expected(expected, self.frames));
         }
+        Ok(())
     }
 }
 

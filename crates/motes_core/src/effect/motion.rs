@@ -69,10 +69,10 @@ settings! {
     }
 
     fn check(&self) {
-        match self.keys.is_sorted_by(|a, b| a.time <= b.time) {
-            true => Ok(()),
-            false => Err(Problem::expected("keys in order of time", "a later one first")),
+        if !self.keys.is_sorted_by(|a, b| a.time <= b.time) {
+            return Err(Problem::expected("keys in order of time", "a later one first"));
         }
+        Ok(())
     }
 }
 

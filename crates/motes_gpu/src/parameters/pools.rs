@@ -183,7 +183,7 @@ impl ParameterWriter<'_> {
     }
 }
 
-/// What a pool's program and look need stored, and what its collisions and its family add to that.
+/// What a pool's program and look need stored, and what its collisions and sub-emitters add to that.
 fn needed_fields(inputs: &StepInputs, pool: &Pool) -> Fields {
     use GpuField::{Ball, HitCollider, HitLeaving, HitNormal, HitPosition};
     let flags = pool.integration.flags;

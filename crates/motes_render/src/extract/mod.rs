@@ -16,8 +16,8 @@ use self::{pack::Packer, scene::Scene};
 use crate::{
     appearance::key::LookKey,
     frame::{Frame, batch::Batch},
+    gpu_draws::{self, GpuDraws},
     instance::{Direction, Instance, InstanceSource},
-    resident::{self, Resident},
     table,
 };
 
@@ -27,7 +27,7 @@ pub(crate) fn extract(
     scene: Extract<Scene>,
     device: Res<RenderDevice>,
     frame: ResMut<Frame>,
-    mut resident: ResMut<Resident>,
+    mut gpu_draws: ResMut<GpuDraws>,
     mut look_indices: Local<HashMap<LookKey, usize>>,
     mut packer: Local<Packer>,
     _: NonSendMarker,
@@ -43,7 +43,7 @@ pub(crate) fn extract(
     let Frame { looks, batches, instances, .. } = frame;
     let cpu_count = batches.partition_point(|batch| !looks[batch.look].program.is_resident);
     let (on_cpu, on_gpu) = batches.split_at_mut(cpu_count);
-    request_from_gpu(on_gpu, looks, &mut resident);
+    request_from_gpu(on_gpu, looks, &mut gpu_draws);
     let slots = instances.resize(allot_slots(on_cpu, looks, max_slots as u32));
     packer.pack(on_cpu, looks, slots, |entity| scene.source(entity), &scene.settings);
 
@@ -91,13 +91,13 @@ fn sort_for_merging(frame: &mut Frame, back: Vec3) {
 }
 
 /// Tells the GPU back end which of its pools to pack, and in what order.
-fn request_from_gpu(batches: &mut [Batch], looks: &[LookKey], resident: &mut Resident) {
-    resident.batches.clear();
+fn request_from_gpu(batches: &mut [Batch], looks: &[LookKey], gpu_draws: &mut GpuDraws) {
+    gpu_draws.batches.clear();
     for (index, batch) in (0..).zip(batches) {
         let program = looks[batch.look].program;
         let with_normals = InstanceSource::DetailedParticles(Direction::SurfaceNormal);
         batch.slots = index..index + 1;
-        resident.batches.push(resident::Batch {
+        gpu_draws.batches.push(gpu_draws::Batch {
             entity: batch.entity,
             arrangement: batch.arrangement,
             record: batch.record.unwrap_or(0),

@@ -190,10 +190,10 @@ impl Setting for Color {
         let channels = self.to_srgba().to_f32_array();
         let is_byte =
             |channel: &f32| (channel * 255.0 - (channel * 255.0).round().min(255.0)).abs() < 1e-3;
-        Some(match channels.iter().all(is_byte) {
-            true => format!("{:?}", self.to_srgba().to_hex().to_lowercase()),
-            false => format!("({})", channels.map(|channel| channel.to_string()).join(", ")),
-        })
+        if channels.iter().all(is_byte) {
+            return Some(format!("{:?}", self.to_srgba().to_hex().to_lowercase()));
+        }
+        Some(format!("({})", channels.map(|channel| channel.to_string()).join(", ")))
     }
 }
 

@@ -8,7 +8,7 @@ use bevy::{
         renderer::RenderDevice,
     },
 };
-use motes_render::resident::Resident;
+use motes_render::gpu_draws::GpuDraws;
 
 use super::records::batch_record;
 use crate::{
@@ -76,23 +76,23 @@ impl Totals {
 /// Adds the packing pass to the main world's commands, just before they are extracted.
 pub fn record_packing(
     mut main: ResMut<MainWorld>,
-    mut resident: ResMut<Resident>,
+    mut gpu_draws: ResMut<GpuDraws>,
     mut buffers: ResMut<PackBuffers>,
     device: Res<RenderDevice>,
 ) {
-    resident.instances = None;
+    gpu_draws.instances = None;
     let &Memory { sizes: Some(sizes), max_rows, .. } = main.resource() else {
         *buffers = default();
         return;
     };
-    if resident.batches.is_empty() {
+    if gpu_draws.batches.is_empty() {
         return;
     }
     main.resource_scope(|main, mut recorder: Mut<Recorder>| {
         let (pass, slots) = (&mut recorder.pass, main.resource::<SlotAllocator>());
         let mut totals = Totals::default();
-        let list = pass.reserve::<Batch>(resident.batches.len());
-        for (nth, wanted) in resident.batches.iter().enumerate() {
+        let list = pass.reserve::<Batch>(gpu_draws.batches.len());
+        for (nth, wanted) in gpu_draws.batches.iter().enumerate() {
             let batch = batch_record(main, wanted, pass).unwrap_or_default();
             if let Some(slot) = slots.at(batch.slot) {
                 totals.add(&batch, slot.max_count.min(sizes.capacity));
@@ -103,7 +103,7 @@ pub fn record_packing(
 
         // The output starts with a row for each batch and one for their end. The instances follow
         // from an even slot, since an instance of two slots must be aligned to its size.
-        let count = resident.batches.len() as u32;
+        let count = gpu_draws.batches.len() as u32;
         let base = (count + 1).next_multiple_of(4) / 2;
         let limit = (u64::from(base) + totals.instance_slots).min((max_rows / 4 * 2).into()) as u32;
         let sorted = totals.by_depth + totals.by_strand;
@@ -114,7 +114,7 @@ pub fn record_packing(
         let instances = fit(&device, "motes instances", &mut buffers.instances, 2 * limit);
         let sorting =
             fit(&device, "motes sorting", &mut buffers.sorting, 2 * (sort_limit + SCAN_MARGIN));
-        resident.instances = Some(instances.clone());
+        gpu_draws.instances = Some(instances.clone());
         recorder.end_pass(Output::Instances { instances, sorting }, &sizes, max_rows);
     });
 }

@@ -11,7 +11,7 @@ use bevy::{
         renderer::{RenderContext, RenderDevice, RenderQueue},
     },
 };
-use motes_render::resident::Resident;
+use motes_render::gpu_draws::GpuDraws;
 
 use crate::{buffers::storage::storage_buffer, layout::GROUP};
 
@@ -48,19 +48,20 @@ impl DrawArguments {
 
 /// Uploads the renderer's draw calls, and gives it the buffer to draw them from.
 pub fn prepare_arguments(
-    mut resident: ResMut<Resident>,
+    mut gpu_draws: ResMut<GpuDraws>,
     mut arguments: ResMut<DrawArguments>,
     cache: Res<PipelineCache>,
     device: Res<RenderDevice>,
     queue: Res<RenderQueue>,
 ) {
-    resident.arguments = None;
-    let Some(instances) = resident.instances.as_ref().filter(|_| !resident.calls.is_empty()) else {
+    gpu_draws.arguments = None;
+    let Some(instances) = gpu_draws.instances.as_ref().filter(|_| !gpu_draws.calls.is_empty())
+    else {
         *arguments = default();
         return;
     };
     // The kernel takes the number of draws from the size of the buffer.
-    let calls: &[u8] = bytemuck::cast_slice(&resident.calls);
+    let calls: &[u8] = bytemuck::cast_slice(&gpu_draws.calls);
     let size = calls.len() as u64;
     let kept = arguments.buffer.take().filter(|buffer| buffer.size() == size);
     let buffer = kept
@@ -73,7 +74,7 @@ pub fn prepare_arguments(
     *arguments = DrawArguments {
         bind_group: Some(device.create_bind_group("motes draws", &layout, &entries)),
         buffer: Some(buffer.clone()),
-        count: resident.calls.len() as u32,
+        count: gpu_draws.calls.len() as u32,
     };
-    resident.arguments = Some(buffer);
+    gpu_draws.arguments = Some(buffer);
 }

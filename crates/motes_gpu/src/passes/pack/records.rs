@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use motes_core::lowered::StripStyle;
 use motes_ecs::{EmitterState, PoolStep, PoseHistory};
-use motes_render::resident::{self, Arrangement, Lead};
+use motes_render::gpu_draws::{self, Arrangement, Lead};
 
 use crate::{
     commands::PassBuilder,
@@ -17,7 +17,7 @@ fn pool_of(world: &World, entity: Entity) -> Option<(&EmitterState, &PoolStep, &
 /// Returns `None` if the emitter has no slot. A ribbon's [`Strip`] is added to the pass.
 pub(super) fn batch_record(
     world: &World,
-    batch: &resident::Batch,
+    batch: &gpu_draws::Batch,
     pass: &mut PassBuilder,
 ) -> Option<Batch> {
     let (state, step, track) = pool_of(world, batch.entity)?;

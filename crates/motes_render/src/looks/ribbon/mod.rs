@@ -20,11 +20,11 @@ use crate::{
         resolve::{Appearance, LookSystems},
     },
     extract::extract,
+    gpu_draws::{GpuDrawSystems, GpuDraws},
     instance::{Direction, InstanceLayout, InstanceSource},
     library::LookAssets,
     material::sprite::{ParticleTexture, SpriteKey, SpriteMaterial},
     pass::Pass,
-    resident::{Resident, ResidentSystems},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,7 +48,7 @@ impl Look for RibbonLook {
         app.add_systems(MotesFrame, strips::generate.in_set(LookSystems::Generate));
         app.sub_app_mut(RenderApp).add_systems(
             ExtractSchedule,
-            request_gpu_strips.after(extract).in_set(ResidentSystems::ListBatches),
+            request_gpu_strips.after(extract).in_set(GpuDrawSystems::ListBatches),
         );
     }
 
@@ -107,9 +107,9 @@ impl LookPipeline for RibbonLook {
 /// Asks the GPU back end to join the particles that it holds into strips.
 fn request_gpu_strips(
     ribbons: Extract<Query<(&Appearance, &Strips)>>,
-    mut resident: ResMut<Resident>,
+    mut gpu_draws: ResMut<GpuDraws>,
 ) {
-    for batch in &mut resident.batches {
+    for batch in &mut gpu_draws.batches {
         if let Ok((appearance, strips)) = ribbons.get(batch.entity)
             && let Some(ribbon) = appearance.look.as_ref().and_then(|it| it.settings::<Ribbon>())
         {

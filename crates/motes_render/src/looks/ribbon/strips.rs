@@ -7,9 +7,9 @@ use motes_ecs::{MotesSettings, SubEmitter, jobs};
 
 use crate::{
     appearance::resolve::Appearance,
+    gpu_draws::Lead,
     instance::{GeneratedInstances, Instance, bounds_around},
     pool::{Pool, PoolItem},
-    resident::Lead,
 };
 
 /// A point costs about as much as a simple pass over this many particles.

@@ -19,16 +19,16 @@ use crate::frame::{Frame, draws::Draws, geometry::Geometry};
 
 /// The renderer's systems that the GPU back end orders its own after.
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum ResidentSystems {
-    /// Fills [`Resident::batches`], during extraction.
+pub enum GpuDrawSystems {
+    /// Fills [`GpuDraws::batches`], during extraction.
     ListBatches,
-    /// Fills [`Resident::calls`], while bind groups are prepared.
+    /// Fills [`GpuDraws::calls`], while bind groups are prepared.
     ListCalls,
 }
 
 /// What the renderer and the back end hand each other in a frame.
 #[derive(Resource, Default)]
-pub struct Resident {
+pub struct GpuDraws {
     /// In the order that their instances are to lie in. Those of two slots come first.
     pub batches: Vec<Batch>,
     /// The packed batches.
@@ -61,7 +61,7 @@ pub struct Batch {
 pub struct Call {
     /// As `draw_indirect` or `draw_indexed_indirect` reads them.
     arguments: [u32; 5],
-    /// The start and the end of its range of [`Resident::batches`].
+    /// The start and the end of its range of [`GpuDraws::batches`].
     batches: [u32; 2],
     slots_each: u32,
     /// The instances to leave off the end. A ribbon has one piece fewer than it has points.
@@ -97,9 +97,9 @@ pub enum Lead {
 }
 
 pub(crate) fn register(render: &mut SubApp) {
-    let list_calls = list_calls.in_set(ResidentSystems::ListCalls);
+    let list_calls = list_calls.in_set(GpuDrawSystems::ListCalls);
     render
-        .init_resource::<Resident>()
+        .init_resource::<GpuDraws>()
         .add_systems(Render, list_calls.in_set(RenderSystems::PrepareBindGroups));
 }
 
@@ -108,10 +108,10 @@ fn list_calls(
     draws: Res<Draws>,
     meshes: Res<RenderAssets<RenderMesh>>,
     allocator: Res<MeshAllocator>,
-    mut resident: ResMut<Resident>,
+    mut gpu_draws: ResMut<GpuDraws>,
 ) {
-    resident.calls.clear();
-    if resident.batches.is_empty() {
+    gpu_draws.calls.clear();
+    if gpu_draws.batches.is_empty() {
         return;
     }
     for (look, ranges) in draws.all() {
@@ -127,7 +127,7 @@ fn list_calls(
             }
             None => ([0; 5], [1, 3], 1),
         };
-        resident.calls.extend(ranges.iter().map(|range| Call {
+        gpu_draws.calls.extend(ranges.iter().map(|range| Call {
             arguments,
             batches: if look.program.is_resident { [range.start, range.end] } else { [0; 2] },
             slots_each: look.program.slots(),
