@@ -16,7 +16,10 @@ fn parts(sim: &Sim, effect: Entity) -> Vec<String> {
                 (
                     part.get::<Name>(),
                     part.get::<Emitter>(),
-                    part.get::<EmitterState>().map(|it| it.settings())
+                    part.get::<EmitterState>().map(|it| Emitter {
+                        forces: it.behavior().forces.to_vec(),
+                        ..it.settings().clone()
+                    })
                 ),
                 (part.get::<Cloth>(), part.get::<ClothState>().map(|it| it.instance.settings())),
                 (
@@ -121,4 +124,23 @@ fn instances_share_a_program_and_a_parameter_reaches_only_its_own() {
     let [a, b] =
         [calm, blown].map(|it| sim.get::<EmitterState>(sim.emitter(it)).behavior().program);
     assert!(std::ptr::eq(a, b));
+}
+
+#[test]
+fn a_games_edit_replaces_a_force_that_a_parameter_has_set() {
+    let mut sim = Sim::new();
+    let effect = sim.play_file(
+        r#"(parameters: {"wind": (value: 0, range: (0, 9))},
+            emitters: [(bursts: [1], lifetime: 9, forces: [Wind(x: "wind")])])"#,
+    );
+    sim.frame();
+    let emitter = sim.emitter(effect);
+    let calm = sim.get::<Emitter>(emitter).clone();
+    sim.edit::<EffectParameters>(effect).set("wind", 6.0);
+    sim.run(0.5);
+    near(sim.velocities(effect)[0].x, 3.0, 1e-4);
+
+    *sim.edit::<Emitter>(emitter) = calm;
+    sim.run(0.5);
+    near(sim.velocities(effect)[0].x, 3.0, 1e-4);
 }

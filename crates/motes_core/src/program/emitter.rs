@@ -19,6 +19,7 @@ use crate::{
         TopUp,
     },
     format::{self, EffectError, Setting, Step},
+    modules::Force,
     particles::{Attributes, Particles},
     pose::Pose,
     random::{Channel, Rng, emitter_seed},
@@ -29,6 +30,9 @@ use crate::{
 #[derive(Debug)]
 pub struct RunningEmitter {
     compiled: CompiledEmitter,
+    /// Its own copy of the forces, once a parameter has set a number of one. Games set those in
+    /// every frame, and the rest of the settings stay shared, and so stay in the cache.
+    own_forces: Option<Vec<Force>>,
     spawner: Spawner,
     phase_offsets: PhaseOffsets,
     /// The mesh that the game has given in place of the shape.
@@ -45,6 +49,7 @@ impl Default for RunningEmitter {
             std::sync::LazyLock::new(|| CompiledEmitter::new(Emitter::default()));
         Self {
             compiled: IDLE.clone(),
+            own_forces: None,
             spawner: Spawner::default(),
             phase_offsets: PhaseOffsets::default(),
             given: None,
@@ -56,7 +61,7 @@ impl Default for RunningEmitter {
 
 /// What it is.
 impl RunningEmitter {
-    /// The last valid settings.
+    /// The last valid settings. For the forces, ask [`behavior`](Self::behavior).
     #[inline]
     pub fn settings(&self) -> &Emitter {
         &self.compiled.settings
@@ -104,7 +109,7 @@ impl RunningEmitter {
         let settings = self.settings();
         Behavior {
             program: &self.compiled.program,
-            forces: &settings.forces,
+            forces: self.own_forces.as_ref().unwrap_or(&settings.forces),
             max_speed: settings.max_speed,
             collision: &settings.collision,
             kill: &settings.kill,
@@ -187,6 +192,7 @@ impl RunningEmitter {
         pose: &Pose,
         time: f64,
     ) {
+        self.merge_forces();
         let old = replace(&mut self.compiled, new);
         let (was, now) = (&*old.settings, &*self.compiled.settings);
         self.phase_offsets.change_forces(&was.forces, &now.forces, time);
@@ -194,6 +200,13 @@ impl RunningEmitter {
         before.is_new_shape = was.shape != now.shape;
         before.is_new_color = was.color != now.color;
         self.follow_change(&before, old.program.attributes, pool, pose);
+    }
+
+    /// Brings the forces in [`settings`](Self::settings) up to date with its parameters.
+    pub fn merge_forces(&mut self) {
+        if let Some(forces) = self.own_forces.take() {
+            Arc::make_mut(&mut self.compiled.settings).forces = forces;
+        }
     }
 
     /// Writes a parameter's value, which must be valid, to the number at `path` in its settings.
@@ -205,15 +218,16 @@ impl RunningEmitter {
         pose: &Pose,
         time: f64,
     ) {
-        let settings = Arc::make_mut(&mut self.compiled.settings);
         if let [Step::Field("forces"), Step::Index(index), within @ ..] = path {
             // No number of a force changes the program, or what the living were born with.
-            let Some(force) = settings.forces.get_mut(*index) else { return };
+            let forces = self.own_forces.get_or_insert_with(|| self.compiled.settings.forces.clone());
+            let Some(force) = forces.get_mut(*index) else { return };
             let old_tempo = force.tempo();
             (force as &mut dyn Setting).set_number_at(within, value);
             self.phase_offsets.change_tempo(*index, old_tempo, force.tempo(), time);
             return;
         }
+        let settings = Arc::make_mut(&mut self.compiled.settings);
         let mut before = Before::of(settings);
         before.is_new_shape = matches!(path, [Step::Field("shape"), ..]);
         before.is_new_color = matches!(path, [Step::Field("color"), ..]);

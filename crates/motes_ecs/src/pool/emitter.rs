@@ -89,6 +89,7 @@ pub(crate) fn configure(
             shared = slots.and_then(|slots| slots.compiled().emitter(index.0));
         }
         let mut error = None;
+        state.merge_forces();
         if *emitter != *state.settings() {
             match compile(&emitter, shared, state.compiled()) {
                 Ok(compiled) => state.configure(compiled, &mut pool, &poses.to, step.time()),
