@@ -6,6 +6,7 @@ mod balls;
 mod cloth;
 mod colliders;
 mod control;
+mod damping;
 mod determinism;
 mod docs;
 mod drafts;

@@ -1,6 +1,6 @@
 //! What a module's kernel sees: whole particles, one in each lane of a vector.
 
-use bevy_math::Affine3A;
+use bevy_math::{Affine3A, Vec3};
 
 use super::volume::FieldVolume;
 use crate::{
@@ -16,22 +16,24 @@ pub(crate) struct ForcePass<'a> {
     local: Option<(Affine3A, Affine3A)>,
     volume: Option<&'a FieldVolume>,
     gain: f32,
+    rest_velocity: Vec3,
     emitter_seed: u32,
 }
 
 impl<'a> ForcePass<'a> {
-    /// `gain` is the velocity that a unit of acceleration gives in this step.
+    /// `gain` and `rest_velocity` are those of `PoolForces`.
     pub fn new(
         step: &StepContext,
         volume: Option<&'a FieldVolume>,
         gain: f32,
+        rest_velocity: Vec3,
         emitter_seed: u32,
     ) -> Self {
         let local = match step.space {
             Space::World => None,
             Space::Local => Some((step.to.to_world(), step.to.to_local())),
         };
-        Self { local, volume, gain, emitter_seed }
+        Self { local, volume, gain, rest_velocity, emitter_seed }
     }
 }
 
@@ -71,13 +73,19 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
         self.lanes.load3(&self.columns.velocity)
     }
 
-    /// [`velocity`](Self::velocity) in the world's axes and units. The motion of a local pool's
-    /// emitter is no part of it.
+    /// The mean velocity over this step if no later force acts, in the pool's frame. A force that
+    /// holds a particle still must cancel this, and not [`velocity`](Self::velocity).
     #[inline(always)]
-    pub fn world_velocity(&self) -> Vec3s<S> {
+    pub fn mean_velocity(&self) -> Vec3s<S> {
+        self.velocity().plus(-self.pass.rest_velocity)
+    }
+
+    /// Takes a velocity or an offset from the pool's frame to the world's axes and units.
+    #[inline(always)]
+    pub fn in_world(&self, vector: Vec3s<S>) -> Vec3s<S> {
         match &self.pass.local {
-            Some((to_world, _)) => self.velocity().mapped(&to_world.matrix3),
-            None => self.velocity(),
+            Some((to_world, _)) => vector.mapped(&to_world.matrix3),
+            None => vector,
         }
     }
 
@@ -104,7 +112,8 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
         }
     }
 
-    /// The velocity that a unit of acceleration gives in this step, at the instance's scale.
+    /// The velocity that a unit of acceleration gives in this step, after drag and
+    /// `EffectModifiers::scale`.
     #[inline(always)]
     pub fn gain(&self) -> f32 {
         self.pass.gain

@@ -220,7 +220,8 @@ impl RunningEmitter {
     ) {
         if let [Step::Field("forces"), Step::Index(index), within @ ..] = path {
             // No number of a force changes the program, or what the living were born with.
-            let forces = self.own_forces.get_or_insert_with(|| self.compiled.settings.forces.clone());
+            let forces =
+                self.own_forces.get_or_insert_with(|| self.compiled.settings.forces.clone());
             let Some(force) = forces.get_mut(*index) else { return };
             let old_tempo = force.tempo();
             (force as &mut dyn Setting).set_number_at(within, value);

@@ -3,12 +3,14 @@
 //! An op works on one chunk of particles and touches nothing else, so the caller may cut a pool into
 //! chunks, share them among threads, and stop between any two phases. The bits are the same.
 
+use bevy_math::Vec3;
+
 use super::{
     age::{age, grow},
     behavior::Behavior,
     compile::{InitOp, Op},
     fields::ForceFields,
-    integrate::{Fused, integrate, recover_previous},
+    integrate::{Fused, integrate, recover_previous, rest_velocity},
     kill::kill,
     speed_limit::limit_speed,
 };
@@ -78,6 +80,15 @@ impl PoolForces {
     /// gives only as much as their drag leaves by the end of the step.
     pub fn gain(&self, context: &ForceContext) -> f32 {
         self.uniform.decay(context.step.dt).1 as f32 * context.scale
+    }
+
+    /// The velocity at the end of the step of a particle that does not move in it. It is not zero
+    /// under gravity, since `Op::Integrate` follows the parabola that ends with that velocity.
+    pub fn rest_velocity(&self, step: &StepContext, mover: Mover) -> Vec3 {
+        match mover {
+            Mover::Program => rest_velocity(&self.uniform, step),
+            Mover::Solver => Vec3::ZERO,
+        }
     }
 }
 
@@ -245,7 +256,7 @@ impl Execution<'_> {
                 }
                 InitOp::Force(index) => {
                     let context = self.behavior.force_context(index, self.step);
-                    let pass = ForcePass::new(self.step, None, 0.0, self.behavior.seed);
+                    let pass = ForcePass::new(self.step, None, 0.0, Vec3::ZERO, self.behavior.seed);
                     self.behavior.forces[index].init(&context, &pass, &mut columns);
                 }
             }
@@ -266,6 +277,7 @@ impl Execution<'_> {
     }
 
     fn pass<'a>(&self, context: &ForceContext, volume: Option<&'a FieldVolume>) -> ForcePass<'a> {
-        ForcePass::new(self.step, volume, self.forces.gain(context), self.behavior.seed)
+        let rest = self.forces.rest_velocity(self.step, self.mover);
+        ForcePass::new(self.step, volume, self.forces.gain(context), rest, self.behavior.seed)
     }
 }

@@ -31,6 +31,12 @@ impl PositionUpdate {
     }
 }
 
+/// The velocity with which a particle that `integrate` moves for a step stays where it is.
+pub(super) fn rest_velocity(uniform: &UniformForces, step: &StepContext) -> Vec3 {
+    let PositionUpdate { factor, offset } = PositionUpdate::new(uniform, step.dt as f32);
+    -offset / factor.max(f32::MIN_POSITIVE)
+}
+
 /// The neighbours of `Op::Integrate` that share its loop. A large pool waits on memory, and one loop
 /// that asks for all of its columns at once waits less.
 #[derive(Clone, Copy, Default)]

@@ -77,7 +77,14 @@ records! {
     /// Its lists of [`Force`]s, for each step and for each birth.
     struct Forces { update: Span, init: Span, max_speed: f32, }
     /// `module_index` is an index into `FORCE_MODULES`, and `params` the address of that module's record.
-    struct Force { module_index: u32, params: u32, table: u32, volume: Option<u32>, gain: f32, }
+    struct Force {
+        module_index: u32,
+        params: u32,
+        table: u32,
+        volume: Option<u32>,
+        gain: f32,
+        rest_velocity: Vec3,
+    }
 
     /// What a pool's particles collide with, and how they respond.
     struct Collision {

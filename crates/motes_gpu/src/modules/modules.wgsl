@@ -20,17 +20,18 @@ struct ForceContext {
     weight: f32,
     // The velocity that a unit of acceleration gives in this step.
     gain: f32,
+    rest_velocity: vec3f,
     table: u32,
     emitter_seed: u32,
 }
 
 fn force_context(force: Force, frame: Pose, position: vec3f, emitter_seed: u32) -> ForceContext {
-    let in_world = point_out(frame, position);
+    let place = point_out(frame, position);
     var weight = 1.0;
     if force.volume != NONE {
-        weight = field_weight(load_FieldVolume(force.volume), in_world);
+        weight = field_weight(load_FieldVolume(force.volume), place);
     }
-    return ForceContext(frame, in_world, weight, force.gain, force.table, emitter_seed);
+    return ForceContext(frame, place, weight, force.gain, force.rest_velocity, force.table, emitter_seed);
 }
 
 // How strongly a field acts at a position: 0 outside its volume, and 1 deeper than its falloff.
@@ -41,11 +42,14 @@ fn field_weight(field: FieldVolume, position: vec3f) -> f32 {
     return t * t * (3.0 - 2.0 * t);
 }
 
-// The particle's velocity in the world's axes and units. The motion of a local pool's emitter is no
-// part of it.
-fn world_velocity(p: ptr<function, Particle>, force: ForceContext) -> vec3f {
-    return vector_out(force.frame, p.velocity);
+// The mean velocity over this step if no later force acts, in the pool's frame. A force that holds a
+// particle still must cancel this, and not `p.velocity`.
+fn mean_velocity(p: ptr<function, Particle>, force: ForceContext) -> vec3f {
+    return p.velocity - force.rest_velocity;
 }
+
+// Takes a velocity or an offset from the pool's frame to the world's axes and units.
+fn in_world(force: ForceContext, v: vec3f) -> vec3f { return vector_out(force.frame, v); }
 
 // Applies an acceleration in the world for the step, weighted by the force field's shape.
 fn accelerate(p: ptr<function, Particle>, force: ForceContext, acceleration: vec3f) {

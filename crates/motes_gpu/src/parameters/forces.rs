@@ -2,7 +2,7 @@
 
 use motes_core::{
     modules::{self, FieldVolume, ForceContext, Table},
-    program::{InitOp, Op},
+    program::{InitOp, Mover, Op},
 };
 use motes_ecs::StepInputs;
 
@@ -58,12 +58,15 @@ impl ParameterWriter<'_> {
             Some(Table::Noise(pattern)) => self.tables.noise(pattern),
             Some(Table::Pixels(picture)) => self.tables.pixels(picture),
         };
+        let is_solved = inputs.emitter.settings().collision.mutual;
+        let mover = if is_solved { Mover::Solver } else { Mover::Program };
         self.forces.push(Force {
             module_index: force.module_index() as u32,
             params,
             table,
             volume: volume.map(|volume| self.pass.push(volume)),
             gain: inputs.forces.gain(context),
+            rest_velocity: inputs.forces.rest_velocity(inputs.step, mover),
         });
     }
 

@@ -25,14 +25,13 @@ impl ForceKernel for Kernel {
         Some(DampingParams { deceleration: damping.deceleration })
     }
 
-    /// Scales the velocity, since an opposing acceleration would not leave exactly zero.
+    /// Takes away a part of the velocity, since an opposing acceleration would not leave exactly zero.
     #[inline(always)]
     fn update<S: Simd>(_: &Damping, params: &DampingParams, particles: &mut ParticleLanes<S>) {
-        let simd = particles.simd();
-        let one = splat(simd, 1.0);
-        let (_, speed) = particles.world_velocity().direction_and_length();
+        let (simd, mean) = (particles.simd(), particles.mean_velocity());
+        let (_, speed) = particles.in_world(mean).direction_and_length();
         let loss = particles.weight() * (params.deceleration * particles.gain());
-        let part_lost = min(loss / max(speed, splat(simd, 1e-12)), one);
-        particles.set_velocity(particles.velocity() * (one - part_lost));
+        let part_lost = min(loss / max(speed, splat(simd, 1e-12)), splat(simd, 1.0));
+        particles.set_velocity(particles.velocity() - mean * part_lost);
     }
 }

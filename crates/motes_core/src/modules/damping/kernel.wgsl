@@ -1,6 +1,7 @@
-// Scales the velocity, since an opposing acceleration would not leave exactly zero.
+// Takes away a part of the velocity, since an opposing acceleration would not leave exactly zero.
 fn damping_update(params: DampingParams, p: ptr<function, Particle>, force: ForceContext) {
-    let speed = length(world_velocity(p, force));
+    let mean = mean_velocity(p, force);
+    let speed = length(in_world(force, mean));
     let loss = force.weight * (params.deceleration * force.gain);
-    p.velocity *= 1.0 - min(loss / max(speed, 1e-12), 1.0);
+    p.velocity -= mean * min(loss / max(speed, 1e-12), 1.0);
 }
