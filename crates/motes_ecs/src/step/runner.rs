@@ -50,6 +50,17 @@ pub(crate) struct RunningPool {
     pub sub_emitter: Option<(&'static SubEmitter, &'static RestPose)>,
 }
 
+impl RunningPoolItem<'_, '_> {
+    /// Its particles in this step, the newborn included.
+    fn count(&self) -> usize {
+        self.progress.alive + self.progress.births
+    }
+
+    fn is_large(&self) -> bool {
+        self.count() > LARGE
+    }
+}
+
 #[derive(SystemParam)]
 pub(crate) struct Runner<'w, 's> {
     pub pools: Query<'w, 's, RunningPool>,
@@ -74,9 +85,11 @@ impl Runner<'_, '_> {
     ) {
         let (mut work, mut any_large) = (0, false);
         for pool in self.pools.iter_mut().filter(&is_due) {
-            let count = pool.progress.alive + pool.progress.births;
-            any_large |= count > LARGE;
-            work += if count > LARGE { 0 } else { POOL_COST + PROGRAM_COST * count };
+            if pool.is_large() {
+                any_large = true;
+            } else {
+                work += POOL_COST + PROGRAM_COST * pool.count();
+            }
         }
         if work == 0 && !any_large {
             return;
@@ -84,12 +97,10 @@ impl Runner<'_, '_> {
         let Self { pools, settings, meter, fields, colliders } = self;
         meter.time_pass(shares, |shares| {
             let pass = Pass { batches, fields, colliders, settings, shares };
-            let is_large =
-                |pool: &RunningPoolItem| pool.progress.alive + pool.progress.births > LARGE;
-            let small = pools.iter_mut().filter(|pool| is_due(pool) && !is_large(pool));
+            let small = pools.iter_mut().filter(|pool| is_due(pool) && !pool.is_large());
             jobs::run(settings, work, small.map(Job::new), |job| pass.run(job));
             if any_large {
-                for pool in pools.iter_mut().filter(|pool| is_due(pool) && is_large(pool)) {
+                for pool in pools.iter_mut().filter(|pool| is_due(pool) && pool.is_large()) {
                     pass.run(Job::new(pool));
                 }
             }
