@@ -1,6 +1,7 @@
 //! The plugin's tests. They are one binary, since each binary links all of Bevy.
 
 mod allocation;
+mod authoring;
 mod avian;
 mod balls;
 mod cloth;
@@ -17,6 +18,7 @@ mod entities;
 mod fields;
 mod files;
 mod forces;
+mod game;
 mod game_scenes;
 mod gpu;
 mod harness;

@@ -1,0 +1,1 @@
+//! Effects under Bevy's own mechanisms, and among the rest of a game.
