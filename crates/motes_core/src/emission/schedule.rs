@@ -272,7 +272,7 @@ impl Emission<'_> {
     pub fn most_births(self, seconds: f32, distance: f32) -> f32 {
         let Emitter { rate, per_distance, .. } = self.settings;
         let each =
-            self.most_fired(seconds) + (rate * seconds).ceil() + (per_distance * distance).ceil();
+            self.most_fired(seconds, 1.0) + (rate * seconds).ceil() + (per_distance * distance).ceil();
         each * self.cells as f32
     }
 
@@ -280,17 +280,20 @@ impl Emission<'_> {
     pub fn most_alive(self, factor: f32) -> u64 {
         let Emitter { rate, keep_alive, duration, looping, loop_gap, lifetime, capacity, .. } =
             self.settings;
-        let life = lifetime.most().clamp(0.0, 1e9);
-        let flowing = rate * if *looping { life } else { life.min(*duration) };
+        // The births of one step are all there at once, however short their lives.
+        let life = lifetime.most().clamp(1.0 / 60.0, 1e9);
+        let flowing = rate * factor * if *looping { life } else { life.min(*duration) };
         let loops = if *looping { (life / (duration + loop_gap)).ceil().max(1.0) } else { 1.0 };
-        let each = (flowing + self.most_fired(life) * loops).max(keep_alive.count as f32);
-        ((each * (factor * self.cells as f32)) as u64).min((*capacity).into())
+        let kept = keep_alive.count as f32 * factor;
+        let each = (flowing + self.most_fired(life, factor) * loops).max(kept);
+        ((each * self.cells as f32) as u64).min((*capacity).into())
     }
 
-    /// The most births by the bursts of one loop within so many seconds.
-    fn most_fired(self, seconds: f32) -> f32 {
+    /// The most births by the bursts of one loop within so many seconds. Each count is rounded up.
+    fn most_fired(self, seconds: f32, factor: f32) -> f32 {
         let shots =
             |burst: &Burst| (burst.times as f32).min((seconds / burst.every).ceil().max(1.0));
-        self.settings.bursts.iter().map(|burst| burst.count as f32 * shots(burst)).sum()
+        let count = |burst: &Burst| (burst.count as f32 * factor).ceil();
+        self.settings.bursts.iter().map(|burst| count(burst) * shots(burst)).sum()
     }
 }
