@@ -14,6 +14,10 @@ fn each_limit_is_named_and_takes_little_memory_to_refuse() {
         .map(|nth| format!(r#"(name: "{nth}", parent: OnDeath("{}"), bursts: [1])"#, nth - 1));
     let family = format!(r#"(emitters: [(name: "0"), {}])"#, family.collect::<Vec<_>>().join(","));
     let flood = "rate: 1e9, capacity: 16000000";
+    let entities = "capacity: 16000000, storage: Entities";
+    let rapid = "bursts: [(count: 1000000, times: 16, every: 0.001)]";
+    let looped = "bursts: [1000000], duration: 0.001, looping: true";
+    let faint = "bursts: [(count: 1, times: 16000000, every: 0.001)]";
     let cases = [
         (" ".repeat(5 << 20), "at most 4 MiB"),
         (format!("(emitters: {})", "[".repeat(100_000)), "nested too deeply"),
@@ -25,6 +29,15 @@ fn each_limit_is_named_and_takes_little_memory_to_refuse() {
         (list("emitters", &format!("({flood})"), 3), "at most 32 million particles alive"),
         (one_emitter(&format!("{flood}, storage: Entities")), "at most 2 million that are"),
         (one_emitter(&format!("{flood}, collision: (mutual: true)")), "at most 2 million that are"),
+        (
+            one_emitter(&format!("{rapid}, lifetime: 0.001, {entities}")),
+            "at most 2 million that are",
+        ),
+        (one_emitter(&format!("{looped}, lifetime: 0, {entities}")), "at most 2 million that are"),
+        (
+            format!("(emission: 1e-6, emitters: [({faint}, lifetime: Forever, {entities})])"),
+            "at most 2 million that are",
+        ),
         ("(cloths: [(shape: Grid(columns: 100000, rows: 100000))])".into(), "from 2 to 1024"),
         (list("cloths", "(shape: Grid(columns: 1024, rows: 1024))", 4000), "in all its cloths"),
         ("(cloths: [(substeps: 100000)])".into(), "substeps: expected a number from 1 to 256"),

@@ -20,6 +20,7 @@ pub mod pose;
 pub mod program;
 pub mod random;
 pub mod records;
+mod serialization;
 pub mod shader;
 pub mod simd;
 pub mod step;

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use bevy_reflect::Reflect;
+use bevy_reflect::{Reflect, ReflectDeserialize, ReflectSerialize, std_traits::ReflectDefault};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 
 use crate::format::{
@@ -20,7 +20,7 @@ const MAX_PIXELS: u64 = 1 << 26;
 
 /// A picture in sRGB with straight alpha. Clones share their pixels.
 #[derive(Clone, Default, Reflect)]
-#[reflect(opaque)]
+#[reflect(opaque, Default, Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Picture {
     path: Option<String>,
     pixels: Option<Arc<Pixels>>,

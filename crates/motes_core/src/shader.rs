@@ -6,14 +6,14 @@ use std::{
     sync::Arc,
 };
 
-use bevy_reflect::Reflect;
+use bevy_reflect::{Reflect, ReflectDeserialize, ReflectSerialize, std_traits::ReflectDefault};
 
 use crate::format::{EffectError, Node, Reader, Setting, WgslError, read_path, reference::Manual};
 
 /// A checked fragment shader: WGSL that defines `fn shade(sprite: Sprite) -> vec4f`, and has no
 /// bindings of its own. The default is no shader. Clones share their text.
 #[derive(Clone, Default, Reflect)]
-#[reflect(opaque)]
+#[reflect(opaque, Default, Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Wgsl {
     path: Option<String>,
     source: Option<(Arc<str>, u64)>,

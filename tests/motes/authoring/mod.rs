@@ -1,1 +1,3 @@
-//! Effects that are made in code, and what Motes says about an effect that is valid but mistaken.
+//! Effects that are made in code, and what a file's author is told.
+
+mod saved;

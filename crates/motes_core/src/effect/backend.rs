@@ -1,13 +1,13 @@
 //! Where an effect is simulated.
 
-use bevy_ecs::{component::Component, reflect::ReflectComponent};
+use bevy_ecs::{VariantDefaults, component::Component, reflect::ReflectComponent};
 
 choice! {
     /// Where an effect is simulated. It looks the same either way.
     ///
     /// As a component, on a `ParticleEffect` or on an `Emitter` that stands alone, it replaces the
     /// file's choice. A change restarts the effect.
-    #[derive(Copy, Eq, Component)]
+    #[derive(Copy, Eq, Component, VariantDefaults)]
     #[reflect(Component)]
     pub enum Backend {
         /// On the CPU, where a game's systems can read and change the particles.

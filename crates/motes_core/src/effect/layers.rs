@@ -1,7 +1,7 @@
 //! Which scene entities act on which particles.
 
 use bevy_ecs::{component::Component, reflect::ReflectComponent};
-use bevy_reflect::Reflect;
+use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 
 use crate::format::{EffectError, Node, Reader, Setting, reference::Manual};
 
@@ -10,7 +10,7 @@ use crate::format::{EffectError, Node, Reader, Setting, reference::Manual};
 ///
 /// On a `ParticleEffect` it replaces the layers that the effect's file gives its parts.
 #[derive(Component, Debug, Clone, Copy, PartialEq, Eq, Hash, Reflect)]
-#[reflect(Component)]
+#[reflect(Component, Default, Debug, Clone, PartialEq, Hash)]
 pub struct MotesLayers(u32);
 
 impl Default for MotesLayers {

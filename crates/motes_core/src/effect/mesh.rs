@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_color::Color;
 use bevy_math::{Vec2, Vec3};
-use bevy_reflect::Reflect;
+use bevy_reflect::{Reflect, ReflectDeserialize, ReflectSerialize, std_traits::ReflectDefault};
 
 use crate::format::{
     EffectError, Form, Node, Problem, Quantity, Reader, Setting, reference::Manual,
@@ -28,7 +28,7 @@ settings! {
 /// A mesh whose clones share their data. `MeshData` converts into one, and `ShapeMesh` fills one
 /// from a Bevy `Mesh`.
 #[derive(Debug, Clone, Default, PartialEq, Reflect)]
-#[reflect(opaque)]
+#[reflect(opaque, Default, Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TriangleMesh(Arc<MeshData>);
 
 impl From<MeshData> for TriangleMesh {

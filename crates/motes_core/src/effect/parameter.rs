@@ -1,6 +1,6 @@
 //! Named numbers that an instance can set.
 
-use bevy_reflect::Reflect;
+use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 
 use crate::format::{
     EffectError, Form, Help, Kind, Node, Problem, Quantity, Reader, Setting, Step, Visitor,
@@ -9,7 +9,7 @@ use crate::format::{
 
 /// A named number. Any number in a file can follow it, by giving its name in quotes.
 #[derive(Debug, Clone, Default, PartialEq, Reflect)]
-#[non_exhaustive]
+#[reflect(Default, Debug, Clone, PartialEq)]
 pub struct Parameter {
     /// What fields and code call it.
     pub name: String,
@@ -23,6 +23,7 @@ pub struct Parameter {
 
 /// An effect's parameters, in the order of its file.
 #[derive(Debug, Clone, Default, PartialEq, Reflect)]
+#[reflect(Default, Debug, Clone, PartialEq)]
 pub struct Parameters(pub(crate) Vec<Parameter>);
 
 impl Parameters {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bevy_color::{Color, LinearRgba, Mix};
 use bevy_math::Vec3;
-use bevy_reflect::Reflect;
+use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 
 use crate::{
     format::{
@@ -16,6 +16,7 @@ use crate::{
 
 /// A number drawn once for each particle. `2.0.into()` and `(1.0..3.0).into()` make one.
 #[derive(Debug, Clone, Copy, PartialEq, Reflect)]
+#[reflect(Default, Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
     /// The same for every particle.
@@ -144,6 +145,7 @@ impl Setting for Value {
 
 /// A vector whose components are drawn independently. A `Vec3` converts into one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Reflect)]
+#[reflect(Default, Debug, Clone, PartialEq)]
 pub struct Value3 {
     /// Along x.
     pub x: Value,
@@ -193,6 +195,7 @@ impl Setting for Value3 {
 /// A curve or a gradient: keys of (fraction of life, value), in order, joined by straight lines.
 /// The first and last values hold beyond their keys. With no keys it changes nothing.
 #[derive(Debug, Clone, PartialEq, Reflect)]
+#[reflect(Default)]
 pub struct OverLife<T>(pub Vec<(f32, T)>);
 
 impl<T> OverLife<T> {

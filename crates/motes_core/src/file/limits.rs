@@ -3,7 +3,7 @@
 use crate::{
     effect::{Cloth, Effect, EffectCloth, EffectEmitter, Emitter, Parent, Shape, Storage},
     emission::{Emission, MAX_EVENTS},
-    format::{EffectError, FieldPath, Problem, Step},
+    format::{self, EffectError, FieldPath, Problem, Step},
 };
 
 /// About 2 GB of plain particles.
@@ -33,18 +33,43 @@ pub(super) fn depend_on(path: &[Step]) -> bool {
     }
 }
 
-impl EffectEmitter {
-    /// What depends on a path, a picture or a parent is taken to fill its capacity.
+#[doc(hidden)]
+impl Emitter {
+    /// Checks settings that come from code as a file's emitter is checked: each field, and the limits.
+    pub fn validate(&mut self) -> Result<(), EffectError> {
+        format::validate(self)?;
+        let heavy = if self.is_heavy() { self.most_alive(1.0) } else { 0 };
+        at_most("capacity", heavy, MAX_HEAVY, "particles that are `mutual` or entities")
+    }
+
+    /// The most particles that its pool may hold. Births beyond that are dropped.
+    ///
+    /// A check sees neither bursts that a game asks for, nor modifiers, nor the length of a step. This
+    /// holds the limit whatever those are.
+    pub fn max_particles(&self) -> u32 {
+        if self.is_heavy() { self.capacity.min(MAX_HEAVY as u32) } else { self.capacity }
+    }
+
+    fn is_heavy(&self) -> bool {
+        self.collision.mutual || self.storage == Storage::Entities
+    }
+
+    /// What depends on a path or a picture is taken to fill the capacity.
     fn most_alive(&self, emission: f32) -> u64 {
-        let emitter = &self.emitter;
-        let is_open = self.parent != Parent::None || emitter.per_distance > 0.0;
-        // The births of one step are all there at once, however short their lives.
-        let in_a_step = (emitter.rate * emission / 60.0) as u64;
-        if is_open || matches!(emitter.shape, Shape::Picture(_)) {
-            return emitter.capacity.into();
+        if self.per_distance > 0.0 || matches!(self.shape, Shape::Picture(_)) {
+            return self.capacity.into();
         }
-        let alive = Emission { settings: emitter, cells: 1 }.most_alive(emission);
-        alive.max(in_a_step.min(emitter.capacity.into()))
+        Emission { settings: self, cells: 1 }.most_alive(emission)
+    }
+}
+
+impl EffectEmitter {
+    /// A sub-emitter is taken to fill its capacity.
+    fn most_alive(&self, emission: f32) -> u64 {
+        match self.parent {
+            Parent::None => self.emitter.most_alive(emission),
+            _ => self.emitter.capacity.into(),
+        }
     }
 }
 
@@ -63,9 +88,8 @@ impl Effect {
         let mut heavy: u64 = self.cloths.iter().map(|part| part.cloth.shape.vertex_count()).sum();
         let mut plain = 0;
         for part in &self.emitters {
-            let is_heavy =
-                part.emitter.collision.mutual || part.emitter.storage == Storage::Entities;
-            *if is_heavy { &mut heavy } else { &mut plain } += part.most_alive(self.emission);
+            let total = if part.emitter.is_heavy() { &mut heavy } else { &mut plain };
+            *total += part.most_alive(self.emission);
         }
         at_most(
             "emitters",

@@ -1,5 +1,14 @@
 //! The macros that declare settings.
 
+/// `#[reflect(Default)]` needs `ReflectDefault` in scope. Only a glob can be imported again for each
+/// declaration of a module.
+macro_rules! import_reflect_default {
+    () => {
+        #[allow(unused_imports, reason = "one import serves all of a module's declarations")]
+        use bevy_reflect::std_traits::*;
+    };
+}
+
 /// Declares a struct of settings. Each field is `name: Type = default => quantity`, where the
 /// quantity may be left out. The fields after `..` are structs whose own fields a file writes as
 /// this one's.
@@ -21,8 +30,11 @@ macro_rules! settings {
         $(fn check(&$this:ident) $rule:block)?
         $(fn check_fields($($checked:ident),+) $field_rule:block)?
     ) => {
+        import_reflect_default!();
+
         $(#[doc = $about])+
         #[derive(Debug, Clone, PartialEq, bevy_reflect::Reflect $($(, $derive)+)?)]
+        #[reflect(Default, Debug, Clone, PartialEq)]
         $($(#[reflect($($reflect),+)])? $(#[doc(alias = $alias)])?)?
         pub struct $name {
             $(
@@ -131,8 +143,11 @@ macro_rules! choice {
             $($(#[doc = $help:literal])+ $variant:ident $(($payload:ty) $(= $start:expr)?)?,)+
         } = $default:expr $(, or $plain:ident)?
     ) => {
+        import_reflect_default!();
+
         $(#[doc = $about])+
         #[derive(Debug, Clone, PartialEq, bevy_reflect::Reflect $($(, $derive)+)?)]
+        #[reflect(Default, Debug, Clone, PartialEq)]
         $($(#[reflect($($reflect),+)])?)?
         #[non_exhaustive]
         pub enum $name {
