@@ -30,8 +30,8 @@ pub use crate::{
     physics::{Anchors, ClothState, Grab, Spring, SpringBroke, SpringState},
     plugin::SimulationPlugin,
     pool::{
-        EffectBurst, EmitterState, Follows, GpuOffer, GpuPool, PoolStep, Progress, Readiness,
-        SubEmitter,
+        EffectBurst, EmitterState, Follows, GpuOffer, GpuPool, GpuRefusal, GpuShare, PoolStep,
+        Progress, Readiness, SpareBudget, SubEmitter,
     },
     scene::{AwaitsAsset, ForeignCollider, Placer, PoseHistory, Teleported, Viewers},
     schedule::{FrameSystems, MotesFrame, MotesStep, MotesSystems, MotesUpdate},

@@ -17,7 +17,7 @@ pub struct MotesSettings {
     /// springs stretch less with more, and a swing loses less to the solver. Default: 32.
     pub spring_substeps: u32,
     /// The most particles of all emitters together. When it is full, an emitter's `priority` says
-    /// who gives way. Cloths, hand-spawned particles and effects on the GPU are not counted.
+    /// who gives way. Cloths and hand-spawned particles are not counted.
     /// Default: no limit.
     pub budget: usize,
     /// The most threads that work on a stage, the main one included. Results are the same with

@@ -40,6 +40,15 @@ pub enum FallbackReason {
     /// The device cannot run the kernels, as under WebGL2.
     #[error("the graphics device lacks compute shaders or indirect drawing")]
     NoCompute,
+    /// The device's shader compiler has refused one of the kernels. Its error is in the log.
+    #[error("the GPU back end's kernels do not compile on this device")]
+    KernelRefused,
+    /// The effects on the GPU together needed more than one of the device's buffers holds.
+    #[error("the effects on the GPU fill the device's largest buffer")]
+    GpuFull,
+    /// The device had no memory left for the particles.
+    #[error("the graphics device ran out of memory")]
+    OutOfMemory,
     /// An emitter has `storage: Entities`.
     #[error("its particles are entities")]
     Entities,
@@ -56,7 +65,7 @@ pub enum FallbackReason {
     MeshCollider,
     /// An emitter meets one of avian's colliders.
     #[error(
-        "it meets an avia collider; give it other `layers`, or a collision `response` of `Ignore`"
+        "it meets an avian collider; give it other `layers`, or a collision `response` of `Ignore`"
     )]
     AvianCollider,
     /// It would not fit in one of the device's buffers.

@@ -8,7 +8,7 @@ use motes_core::{
     program::{CompiledEmitter, RunningEmitter},
 };
 
-use super::{pool_step::PoolStep, state::Pool};
+use super::{gpu_share::GpuShare, pool_step::PoolStep, state::Pool};
 use crate::{
     effect::{EffectInstance, EffectPart, FromFile, PartIndex},
     error_log::LastError,
@@ -42,6 +42,8 @@ pub struct GpuPool {
     pub bounds: Bounds,
     /// Copies of the particles that carry lights.
     pub light_particles: Particles,
+    /// Its births in this step, and its part of the budget.
+    pub share: GpuShare,
 }
 
 impl EmitterState {

@@ -5,6 +5,8 @@ pub(crate) mod backend;
 pub(crate) mod burst;
 pub(crate) mod emitter;
 pub(crate) mod follow;
+mod gpu_refusal;
+mod gpu_share;
 pub(crate) mod lifecycle;
 mod pool_step;
 mod state;
@@ -15,6 +17,8 @@ pub use self::{
     burst::EffectBurst,
     emitter::{EmitterState, GpuPool},
     follow::Follows,
+    gpu_refusal::GpuRefusal,
+    gpu_share::{GpuShare, SpareBudget},
     pool_step::PoolStep,
     state::Progress,
     sub_emitter::SubEmitter,

@@ -1,6 +1,6 @@
 //! Shares the particle budget among priorities.
 
-use motes_core::{effect::Priority, particles::Particles};
+use motes_core::effect::Priority;
 
 /// The particles of each priority, during one step's births.
 pub(crate) struct Budget {
@@ -47,11 +47,11 @@ pub(crate) struct Evictions {
 }
 
 impl Evictions {
-    /// Takes a pool's share, in proportion to its size.
-    pub fn take_from(&mut self, priority: Priority, pool: &mut Particles) {
+    /// How many a pool of `count` particles gives up, which is in proportion to its size.
+    pub fn take_from(&mut self, priority: Priority, count: usize) -> usize {
         let (due, live) = (&mut self.due[priority as usize], &mut self.live[priority as usize]);
-        let share = (*due as u64 * pool.len() as u64).div_ceil((*live).max(1) as u64) as usize;
-        pool.evict(share);
-        (*due, *live) = (due.saturating_sub(share), live.saturating_sub(pool.len()));
+        let share = (*due as u64 * count as u64).div_ceil((*live).max(1) as u64) as usize;
+        (*due, *live) = (due.saturating_sub(share), live.saturating_sub(count));
+        share
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod begin;
 mod budget;
 pub(crate) mod frame;
 mod gpu;
+mod gpu_births;
 pub(crate) mod messages;
 pub(crate) mod runner;
 pub(crate) mod spawn;

@@ -14,9 +14,10 @@ use motes_core::{
 
 use super::{
     budget::Budget,
+    gpu_births,
     runner::{Runner, RunningPoolItem},
 };
-use crate::{meter::StageShares, scene::Viewers};
+use crate::{meter::StageShares, pool::SpareBudget, scene::Viewers};
 
 /// What the stage keeps from step to step, for its memory.
 #[derive(Default)]
@@ -41,17 +42,28 @@ struct Claim {
     replacements: usize,
 }
 
-pub(crate) fn spawn(mut runner: Runner, viewers: Res<Viewers>, mut list: Local<SpawnList>) {
+pub(crate) fn spawn(
+    mut runner: Runner,
+    viewers: Res<Viewers>,
+    spare: Option<ResMut<SpareBudget>>,
+    mut list: Local<SpawnList>,
+) {
     let list = &mut *list;
     list.steps = list.steps.wrapping_add(1);
     list.batches.clear();
     list.sub_emitters.clear();
 
     let mut budget = Budget::new(runner.settings.budget);
-    for pool in &mut runner.pools {
+    for mut pool in &mut runner.pools {
         let Some(emitter) = &pool.emitter else { continue };
+        if emitter.gpu.is_some() {
+            let priority = emitter.priority;
+            let births = gpu_births::list(&mut pool, &mut budget, &viewers);
+            list.claims.push(Claim { pool: pool.entity, priority, births, replacements: 0 });
+            continue;
+        }
         budget.count(emitter.priority, pool.progress.alive);
-        if !pool.step.is_active() || emitter.gpu.is_some() {
+        if !pool.step.is_active() {
             continue;
         }
         match pool.sub_emitter {
@@ -65,10 +77,18 @@ pub(crate) fn spawn(mut runner: Runner, viewers: Res<Viewers>, mut list: Local<S
     if let Some(mut evictions) = budget.evictions() {
         list.add_births(&mut runner, |pool| pool.emitter.is_some());
         for mut pool in runner.pools.iter_mut().filter(|pool| pool.step.is_active()) {
-            if let Some(emitter) = &pool.emitter {
-                evictions.take_from(emitter.priority, &mut pool.particles);
+            let Some(emitter) = &mut pool.emitter else { continue };
+            let priority = emitter.priority;
+            if let Some(gpu) = &mut emitter.gpu {
+                gpu.share.evict(evictions.take_from(priority, gpu.share.counted));
+            } else {
+                let count = evictions.take_from(priority, pool.particles.len());
+                pool.particles.evict(count);
             }
         }
+    }
+    if let Some(mut spare) = spare {
+        spare.0 = [Priority::Low, Priority::Normal, Priority::High].map(|it| budget.room(it));
     }
     runner.run(&list.batches, &mut list.step_shares, |pool| pool.progress.is_at(Phase::Spawn));
 }
@@ -123,8 +143,12 @@ impl SpawnList {
             if granted < births
                 && let Ok(mut pool) = runner.pools.get_mut(pool)
             {
-                pool.progress.births = granted;
-                runner.meter.add_dropped((births - granted) as u64);
+                if let Some(gpu) = pool.emitter.as_mut().and_then(|it| it.gpu.as_mut()) {
+                    gpu.share.cut_claim(granted);
+                } else {
+                    pool.progress.births = granted;
+                    runner.meter.add_dropped((births - granted) as u64);
+                }
             }
         }
     }

@@ -11,7 +11,7 @@ use motes_core::{
     lowered::Trigger,
     program::Edits,
 };
-use motes_ecs::{GpuPoolDataItem, GpuPools, StepInputs, Surroundings};
+use motes_ecs::{GpuPool, GpuPoolDataItem, GpuPools, StepInputs, Surroundings};
 
 use super::slots::{PoolHandle, Role, Slot, SlotAllocator};
 use crate::layout::MAX_COUNT;
@@ -77,7 +77,7 @@ impl StepPlan {
                 Some(slots.at(pools.get(parent).ok()?.state.gpu_slot()?)?.handle)
             });
             let Ok(mut pool) = pools.get_mut(entity) else { continue };
-            let Some(dispatch) = self.plan_pool(slots, &mut pool, parent.is_some(), around) else {
+            let Some(dispatch) = self.plan_pool(slots, &mut pool, parent.is_some()) else {
                 continue;
             };
             let inputs = pool.inputs(around);
@@ -104,21 +104,22 @@ impl StepPlan {
         slots: &mut SlotAllocator,
         pool: &mut GpuPoolDataItem,
         has_parent: bool,
-        around: &Surroundings,
     ) -> Option<PoolDispatch> {
         let edits = pool.state.take_edits();
         if edits.reborn {
             if let Some(index) = pool.state.gpu_slot() {
                 slots.free(index);
             }
-            pool.state.gpu = Some(default());
+            let share = std::mem::take(&mut pool.state.gpu.as_mut()?.share);
+            pool.state.gpu = Some(Box::new(GpuPool { share, ..default() }));
             pool.particles.add_gpu_counts(0, 0, 0);
         }
         let first = self.batches.len();
-        let keep_alive = pool.list_births(around, &mut self.batches);
+        let share = &pool.state.gpu.as_ref()?.share;
+        let keep_alive = share.keep_alive;
+        self.batches.extend(&share.batches);
         let batches = first..self.batches.len();
-        let counts = self.batches[first..].iter().map(|batch| batch.times.count);
-        let listed = counts.fold(0, u64::saturating_add).min(MAX_COUNT.into()) as u32;
+        let listed = share.listed.min(MAX_COUNT.into()) as u32;
 
         let entity = pool.entity;
         let may_spawn = listed > 0 || keep_alive.population > 0 || (has_parent && pool.is_active());
