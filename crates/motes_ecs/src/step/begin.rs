@@ -60,6 +60,7 @@ pub(crate) fn begin_step(
             space: pool.step.space(),
             scale: modifiers.scale,
             simd: settings.simd,
+            ..default()
         };
         pool.step.begin(context, clock.seeking);
 

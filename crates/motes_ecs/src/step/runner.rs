@@ -176,7 +176,9 @@ impl Pass<'_> {
         if phases.contains(Phase::Force) {
             environment.forces = PoolForces::of(&behavior, self.fields, environment.filter, step);
         }
-        if phases.contains(Phase::Integrate) {
+        // Free particles move half a step before the forces.
+        let first_move = if pool.mover == Mover::Solver { Phase::Integrate } else { Phase::Force };
+        if phases.contains(first_move) {
             self.find_colliders(pool, environment, particles);
         }
         if is_on_gpu {
