@@ -56,6 +56,16 @@ pub struct ClothState {
     error: LastError,
 }
 
+impl ClothState {
+    /// Adds `offset` to every position in the world that it keeps. The caller shifts the pool.
+    pub fn shift_origin(&mut self, offset: Vec3) {
+        self.instance.shift_origin(offset);
+        for position in &mut self.drawn {
+            *position += offset;
+        }
+    }
+}
+
 pub(crate) fn remove_state(removed: On<Remove, Cloth>, mut commands: Commands) {
     Pool::remove_from(commands.entity(removed.entity).try_remove::<(ClothState, PassiveState)>());
 }

@@ -7,8 +7,8 @@ use crate::pool::PoolStep;
 
 /// On an emitter, a cloth or a structure: drags one of its particles toward a point, as a pointer
 /// would. Remove it to let go, and the particle keeps its speed.
-#[derive(Component, Debug, Clone, Copy, PartialEq, Reflect)]
-#[reflect(Component)]
+#[derive(Component, Debug, Clone, Copy, Default, PartialEq, Reflect)]
+#[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct Grab {
     /// The particle's key in the entity's `Particles`.
@@ -18,14 +18,21 @@ pub struct Grab {
 }
 
 impl Grab {
+    /// The part of the way to the target that is covered in a step.
+    #[doc(hidden)]
+    pub const PULL: f32 = 0.3;
+
     /// Drags the particle with this key toward `target`.
     pub fn new(key: u32, target: Vec3) -> Self {
         Self { key, target }
     }
-}
 
-/// The part of the way to the target that is covered in a step.
-const PULL: f32 = 0.3;
+    /// Adds `offset` to the target.
+    #[doc(hidden)]
+    pub fn shift_origin(&mut self, offset: Vec3) {
+        self.target += offset;
+    }
+}
 
 /// A cloth's particle is too light to pull the rest, so a cloth pins it instead.
 pub(crate) fn pull(mut pools: Query<(&Grab, &mut Particles, &PoolStep), Without<Cloth>>) {
@@ -35,7 +42,8 @@ pub(crate) fn pull(mut pools: Query<(&Grab, &mut Particles, &PoolStep), Without<
         {
             let target = step.context.pool_pose().to_local().transform_point3(grab.target);
             let mut columns = pool.columns_mut();
-            columns.set_velocity(index, (target - columns.position_of(index)) * (PULL / step.dt()));
+            let path = target - columns.position_of(index);
+            columns.set_velocity(index, path * (Grab::PULL / step.dt()));
         }
     }
 }

@@ -89,6 +89,13 @@ pub struct SpringState {
     error: LastError,
 }
 
+impl SpringState {
+    /// Adds `offset` to every position in the world that it keeps.
+    pub fn shift_origin(&mut self, offset: Vec3) {
+        self.drawn = self.drawn.map(|ends| ends.map(|end| end + offset));
+    }
+}
+
 pub(crate) fn configure(
     mut springs: Query<(NameOrEntity, &Spring, &mut SpringState), Changed<Spring>>,
     untracked: Query<(), (Without<Particle>, Without<PoseHistory>)>,

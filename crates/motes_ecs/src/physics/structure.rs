@@ -5,6 +5,7 @@ use motes_core::{
     effect::{Emitter, NamedParticle, RestLength, Structure},
     format,
     particles::Particles,
+    pose::Pose,
 };
 
 use super::spring::Spring;
@@ -24,7 +25,16 @@ pub(crate) struct StructureState {
     particles: Vec<Entity>,
     springs: Vec<Entity>,
     stale_springs: bool,
+    /// The pose that its particles and springs are scaled for.
+    pose: Pose,
     error: LastError,
+}
+
+impl StructureState {
+    /// Adds `offset` to every position in the world that it keeps. The caller shifts the pool.
+    pub fn shift_origin(&mut self, offset: Vec3) {
+        self.pose.translation += offset;
+    }
 }
 
 pub(crate) fn remove_state(removed: On<Remove, Structure>, mut commands: Commands) {

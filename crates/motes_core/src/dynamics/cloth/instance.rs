@@ -119,6 +119,11 @@ impl ClothInstance {
         self.refresh(pool, Changes { rest_lengths: true, ..Changes::default() });
     }
 
+    /// Adds `offset` to every position in the world that it keeps. The caller shifts the pool.
+    pub fn shift_origin(&mut self, offset: Vec3) {
+        self.model.pins.shift_origin(offset);
+    }
+
     /// Fills the pool with whole cloth, at rest at `pose`.
     fn lay_out(&mut self, pool: &mut Particles, pose: &Pose) {
         let topology = &*self.model.topology;

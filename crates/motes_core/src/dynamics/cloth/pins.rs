@@ -82,6 +82,18 @@ impl Pins {
         self.is_new_layout = true;
     }
 
+    /// Adds `offset` to every position in the world that it keeps.
+    pub fn shift_origin(&mut self, offset: Vec3) {
+        for Binding { anchor, .. } in self.bindings.iter_mut().flatten() {
+            for pose in [&mut anchor.from, &mut anchor.to, &mut anchor.now] {
+                pose.translation += offset;
+            }
+        }
+        for target in &mut self.targets {
+            target.position += offset;
+        }
+    }
+
     /// Takes each pin's anchor for this step. `own` is the cloth's entity. If an anchor has jumped,
     /// the whole cloth moves with it.
     pub fn follow_anchors(
