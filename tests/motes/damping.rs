@@ -13,17 +13,14 @@ fn check_damping(sim: &mut Sim, effect: Entity, velocity: Vec3, deceleration: f3
     let way = velocity * time / 2.0;
     // Each of 120 steps rounds a number below 16 by a few millionths at most.
     let rounding = 5e-4;
-    // Semi-implicit Euler moves a particle at each step's final velocity. Summing those gives the
-    // continuous path less the velocity lost × dt / 2.
-    let lag = velocity / 120.0;
     sim.run(f64::from(time) / 2.0);
     near3(sim.velocities(effect)[0], velocity / 2.0, rounding);
-    near3(sim.positions(effect)[0], way * 0.75 - lag / 2.0, rounding);
+    near3(sim.positions(effect)[0], way * 0.75, rounding);
 
     sim.run(f64::from(time) / 2.0 + 0.05);
     assert_eq!(sim.velocities(effect), [Vec3::ZERO]);
     let rest = sim.positions(effect)[0];
-    near3(rest, way - lag, rounding);
+    near3(rest, way, rounding);
 
     sim.run(1.0);
     assert_eq!(sim.velocities(effect), [Vec3::ZERO]);

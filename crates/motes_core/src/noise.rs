@@ -135,6 +135,18 @@ impl NoiseField {
         Self { origins, octaves, frequency: (SIDE / PERIOD) as f32 / size, strength, axes }
     }
 
+    /// The same noise, moved by `offset`.
+    pub(crate) fn shifted(mut self, offset: DVec3) -> Self {
+        if offset != DVec3::ZERO {
+            let mut samples = offset * f64::from(self.frequency);
+            for origin in &mut self.origins {
+                *origin -= (samples % SIDE as f64).as_vec3();
+                samples *= 2.0;
+            }
+        }
+        self
+    }
+
     #[inline(always)]
     pub(crate) fn at<S: Simd>(&self, simd: S, pattern: Pattern, position: Vec3s<S>) -> Vec3s<S> {
         let (table, mut frequency, mut weight) = (pattern.padded(), self.frequency, self.strength);

@@ -42,7 +42,7 @@ impl Pose {
     /// mirror image has no way between, so it happens at once.
     pub fn lerp(&self, other: &Self, t: f32) -> Self {
         let translation = self.translation + (other.translation - self.translation) * t;
-        if (self.scale * other.scale).min_element() < 0.0 {
+        if self.is_flip_of(other) {
             return Self { translation, ..if t < 0.5 { *self } else { *other } };
         }
         let is_turning = self.rotation != other.rotation;
@@ -56,6 +56,11 @@ impl Pose {
             scale: self.scale + (other.scale - self.scale) * t,
             shear: self.shear + (other.shear - self.shear) * t,
         }
+    }
+
+    /// Whether some axis is mirrored in one of the two poses and not in the other.
+    pub fn is_flip_of(&self, other: &Self) -> bool {
+        (self.scale * other.scale).min_element() < 0.0
     }
 
     /// The pose of something that is at `inner` in this pose's frame.
@@ -102,10 +107,44 @@ impl Pose {
         self.rotation * (self.triangle() * vector)
     }
 
-    /// The one factor by which this pose scales a particle's size.
+    /// Takes a direction from this pose's frame to the world: turned and mirrored, but not stretched.
+    #[inline]
+    pub fn direction(&self, direction: Vec3) -> Vec3 {
+        self.rotation * (self.signs() * direction)
+    }
+
+    /// -1 for each axis that is mirrored, and 1 for the others.
+    #[inline]
+    pub fn signs(&self) -> Vec3 {
+        Vec3::select(self.scale.cmplt(Vec3::ZERO), Vec3::NEG_ONE, Vec3::ONE)
+    }
+
+    /// -1 if it turns a right hand into a left, and otherwise 1.
+    pub fn handedness(&self) -> f32 {
+        self.signs().element_product()
+    }
+
+    /// The one factor by which this pose scales a particle's size. It ignores z, which a 2D game
+    /// leaves at 1 or sets to 0.
     #[inline]
     pub fn size_scale(&self) -> f32 {
-        self.scale.abs().max_element()
+        self.scale.x.abs().max(self.scale.y.abs())
+    }
+
+    /// The pose of a solid that stands here, or `None` if it has no size. A 2D game's scale of 0
+    /// along z gives it the scale of its other axes, and a flat solid keeps a sliver of thickness.
+    /// Its y is never mirrored, so its rotation says which way a plane faces.
+    pub fn thickened(&self) -> Option<Self> {
+        let size = self.size_scale();
+        let least = Vec3::new(1e-6 * size, 1e-6 * size, size);
+        let scale = Vec3::select(self.scale.abs().cmple(Vec3::splat(FLAT)), least, self.scale);
+        let mut solid = Self { scale, ..*self };
+        if scale.y < 0.0 {
+            // The same map, with a half turn about z in place of two mirrors.
+            solid.rotation *= Quat::from_xyzw(0.0, 0.0, 1.0, 0.0);
+            (solid.scale, solid.shear) = (scale * Vec3::new(-1.0, -1.0, 1.0), -self.shear);
+        }
+        (size > FLAT).then_some(solid)
     }
 
     /// Whether it is scaled to nothing along some axis.

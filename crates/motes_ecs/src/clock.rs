@@ -1,8 +1,14 @@
-//! Turns frame time into fixed steps.
+//! Turns frame time into fixed steps, and follows the game's own fixed ticks.
 
 use std::time::Duration;
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{
+        change_detection::Tick,
+        system::{SystemChangeTick, SystemParam},
+    },
+    prelude::*,
+};
 
 use crate::settings::MotesSettings;
 
@@ -45,5 +51,58 @@ impl StepClock {
     /// Starts one of the frame's steps, counted from 1.
     pub fn begin_step(&mut self, nth: u64) {
         self.through_frame = ((nth * STEP - self.carried) as f64 / self.covered as f64) as f32;
+    }
+}
+
+/// When the game's `FixedMain` schedule last ran, in Bevy's change ticks.
+#[derive(Resource, Default)]
+pub(crate) struct FixedTicks {
+    started: Tick,
+    ended: Tick,
+    /// How many times it has run.
+    count: u64,
+}
+
+impl FixedTicks {
+    pub fn register(app: &mut App) {
+        let start = |mut own: ResMut<Self>, ticks: SystemChangeTick| own.started = ticks.this_run();
+        let end = |mut own: ResMut<Self>, ticks: SystemChangeTick| {
+            own.ended = ticks.this_run();
+            own.count += 1;
+        };
+        app.init_resource::<Self>().add_systems(FixedFirst, start).add_systems(FixedLast, end);
+    }
+}
+
+/// How a frame falls among the game's fixed ticks.
+#[derive(Clone, Copy)]
+pub(crate) struct FixedFrame {
+    /// How many it ran.
+    pub ticks: u64,
+    /// How far it is past the last, as a fraction of one.
+    pub overstep: f32,
+}
+
+#[derive(SystemParam)]
+pub(crate) struct FixedClock<'w, 's> {
+    ticks: Option<Res<'w, FixedTicks>>,
+    time: Option<Res<'w, Time<Fixed>>>,
+    counted: Local<'s, u64>,
+}
+
+impl FixedClock<'_, '_> {
+    /// Call it once in a frame.
+    pub fn begin_frame(&mut self) -> FixedFrame {
+        let count = self.ticks.as_ref().map_or(0, |ticks| ticks.count);
+        let ticks = count - std::mem::replace(&mut *self.counted, count);
+        let overstep = self.time.as_ref().map_or(1.0, |time| time.overstep_fraction().min(1.0));
+        FixedFrame { ticks, overstep }
+    }
+
+    /// Whether a change was made in the last fixed tick.
+    pub fn made(&self, change: Tick) -> bool {
+        let Some(ticks) = &self.ticks else { return false };
+        let since_start = |tick: Tick| tick.get().wrapping_sub(ticks.started.get());
+        (1..since_start(ticks.ended)).contains(&since_start(change))
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct Instance {
     pub life: f32,
     pub rotation: f32,
     pub color: Rgba8,
-    /// Where its emitter's record starts in the emitter table.
+    /// Where its emitter's record starts in the emitter table, and its `MIRROR_BITS`.
     pub record: u32,
 }
 
@@ -30,7 +30,8 @@ pub(crate) struct DetailedInstance {
     pub direction: Vec3,
     pub age: f32,
     pub random: f32,
-    pub unused: [f32; 3],
+    /// For motion vectors: the spin in x, or the velocity if `direction` is a normal.
+    pub motion: Vec3,
 }
 
 /// What a look's instances are made from.

@@ -191,7 +191,10 @@ impl SweptPath {
             // steps past the surface.
             let mut t = 0.0;
             for tries in (0..16).rev() {
-                let (distance, normal) = collider.shape.distance(scale, piece, from + path * t);
+                let query = |point: Vec3A| collider.shape.distance(scale, piece, point);
+                let Some((distance, normal)) = nearest_surface(query, from + path * t, path) else {
+                    return;
+                };
                 let (separation, closing) = (distance - radius, -path.dot(normal));
                 let enters =
                     separation - closing * (1.0 - t) < -0.25 * skin || separation < -0.5 * skin;
@@ -219,6 +222,25 @@ impl SweptPath {
         });
         first
     }
+}
+
+/// The distance and the direction from a piece to a point of a path, in the collider's frame.
+///
+/// A path with no z belongs to a 2D effect, and is never pushed along z. It leaves a solid by a
+/// side, and does not touch the front and back of something that is thinner than its particle.
+fn nearest_surface(
+    query: impl Fn(Vec3A) -> (f32, Vec3A),
+    mut point: Vec3A,
+    path: Vec3A,
+) -> Option<(f32, Vec3A)> {
+    let faces_z = |normal: Vec3A| path.z == 0.0 && normal.z.abs() > 0.999;
+    let (mut distance, mut normal) = query(point);
+    if faces_z(normal) && distance < 0.0 {
+        point.z = 0.0;
+        (distance, normal) = query(point);
+    }
+    let is_front_or_back = faces_z(normal) && point.z == 0.0;
+    (!is_front_or_back).then_some((distance, normal))
 }
 
 /// A relative velocity after a hit, with Coulomb friction.

@@ -59,10 +59,11 @@ struct Rounded {
 }
 
 impl Rounded {
-    /// What is round stays round: its radius takes the greatest scale across it.
+    /// What is round stays round: its radius takes the greater of the scales across it in x and y.
+    /// A 2D game leaves z unscaled.
     fn scaled(&self, scale: Vec3A) -> (Vec3A, f32) {
         let across = Vec3A::select(self.half.cmpeq(Vec3A::ZERO), scale.abs(), Vec3A::ZERO);
-        (self.half * scale.abs(), self.radius * across.max_element())
+        (self.half * scale.abs(), self.radius * across.x.max(across.y))
     }
 }
 
@@ -81,7 +82,11 @@ impl ContactQuery for Rounded {
         if length > 1e-12 {
             return (length - radius, outside / length);
         }
-        let depth = point.abs() - half;
+        let mut depth = point.abs() - half;
+        // A point of a 2D effect must leave by a side, however thin the box is.
+        if point.z == 0.0 {
+            depth.z = f32::MIN;
+        }
         let axis = depth.max_position();
         (depth[axis] - radius, Vec3A::AXES[axis] * 1f32.copysign(point[axis]))
     }

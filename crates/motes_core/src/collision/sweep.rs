@@ -12,7 +12,7 @@ use super::{
 use crate::{
     effect::{Collision, Response},
     modules::UniformForces,
-    particles::ColumnsMut,
+    particles::{ColumnsMut, follow_velocity},
     simd::*,
     step::StepContext,
 };
@@ -44,6 +44,7 @@ pub(crate) fn sweep(
                 dispatch!(step.simd.get(), simd => mark_near(simd, &block, collider, &to_world, per_size, &mut near));
             }
         }
+        let mut stuck = [0u64; BLOCK / 64];
         for index in set_bits(&near).take_while(|&index| index < count) {
             let share = block.share_of(index);
             let mut path = SweptPath {
@@ -72,10 +73,13 @@ pub(crate) fn sweep(
                     *spin *= (path.velocity.length() / speed.max(1e-12)).min(1.0);
                 }
                 if rule.response == Response::Kill {
-                    block.lifetime[index] = 0.0;
+                    // Its size and colour still follow its life while it is drawn on its way here.
+                    block.lifetime[index] = -block.lifetime[index].abs();
                 }
+                stuck[index / 64] |= u64::from(rule.response != Response::Bounce) << (index % 64);
             }
         }
+        follow_velocity(&mut block, |index| stuck[index / 64] >> (index % 64) & 1 == 1);
     }
 }
 

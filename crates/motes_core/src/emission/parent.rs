@@ -87,7 +87,9 @@ impl ParentContext<'_> {
             Align::Velocity => velocity.try_normalize(),
             Align::Effect => None,
         };
-        let rotation = up.map_or(self.effect.rotation, |up| Quat::from_rotation_arc(Vec3::Y, up));
+        // Under a mirror in y, it is the frame's -y that particles leave along.
+        let aligned = |up: Vec3| Quat::from_rotation_arc(Vec3::Y, up * self.effect.signs().y);
+        let rotation = up.map_or(self.effect.rotation, aligned);
         let pose = Pose { translation, rotation, ..self.effect }.then(&self.place);
         // The parent's size has the effect's scale in it, which the pose would apply again.
         let own_size =

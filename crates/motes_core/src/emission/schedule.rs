@@ -162,7 +162,7 @@ impl Emission<'_> {
         TopUp {
             population: self
                 .scaled(emitter.keep_alive.count, interval)
-                .min(emitter.capacity.into()),
+                .min(emitter.max_particles().into()),
             opens,
             closes,
             spacing: f64::from(emitter.keep_alive.interval) / self.cells as f64,
@@ -271,8 +271,9 @@ impl Emission<'_> {
     /// The most births of one playing within so many seconds, in which it moves so far.
     pub fn most_births(self, seconds: f32, distance: f32) -> f32 {
         let Emitter { rate, per_distance, .. } = self.settings;
-        let each =
-            self.most_fired(seconds, 1.0) + (rate * seconds).ceil() + (per_distance * distance).ceil();
+        let each = self.most_fired(seconds, 1.0)
+            + (rate * seconds).ceil()
+            + (per_distance * distance).ceil();
         each * self.cells as f32
     }
 

@@ -10,9 +10,9 @@ use super::{
 use crate::{
     collision::Hit,
     effect::Parent,
-    particles::{Attribute, Newborn, Particles, Rgba8},
+    particles::{Attribute, Attributes, Departed, Newborn, Particles, Rgba8, mirror_bits},
     random::mix,
-    step::StepContext,
+    step::{Space, StepContext},
 };
 
 /// More spawn events than this do not wait or run at once in one emitter. The rest count as dropped.
@@ -119,6 +119,14 @@ impl Spawner {
         self.origins.get(born.origin as usize)
     }
 
+    /// Moves the places that it remembers.
+    pub(crate) fn shift(&mut self, offset: Vec3) {
+        for event in &mut self.events {
+            event.origin.pose.translation += offset;
+        }
+        self.last_place = self.last_place.map(|place| place + offset);
+    }
+
     pub(crate) fn restart_keys(&mut self) {
         self.next_key = 0;
     }
@@ -161,6 +169,7 @@ impl Spawner {
         pool: &mut Particles,
         batches: &mut Vec<SpawnBatch>,
     ) -> TopUp {
+        pool.begin_step(if inputs.viewers.is_empty() { Departed::Dropped } else { Departed::Kept });
         self.origins.clear();
         let mut top_up = TopUp::default();
         match &inputs.parent {
@@ -176,6 +185,12 @@ impl Spawner {
             _ => {}
         }
         self.list_events(emission, step.dt, inputs, batches);
+        if step.space == Space::World && mirror_bits(&step.to) != 0 {
+            pool.store(Attribute::Mirror.into());
+        }
+        if self.origins.iter().any(|it| it.origin.tint != Rgba8::default()) {
+            pool.store(Attributes::from(Attribute::Color) | Attribute::Tint);
+        }
         top_up
     }
 
@@ -205,9 +220,6 @@ impl Spawner {
         }
         if self.has_origins() {
             pool.store(Attribute::Seed.into());
-        }
-        if self.origins.iter().any(|it| it.origin.tint != Rgba8::default()) {
-            pool.use_colors();
         }
         if pool.stored().contains(Attribute::Strand) {
             // A ribbon runs in order of time, and `rate` and `per_distance` take turns.

@@ -1,6 +1,6 @@
 //! What a module's kernel sees: whole particles, one in each lane of a vector.
 
-use bevy_math::{Affine3A, Vec3};
+use bevy_math::{Affine3A, Mat3A};
 
 use super::volume::FieldVolume;
 use crate::{
@@ -12,28 +12,40 @@ use crate::{
 
 /// What is the same for every particle that one force acts on in a step.
 pub(crate) struct ForcePass<'a> {
-    /// The maps to the world and back, for a pool in local space.
-    local: Option<(Affine3A, Affine3A)>,
+    /// `None` for a pool in world space.
+    local: Option<LocalFrame>,
     volume: Option<&'a FieldVolume>,
     gain: f32,
-    rest_velocity: Vec3,
     emitter_seed: u32,
 }
 
+struct LocalFrame {
+    to_world: Affine3A,
+    /// These two are of `StepContext::force_pose`.
+    velocity_to_world: Mat3A,
+    acceleration_to_local: Mat3A,
+}
+
 impl<'a> ForcePass<'a> {
-    /// `gain` and `rest_velocity` are those of `PoolForces`.
+    /// `gain` is that of `PoolForces`.
     pub fn new(
         step: &StepContext,
         volume: Option<&'a FieldVolume>,
         gain: f32,
-        rest_velocity: Vec3,
         emitter_seed: u32,
     ) -> Self {
         let local = match step.space {
             Space::World => None,
-            Space::Local => Some((step.to.to_world(), step.to.to_local())),
+            Space::Local => {
+                let force_pose = step.force_pose();
+                Some(LocalFrame {
+                    to_world: step.to.to_world(),
+                    velocity_to_world: force_pose.to_world().matrix3,
+                    acceleration_to_local: force_pose.to_local().matrix3,
+                })
+            }
         };
-        Self { local, volume, gain, rest_velocity, emitter_seed }
+        Self { local, volume, gain, emitter_seed }
     }
 }
 
@@ -57,12 +69,12 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
         self.lanes.simd
     }
 
-    /// In the world.
+    /// In the world, in the middle of the step.
     #[inline(always)]
     pub fn position(&self) -> Vec3s<S> {
         let position = self.lanes.load3(&self.columns.position);
         match &self.pass.local {
-            Some((to_world, _)) => position.transformed(to_world),
+            Some(frame) => position.transformed(&frame.to_world),
             None => position,
         }
     }
@@ -73,18 +85,11 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
         self.lanes.load3(&self.columns.velocity)
     }
 
-    /// The mean velocity over this step if no later force acts, in the pool's frame. A force that
-    /// holds a particle still must cancel this, and not [`velocity`](Self::velocity).
-    #[inline(always)]
-    pub fn mean_velocity(&self) -> Vec3s<S> {
-        self.velocity().plus(-self.pass.rest_velocity)
-    }
-
     /// Takes a velocity or an offset from the pool's frame to the world's axes and units.
     #[inline(always)]
     pub fn in_world(&self, vector: Vec3s<S>) -> Vec3s<S> {
         match &self.pass.local {
-            Some((to_world, _)) => vector.mapped(&to_world.matrix3),
+            Some(frame) => vector.mapped(&frame.velocity_to_world),
             None => vector,
         }
     }
@@ -125,10 +130,18 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
         if self.pass.volume.is_some() {
             acceleration = acceleration * self.weight();
         }
-        if let Some((_, to_local)) = &self.pass.local {
-            acceleration = acceleration.mapped(&to_local.matrix3);
+        if let Some(frame) = &self.pass.local {
+            acceleration = acceleration.mapped(&frame.acceleration_to_local);
         }
         self.set_velocity(self.velocity() + acceleration.times(self.pass.gain));
+    }
+
+    /// Adds a force field's drag, weighted by its shape. It is solved together with all other forces
+    /// once they have acted.
+    #[inline(always)]
+    pub fn add_drag(&mut self, rate: f32) {
+        let sum = self.lanes.load(self.columns.field_drag) + self.weight() * rate;
+        self.lanes.store(self.columns.field_drag, sum);
     }
 }
 

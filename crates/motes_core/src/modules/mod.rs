@@ -8,12 +8,12 @@ mod lanes;
 mod uniform;
 mod volume;
 
+pub(crate) use self::lanes::ForcePass;
 pub use self::{
     kernel::{ForceContext, ForceKind, ForceModule, Table},
-    uniform::UniformForces,
+    uniform::{Decay, UniformForces},
     volume::FieldVolume,
 };
-pub(crate) use self::{lanes::ForcePass, uniform::VelocityUpdate};
 
 // Each line is `Variant(Settings) in folder`, and its comment is the variant's help text.
 forces! {

@@ -1,8 +1,8 @@
-//! The forces that are the same everywhere.
+//! The forces that are the same everywhere, and the exact motion under them.
 
 use bevy_math::Vec3;
 
-use crate::{particles::ColumnsMut, simd::*};
+use crate::simd::*;
 
 /// Gravity, wind and drag, summed. However many there are, they cost one pass, which solves
 /// dv/dt = acceleration - drag × v exactly.
@@ -15,49 +15,54 @@ pub struct UniformForces {
 }
 
 impl UniformForces {
-    /// What the drag leaves of a velocity after a time `dt`, and the velocity that a unit
-    /// acceleration gives against it.
+    /// [`Decay::kept`] and [`Decay::gain`] for a time `dt`.
     pub fn decay(&self, dt: f64) -> (f32, f64) {
-        let drag = f64::from(self.drag);
-        let lost = -libm::expm1(-drag * dt);
-        ((1.0 - lost) as f32, if drag > 0.0 { lost / drag } else { dt })
+        let Decay { kept, gain, .. } = Decay::new(self.drag, dt as f32);
+        (kept, gain.into())
+    }
+}
+
+crate::records! {
+    /// The solution of dv/dt = a - k v over a time t, for any steady acceleration a. The velocity goes
+    /// from v₀ to v₁ = v₀ `kept` + a `gain`, and the particle moves by v₀ `early` + v₁ `late`.
+    struct Decay {
+        kept: f32,
+        gain: f32,
+        /// `early` and `late` add up to t. Without drag each is half of it.
+        early: f32,
+        late: f32,
+    }
+}
+
+impl Decay {
+    /// With z = k t, it uses φ₁ = (1 - e⁻ᶻ) / z and φ₂ = (1 - φ₁) / z, as exponential integrators do.
+    #[inline]
+    pub fn new(drag: f32, time: f32) -> Self {
+        let z = drag * time;
+        let (kept, phi1, phi2);
+        if z < 0.5 {
+            // The differences would cancel, so this is the series of φ₂.
+            let tail = 1.0 / 120.0 - z * (1.0 / 720.0 - z * (1.0 / 5040.0));
+            phi2 = 0.5 - z * (1.0 / 6.0 - z * (1.0 / 24.0 - z * tail));
+            phi1 = 1.0 - z * phi2;
+            kept = 1.0 - z * phi1;
+        } else {
+            kept = libm::expf(-z);
+            phi1 = (1.0 - kept) / z;
+            phi2 = (1.0 - phi1) / z;
+        }
+        let late = time * phi2 / phi1;
+        Self { kept, gain: time * phi1, early: time - late, late }
     }
 
-    /// What they do in a step, if anything.
-    pub(crate) fn velocity_update(&self, dt: f64) -> Option<VelocityUpdate> {
-        let (kept, time) = self.decay(dt);
-        let gained = self.acceleration * time as f32;
-        (kept < 1.0 || gained != Vec3::ZERO).then_some(VelocityUpdate { kept, gained })
+    /// The velocity at the end of the time.
+    #[inline(always)]
+    pub(crate) fn velocity<S: Simd>(&self, start: Vec3s<S>, acceleration: Vec3) -> Vec3s<S> {
+        let end = start.times(self.kept).plus(acceleration * self.gain);
+        // Drag alone would end in subnormal numbers, which some processors handle very slowly.
+        end.plus(Vec3::splat(TINY)).plus(Vec3::splat(-TINY))
     }
 }
 
 /// Adding this and taking it away rounds what is far smaller to zero, and changes nothing above 1e-10.
 const TINY: f32 = 1e-18;
-
-/// A step's change of velocity: `v * kept + gained`.
-#[derive(Clone, Copy)]
-pub(crate) struct VelocityUpdate {
-    kept: f32,
-    gained: Vec3,
-}
-
-impl VelocityUpdate {
-    #[inline(always)]
-    pub fn of<S: Simd>(self, velocity: Vec3s<S>) -> Vec3s<S> {
-        let next = velocity.times(self.kept).plus(self.gained);
-        // Drag alone would end in subnormal numbers, which some processors handle very slowly.
-        next.plus(Vec3::splat(TINY)).plus(Vec3::splat(-TINY))
-    }
-
-    /// Updates the particles from index `first` on.
-    #[inline(always)]
-    pub fn apply<S: Simd>(self, simd: S, columns: &mut ColumnsMut, first: usize) {
-        let len = columns.len();
-        let [x, y, z] = &mut columns.velocity;
-        let mut velocities = [&mut x[first..len], &mut y[first..len], &mut z[first..len]];
-        for_lanes!(simd, len - first, |lanes| {
-            let next = self.of(lanes.load3(&velocities));
-            lanes.store3(&mut velocities, next);
-        });
-    }
-}

@@ -20,9 +20,12 @@ crate::records! {
 
 impl FieldVolume {
     pub(crate) fn new(pose: &Pose, half: Vec3, radius: f32, falloff: f32) -> Self {
-        // What is scaled to nothing holds nothing, though every point maps to its middle.
-        let radius = if pose.is_flat() { -1e9 } else { radius };
-        Self { to_local: pose.to_local(), half, radius, falloff: falloff.max(1e-9) }
+        let falloff = falloff.max(1e-9);
+        match pose.thickened() {
+            Some(pose) => Self { to_local: pose.to_local(), half, radius, falloff },
+            // What is scaled to nothing holds nothing.
+            None => Self { to_local: Affine3A::ZERO, half, radius: -1e9, falloff },
+        }
     }
 
     /// The half sizes of the box that holds it, in its own frame.

@@ -31,7 +31,8 @@ macro_rules! attribute_table {
             /// The point that a particle wanders about.
             pub(crate) home: Home(Vec3), WhileNeeded, CopyOf(Position);
             /// The position at the start of the last step. Once a particle has bounced or been
-            /// solved, its velocity no longer tells that.
+            /// solved, its velocity no longer tells that. From `Force` to `Integrate` it holds how far
+            /// a free particle has moved since.
             pub(crate) previous: Previous(Vec3), WhileNeeded, CopyOf(Position);
             /// What seeds a particle's random values, where its key cannot: a sub-emitted
             /// particle's comes from its parent's.
@@ -43,6 +44,14 @@ macro_rules! attribute_table {
             pub(crate) distance: Distance(Float), OnceNeeded, Zero;
             /// The emitter's +y at a particle's birth, for looks that lie on a surface.
             pub(crate) up: Up(Vec3), WhileNeeded, Zero;
+            /// For looks that face along it: the velocity, or a trace of the last one if a particle
+            /// has stopped or is stuck.
+            pub(crate) heading: Heading(Vec3), WhileNeeded, CopyOf(Velocity);
+            /// The axes along which the emitter was mirrored at a particle's birth, as `mirror_bits`
+            /// has them.
+            pub(crate) mirror: Mirror(Word), WhileNeeded, Zero;
+            /// The colour that a particle took from its origin, with its bits inverted.
+            pub(crate) tint: Tint(Word), OnceNeeded, Zero;
         }
     };
 }

@@ -55,6 +55,11 @@ impl Bounds {
         !self.min.cmple(self.max).all()
     }
 
+    /// The same box, moved.
+    pub fn shifted(self, offset: Vec3) -> Self {
+        Self { min: self.min + offset, max: self.max + offset, ..self }
+    }
+
     /// Grows to hold `other` too.
     pub fn merge(&mut self, other: Self) {
         self.min = self.min.min(other.min);

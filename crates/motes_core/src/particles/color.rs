@@ -12,6 +12,15 @@ impl Rgba8 {
         let channel = |i: usize| ((u32::from(self.0[i]) * u32::from(other.0[i]) + 127) / 255) as u8;
         Self(std::array::from_fn(channel))
     }
+
+    /// As the `tint` attribute stores it, where zero is white.
+    pub(crate) fn to_tint(self) -> u32 {
+        !u32::from_le_bytes(self.0)
+    }
+
+    pub(crate) fn from_tint(tint: u32) -> Self {
+        Self((!tint).to_le_bytes())
+    }
 }
 
 impl Default for Rgba8 {

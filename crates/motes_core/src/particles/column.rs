@@ -2,7 +2,8 @@
 //!
 //! The dead are nearly always among the oldest. So survivors are compacted toward the young end,
 //! which moves only those older than the youngest dead, and the live range creeps along its
-//! buffer. When it reaches the end it slides back to the start.
+//! buffer. When it reaches the end it slides back to the start. The room that the dead leave can hold
+//! their last values, to be drawn until the next step.
 
 use bytemuck::Pod;
 
@@ -18,12 +19,25 @@ pub(crate) struct Column {
 impl Column {
     #[inline(always)]
     pub fn get<T: Pod>(&self) -> &[T] {
-        bytemuck::cast_slice(&self.words[self.start..])
+        self.get_with(0)
+    }
+
+    /// The same, after the `departed` that [`remove_keeping`](Self::remove_keeping) has just removed.
+    #[inline(always)]
+    pub fn get_with<T: Pod>(&self, departed: usize) -> &[T] {
+        bytemuck::cast_slice(&self.words[self.start - departed..])
     }
 
     #[inline(always)]
     pub fn get_mut<T: Pod>(&mut self) -> &mut [T] {
         bytemuck::cast_slice_mut(&mut self.words[self.start..])
+    }
+
+    /// Adds a number to each float, and to the `departed` before them.
+    pub fn add(&mut self, number: f32, departed: usize) {
+        for value in bytemuck::cast_slice_mut::<_, f32>(&mut self.words[self.start - departed..]) {
+            *value += number;
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -77,6 +91,28 @@ impl Column {
         }
         self.start += first_kept;
     }
+
+    /// Does the same, and leaves the dead just before the living.
+    #[inline(always)]
+    pub fn remove_keeping<S: Simd>(
+        &mut self,
+        simd: S,
+        dead: &[u64],
+        end: usize,
+        scratch: &mut Vec<u32>,
+    ) {
+        let first = self.start;
+        scratch.clear();
+        set_bits(&dead[..end.div_ceil(64)])
+            .for_each(|index| scratch.push(self.words[first + index]));
+        self.remove(simd, dead, end);
+        self.words[first..self.start].copy_from_slice(scratch);
+    }
+
+    /// Removes the oldest `count` particles, which stay just before the living.
+    pub fn remove_oldest(&mut self, count: usize) {
+        self.start += count;
+    }
 }
 
 #[cfg(test)]
@@ -101,8 +137,13 @@ mod tests {
                     dead[index / 64] |= 1 << (index % 64);
                     end = index + 1;
                 }
-                dispatch!(level.get(), simd => column.remove(simd, &dead, end));
-                model.retain(|word| !dies(*word));
+                let departed: Vec<u32> = model.extract_if(.., |word| dies(*word)).collect();
+                if round % 3 == 0 {
+                    dispatch!(level.get(), simd => column.remove(simd, &dead, end));
+                } else {
+                    dispatch!(level.get(), simd => column.remove_keeping(simd, &dead, end, &mut Vec::new()));
+                    assert_eq!(column.get_with::<u32>(departed.len())[..departed.len()], departed);
+                }
                 assert_eq!(column.get::<u32>(), model, "round {round} at {level:?}");
             }
         }

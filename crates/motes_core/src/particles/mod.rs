@@ -6,6 +6,7 @@ mod color;
 mod column;
 mod depth_sort;
 mod drawn;
+mod heading;
 mod pool;
 mod removal;
 mod slices;
@@ -16,14 +17,15 @@ pub use self::{
     bounds::Bounds,
     color::Rgba8,
     depth_sort::sort_by_depth,
-    drawn::{Drawn, Moment},
+    drawn::{Drawn, MIRROR_BITS, Moment, mirror_bits},
     pool::{Particles, Tally},
     removal::Removal,
     view::{Columns, ColumnsMut},
 };
 pub(crate) use self::{
     bounds::BoundsLanes,
-    removal::{EVICTED, dead_lanes, is_dead, mark_dead},
+    heading::follow_velocity,
+    removal::{Departed, EVICTED, dead_lanes, is_dead, mark_dead},
     slices::{set_vector_at, vector_at},
     view::Newborn,
 };

@@ -8,10 +8,13 @@ use super::{
     bounds::Bounds,
     color::Rgba8,
     column::Column,
-    removal::{self, EVICTED, Removal},
+    removal::{self, Departed, EVICTED, Removal},
     view::{Columns, ColumnsMut, Newborn},
 };
 use crate::simd::set_bits;
+
+/// The seconds of a life that is only a flash.
+const FLASH: f32 = 0.25;
 
 /// How many particles a pool has seen since it last started.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -32,6 +35,7 @@ pub struct Tally {
 /// that runs on the GPU are empty, and only [`live`](Self::live) and [`tally`](Self::tally) tell of
 /// its particles.
 #[derive(Component, Debug, Clone)]
+#[component(clone_behavior = Ignore)]
 pub struct Particles {
     columns: [Column; COLUMN_COUNT],
     /// The columns of the other attributes are empty.
@@ -42,6 +46,9 @@ pub struct Particles {
     pub(crate) newborn: Vec<Newborn>,
     /// One bit for each particle that `Despawn` is removing.
     dead: Vec<u64>,
+    keeps: Departed,
+    /// How many of the last step's dead lie before the living in each column.
+    departed: usize,
     /// Each velocity before the `Force` stage, in a pool that the solver moves.
     pub(crate) before_forces: Vec<Vec3>,
     pub(crate) tally: Tally,
@@ -59,6 +66,8 @@ impl Default for Particles {
             shared_color: Rgba8::default(),
             newborn: Vec::new(),
             dead: Vec::new(),
+            keeps: Departed::Dropped,
+            departed: 0,
             before_forces: Vec::new(),
             tally: Tally::default(),
             live_on_gpu: 0,
@@ -88,7 +97,7 @@ impl Particles {
     /// The columns, to read.
     #[inline]
     pub fn columns(&self) -> Columns<'_> {
-        Columns::new(&self.columns, self.stored, self.shared_color)
+        Columns::new(&self.columns, self.stored, self.shared_color, 0)
     }
 
     /// The columns, to change.
@@ -160,10 +169,41 @@ impl Particles {
         self.stored
     }
 
+    /// The columns to draw: those that died in the last step, if a camera may see them, and then
+    /// the living.
+    #[inline]
+    pub fn drawn_columns(&self) -> Columns<'_> {
+        Columns::new(&self.columns, self.stored, self.shared_color, self.departed)
+    }
+
+    /// How many are in those columns.
+    #[inline]
+    pub fn drawn_len(&self) -> usize {
+        self.departed + self.len()
+    }
+
+    /// Whether a particle that lived for so few frames that each one counts is still to be drawn.
+    pub fn shows_a_flash(&self) -> bool {
+        self.drawn_columns().age[..self.departed].iter().any(|&age| age < FLASH)
+    }
+
+    /// Moves every particle, for a floating origin.
+    pub fn shift(&mut self, offset: Vec3) {
+        let places = [Attribute::Position, Attribute::Previous, Attribute::Home];
+        for attribute in places.into_iter().filter(|&it| self.stored.contains(it)) {
+            for (column, by) in self.columns[attribute.columns()].iter_mut().zip(offset.to_array())
+            {
+                column.add(by, self.departed);
+            }
+        }
+        self.bounds = self.bounds.map(|bounds| bounds.shifted(offset));
+    }
+
     /// Starts to store some attributes. The live particles take their initial values.
     pub fn store(&mut self, attributes: Attributes) {
         for attribute in attributes.without(self.stored).iter() {
             self.stored |= attribute;
+            self.departed = 0;
             let (len, word) = (self.len(), self.blank_word(attribute));
             for (axis, index) in attribute.columns().enumerate() {
                 if let Initial::CopyOf(source) = attribute.initial() {
@@ -195,6 +235,7 @@ impl Particles {
     /// Appends `count` blank particles, whose keys count up from `first_key`.
     pub fn append(&mut self, count: usize, first_key: u32) {
         let first_new = self.len();
+        self.departed = 0;
         for attribute in self.stored.iter() {
             let word = self.blank_word(attribute);
             for index in attribute.columns() {
@@ -212,6 +253,7 @@ impl Particles {
     pub fn clear(&mut self) {
         self.tally.died += self.len() as u64;
         self.columns.fill(Column::default());
+        self.departed = 0;
         self.newborn = Vec::new();
         self.dead = Vec::new();
         self.before_forces = Vec::new();
@@ -220,7 +262,9 @@ impl Particles {
     /// Removes every particle, and forgets that there were any.
     pub fn reset(&mut self) {
         self.clear();
-        self.discard(Attribute::Seed);
+        for attribute in [Attribute::Seed, Attribute::Mirror, Attribute::Tint] {
+            self.discard(attribute);
+        }
         self.tally = Tally::default();
         self.live_on_gpu = 0;
     }
@@ -256,13 +300,14 @@ impl Particles {
     /// than `most` particles gets several.
     pub fn removals(&mut self, most: usize) -> impl Iterator<Item = Removal<'_>> {
         let count: usize = self.dead.iter().map(|word| word.count_ones() as usize).sum();
-        if count > 0 && count == self.len() {
+        if count > 0 && count == self.len() && self.keeps == Departed::Dropped {
             self.clear();
         } else {
             self.tally.died += count as u64;
+            self.departed = if self.keeps == Departed::Kept { count } else { 0 };
         }
         let last = self.stored.iter().last().map_or(0, |attribute| attribute.columns().end);
-        Removal::split(&mut self.columns[..last], &self.dead, most)
+        Removal::split(&mut self.columns[..last], &self.dead, count, self.keeps, most)
     }
 
     /// Takes in a readback: how many more were born and dropped on the GPU, and how many are alive.
@@ -308,6 +353,14 @@ impl Particles {
 }
 
 impl Particles {
+    /// Forgets the last step's dead, and says what is to become of this one's.
+    pub(crate) fn begin_step(&mut self, keeps: Departed) {
+        if self.departed > 0 && self.is_empty() {
+            self.clear();
+        }
+        (self.departed, self.keeps) = (0, keeps);
+    }
+
     /// Makes room for the `Despawn` stage's marks.
     pub(crate) fn prepare_dead_mask(&mut self) {
         self.dead.resize(self.len().div_ceil(64), 0);

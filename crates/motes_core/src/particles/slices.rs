@@ -19,20 +19,22 @@ pub(super) use slices;
 
 /// An attribute's slices, to read.
 pub(super) trait Slices<'a> {
-    fn of(columns: &'a [Column]) -> Self;
+    /// They start with `departed` particles that have been removed.
+    fn of(columns: &'a [Column], departed: usize) -> Self;
 }
 
 impl<'a, T: Pod> Slices<'a> for &'a [T] {
     #[inline(always)]
-    fn of(columns: &'a [Column]) -> Self {
-        columns[0].get()
+    fn of(columns: &'a [Column], departed: usize) -> Self {
+        columns[0].get_with(departed)
     }
 }
 
 impl<'a> Slices<'a> for [&'a [f32]; 3] {
     #[inline(always)]
-    fn of(columns: &'a [Column]) -> Self {
-        [columns[0].get(), columns[1].get(), columns[2].get()]
+    fn of(columns: &'a [Column], departed: usize) -> Self {
+        let axis = |axis: usize| columns[axis].get_with(departed);
+        [axis(0), axis(1), axis(2)]
     }
 }
 

@@ -54,6 +54,8 @@ macro_rules! declare_views {
             pub(crate) newborn: &'a mut [Newborn],
             /// A bit for each particle. It is valid only in chunks cut at multiples of 64.
             pub(crate) dead: &'a mut [u64],
+            /// The drag of the force fields that each is in. It is empty outside the `Force` stage.
+            pub(crate) field_drag: &'a mut [f32],
         }
 
         impl<'a> Columns<'a> {
@@ -62,10 +64,11 @@ macro_rules! declare_views {
                 columns: &'a [Column; COLUMN_COUNT],
                 stored: Attributes,
                 shared_color: Rgba8,
+                departed: usize,
             ) -> Self {
                 Self {
                     $($field: if stored.contains(Attribute::$name) {
-                        Slices::of(&columns[Attribute::$name.columns()])
+                        Slices::of(&columns[Attribute::$name.columns()], departed)
                     } else {
                         Default::default()
                     },)+
@@ -87,6 +90,7 @@ macro_rules! declare_views {
                     $($field: SlicesMut::take(columns, stored.contains(Attribute::$name)),)+
                     newborn,
                     dead,
+                    field_drag: &mut [],
                 }
             }
 
@@ -96,6 +100,7 @@ macro_rules! declare_views {
                     $($field: SlicesMut::reborrow(&mut self.$field),)+
                     newborn: self.newborn,
                     dead: self.dead,
+                    field_drag: self.field_drag,
                 }
             }
 
@@ -107,6 +112,7 @@ macro_rules! declare_views {
                     $($field: SlicesMut::split_off_front(&mut self.$field, count),)+
                     newborn: split_off_front(&mut self.newborn, newborn),
                     dead: split_off_front(&mut self.dead, count.div_ceil(64)),
+                    field_drag: split_off_front(&mut self.field_drag, count),
                 }
             }
         }
@@ -128,15 +134,11 @@ impl Columns<'_> {
         vector_at(&self.velocity, index)
     }
 
-    /// Where particle `index` was `rewind` seconds ago, within the last step, which lasted `dt`.
+    /// The vector that particle `index` faces along, if its look does.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn position_before(&self, index: usize, rewind: f32, dt: f32) -> Vec3 {
-        let (position, age) = (self.position_of(index), self.age[index]);
-        if self.previous[0].is_empty() || age == 0.0 {
-            return position - self.velocity_of(index) * rewind.min(age);
-        }
-        position + (vector_at(&self.previous, index) - position) * (rewind / dt.min(age)).min(1.0)
+    pub fn heading_of(&self, index: usize) -> Vec3 {
+        vector_at(if self.heading[0].is_empty() { &self.velocity } else { &self.heading }, index)
     }
 
     /// The emitter's +y when particle `index` was born, if it is drawn flat on a surface.

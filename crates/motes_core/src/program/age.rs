@@ -21,9 +21,16 @@ pub(super) fn age_newborn(columns: &mut ColumnsMut, dt: f32) {
 
 /// Multiplies sizes by `growth` a second, and ends the life of what has shrunk below `min_size`.
 pub(super) fn grow(columns: &mut ColumnsMut, growth: f32, min_size: f32, step: &StepContext) {
-    let factor = libm::powf(growth, step.dt as f32);
-    for (size, lifetime) in columns.size.iter_mut().zip(&mut *columns.lifetime) {
-        *size = (*size * factor).min(1e9);
+    let (dt, first_new) = (step.dt as f32, columns.first_new());
+    let whole_step = libm::powf(growth, dt);
+    let (old, new) = columns.size.split_at_mut(first_new);
+    for size in old {
+        *size = (*size * whole_step).min(1e9);
+    }
+    for (size, born) in new.iter_mut().zip(&*columns.newborn) {
+        *size = (*size * libm::powf(growth, dt * born.share)).min(1e9);
+    }
+    for (size, lifetime) in columns.size.iter().zip(&mut *columns.lifetime) {
         if *size < min_size {
             *lifetime = 0.0;
         }

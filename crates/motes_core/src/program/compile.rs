@@ -35,7 +35,7 @@ pub enum InitOp {
 /// Something that is done to every particle in every step. Each back end matches every variant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Op {
-    /// Applies the sum of gravity, wind and drag.
+    /// Moves it through the first part of the step, and applies the sum of gravity, wind and drag.
     UniformForces,
     /// Applies the force with this index.
     Force(usize),
@@ -43,7 +43,7 @@ pub enum Op {
     ForceFields,
     /// Applies `max_speed`.
     LimitSpeed,
-    /// Moves and turns it.
+    /// Moves it through the rest of the step, and turns it.
     Integrate,
     /// Sweeps it against colliders.
     Collide,

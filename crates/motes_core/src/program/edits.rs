@@ -1,13 +1,24 @@
 //! What edited settings do to the particles that are alive.
 
+use bevy_math::Vec3;
+
 use super::init::Initializer;
 use crate::{
     effect::{Emitter, Storage, Value, Value3},
-    particles::{Attribute, Particles, set_vector_at, vector_at},
+    particles::{Attribute, Attributes, Particles, Rgba8, set_vector_at, vector_at},
     pose::Pose,
-    random::Rng,
+    random::Channel,
     step::Space,
 };
+
+/// Where a change of settings comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cause {
+    /// Someone has edited the emitter, and wants to see the result at once.
+    Edit,
+    /// The game has set a parameter, as a throttle is set. That is for the births to come.
+    Parameter,
+}
 
 /// What a change of settings does to the live particles.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -16,16 +27,18 @@ pub struct Edits {
     pub reborn: bool,
     /// They are restated in the other space.
     pub space: bool,
-    /// Their size is drawn again.
-    pub size: bool,
-    /// Likewise their lifetime.
-    pub lifetime: bool,
+    /// Their size follows a change from this value.
+    pub size: Option<Value>,
     /// Likewise their rotation.
-    pub rotation: bool,
+    pub rotation: Option<Value>,
     /// Likewise their spin.
-    pub spin: bool,
+    pub spin: Option<Value>,
+    /// Their lifetime is drawn again.
+    pub lifetime: bool,
     /// Likewise their colour.
     pub color: bool,
+    /// How far a floating origin has moved them.
+    pub shift: Vec3,
     /// Those that would live for ever die.
     pub mortal: bool,
     /// All but so many of the oldest die.
@@ -70,7 +83,7 @@ impl Before {
 }
 
 impl Edits {
-    pub(super) fn between(old: &Before, new: &Emitter, cells: u64) -> Self {
+    pub(super) fn between(old: &Before, new: &Emitter, cells: u64, cause: Cause) -> Self {
         // A population that never dies would never show a new birthplace or velocity.
         let immortal = new.lifetime == Value::FOREVER;
         let born_otherwise =
@@ -80,15 +93,18 @@ impl Edits {
             (new.keep_alive.count < old.population && immortal)
                 .then_some(u64::from(new.keep_alive.count) * cells),
         ];
+        let restyles = cause == Cause::Edit || immortal;
+        let changed_from = |old: Value, new: Value| (restyles && old != new).then_some(old);
         Self {
             reborn: new.storage != old.storage
                 || (new.keep_alive.count > 0 && immortal && born_otherwise),
             space: new.space != old.space,
-            size: new.size != old.size,
-            lifetime: new.lifetime != old.lifetime,
-            rotation: new.rotation != old.rotation,
-            spin: new.spin != old.spin,
-            color: old.is_new_color,
+            size: changed_from(old.size, new.size),
+            rotation: changed_from(old.rotation, new.rotation),
+            spin: changed_from(old.spin, new.spin),
+            lifetime: restyles && new.lifetime != old.lifetime,
+            color: restyles && old.is_new_color,
+            shift: Vec3::ZERO,
             mortal: false,
             kept: rooms.into_iter().flatten().min(),
         }
@@ -99,9 +115,8 @@ impl Edits {
         if self.space {
             change_space(pool, values.settings.space, pose);
         }
-        // What particles took from a parent or a burst is not known any more, so those stay as they are.
-        if !pool.stored().contains(Attribute::Seed) {
-            self.redraw(values, pool, pose);
+        if self.restyles() {
+            self.restyle(values, pool, pose);
         }
         if let Some(kept) = self.kept {
             for excess in pool.columns_mut().lifetime.iter_mut().skip(kept as usize) {
@@ -110,24 +125,38 @@ impl Edits {
         }
     }
 
-    /// Draws again those birth values that were edited.
-    fn redraw(self, values: &Initializer, pool: &mut Particles, pose: &Pose) {
+    /// Whether any value that particles were born with has changed.
+    pub fn restyles(&self) -> bool {
+        self.size.or(self.rotation).or(self.spin).is_some() || self.lifetime || self.color
+    }
+
+    /// Changes each particle by as much as its birth values have changed. So it keeps what it has
+    /// grown and turned, and what it took from its origin.
+    fn restyle(self, values: &Initializer, pool: &mut Particles, pose: &Pose) {
         let scale = values.birth_pose(pose).size_scale();
         let columns = pool.columns_mut();
-        let redraw = |edited: bool, column: &mut [f32], draw: &dyn Fn(Rng) -> f32| {
-            if edited {
-                for (value, &key) in column.iter_mut().zip(columns.key) {
-                    *value = draw(values.rng(key));
-                }
+        for (index, &key) in columns.key.iter().enumerate() {
+            let rng = values.rng(columns.seed.get(index).copied().unwrap_or(key));
+            if let Some(old) = self.size {
+                let (size, old) = (&mut columns.size[index], old.sample(rng, Channel::Size));
+                *size = values.size(rng) * if old > 0.0 { *size / old } else { scale };
             }
-        };
-        redraw(self.size, columns.size, &|rng| values.size(rng) * scale);
-        redraw(self.lifetime, columns.lifetime, &|rng| values.lifetime(rng));
-        redraw(self.rotation, columns.rotation, &|rng| values.rotation(rng));
-        redraw(self.spin, columns.spin, &|rng| values.spin(rng));
-        if self.color {
-            for (color, &key) in columns.color.iter_mut().zip(columns.key) {
-                *color = values.color(values.rng(key), key);
+            if let (Some(old), Some(rotation)) = (self.rotation, columns.rotation.get_mut(index)) {
+                *rotation += values.rotation(rng) - old.sample(rng, Channel::Rotation).to_radians();
+            }
+            if let (Some(old), Some(spin)) = (self.spin, columns.spin.get_mut(index)) {
+                let old = old.sample(rng, Channel::Spin).to_radians();
+                *spin = values.spin(rng) * if old != 0.0 { *spin / old } else { 1.0 };
+            }
+            // One that has been killed stays so.
+            if self.lifetime && columns.lifetime[index] > 0.0 {
+                columns.lifetime[index] = values.lifetime(rng);
+            }
+            if self.color
+                && let Some(color) = columns.color.get_mut(index)
+            {
+                let tint = Rgba8::from_tint(columns.tint.get(index).copied().unwrap_or(0));
+                *color = values.color(rng, key).times(tint);
             }
         }
     }
@@ -137,11 +166,12 @@ impl Edits {
         Self {
             reborn: self.reborn | next.reborn,
             space: self.space ^ next.space,
-            size: self.size | next.size,
+            size: self.size.or(next.size),
+            rotation: self.rotation.or(next.rotation),
+            spin: self.spin.or(next.spin),
             lifetime: self.lifetime | next.lifetime,
-            rotation: self.rotation | next.rotation,
-            spin: self.spin | next.spin,
             color: self.color | next.color,
+            shift: self.shift + next.shift,
             mortal: self.mortal | next.mortal,
             kept: self.kept.into_iter().chain(next.kept).min(),
         }
@@ -154,7 +184,7 @@ fn change_space(pool: &mut Particles, space: Space, emitter: &Pose) {
         Space::World => (emitter.to_world(), emitter.size_scale()),
         Space::Local => (emitter.to_local(), 1.0 / emitter.size_scale().max(1e-9)),
     };
-    pool.release(Attribute::Previous.into());
+    pool.release(Attributes::from(Attribute::Previous) | Attribute::Mirror);
     let mut columns = pool.columns_mut();
     for index in 0..columns.len() {
         columns.set_position(index, map.transform_point3(columns.position_of(index)));

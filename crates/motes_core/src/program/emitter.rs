@@ -5,10 +5,12 @@ use std::{
     sync::Arc,
 };
 
+use bevy_math::Vec3;
+
 use super::{
     behavior::{Behavior, PhaseOffsets},
     compile::CompiledEmitter,
-    edits::{Before, Edits},
+    edits::{Before, Cause, Edits},
     init::Initializer,
 };
 use crate::{
@@ -199,7 +201,7 @@ impl RunningEmitter {
         let mut before = Before::of(was);
         before.is_new_shape = was.shape != now.shape;
         before.is_new_color = was.color != now.color;
-        self.follow_change(&before, old.program.attributes, pool, pose);
+        self.follow_change(&before, Cause::Edit, old.program.attributes, pool, pose);
     }
 
     /// Brings the forces in [`settings`](Self::settings) up to date with its parameters.
@@ -235,18 +237,19 @@ impl RunningEmitter {
         (settings as &mut dyn Setting).set_number_at(path, value);
         let old_attributes = self.compiled.program.attributes;
         self.compiled.recompile(before.is_new_shape);
-        self.follow_change(&before, old_attributes, pool, pose);
+        self.follow_change(&before, Cause::Parameter, old_attributes, pool, pose);
     }
 
     fn follow_change(
         &mut self,
         before: &Before,
+        cause: Cause,
         old: Attributes,
         pool: &mut Particles,
         pose: &Pose,
     ) {
         self.shape_revision = self.shape_revision.wrapping_add(before.is_new_shape.into());
-        let edits = Edits::between(before, self.settings(), self.emission().cells);
+        let edits = Edits::between(before, self.settings(), self.emission().cells, cause);
         if edits.reborn {
             pool.clear();
             self.spawner.restart_keys();
@@ -269,6 +272,17 @@ impl RunningEmitter {
             *lifetime = 0.0;
         }
         self.edits.mortal = true;
+    }
+
+    /// Moves the places that it remembers, for a floating origin. The caller moves a pool on the CPU.
+    pub fn shift(&mut self, offset: Vec3) {
+        self.spawner.shift(offset);
+        self.edits.shift += offset;
+    }
+
+    /// What has been edited since the last [`take_edits`](Self::take_edits).
+    pub fn pending_edits(&self) -> &Edits {
+        &self.edits
     }
 
     /// What has been edited since the last call, for a pool that is on the GPU.

@@ -9,88 +9,23 @@ use super::{
     age::{age, grow},
     behavior::Behavior,
     compile::{InitOp, Op},
-    fields::ForceFields,
-    integrate::{Fused, integrate, recover_previous, rest_velocity},
+    field_drag::apply_field_drag,
+    fields::{ForceFields, PlacedField},
+    integrate::{Fused, apply_uniform_forces, drift_early, integrate, recover_previous},
     kill::kill,
+    pool_forces::{Mover, PoolForces},
     speed_limit::limit_speed,
 };
 use crate::{
     collision::{Colliders, Filter, Hits, NearbyColliders, Search, sweep, world_box},
     effect::{Collision, Response},
-    modules::{FieldVolume, Force, ForceContext, ForcePass, UniformForces},
-    particles::{Attribute, Bounds, ColumnsMut, Particles, mark_dead},
-    simd::dispatch,
-    step::{Phase, Phases, Space, StepContext},
+    modules::{FieldVolume, ForceContext, ForcePass},
+    particles::{Attribute, Bounds, ColumnsMut, Particles, follow_velocity, mark_dead},
+    step::{Phase, Phases, StepContext},
 };
 
-/// What moves a pool's particles.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Mover {
-    /// Each moves by itself, in `Op::Integrate`.
-    #[default]
-    Program,
-    /// They act on each other, so their island's solver moves them.
-    Solver,
-}
-
-/// What a pool works out about its forces once in a step.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct PoolForces {
-    /// The sum of its own uniform forces and of its force fields'.
-    pub uniform: UniformForces,
-    /// Whether any other force field may act on it.
-    pub has_fields: bool,
-}
-
-impl PoolForces {
-    /// Sums the forces on a pool.
-    pub fn of(
-        behavior: &Behavior,
-        fields: &ForceFields,
-        filter: Filter,
-        step: &StepContext,
-    ) -> Self {
-        let mut sum = Self::default();
-        let mut add = |force: &Force, context: ForceContext| {
-            let UniformForces { acceleration, drag } = force.uniform(&context);
-            sum.uniform.acceleration += acceleration * context.scale;
-            sum.uniform.drag += drag;
-        };
-        for (index, force) in behavior.forces.iter().enumerate() {
-            add(force, behavior.force_context(index, step));
-        }
-        if !fields.broad_phase.is_empty() {
-            sum.has_fields = fields.broad_phase.depends_on_place(filter);
-            for field in fields.query(filter, Search::Nowhere) {
-                if field.is_uniform() {
-                    add(&field.force, field.context(step));
-                } else {
-                    sum.has_fields = true;
-                }
-            }
-        }
-        if step.space == Space::Local {
-            sum.uniform.acceleration =
-                step.to.to_local().transform_vector3(sum.uniform.acceleration);
-        }
-        sum
-    }
-
-    /// The velocity that a unit of a force's acceleration gives. It follows the uniform forces, and
-    /// gives only as much as their drag leaves by the end of the step.
-    pub fn gain(&self, context: &ForceContext) -> f32 {
-        self.uniform.decay(context.step.dt).1 as f32 * context.scale
-    }
-
-    /// The velocity at the end of the step of a particle that does not move in it. It is not zero
-    /// under gravity, since `Op::Integrate` follows the parabola that ends with that velocity.
-    pub fn rest_velocity(&self, step: &StepContext, mover: Mover) -> Vec3 {
-        match mover {
-            Mover::Program => rest_velocity(&self.uniform, step),
-            Mover::Solver => Vec3::ZERO,
-        }
-    }
-}
+/// The particles that are taken through the forces at a time, where a force field drags.
+const DRAG_BLOCK: usize = 512;
 
 /// All that one pool's ops read in a step.
 #[derive(Clone, Copy)]
@@ -109,7 +44,7 @@ pub struct Execution<'a> {
     pub fields: &'a ForceFields,
     /// Every collider.
     pub colliders: &'a Colliders,
-    /// Those that it meets, from the `Integrate` phase on.
+    /// Those that it meets, from the phase in which it first moves.
     pub nearby: &'a NearbyColliders,
     /// How much of its size a particle collides with.
     pub radius: f32,
@@ -130,8 +65,10 @@ pub struct ChunkResult {
 impl Execution<'_> {
     /// Readies a pool for some phases.
     pub fn begin(&self, pool: &mut Particles, phases: Phases) {
-        if phases.contains(Phase::Integrate) {
-            let needs_previous = self.mover == Mover::Solver || !self.nearby.list().is_empty();
+        if phases.contains(Phase::Force) {
+            let is_swept = !self.nearby.list().is_empty();
+            let needs_previous =
+                self.mover == Mover::Solver || is_swept || self.forces.hides_path();
             pool.store_if(Attribute::Previous, needs_previous);
         }
         if phases.contains(Phase::Despawn) {
@@ -145,27 +82,23 @@ impl Execution<'_> {
             self.init(chunk);
         }
         let (step, behavior, uniform) = (self.step, &self.behavior, &self.forces.uniform);
-        let (mut ops, mut result) = (self.ops(phases), ChunkResult::default());
-        let mut fused = Fused::default();
+        let (mut fused, mut result) = (Fused::default(), ChunkResult::default());
+        if phases.contains(Phase::Force) {
+            let is_plain = self.ops(phases).take(2).eq([Op::UniformForces, Op::Integrate]);
+            fused.forces = is_plain && chunk.previous[0].is_empty();
+            if !fused.forces {
+                self.apply_forces(chunk);
+            }
+        }
+        let mut ops = self.ops(phases);
+        let mut is_swept = false;
         while let Some(op) = ops.next() {
             match op {
-                Op::UniformForces => {
-                    let update = uniform.velocity_update(step.dt);
-                    if ops.clone().next() == Some(Op::Integrate) {
-                        fused.velocity_update = update;
-                    } else if let Some(update) = update {
-                        dispatch!(step.simd.get(), simd => update.apply(simd, chunk, 0));
-                    }
-                }
-                Op::Force(index) => {
-                    let context = behavior.force_context(index, step);
-                    behavior.forces[index].update(&context, &self.pass(&context, None), chunk);
-                }
-                Op::ForceFields => self.apply_fields(chunk),
+                Op::UniformForces | Op::Force(_) | Op::ForceFields => {}
                 Op::LimitSpeed => limit_speed(chunk, behavior.max_speed, step),
                 Op::Integrate => {
                     fused.ages_and_marks = ops.clone().eq([Op::Age, Op::MarkDead]);
-                    result.bounds = integrate(chunk, uniform, step, fused);
+                    result.bounds = integrate(chunk, uniform, &self.forces.decay, step, fused);
                     if !self.nearby.covers(&result.bounds, step) {
                         // A hit does not depend on age, but may kill, so the dead are marked again.
                         let again = Phases::of(&[Phase::Collide, Phase::Despawn]);
@@ -179,12 +112,17 @@ impl Execution<'_> {
                 Op::Collide => {
                     let rule = Collision { radius: self.radius, ..*behavior.collision };
                     sweep(chunk, &rule, self.colliders, self.nearby, uniform, step, self.hits);
+                    is_swept = true;
                 }
                 Op::Kill => kill(chunk, behavior.kill, step),
                 Op::Age => age(chunk, step),
                 Op::Grow => grow(chunk, behavior.growth, behavior.min_size, step),
                 Op::MarkDead => mark_dead(chunk, step.simd),
             }
+        }
+        // A sweep does this itself, since it knows which particles are stuck.
+        if phases.contains(Phase::Collide) && !is_swept && result.escaped.is_none() {
+            follow_velocity(chunk, |_| false);
         }
         result
     }
@@ -256,28 +194,78 @@ impl Execution<'_> {
                 }
                 InitOp::Force(index) => {
                     let context = self.behavior.force_context(index, self.step);
-                    let pass = ForcePass::new(self.step, None, 0.0, Vec3::ZERO, self.behavior.seed);
+                    let pass = ForcePass::new(self.step, None, 0.0, self.behavior.seed);
                     self.behavior.forces[index].init(&context, &pass, &mut columns);
                 }
             }
         }
     }
 
-    fn apply_fields(&self, chunk: &mut ColumnsMut) {
+    /// The whole `Force` phase.
+    fn apply_forces(&self, chunk: &mut ColumnsMut) {
+        if self.mover == Mover::Program {
+            drift_early(chunk, &self.forces.decay, self.step);
+        }
+        if !self.forces.has_fields {
+            return self.change_velocities(chunk, std::iter::empty(), &[]);
+        }
+        let fields = self.fields_near(chunk);
+        if !fields.clone().any(|field| field.drags(self.step)) {
+            return self.change_velocities(chunk, fields, &[]);
+        }
+        for mut block in chunk.reborrow().chunks(DRAG_BLOCK) {
+            let (mut before, mut drag) = ([Vec3::ZERO; DRAG_BLOCK], [0.0; DRAG_BLOCK]);
+            let len = block.len();
+            for (index, velocity) in before[..len].iter_mut().enumerate() {
+                *velocity = block.velocity_of(index);
+            }
+            let mut block = ColumnsMut { field_drag: &mut drag[..len], ..block.reborrow() };
+            self.change_velocities(&mut block, fields.clone(), &before[..len]);
+        }
+    }
+
+    /// `before` has the particles' velocities if any of the fields drags, and is otherwise empty.
+    fn change_velocities<'a>(
+        &self,
+        chunk: &mut ColumnsMut,
+        fields: impl Iterator<Item = &'a PlacedField> + Clone,
+        before: &[Vec3],
+    ) {
+        let (step, forces) = (self.step, self.forces);
+        apply_uniform_forces(chunk, 0, forces.uniform.acceleration, &forces.decay, step);
+        for op in self.ops(Phases::of(&[Phase::Force])) {
+            if let Op::Force(index) = op {
+                let context = self.behavior.force_context(index, step);
+                self.behavior.forces[index].update(&context, &self.pass(&context, None), chunk);
+            } else if op == Op::ForceFields {
+                for field in fields.clone() {
+                    let context = field.context(step);
+                    field.force.update(
+                        &context,
+                        &self.pass(&context, field.volume.as_ref()),
+                        chunk,
+                    );
+                }
+                apply_field_drag(chunk, before, forces, self.mover, step);
+            }
+        }
+    }
+
+    /// The force fields that may act on a chunk, but for those in the sum of uniform forces.
+    fn fields_near<'a>(
+        &'a self,
+        chunk: &ColumnsMut,
+    ) -> impl Iterator<Item = &'a PlacedField> + Clone + use<'a> {
         let mut search = Search::Nowhere;
         if self.fields.broad_phase.depends_on_place(self.filter) {
             let positions = chunk.position.each_ref().map(|axis| &**axis);
             let Bounds { min, max, .. } = Bounds::of_points(positions, self.step.simd);
             search = Search::Within(world_box(&self.step.pool_pose(), min.into(), max.into()));
         }
-        for field in self.fields.query(self.filter, search).filter(|field| !field.is_uniform()) {
-            let context = field.context(self.step);
-            field.force.update(&context, &self.pass(&context, field.volume.as_ref()), chunk);
-        }
+        self.fields.query(self.filter, search).filter(|field| !field.is_uniform())
     }
 
     fn pass<'a>(&self, context: &ForceContext, volume: Option<&'a FieldVolume>) -> ForcePass<'a> {
-        let rest = self.forces.rest_velocity(self.step, self.mover);
-        ForcePass::new(self.step, volume, self.forces.gain(context), rest, self.behavior.seed)
+        ForcePass::new(self.step, volume, self.forces.gain(context), self.behavior.seed)
     }
 }

@@ -35,9 +35,15 @@ impl PlacedField {
         self.volume.is_none() && self.force.kind() == ForceKind::Uniform
     }
 
+    /// Whether it is a drag.
+    pub(super) fn drags(&self, step: &StepContext) -> bool {
+        self.force.uniform(&self.context(step)).drag > 0.0
+    }
+
     fn proxy(&self) -> Proxy {
         let reach = self.volume.map(|volume| volume.reach().to_vec3a());
-        Proxy { aabb: reach.map(|reach| world_box(&self.pose, -reach, reach)), scope: self.scope }
+        let pose = self.pose.thickened().unwrap_or(self.pose);
+        Proxy { aabb: reach.map(|reach| world_box(&pose, -reach, reach)), scope: self.scope }
     }
 }
 
@@ -57,7 +63,11 @@ impl ForceFields {
     }
 
     /// Those that act on a pool in some place, in order.
-    pub fn query(&self, filter: Filter, search: Search) -> impl Iterator<Item = &PlacedField> {
+    pub fn query(
+        &self,
+        filter: Filter,
+        search: Search,
+    ) -> impl Iterator<Item = &PlacedField> + Clone {
         self.broad_phase.query(filter, search).into_iter().map(|index| &self.all[index as usize])
     }
 }

@@ -5,7 +5,7 @@ use bevy_math::Vec3;
 use crate::{
     effect::{Emitter, Shape, Value},
     emission::{BirthOrigin, ShapeSampler, ShapeTables, Spawner},
-    particles::{ColumnsMut, Newborn, Rgba8, set_vector_at},
+    particles::{ColumnsMut, Newborn, Rgba8, mirror_bits, set_vector_at},
     pose::Pose,
     random::{Channel, Rng},
     step::{Space, StepContext},
@@ -31,6 +31,9 @@ impl Initializer<'_> {
         let inherits = settings.inherit_velocity != 0.0 && settings.space == Space::World;
         let needs_shape = !matches!(self.shape, Shape::Point) || settings.speed != Value::ZERO;
         let sampler = ShapeSampler::new(self.shape, self.shape_tables);
+        let max_speed = settings.max_speed * step.pool_scale();
+        let keeps_orientation =
+            columns.up[0].len() + columns.heading[0].len() + columns.mirror.len() > 0;
         for index in 0..columns.len() {
             let born = columns.newborn[index];
             let rng = self.rng(born.seed);
@@ -56,15 +59,21 @@ impl Initializer<'_> {
             if settings.inherit_velocity != 0.0 {
                 velocity += carried * settings.inherit_velocity;
             }
+            if max_speed.is_finite() {
+                velocity = velocity.clamp_length_max(max_speed);
+            }
+            if keeps_orientation {
+                orient(columns, index, &pose, velocity);
+            }
             columns.set_position(index, pose.point(place));
             columns.set_velocity(index, velocity);
             columns.newborn[index] = Newborn { velocity, scale: pose.size_scale(), ..born };
         }
-        self.record_origins(columns, step);
+        self.record_origins(columns);
     }
 
-    /// Fills those of the seed, strand and up attributes that the pool stores.
-    fn record_origins(&self, columns: &mut ColumnsMut, step: &StepContext) {
+    /// Fills those of the seed, strand and tint attributes that the pool stores.
+    fn record_origins(&self, columns: &mut ColumnsMut) {
         let origin = |born: &Newborn| self.spawner.origin_of_newborn(born);
         for (seed, born) in columns.seed.iter_mut().zip(&*columns.newborn) {
             *seed = born.seed;
@@ -72,10 +81,8 @@ impl Initializer<'_> {
         for (strand, born) in columns.strand.iter_mut().zip(&*columns.newborn) {
             *strand = origin(born).map_or(self.spawner.own_strand(), |origin| origin.strand);
         }
-        for index in 0..columns.up[0].len() {
-            let pose = origin(&columns.newborn[index]).map_or(&step.to, |it| &it.origin.pose);
-            let up = step.pool_pose().rotation.conjugate() * (pose.rotation * Vec3::Y);
-            set_vector_at(&mut columns.up, index, up);
+        for (tint, born) in columns.tint.iter_mut().zip(&*columns.newborn) {
+            *tint = origin(born).map_or(0, |it| it.origin.tint.to_tint());
         }
     }
 
@@ -147,6 +154,19 @@ impl Initializer<'_> {
         let color = self.settings.color.sample(rng, key);
         let cell = self.shape_tables.and_then(|tables| tables.cell(key));
         cell.map_or(color, |cell| cell.color.times(color))
+    }
+}
+
+/// Fills those of a newborn's up, heading and mirror attributes that the pool stores.
+fn orient(columns: &mut ColumnsMut, index: usize, pose: &Pose, velocity: Vec3) {
+    if !columns.up[0].is_empty() {
+        set_vector_at(&mut columns.up, index, pose.direction(Vec3::Y));
+    }
+    if !columns.heading[0].is_empty() {
+        set_vector_at(&mut columns.heading, index, velocity);
+    }
+    if let Some(mirror) = columns.mirror.get_mut(index) {
+        *mirror = mirror_bits(pose);
     }
 }
 

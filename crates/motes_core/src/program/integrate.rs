@@ -1,40 +1,81 @@
-//! Moves particles by their velocity.
+//! Moves free particles, by position Verlet with exact drag.
+//!
+//! A particle drifts for the first part of a step at its old velocity, takes the forces where it then
+//! is, and drifts for the rest at its new velocity. [`Decay`] divides the step between the two, so that
+//! the path is exact under any steady acceleration and drag. Under other forces it is of second order,
+//! and an orbit keeps its energy.
 
 use bevy_math::Vec3;
 
 use super::age::age_newborn;
 use crate::{
-    modules::{UniformForces, VelocityUpdate},
+    modules::{Decay, UniformForces},
     particles::{Bounds, BoundsLanes, ColumnsMut, dead_lanes, is_dead, set_vector_at},
     simd::*,
     step::StepContext,
 };
 
-/// A particle that ends a time `dt` with velocity `v` has moved by `v * factor + offset`.
+/// What is added to the two drifts of a step before they are rounded, in units of a position's last bit.
 ///
-/// That is `v dt - a dt² / 2`, where `a` is the uniform acceleration less the drag. It is
-/// exact under gravity alone, and at terminal velocity. A drag too strong for the step
-/// scales the correction down, which keeps it bounded.
-#[derive(Clone, Copy)]
-struct PositionUpdate {
-    factor: f32,
-    offset: Vec3,
+/// Far from the origin, a slow particle moves by less than that bit in a step, and would stand still.
+/// These run evenly through -½ to ½ from step to step, so that it takes as many whole bits as it should.
+pub fn dither(step: &StepContext) -> [f32; 2] {
+    const GOLDEN: f64 = 0.618_033_988_749_895;
+    let turns = (step.time / step.dt.max(1e-12)).round() * GOLDEN;
+    [turns, turns + 0.5].map(|turns| (turns.fract() - 0.5) as f32)
 }
 
-impl PositionUpdate {
-    fn new(uniform: &UniformForces, dt: f32) -> Self {
-        let half_square = 0.5 * dt * dt / (uniform.drag * dt).max(1.0);
-        Self {
-            factor: dt + uniform.drag * half_square,
-            offset: -uniform.acceleration * half_square,
+/// Moves positions by velocities for some seconds. The dither never moves one against its velocity.
+#[inline(always)]
+fn drift<S: Simd>(from: Vec3s<S>, velocity: Vec3s<S>, seconds: f32, dither: f32) -> Vec3s<S> {
+    #[inline(always)]
+    fn axis<S: Simd>(from: Floats<S>, way: Floats<S>, dither: f32) -> Floats<S> {
+        let power_of_two: Floats<S> = (from.bitcast::<Words<S>>() & 0xff80_0000).bitcast();
+        let dithered = way + power_of_two * (dither * f32::EPSILON);
+        (dithered * way).simd_le(0.0).select(from, from + dithered)
+    }
+    let way = velocity.times(seconds);
+    Vec3s {
+        x: axis::<S>(from.x, way.x, dither),
+        y: axis::<S>(from.y, way.y, dither),
+        z: axis::<S>(from.z, way.z, dither),
+    }
+}
+
+/// Takes the first drift, before the forces. A newborn waits for them where it was born.
+pub(super) fn drift_early(columns: &mut ColumnsMut, decay: &Decay, step: &StepContext) {
+    let (len, [dither, _]) = (columns.first_new(), dither(step));
+    let keeps_path = !columns.previous[0].is_empty();
+    dispatch!(step.simd.get(), simd => for_lanes!(simd, len, |lanes| {
+        let from = lanes.load3(&columns.position);
+        let to = drift(from, lanes.load3(&columns.velocity), decay.early, dither);
+        lanes.store3(&mut columns.position, to);
+        if keeps_path {
+            lanes.store3(&mut columns.previous, to - from);
+        }
+    }));
+    if keeps_path {
+        for axis in &mut columns.previous {
+            axis[len..].fill(0.0);
         }
     }
 }
 
-/// The velocity with which a particle that `integrate` moves for a step stays where it is.
-pub(super) fn rest_velocity(uniform: &UniformForces, step: &StepContext) -> Vec3 {
-    let PositionUpdate { factor, offset } = PositionUpdate::new(uniform, step.dt as f32);
-    -offset / factor.max(f32::MIN_POSITIVE)
+/// Applies gravity, wind and drag to the particles from index `first` on.
+pub(super) fn apply_uniform_forces(
+    columns: &mut ColumnsMut,
+    first: usize,
+    acceleration: Vec3,
+    decay: &Decay,
+    step: &StepContext,
+) {
+    let len = columns.len();
+    let [x, y, z] = &mut columns.velocity;
+    let mut velocities = [&mut x[first..len], &mut y[first..len], &mut z[first..len]];
+    dispatch!(step.simd.get(), simd => for_lanes!(simd, len - first, |lanes| {
+        let velocity = decay.velocity(lanes.load3(&velocities), acceleration);
+        lanes.store3(&mut velocities, velocity);
+    }));
 }
 
 /// The neighbours of `Op::Integrate` that share its loop. A large pool waits on memory, and one loop
@@ -42,31 +83,38 @@ pub(super) fn rest_velocity(uniform: &UniformForces, step: &StepContext) -> Vec3
 #[derive(Clone, Copy, Default)]
 pub(super) struct Fused {
     /// `Op::UniformForces`, if it comes just before.
-    pub velocity_update: Option<VelocityUpdate>,
+    pub forces: bool,
     /// `Op::Age` and `Op::MarkDead`, if they come just after.
     pub ages_and_marks: bool,
 }
 
-/// Moves and turns a chunk through one step, and returns its bounds.
+/// Takes the second drift, turns the particles, and returns their bounds.
 pub(super) fn integrate(
     columns: &mut ColumnsMut,
     uniform: &UniformForces,
+    decay: &Decay,
     step: &StepContext,
     fused: Fused,
 ) -> Bounds {
     let (dt, first_new) = (step.dt as f32, columns.first_new());
-    columns.save_previous();
-    let mut bounds = dispatch!(step.simd.get(), simd => advance(simd, columns, uniform, dt, fused));
+    if fused.forces && first_new < columns.len() {
+        apply_uniform_forces(columns, first_new, uniform.acceleration, decay, step);
+    }
+    let mut bounds = dispatch!(step.simd.get(), simd => {
+        advance(simd, columns, uniform.acceleration, decay, step, fused)
+    });
 
-    // A newborn has lived only its share of the step. So it keeps only that share of what the
+    // A newborn has lived only its share of the step. So it keeps only that part of what the
     // forces did, users' systems included, and no step shows as a band in a stream.
+    let per_gain = 1.0 / decay.gain;
     for index in first_new..columns.len() {
         let born = columns.newborn[index - first_new];
-        let velocity = born.velocity + (columns.velocity_of(index) - born.velocity) * born.share;
-        let PositionUpdate { factor, offset } = PositionUpdate::new(uniform, dt * born.share);
+        let own = Decay::new(uniform.drag, dt * born.share);
+        let change = columns.velocity_of(index) - born.velocity;
+        let velocity = born.velocity + change * (own.gain * per_gain);
         columns.set_velocity(index, velocity);
         let (from, size) = (columns.position_of(index), columns.size[index]);
-        let to = from + velocity * factor + offset;
+        let to = from + (born.velocity * own.early + velocity * own.late);
         columns.set_position(index, to);
         bounds.merge(Bounds { min: from.min(to), max: from.max(to), size });
         if let Some(rotation) = columns.rotation.get_mut(index) {
@@ -83,16 +131,21 @@ pub(super) fn integrate(
     bounds
 }
 
-/// Works out where a chunk that has been moved came from, to within rounding.
+/// Works out where a chunk that has been moved came from, as if only uniform forces had acted.
 pub(super) fn recover_previous(
     columns: &mut ColumnsMut,
     uniform: &UniformForces,
     step: &StepContext,
 ) {
+    let first_new = columns.first_new();
     for index in 0..columns.len() {
-        let update = PositionUpdate::new(uniform, step.dt as f32 * columns.share_of(index));
-        let moved = columns.velocity_of(index) * update.factor + update.offset;
-        let previous = columns.position_of(index) - moved;
+        let decay = Decay::new(uniform.drag, step.dt as f32 * columns.share_of(index));
+        let end = columns.velocity_of(index);
+        let start = match index.checked_sub(first_new) {
+            Some(nth) => columns.newborn[nth].velocity,
+            None => (end - uniform.acceleration * decay.gain) / decay.kept.max(1e-3),
+        };
+        let previous = columns.position_of(index) - (start * decay.early + end * decay.late);
         set_vector_at(&mut columns.previous, index, previous);
     }
 }
@@ -102,14 +155,19 @@ pub(super) fn recover_previous(
 fn advance<S: Simd>(
     simd: S,
     columns: &mut ColumnsMut,
-    uniform: &UniformForces,
-    dt: f32,
+    acceleration: Vec3,
+    decay: &Decay,
+    step: &StepContext,
     fused: Fused,
 ) -> Bounds {
-    let PositionUpdate { factor, offset } = PositionUpdate::new(uniform, dt);
-    let len = columns.first_new();
-    if let Some(update) = fused.velocity_update {
-        update.apply(simd, columns, len);
+    let (dt, len, decay) = (step.dt as f32, columns.first_new(), *decay);
+    let [early_dither, late_dither] = dither(step);
+    // The path starts at a particle's position less its first drift, so one that a game's system has
+    // moved since then is not swept along the way.
+    for (previous, position) in columns.previous.iter_mut().zip(&columns.position) {
+        for_lanes!(simd, previous.len(), |lanes| {
+            lanes.store(previous, lanes.load(position) - lanes.load(previous));
+        });
     }
     if fused.ages_and_marks {
         columns.dead.fill(0);
@@ -123,12 +181,13 @@ fn advance<S: Simd>(
     let sizes = &columns.size[..len];
     let mut bounds = BoundsLanes::new(simd);
     for_lanes!(simd, len, |lanes| {
-        let (from, mut velocity) = (lanes.load3(&positions), lanes.load3(&velocities));
-        if let Some(update) = fused.velocity_update {
-            velocity = update.of(velocity);
+        let (mut from, mut velocity) = (lanes.load3(&positions), lanes.load3(&velocities));
+        if fused.forces {
+            from = drift(from, velocity, decay.early, early_dither);
+            velocity = decay.velocity(velocity, acceleration);
             lanes.store3(&mut velocities, velocity);
         }
-        let to = from + velocity.times(factor).plus(offset);
+        let to = drift(from, velocity, decay.late, late_dither);
         bounds.add(to, to - velocity.times(dt), lanes.load(sizes));
         lanes.store3(&mut positions, to);
         if fused.ages_and_marks {

@@ -6,11 +6,13 @@ mod compile;
 mod edits;
 mod emitter;
 mod execute;
+mod field_drag;
 mod fields;
 mod init;
 mod integrate;
 mod kill;
 mod passive;
+mod pool_forces;
 mod speed_limit;
 
 pub use self::{
@@ -18,7 +20,9 @@ pub use self::{
     compile::{CompiledEmitter, InitOp, Op, Program},
     edits::Edits,
     emitter::RunningEmitter,
-    execute::{ChunkResult, Execution, Mover, PoolForces},
+    execute::{ChunkResult, Execution},
     fields::{ForceFields, PlacedField},
+    integrate::dither,
     passive::Passive,
+    pool_forces::{Mover, PoolForces},
 };

@@ -11,7 +11,4 @@ pub(super) fn limit_speed(columns: &mut ColumnsMut, limit: f32, step: &StepConte
         let kept = min(splat(simd, limit) / speed, splat(simd, 1.0));
         lanes.store3(&mut columns.velocity, velocity * kept);
     }));
-    for born in &mut *columns.newborn {
-        born.velocity = born.velocity.clamp_length_max(limit);
-    }
 }

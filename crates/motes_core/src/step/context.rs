@@ -1,9 +1,14 @@
 //! The clock and the poses of the step that a pool is taking.
 
-use bevy_math::Vec3;
+use bevy_math::{DVec3, Vec3};
 
 use super::space::Space;
 use crate::{pose::Pose, simd::SimdLevel};
+
+/// An effect that is changing size feels its forces at the scale that it would reach in this many seconds.
+const GROWTH_TIME: f32 = 2.0;
+/// An effect that is smaller than this is hidden, and waiting to grow.
+const COLLAPSED: f32 = 5e-4;
 
 /// What every kernel knows about the step that a pool is taking.
 #[derive(Debug, Clone, Copy)]
@@ -22,6 +27,8 @@ pub struct StepContext {
     pub space: Space,
     /// The instance's own scale. The poses have it already, and the effect's forces take it too.
     pub scale: f32,
+    /// How far a floating origin has shifted the pool. Noise is shifted as far.
+    pub origin_shift: DVec3,
     /// The instructions to use.
     pub simd: SimdLevel,
 }
@@ -47,6 +54,7 @@ impl Default for StepContext {
             emitter_velocity: EmitterVelocity::Measured(1.0),
             space: Space::World,
             scale: 1.0,
+            origin_shift: DVec3::ZERO,
             simd: SimdLevel::Widest,
         }
     }
@@ -59,6 +67,21 @@ impl StepContext {
             Space::World => Pose::IDENTITY,
             Space::Local => self.to,
         }
+    }
+
+    /// The frame through which an acceleration in the world reaches the pool's velocities.
+    ///
+    /// That is [`pool_pose`](Self::pool_pose) while the scale is steady. An effect that grows from
+    /// nothing would magnify what gravity did to it while it was tiny, so it is taken at its full size.
+    pub fn force_pose(&self) -> Pose {
+        if self.space == Space::World {
+            return Pose::IDENTITY;
+        }
+        let (size, whole) = (self.to.scale.abs(), Vec3::splat(self.scale));
+        let rate = (size - self.from.scale.abs()).abs() / (self.dt as f32).max(1e-9);
+        let growing = size.max(whole.min(rate * GROWTH_TIME));
+        let size = Vec3::select(size.cmplt(whole * COLLAPSED), whole, growing);
+        Pose { scale: size * self.to.signs(), ..self.to }
     }
 
     /// What is left of the instance's own scale in the pool's frame.

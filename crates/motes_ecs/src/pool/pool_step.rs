@@ -8,6 +8,11 @@ use motes_core::{
 
 use crate::{clock::StepClock, scene::transform_of};
 
+/// The most steps by which particles are drawn ahead of themselves, to keep up with their emitter.
+const MAX_LAG: f32 = 3.0;
+/// Particles up to this many steps old are drawn toward their emitter.
+const REACH: f32 = 3.0;
+
 /// The step that a pool is taking. A system in [`MotesStep`](crate::MotesStep) reads it for the
 /// pool's `dt`, which differs from pool to pool with their playback speed.
 #[derive(Component, Debug, Default)]
@@ -15,9 +20,9 @@ pub struct PoolStep {
     pub(crate) context: StepContext,
     /// Whether it is drawn between its last two steps, as the frame's time says.
     is_interpolated: bool,
-    rewind: f32,
-    /// The length of the last step that it took.
-    last_dt: f32,
+    moment: Moment,
+    /// The effect's time in the last frame that drew it.
+    last_drawn_time: Option<f64>,
 }
 
 impl PoolStep {
@@ -48,43 +53,73 @@ impl PoolStep {
 
     /// Drawing runs between the last two steps. This is how many seconds it is behind the pool.
     pub fn rewind(&self) -> f32 {
-        self.rewind
+        self.moment.rewind
     }
 
     /// The moment that is drawn.
     #[doc(hidden)]
     pub fn moment(&self) -> Moment {
-        Moment { rewind: self.rewind, dt: self.last_dt }
+        self.moment
     }
 
     /// The effect's time at the moment that is drawn.
     #[doc(hidden)]
     pub fn drawn_time(&self) -> f64 {
-        self.context.time + self.context.dt - f64::from(self.rewind)
+        self.context.time + self.context.dt - f64::from(self.moment.rewind)
     }
 
     /// Where particle `index` of this pool is drawn in this frame, in the pool's space.
     #[inline]
     pub fn drawn_position(&self, columns: &Columns, index: usize) -> Vec3 {
-        columns.position_before(index, self.rewind, self.last_dt)
+        self.moment.position_of(columns, index)
     }
 
     /// Starts a step, which may be one of some effect's seek.
     pub(crate) fn begin(&mut self, context: StepContext, is_seek: bool) {
-        self.context = context;
+        self.context = StepContext { origin_shift: self.context.origin_shift, ..context };
         // Another effect's seek leaves a pool drawn as it was, and its own leaves it at its end.
         if self.is_active() {
-            (self.last_dt, self.rewind) = (self.dt(), 0.0);
+            self.moment = Moment { dt: self.dt(), ..default() };
             self.is_interpolated = !is_seek;
+            if is_seek {
+                self.last_drawn_time = None;
+            }
         } else if !is_seek {
             self.is_interpolated = false;
         }
+    }
+
+    /// Draws the particles as far ahead as the game has moved their emitter. `poses` are its
+    /// positions at the two ends of the step, and now. Those born last reach to it if `is_nozzle`.
+    pub(crate) fn catch_up(&mut self, [from, to, now]: [Vec3; 3], is_nozzle: bool) {
+        if self.is_interpolated {
+            let Moment { rewind, dt, .. } = self.moment;
+            let lead = now - (to + (from - to) * (rewind / dt));
+            let lag = dt * (lead.length() / from.distance(to).max(1e-9)).min(MAX_LAG);
+            let reach = if is_nozzle { REACH * dt } else { 0.0 };
+            self.moment = Moment { lead, lag, reach, ..self.moment };
+        }
+    }
+
+    /// Moves the places that it remembers, for a floating origin.
+    pub(crate) fn shift(&mut self, offset: Vec3) {
+        self.context.from.translation += offset;
+        self.context.to.translation += offset;
+        self.context.origin_shift += offset.as_dvec3();
     }
 }
 
 /// A paused pool keeps its place between the steps, so that it stands quite still.
 pub(crate) fn interpolate(mut steps: Query<&mut PoolStep>, clock: Res<StepClock>) {
     for mut step in steps.iter_mut().filter(|step| step.is_interpolated) {
-        step.rewind = step.last_dt * (1.0 - clock.overstep());
+        let Moment { dt, shutter, .. } = step.moment;
+        step.moment = Moment { rewind: dt * (1.0 - clock.overstep()), dt, shutter, ..default() };
+        let time = step.drawn_time();
+        match step.last_drawn_time.replace(time) {
+            Some(last) if last == time => {}
+            Some(last) if last < time => step.moment.shutter = (time - last) as f32,
+            // It has just started.
+            _ => step.moment.shutter = 2.0 * dt,
+        }
     }
 }

@@ -60,7 +60,8 @@ pub(crate) fn collect(
     let foreign = foreign.iter().map(|(entity, shape, poses)| (entity, &shape.0, poses));
     all.clear();
     for (entity, shape, &PoseHistory { from, to, .. }) in own.chain(foreign) {
-        if !to.is_flat() {
+        if let Some(to) = to.thickened() {
+            let from = from.thickened().unwrap_or(to);
             all.push(Collider { id: entity.to_bits(), shape: shape.clone(), from, to });
         }
     }

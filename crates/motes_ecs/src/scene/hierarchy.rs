@@ -1,6 +1,9 @@
 //! Reads and writes transforms through Bevy's hierarchy, after Bevy has propagated them.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{change_detection::Tick, entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
 use motes_core::pose::Pose;
 
 use crate::effect::EffectModifiers;
@@ -29,11 +32,12 @@ pub(crate) struct Ancestry<'w, 's> {
         'w,
         's,
         (
-            &'static Transform,
+            Ref<'static, Transform>,
             Option<&'static ChildOf>,
             Has<Teleported>,
             Option<&'static EffectModifiers>,
         ),
+        Allow<Disabled>,
     >,
 }
 
@@ -44,25 +48,58 @@ impl Ancestry<'_, '_> {
 
     /// The entity's pose in the world, and whether it or an ancestor has teleported.
     pub fn locate(&self, entity: Entity) -> (Pose, bool) {
-        let (mut world, mut teleported, mut next) = (Pose::IDENTITY, false, Some(entity));
+        let location = self.trace(entity, |_| false);
+        (location.pose, location.has_teleported)
+    }
+
+    /// Finds an entity, and the nearest at or above it whose `Transform` last changed at a tick that
+    /// `is_carrier`.
+    pub fn trace(&self, entity: Entity, is_carrier: impl Fn(Tick) -> bool) -> Location {
+        let (mut pose, mut has_teleported, mut next) = (Pose::IDENTITY, false, Some(entity));
+        let mut carrier: Option<Carrier> = None;
         while let Some((local, parent, jumped, modifiers)) =
             next.and_then(|e| self.nodes.get(e).ok())
         {
+            if carrier.is_none() && is_carrier(local.last_changed()) {
+                carrier = Some(Carrier { pose: Pose::IDENTITY, load: pose });
+            }
             let scale = local.scale * EffectModifiers::valid(modifiers).scale;
-            world = pose_of(local.with_scale(scale)).then(&world);
-            teleported |= jumped;
+            let local = pose_of(local.with_scale(scale));
+            pose = local.then(&pose);
+            if let Some(carrier) = &mut carrier {
+                carrier.pose = local.then(&carrier.pose);
+            }
+            has_teleported |= jumped;
             next = parent.map(ChildOf::parent);
         }
-        (world, teleported)
+        Location { pose, has_teleported, carrier }
     }
+}
+
+/// Where an entity is.
+pub(crate) struct Location {
+    /// In the world.
+    pub pose: Pose,
+    /// Whether it or an ancestor has.
+    pub has_teleported: bool,
+    pub carrier: Option<Carrier>,
+}
+
+/// An entity, or one of its ancestors.
+#[derive(Clone, Copy)]
+pub(crate) struct Carrier {
+    /// In the world.
+    pub pose: Pose,
+    /// The entity's pose in its frame.
+    pub load: Pose,
 }
 
 /// Moves entities after Bevy has propagated transforms, and takes their descendants along.
 #[derive(SystemParam)]
 pub struct Placer<'w, 's> {
-    nodes: Query<'w, 's, (&'static mut Transform, &'static mut GlobalTransform)>,
-    parents: Query<'w, 's, &'static ChildOf>,
-    children: Query<'w, 's, &'static Children>,
+    nodes: Query<'w, 's, (&'static mut Transform, &'static mut GlobalTransform), Allow<Disabled>>,
+    parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
+    children: Query<'w, 's, &'static Children, Allow<Disabled>>,
 }
 
 impl Placer<'_, '_> {

@@ -6,9 +6,9 @@ use motes_core::{
     pose::Pose,
 };
 
-use super::hierarchy::{Ancestry, Placer, Teleported, transform_of};
+use super::hierarchy::{Ancestry, Carrier, Placer, Teleported, transform_of};
 use crate::{
-    clock::StepClock,
+    clock::{FixedClock, FixedFrame, StepClock},
     effect::{EffectPart, Playback},
     settings::MotesSettings,
 };
@@ -31,9 +31,37 @@ pub struct PoseHistory {
 
 #[derive(Debug, Clone, Copy)]
 struct GamePoses {
+    /// Where the game has put it.
+    actual: Pose,
+    /// Its path, which is behind `actual` if the game moves it in fixed ticks.
     last_frame: Pose,
     this_frame: Pose,
     last_step: Pose,
+    /// Where the last two fixed ticks left the entity that carries it.
+    ticks: Option<[Pose; 2]>,
+}
+
+impl GamePoses {
+    fn still_at(pose: Pose) -> Self {
+        Self { actual: pose, last_frame: pose, this_frame: pose, last_step: pose, ticks: None }
+    }
+
+    /// The poses of the next frame. What a physics engine or a game's `FixedUpdate` moves stands still
+    /// in some frames and goes twice as far in others, so its path is interpolated between its ticks.
+    fn next(&self, actual: Pose, carrier: Option<Carrier>, fixed: FixedFrame) -> Self {
+        let mut next =
+            Self { actual, last_frame: self.this_frame, this_frame: actual, ticks: None, ..*self };
+        let Some(Carrier { pose, load }) = carrier else { return next };
+        let moved = actual.translation - self.actual.translation;
+        let at_rest = Pose { translation: pose.translation - moved, ..pose };
+        let [mut earlier, later] = self.ticks.unwrap_or([at_rest; 2]);
+        if fixed.ticks > 0 {
+            earlier = later.lerp(&pose, 1.0 - 1.0 / fixed.ticks as f32);
+        }
+        next.ticks = Some([earlier, pose]);
+        next.this_frame = earlier.lerp(&pose, fixed.overstep).then(&load);
+        next
+    }
 }
 
 impl PoseHistory {
@@ -44,10 +72,22 @@ impl PoseHistory {
 
     /// Acts as if the entity had always been where it is now.
     pub(crate) fn forget_path(&mut self) {
-        if let Some(given) = &mut self.given {
-            (given.last_frame, given.last_step) = (given.this_frame, given.this_frame);
-        }
+        self.given = self.given.map(|given| GamePoses::still_at(given.actual));
         (self.from, self.to) = (self.now, self.now);
+    }
+
+    /// Moves its whole path, for a floating origin.
+    pub(crate) fn shift(&mut self, offset: Vec3) {
+        let mut poses = vec![&mut self.now, &mut self.from, &mut self.to];
+        if let Some(GamePoses { actual, last_frame, this_frame, last_step, ticks }) =
+            &mut self.given
+        {
+            poses.extend([actual, last_frame, this_frame, last_step]);
+            poses.extend(ticks.iter_mut().flatten());
+        }
+        for pose in poses {
+            pose.translation += offset;
+        }
     }
 }
 
@@ -71,21 +111,26 @@ pub(crate) fn read_frame(
     ancestry: Ancestry,
     roots: Query<&Playback>,
     teleported: Query<Entity, With<Teleported>>,
+    mut fixed_clock: FixedClock,
     mut commands: Commands,
 ) {
+    let fixed = fixed_clock.begin_frame();
     for (entity, mut poses, animated) in &mut histories {
-        let (world, jumped) = ancestry.locate(animated.map_or(entity, |(_, part)| part.effect()));
+        let moved = animated.map_or(entity, |(_, part)| part.effect());
+        let found = ancestry.trace(moved, |change| fixed_clock.made(change));
         let old = poses.given;
-        let last_frame = old.map_or(Pose::IDENTITY, |old| old.this_frame);
         // A NaN in the game's transform must not spread to the particles.
-        let this_frame = if world.is_finite() { world } else { last_frame };
-        let last_step = old.map_or(this_frame, |old| old.last_step);
-        poses.given = Some(GamePoses { last_frame, this_frame, last_step });
-        poses.now = animated.map_or(this_frame, |(animated, part)| {
-            this_frame.then(&animated.at(roots.get(part.effect()).map_or(0.0, Playback::time)))
+        let (actual, carrier) = match old {
+            _ if found.pose.is_finite() => (found.pose, found.carrier),
+            old => (old.map_or(Pose::IDENTITY, |old| old.actual), None),
+        };
+        poses.given = Some(old.unwrap_or(GamePoses::still_at(actual)).next(actual, carrier, fixed));
+        poses.now = animated.map_or(actual, |(animated, part)| {
+            actual.then(&animated.at(roots.get(part.effect()).map_or(0.0, Playback::time)))
         });
         poses.is_at_drawn_time = animated.is_some();
-        if jumped || old.is_none() {
+        // A character that turns round by a mirror takes its emitters across in no time.
+        if found.has_teleported || old.is_none_or(|old| actual.is_flip_of(&old.actual)) {
             poses.forget_path();
         }
     }
@@ -133,7 +178,7 @@ pub(crate) fn show_motion(
         let (drawn, time) = ((root.time() - rewind).max(0.0), root.time());
         let local =
             animated.at(if motion::jumps(&animated.motions, drawn, time) { time } else { drawn });
-        poses.now = poses.given.map_or(local, |given| given.this_frame.then(&local));
+        poses.now = poses.given.map_or(local, |given| given.actual.then(&local));
         placer.place(entity, |own, _| *own = transform_of(local));
     }
 }

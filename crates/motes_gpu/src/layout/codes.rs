@@ -38,6 +38,8 @@ bitflags! {
         const DEAD = 1 << 21;
         /// It hit a collider in its last step.
         const COLLIDED = 1 << 22;
+        /// It has died in a local-space pool, and been moved to the world's frame for its sub-emitters.
+        const IN_WORLD = 1 << 23;
     }
 
     /// How a pool takes a step.
@@ -58,6 +60,8 @@ bitflags! {
         /// The particles that die in the next step are counted, for `keep_alive` to replace.
         const REPLACES = 1 << 6;
         const REPORTS_DEATHS = 1 << 7;
+        /// A sub-emitter emits where its particles hit or die.
+        const HAS_CHILDREN = 1 << 8;
     }
 
     /// What an edit does to the live particles.
@@ -73,6 +77,7 @@ bitflags! {
         const TRIMMED = 1 << 7;
         /// The pool stores other fields, so their extra rows move to a new range.
         const NEW_FIELDS = 1 << 8;
+        const SHIFTED = 1 << 9;
     }
 }
 

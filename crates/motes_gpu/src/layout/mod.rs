@@ -9,7 +9,8 @@ pub mod state;
 
 use motes_core::{
     lowered,
-    modules::{FORCE_MODULES, FieldVolume},
+    modules::{Decay, FORCE_MODULES, FieldVolume},
+    particles::Moment,
     records::Record,
 };
 pub use motes_core::{
@@ -33,6 +34,8 @@ pub fn records_wgsl() -> String {
          #import motes_gpu::words::{load_bool, load_f32, load_mat4x3f, load_u32, load_vec3f, load_vec4f}\n",
     );
     lowered::declare(&mut text);
+    Decay::declare(&mut text);
+    Moment::declare(&mut text);
     records::declare(&mut text);
     FieldVolume::declare(&mut text);
     for (nth, module) in FORCE_MODULES.iter().enumerate() {

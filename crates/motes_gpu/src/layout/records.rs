@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use motes_core::{
     lowered::{Align, Coloring, Response, Shape, Span, StripStyle, Trigger, Value},
-    particles::Rgba8,
+    particles::{Moment, Rgba8},
     records,
 };
 
@@ -63,10 +63,15 @@ records! {
         dt: f32,
         acceleration: Vec3,
         drag: f32,
-        /// Gravity, wind and drag give a velocity `v * kept + acceleration * gain`.
+        /// The fields of the whole step's `Decay`.
         kept: f32,
         gain: f32,
-        /// Multiplies the size.
+        early: f32,
+        late: f32,
+        /// For the two drifts. See `motes_core::program::dither`.
+        early_dither: f32,
+        late_dither: f32,
+        /// Multiplies the size in a whole step.
         growth: f32,
         min_size: f32,
     }
@@ -75,7 +80,15 @@ records! {
     struct EmitterMotion { start: Pose, end: Pose, is_local: bool, measured: f32, given: Vec3, scale: f32, }
 
     /// Its lists of [`Force`]s, for each step and for each birth.
-    struct Forces { update: Span, init: Span, max_speed: f32, }
+    struct Forces {
+        update: Span,
+        /// How many of `update` come before the steering forces.
+        first_steering: u32,
+        init: Span,
+        max_speed: f32,
+        /// The scale of `StepContext::force_pose`.
+        scale: Vec3,
+    }
     /// `module_index` is an index into `FORCE_MODULES`, and `params` the address of that module's record.
     struct Force {
         module_index: u32,
@@ -83,7 +96,6 @@ records! {
         table: u32,
         volume: Option<u32>,
         gain: f32,
-        rest_velocity: Vec3,
     }
 
     /// What a pool's particles collide with, and how they respond.
@@ -142,6 +154,8 @@ records! {
         align: Align,
         /// The effect's rotation, which `align` may replace.
         rotation: Quat,
+        /// -1 if the effect is mirrored in y, so that it is its -y that is aligned.
+        up_sign: f32,
         /// The sub-emitter's pose in the effect, after the effect's scale and shear.
         place: Pose,
         takes_color: bool,
@@ -180,9 +194,14 @@ records! {
         coloring: Coloring,
         colors: Span,
         edits: EditFlags,
+        /// The address of the [`Edited`], if there are edits.
+        edited: u32,
         /// How many of the oldest outlive the edits.
         kept: Option<u32>,
     }
+
+    /// The values from before an edit, and how far a floating origin has moved the pool.
+    struct Edited { size: Value, rotation: Value, spin: Value, shift: Vec3, }
 
     /// Which of the entries in the state's list of lights belong to a pool.
     struct Lights { slot: u32, places: Span, }
@@ -193,8 +212,9 @@ records! {
         sequence: Sequence,
         slots_each: u32,
         record: u32,
-        rewind: f32,
-        dt: f32,
+        moment: Moment,
+        /// A shift of the origin that the particles have not taken yet.
+        shift: Vec3,
         back: Vec3,
         lies_flat: bool,
         seed: u32,
@@ -207,8 +227,7 @@ records! {
         parent: Option<u32>,
         head: Vec3,
         open_strand: Option<u32>,
-        parent_rewind: f32,
-        parent_dt: f32,
+        parent_moment: Moment,
         parent_frame: Pose,
         parent_ends: f32,
         frame: Pose,

@@ -12,26 +12,26 @@
 
 // One force, where one particle is.
 struct ForceContext {
-    // The frame of the particle's own position and velocity.
+    // The frame through which an acceleration reaches the particle's velocity.
     frame: Pose,
-    // The particle's position in the world.
+    // The particle's position in the world, in the middle of the step.
     position: vec3f,
     // How far it is within the force field's shape, from 0 to 1. It is 1 where there is none.
     weight: f32,
     // The velocity that a unit of acceleration gives in this step.
     gain: f32,
-    rest_velocity: vec3f,
     table: u32,
     emitter_seed: u32,
 }
 
-fn force_context(force: Force, frame: Pose, position: vec3f, emitter_seed: u32) -> ForceContext {
+fn force_context(force: Force, frame: Pose, force_scale: vec3f, position: vec3f, emitter_seed: u32) -> ForceContext {
     let place = point_out(frame, position);
     var weight = 1.0;
     if force.volume != NONE {
         weight = field_weight(load_FieldVolume(force.volume), place);
     }
-    return ForceContext(frame, place, weight, force.gain, force.rest_velocity, force.table, emitter_seed);
+    let force_frame = Pose(frame.translation, frame.rotation, force_scale, frame.shear);
+    return ForceContext(force_frame, place, weight, force.gain, force.table, emitter_seed);
 }
 
 // How strongly a field acts at a position: 0 outside its volume, and 1 deeper than its falloff.
@@ -42,18 +42,25 @@ fn field_weight(field: FieldVolume, position: vec3f) -> f32 {
     return t * t * (3.0 - 2.0 * t);
 }
 
-// The mean velocity over this step if no later force acts, in the pool's frame. A force that holds a
-// particle still must cancel this, and not `p.velocity`.
-fn mean_velocity(p: ptr<function, Particle>, force: ForceContext) -> vec3f {
-    return p.velocity - force.rest_velocity;
-}
-
 // Takes a velocity or an offset from the pool's frame to the world's axes and units.
 fn in_world(force: ForceContext, v: vec3f) -> vec3f { return vector_out(force.frame, v); }
 
 // Applies an acceleration in the world for the step, weighted by the force field's shape.
 fn accelerate(p: ptr<function, Particle>, force: ForceContext, acceleration: vec3f) {
     p.velocity += vector_into(force.frame, acceleration) * (force.weight * force.gain);
+}
+
+var<private> field_drag: f32;
+
+// Adds a force field's drag, weighted by its shape. It is solved together with all other forces
+// once they have acted.
+fn add_drag(force: ForceContext, rate: f32) { field_drag += force.weight * rate; }
+
+// The sum of that drag since the last call.
+fn take_field_drag() -> f32 {
+    let sum = field_drag;
+    field_drag = 0.0;
+    return sum;
 }
 
 // Random bits that are the same for a particle's whole life. Each `Channel` is a constant in capitals,

@@ -98,6 +98,7 @@ impl ParameterWriter<'_> {
             trigger,
             align: from.align.into(),
             rotation: context.effect.rotation,
+            up_sign: context.effect.signs().y,
             place: stretch.then(&context.place).into(),
             takes_color: from.color,
             takes_size: from.size,

@@ -2,7 +2,7 @@
 
 use motes_core::{
     modules::{self, FieldVolume, ForceContext, Table},
-    program::{InitOp, Mover, Op},
+    program::{InitOp, Op},
 };
 use motes_ecs::StepInputs;
 
@@ -12,6 +12,7 @@ use crate::layout::{Force, Forces, Span};
 impl ParameterWriter<'_> {
     pub(super) fn forces(&mut self, inputs: &StepInputs) -> Forces {
         let (behavior, step) = (inputs.emitter.behavior(), inputs.step);
+        let mut first_steering = 0;
         for &op in &behavior.program.update {
             match op {
                 Op::Force(index) => self.add_own_force(index, inputs),
@@ -19,6 +20,7 @@ impl ParameterWriter<'_> {
                     for field in inputs.fields() {
                         self.add_force(&field.force, &field.context(step), field.volume, inputs);
                     }
+                    first_steering = self.forces.len() as u32;
                 }
                 Op::UniformForces | Op::LimitSpeed | Op::Integrate | Op::Collide | Op::Kill => {}
                 Op::Age | Op::Grow | Op::MarkDead => {}
@@ -34,7 +36,8 @@ impl ParameterWriter<'_> {
             }
         }
         let max_speed = behavior.max_speed * step.pool_scale().max(1e-12);
-        Forces { update, init: self.take_forces(), max_speed }
+        let scale = step.force_pose().scale;
+        Forces { update, first_steering, init: self.take_forces(), max_speed, scale }
     }
 
     fn add_own_force(&mut self, index: usize, inputs: &StepInputs) {
@@ -58,15 +61,12 @@ impl ParameterWriter<'_> {
             Some(Table::Noise(pattern)) => self.tables.noise(pattern),
             Some(Table::Pixels(picture)) => self.tables.pixels(picture),
         };
-        let is_solved = inputs.emitter.settings().collision.mutual;
-        let mover = if is_solved { Mover::Solver } else { Mover::Program };
         self.forces.push(Force {
             module_index: force.module_index() as u32,
             params,
             table,
             volume: volume.map(|volume| self.pass.push(volume)),
             gain: inputs.forces.gain(context),
-            rest_velocity: inputs.forces.rest_velocity(inputs.step, mover),
         });
     }
 

@@ -9,7 +9,7 @@ use motes_core::{
 use super::writer::ParameterWriter;
 use crate::{
     allocator::plan::PoolDispatch,
-    layout::{EditFlags, Init, Span},
+    layout::{EditFlags, Edited, Init, Span},
 };
 
 impl ParameterWriter<'_> {
@@ -36,20 +36,32 @@ impl ParameterWriter<'_> {
             inherit_velocity: settings.inherit_velocity,
             coloring,
             colors: Span { start, count },
-            edits: edit_flags(dispatch.edits),
-            kept: dispatch.edits.kept.and_then(|kept| kept.try_into().ok()),
+            ..self.edits(dispatch.edits)
         }
+    }
+
+    /// The fields of an [`Init`] that say what is done to the live particles.
+    pub(super) fn edits(&mut self, edits: Edits) -> Init {
+        let mut init = Init { edits: edit_flags(edits), ..default() };
+        if !init.edits.is_empty() {
+            let [size, rotation, spin] = [edits.size, edits.rotation, edits.spin]
+                .map(|old| old.map_or(default(), Into::into));
+            init.edited = self.pass.push(Edited { size, rotation, spin, shift: edits.shift });
+            init.kept = edits.kept.and_then(|kept| kept.try_into().ok());
+        }
+        init
     }
 }
 
 fn edit_flags(edits: Edits) -> EditFlags {
     let flags = [
         (EditFlags::NEW_SPACE, edits.space),
-        (EditFlags::NEW_SIZE, edits.size),
+        (EditFlags::NEW_SIZE, edits.size.is_some()),
         (EditFlags::NEW_LIFETIME, edits.lifetime),
-        (EditFlags::NEW_ROTATION, edits.rotation),
-        (EditFlags::NEW_SPIN, edits.spin),
+        (EditFlags::NEW_ROTATION, edits.rotation.is_some()),
+        (EditFlags::NEW_SPIN, edits.spin.is_some()),
         (EditFlags::NEW_COLOR, edits.color),
+        (EditFlags::SHIFTED, edits.shift != Vec3::ZERO),
         (EditFlags::MORTAL, edits.mortal),
         (EditFlags::TRIMMED, edits.kept.is_some()),
     ];

@@ -1,7 +1,13 @@
 //! Writes the `Pool` record of every slot, with which a step's parameters start.
 
 use bevy::prelude::*;
-use motes_core::{lowered, particles::Attribute, program::Op, step::EmitterVelocity};
+use motes_core::{
+    lowered,
+    modules::Decay,
+    particles::Attribute,
+    program::{Edits, Op, dither},
+    step::EmitterVelocity,
+};
 use motes_ecs::{GpuPools, StepInputs};
 
 use super::{
@@ -48,7 +54,7 @@ impl ParameterWriter<'_> {
             if let Some(events) =
                 slots.get(dispatch.handle).and_then(|it| slots.spawn_events_of(it))
             {
-                let record = self.spawn_event_pool(&inputs, slots.parent_of(events));
+                let record = self.spawn_event_pool(&inputs, dispatch, slots.parent_of(events));
                 let fields = [Attribute::Seed.into(), GpuField::Orientation.into()];
                 self.finish(record, Fields::from_iter(fields), events.handle, slots);
             }
@@ -86,15 +92,21 @@ impl ParameterWriter<'_> {
         }
         flags.set(PoolFlags::REPLACES, emitter.settings().keep_alive.count > 0);
         flags.set(PoolFlags::REPORTS_DEATHS, reports_deaths);
+        flags.set(PoolFlags::HAS_CHILDREN, inputs.requires_hits);
 
-        let (kept, gain) = uniform.decay(step.dt);
+        let Decay { kept, gain, early, late } = inputs.forces.decay;
+        let [early_dither, late_dither] = dither(step);
         let integration = Integration {
             flags,
             dt,
             acceleration: uniform.acceleration,
             drag: uniform.drag,
             kept,
-            gain: gain as f32,
+            gain,
+            early,
+            late,
+            early_dither,
+            late_dither,
             growth: behavior.growth.powf(dt),
             min_size: if behavior.growth == 1.0 { 0.0 } else { behavior.min_size },
         };
@@ -123,12 +135,18 @@ impl ParameterWriter<'_> {
     }
 
     /// The pool of a sub-emitter's spawn events, which stand still and only age.
-    fn spawn_event_pool(&mut self, inputs: &StepInputs, parent: Option<&Slot>) -> Pool {
+    fn spawn_event_pool(
+        &mut self,
+        inputs: &StepInputs,
+        dispatch: &PoolDispatch,
+        parent: Option<&Slot>,
+    ) -> Pool {
         let link = parent.and_then(|parent| self.link(inputs, parent));
         let flags = PoolFlags::STILL;
         Pool {
             integration: Integration { flags, dt: inputs.step.dt as f32, growth: 1.0, ..default() },
             emission: Emission { link, capacity: MAX_SPAWN_EVENTS, ..default() },
+            init: self.edits(Edits { shift: dispatch.edits.shift, ..default() }),
             ..default()
         }
     }
@@ -190,12 +208,14 @@ fn needed_fields(inputs: &StepInputs, pool: &Pool) -> Fields {
     let (collides, is_solved) =
         (pool.collision.colliders.count > 0, flags.contains(PoolFlags::SOLVED));
     let has_origins = inputs.parent.is_some() || inputs.emitter.spawner().has_origins();
+    let takes_color = inputs.parent.and_then(|it| it.rule.inheritance()).is_some_and(|it| it.color);
     let keeps_hits =
         collides && (inputs.requires_hits || flags.contains(PoolFlags::REPORTS_DEATHS));
 
     let mut fields = Fields::from(inputs.attributes);
     fields.add_if(Attribute::Seed, has_origins);
-    fields.add_if(Attribute::Previous, collides || is_solved);
+    fields.add_if(Attribute::Tint, takes_color);
+    fields.add_if(Attribute::Previous, collides || is_solved || inputs.forces.hides_path());
     fields.add_if(Attribute::Distance, inputs.requires_distance);
     fields.add_if(Ball, is_solved);
     for field in [HitPosition, HitNormal, HitLeaving, HitCollider] {

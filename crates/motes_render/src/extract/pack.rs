@@ -1,7 +1,7 @@
 //! Sorts particles and writes their instances, on all threads.
 
 use bevy::prelude::*;
-use motes_core::simd::SimdLevel;
+use motes_core::{effect::Space, particles::MIRROR_BITS, simd::SimdLevel};
 use motes_ecs::{
     MotesSettings,
     jobs::{self, CHUNK},
@@ -50,9 +50,9 @@ impl Packer {
             let out = out.split_off_mut(..batch.slots.len()).unwrap_or_default();
             let (source, program) = (source(batch.entity), &looks[batch.look].program);
             let order = match (batch.arrangement, source) {
-                (Arrangement::ByDepth { .. }, Some(Source::Pool(pool))) => {
-                    Order::Listed(orders.split_off(..pool.particles.len()).unwrap_or_default())
-                }
+                (Arrangement::ByDepth { .. }, Some(Source::Pool(pool))) => Order::Listed(
+                    orders.split_off(..pool.particles.drawn_len()).unwrap_or_default(),
+                ),
                 (Arrangement::YoungestFirst, _) => Order::YoungestFirst,
                 _ => Order::OldestFirst,
             };
@@ -76,16 +76,16 @@ impl Packer {
             let Source::Pool(pool) = source(batch.entity)? else { return None };
             Some((pool, back))
         });
-        let total = sorted.clone().map(|(pool, _)| pool.particles.len()).sum();
+        let total = sorted.clone().map(|(pool, _)| pool.particles.drawn_len()).sum();
         self.depth_orders.resize(total, 0);
         self.depth_orders.shrink_to(4 * total);
 
         let mut rest = &mut self.depth_orders[..];
         let sorts = sorted.filter_map(|(pool, back)| {
-            Some((pool, back, rest.split_off_mut(..pool.particles.len())?))
+            Some((pool, back, rest.split_off_mut(..pool.particles.drawn_len())?))
         });
         jobs::run(settings, total * SORT_COST, sorts, |(pool, back, order)| {
-            let columns = pool.particles.columns();
+            let columns = pool.particles.drawn_columns();
             motes_core::particles::sort_by_depth(order, |index| {
                 pool.position(&columns, index).dot(back)
             });
@@ -125,17 +125,26 @@ impl Chunk<'_, '_, '_> {
         match self.order {
             // The usual case reads the columns in order, and writes whole instances by SIMD.
             Order::OldestFirst if is_plain => {
-                let (columns, out) = (pool.particles.columns(), bytemuck::cast_slice_mut(self.out));
-                pool.step.moment().draw_run(&columns, first, self.record.unwrap_or(0), out, simd);
+                let (columns, tag) = (pool.particles.drawn_columns(), self.tag(&pool));
+                let out = bytemuck::cast_slice_mut(self.out);
+                pool.step.moment().draw_run(&columns, first, tag, out, simd);
             }
             Order::OldestFirst => self.gather(&pool, first.., simd),
             Order::YoungestFirst => {
-                self.gather(&pool, (0..pool.particles.len() - first).rev(), simd)
+                self.gather(&pool, (0..pool.particles.drawn_len() - first).rev(), simd)
             }
             Order::Listed(order) => {
                 self.gather(&pool, order[first..].iter().map(|&entry| entry as u32 as usize), simd);
             }
         }
+    }
+
+    /// The word that points to the emitter's record. In the world, each particle adds the mirror of
+    /// its own birth to it, so those that a character has left behind do not flip with it.
+    fn tag(&self, pool: &PoolItem) -> u32 {
+        let record = self.record.unwrap_or(0);
+        let has_own_mirror = pool.step.space() == Space::World && pool.cloth.is_none();
+        if has_own_mirror { record & !MIRROR_BITS } else { record }
     }
 
     /// Writes the particles with these indices, until the chunk is full.
@@ -145,10 +154,10 @@ impl Chunk<'_, '_, '_> {
         indices: impl Iterator<Item = usize> + Clone,
         simd: SimdLevel,
     ) {
-        let (columns, slots) = (pool.particles.columns(), self.program.slots() as usize);
-        let (source, record) = (self.program.variant.layout.source, self.record.unwrap_or(0));
+        let (columns, slots) = (pool.particles.drawn_columns(), self.program.slots() as usize);
+        let (source, tag) = (self.program.variant.layout.source, self.tag(pool));
         let bases = self.out.iter_mut().step_by(slots).map(bytemuck::cast_mut);
-        pool.step.moment().draw_listed(&columns, indices.clone(), record, bases, simd);
+        pool.step.moment().draw_listed(&columns, indices.clone(), tag, bases, simd);
 
         let cloth_positions = pool.cloth_positions();
         if !cloth_positions.is_empty() {
@@ -159,13 +168,15 @@ impl Chunk<'_, '_, '_> {
         if let InstanceSource::DetailedParticles(direction) = source {
             let instances: &mut [DetailedInstance] = bytemuck::cast_slice_mut(self.out);
             for (instance, index) in instances.iter_mut().zip(indices) {
-                instance.direction = match direction {
-                    Direction::Velocity => columns.velocity_of(index),
-                    Direction::SurfaceNormal => columns.up_of(index),
+                (instance.direction, instance.motion) = match direction {
+                    Direction::Velocity => {
+                        let spin = columns.spin.get(index).copied().unwrap_or(0.0);
+                        (columns.heading_of(index), Vec3::X * spin)
+                    }
+                    Direction::SurfaceNormal => (columns.up_of(index), columns.velocity_of(index)),
                 };
                 instance.age = (columns.age[index] - pool.step.rewind()).max(0.0);
                 instance.random = pool.random(columns.key[index]);
-                instance.unused = [0.0; 3];
             }
         }
     }

@@ -28,10 +28,10 @@ impl ForceKernel for Kernel {
     /// Takes away a part of the velocity, since an opposing acceleration would not leave exactly zero.
     #[inline(always)]
     fn update<S: Simd>(_: &Damping, params: &DampingParams, particles: &mut ParticleLanes<S>) {
-        let (simd, mean) = (particles.simd(), particles.mean_velocity());
-        let (_, speed) = particles.in_world(mean).direction_and_length();
+        let (simd, velocity) = (particles.simd(), particles.velocity());
+        let (_, speed) = particles.in_world(velocity).direction_and_length();
         let loss = particles.weight() * (params.deceleration * particles.gain());
         let part_lost = min(loss / max(speed, splat(simd, 1e-12)), splat(simd, 1.0));
-        particles.set_velocity(particles.velocity() - mean * part_lost);
+        particles.set_velocity(velocity - velocity * part_lost);
     }
 }

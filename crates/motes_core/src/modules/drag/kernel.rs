@@ -14,8 +14,7 @@ use crate::{
 
 crate::records! {
     struct DragParams {
-        /// The part of the velocity that is lost in a step, at full weight.
-        lost: f32,
+        rate: f32,
     }
 }
 
@@ -30,12 +29,12 @@ impl ForceKernel for Kernel {
         UniformForces { acceleration: Vec3::ZERO, drag: drag.rate }
     }
 
-    fn resolve(drag: &Drag, context: &ForceContext) -> Option<DragParams> {
-        Some(DragParams { lost: -libm::expm1f(-drag.rate * context.step.dt as f32) })
+    fn resolve(drag: &Drag, _: &ForceContext) -> Option<DragParams> {
+        Some(DragParams { rate: drag.rate })
     }
 
     #[inline(always)]
     fn update<S: Simd>(_: &Drag, params: &DragParams, particles: &mut ParticleLanes<S>) {
-        particles.set_velocity(particles.velocity() * (particles.weight() * -params.lost + 1.0));
+        particles.add_drag(params.rate);
     }
 }

@@ -1,3 +1,3 @@
 fn drag_update(params: DragParams, p: ptr<function, Particle>, force: ForceContext) {
-    p.velocity *= 1.0 - force.weight * params.lost;
+    add_drag(force, params.rate);
 }

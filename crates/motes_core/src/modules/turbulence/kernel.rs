@@ -26,7 +26,9 @@ impl ForceKernel for Kernel {
 
     fn resolve(noise: &Noise, context: &ForceContext) -> Option<NoiseField> {
         let Noise { strength, size, change, octaves, axes } = *noise;
-        Some(NoiseField::new(strength, size * context.scale, octaves, axes, context.phase(change)))
+        let phase = context.phase(change);
+        let field = NoiseField::new(strength, size * context.scale, octaves, axes, phase);
+        Some(field.shifted(context.step.origin_shift))
     }
 
     #[inline(always)]

@@ -45,7 +45,8 @@ impl ForceKernel for Kernel {
             * Affine3A::from_scale(cells / field.size)
             * Affine3A::from_translation(-field.center)
             * context.pose.to_local();
-        let matrix3 = Mat3A::from_quat(context.pose.rotation) * (field.strength / 127.0);
+        let strength = context.pose.signs() * (field.strength / 127.0);
+        let matrix3 = Mat3A::from_quat(context.pose.rotation) * Mat3A::from_diagonal(strength);
         let to_world = Affine3A { matrix3, ..Affine3A::ZERO };
         let VectorField { columns, tiling, .. } = *field;
         Some(VectorFieldParams { to_cells, to_world, cells, columns, tiling })

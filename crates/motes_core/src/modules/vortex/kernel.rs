@@ -28,9 +28,11 @@ impl ForceKernel for Kernel {
     type Params = VortexParams;
 
     fn resolve(vortex: &Vortex, context: &ForceContext) -> Option<VortexParams> {
+        let pose = context.pose;
         Some(VortexParams {
-            center: context.pose.point(vortex.center),
-            axis: (context.pose.rotation * vortex.axis).normalize_or_zero(),
+            center: pose.point(vortex.center),
+            // In a mirror it swirls the other way about the mirrored axis.
+            axis: pose.direction(vortex.axis).normalize_or_zero() * pose.handedness(),
             strength: vortex.strength,
             pull: vortex.pull,
             falloff: context.length(vortex.falloff),

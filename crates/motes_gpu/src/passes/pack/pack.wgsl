@@ -6,8 +6,8 @@
 
 #import motes_gpu::batches::{batch_at, drawn_position}
 #import motes_gpu::bindings::{has, job, output, row, scratch, state, stride}
-#import motes_gpu::constants::{BY_DEPTH, BY_STRAND, DEAD, GROUP, LOOK, NONE, YOUNGEST_FIRST}
-#import motes_gpu::dead_mask::live_before
+#import motes_gpu::constants::{BY_DEPTH, BY_STRAND, DEAD, GROUP, IN_WORLD, LOOK, NONE, YOUNGEST_FIRST}
+#import motes_gpu::integrate::ROUNDING
 #import motes_gpu::math::{Y, direction_or, ordered}
 #import motes_gpu::particle::{fetch, fetch_extra, fetch_plain, place_of}
 #import motes_gpu::prefix_sum::{part_of, scan_group, sum_before}
@@ -55,8 +55,8 @@ fn list_batches(@builtin(local_invocation_index) thread: u32) {
     }
 }
 
-// Writes the rows to sort: the batch, two words of key, and the particle's index. The dead sort to
-// the end of their batch.
+// Writes the rows to sort: the batch, two words of key, and the particle's index. A ribbon's dead
+// sort to the end of its batch.
 @compute @workgroup_size(GROUP)
 fn write_keys(@builtin(global_invocation_id) id: vec3u) {
     for (var item = id.x; item < state.items; item += stride()) {
@@ -64,18 +64,19 @@ fn write_keys(@builtin(global_invocation_id) id: vec3u) {
         let batch = batch_at(nth);
         let index = state.pools[batch.slot].start + item - output[nth].z;
         let p = fetch(index);
-        var key = vec2(0u, ordered(dot(drawn_position(p, batch.rewind, batch.dt), batch.back)));
+        var key = vec2(0u, ordered(dot(drawn_position(p, batch.moment), batch.back)));
         if batch.sequence == BY_STRAND {
-            key = vec2(min(p.strand, NONE - 1u), ~ordered(p.age));
+            key = select(vec2(min(p.strand, NONE - 1u), ~ordered(p.age)), vec2(NONE), has(p.flags, DEAD));
         }
-        scratch[job.write_at + item] = vec4(nth, select(key, vec2(NONE), has(p.flags, DEAD)), index);
+        scratch[job.write_at + item] = vec4(nth, key, index);
     }
 }
 
-// The instance slots that a batch takes. Each strand of a ribbon has one more point, for its head.
+// The instance slots that a batch takes. Those that died in the last step may still be seen, but not
+// in a ribbon. Each strand of a ribbon has one more point, for its head.
 fn slots_for(nth: u32) -> u32 {
     let batch = batch_at(nth);
-    var points = state.pools[batch.slot].live;
+    var points = select(state.pools[batch.slot].count, state.pools[batch.slot].live, batch.sequence == BY_STRAND);
     if batch.sequence == BY_DEPTH || batch.sequence == BY_STRAND {
         points = min(points, output[nth + 1u].z - output[nth].z);
     }
@@ -110,17 +111,23 @@ fn pack_one(nth: u32, rank: u32, index: u32, is_plain: bool) {
     if !is_plain {
         fetch_extra(place_of(index, p.slot), &p);
     }
-    if has(p.flags, DEAD) || slot + batch.slots_each > job.limit {
+    if slot + batch.slots_each > job.limit {
         return;
     }
-    let age = p.age - batch.rewind;
-    // A particle that is not yet born at the drawn time gets no size.
-    output[2u * slot] = row(drawn_position(p, batch.rewind, batch.dt), select(p.size, 0.0, age < -1e-6));
-    let changing = vec2(age / max(p.lifetime, 1e-30), p.rotation - p.spin * batch.rewind);
-    output[2u * slot + 1u] = vec4(bitcast<vec2u>(changing), p.color, batch.record);
+    // These are the rules of `Moment::draw`.
+    let moment = batch.moment;
+    let age = p.age - moment.rewind;
+    let life = age / max(abs(p.lifetime), 1e-30);
+    let is_alive = life < 1.0 / ROUNDING;
+    let was_missed = age < moment.shutter / ROUNDING - 1e-6;
+    let is_seen = age >= -1e-6 && abs(p.lifetime) > 1e-30 && (is_alive || was_missed) && !has(p.flags, IN_WORLD);
+    output[2u * slot] = row(drawn_position(p, moment) + batch.shift, select(0.0, p.size, is_seen));
+    let changing = vec2(select(0.5, life, is_alive), p.rotation - p.spin * moment.rewind);
+    output[2u * slot + 1u] = vec4(bitcast<vec2u>(changing), p.color, batch.record | p.mirror);
     if batch.slots_each > 1u {
-        output[2u * slot + 2u] = row(select(p.velocity, direction_or(p.up, Y), batch.lies_flat), max(age, 0.0));
-        output[2u * slot + 3u] = row(vec3(random_unit(rng_of(batch.seed, p.key), LOOK, 0u), 0.0, 0.0), 0.0);
+        output[2u * slot + 2u] = row(select(p.heading, direction_or(p.up, Y), batch.lies_flat), max(age, 0.0));
+        let motion = select(vec3(p.spin, 0.0, 0.0), p.velocity, batch.lies_flat);
+        output[2u * slot + 3u] = bitcast<vec4u>(vec4(random_unit(rng_of(batch.seed, p.key), LOOK, 0u), motion));
     }
 }
 
@@ -128,9 +135,9 @@ fn pack_items(first: u32, is_plain: bool) {
     for (var item = first; item < output[job.count].y; item += stride()) {
         let nth = batch_of(item, FIRST_PLAIN);
         let batch = batch_at(nth);
-        let index = state.pools[batch.slot].start + item - output[nth].y;
-        let rank = live_before(index, batch.slot);
-        pack_one(nth, select(rank, state.pools[batch.slot].live - 1u - rank, batch.sequence == YOUNGEST_FIRST), index, is_plain);
+        let rank = item - output[nth].y;
+        let index = state.pools[batch.slot].start + rank;
+        pack_one(nth, select(rank, state.pools[batch.slot].count - 1u - rank, batch.sequence == YOUNGEST_FIRST), index, is_plain);
     }
 }
 

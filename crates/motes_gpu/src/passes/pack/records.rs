@@ -1,7 +1,12 @@
 //! Restates the renderer's batches as the records that the kernels read.
 
 use bevy::prelude::*;
-use motes_core::lowered::StripStyle;
+use motes_core::{
+    effect::Space,
+    lowered::StripStyle,
+    particles::{MIRROR_BITS, Moment},
+    pose::Pose,
+};
 use motes_ecs::{EmitterState, PoolStep, PoseHistory};
 use motes_render::gpu_draws::{self, Arrangement, Lead};
 
@@ -14,13 +19,21 @@ fn pool_of(world: &World, entity: Entity) -> Option<(&EmitterState, &PoolStep, &
     Some((world.get(entity)?, world.get(entity)?, world.get(entity)?))
 }
 
+/// The frame that a pool is drawn in. It makes up for a shift of the origin that the GPU has not seen yet.
+fn frame_of(state: &EmitterState, step: &PoolStep, poses: &PoseHistory) -> Pose {
+    match step.space() {
+        Space::Local => poses.now,
+        _ => Pose { translation: state.pending_edits().shift, ..Pose::IDENTITY },
+    }
+}
+
 /// Returns `None` if the emitter has no slot. A ribbon's [`Strip`] is added to the pass.
 pub(super) fn batch_record(
     world: &World,
     batch: &gpu_draws::Batch,
     pass: &mut PassBuilder,
 ) -> Option<Batch> {
-    let (state, step, track) = pool_of(world, batch.entity)?;
+    let (state, step, poses) = pool_of(world, batch.entity)?;
     let (sequence, back) = match batch.arrangement {
         _ if batch.ribbon.is_some() => (Sequence::ByStrand, Vec3::ZERO),
         Arrangement::OldestFirst => (Sequence::OldestFirst, Vec3::ZERO),
@@ -28,18 +41,28 @@ pub(super) fn batch_record(
         Arrangement::ByDepth { back, .. } => (Sequence::ByDepth, back),
     };
     let strip = batch.ribbon.map(|(lead, facing, uv)| Strip {
-        frame: track.drawn_frame(step.space()).into(),
+        frame: frame_of(state, step, poses).into(),
         style: StripStyle::new(facing, uv),
         dt: step.dt(),
         ..heads(world, lead).unwrap_or_default()
     });
+    let is_in_world = step.space() == Space::World;
     Some(Batch {
         slot: state.gpu_slot()?,
         sequence,
         slots_each: batch.slots_each,
-        record: batch.record,
-        rewind: step.rewind(),
-        dt: step.moment().dt,
+        // In the world, each particle has the mirror of its own birth.
+        record: if is_in_world && strip.is_none() {
+            batch.record & !MIRROR_BITS
+        } else {
+            batch.record
+        },
+        moment: if strip.is_some() {
+            Moment { reach: 0.0, ..step.moment() }
+        } else {
+            step.moment()
+        },
+        shift: if is_in_world { state.pending_edits().shift } else { Vec3::ZERO },
         back,
         lies_flat: batch.lies_flat,
         seed: state.spawner().seed(),
@@ -58,11 +81,10 @@ fn heads(world: &World, lead: Lead) -> Option<Strip> {
             ..default()
         }),
         Lead::Parent { emitter, ends } => {
-            pool_of(world, emitter).map(|(state, step, track)| Strip {
+            pool_of(world, emitter).map(|(state, step, poses)| Strip {
                 parent: state.gpu_slot(),
-                parent_rewind: step.rewind(),
-                parent_dt: step.moment().dt,
-                parent_frame: track.drawn_frame(step.space()).into(),
+                parent_moment: step.moment(),
+                parent_frame: frame_of(state, step, poses).into(),
                 parent_ends: ends,
                 ..default()
             })

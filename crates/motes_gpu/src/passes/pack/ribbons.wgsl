@@ -4,7 +4,7 @@
 #import motes_gpu::batches::{batch_at, drawn_position}
 #import motes_gpu::bindings::{job, output, real, row, scratch, state, stride, vector_in}
 #import motes_gpu::constants::{BY_STRAND, GROUP, LOOK, NONE}
-#import motes_gpu::math::{Y, direction_or, greatest, point_out, rotate, size_scale}
+#import motes_gpu::math::{Y, direction_or, greatest, point_out, size_scale, vector_out}
 #import motes_gpu::particle::fetch
 #import motes_gpu::prefix_sum::sum_before
 #import motes_gpu::query::find_key
@@ -52,7 +52,7 @@ fn head_of(strip: Strip, strand: u32) -> vec4f {
     }
     let index = find_key(strip.parent, strand);
     let p = fetch(index);
-    let position = point_out(strip.parent_frame, drawn_position(p, strip.parent_rewind, strip.parent_dt));
+    let position = point_out(strip.parent_frame, drawn_position(p, strip.parent_moment));
     return vec4(position, f32(index != NONE && p.age < strip.parent_ends));
 }
 
@@ -115,11 +115,11 @@ fn trace_strands(@builtin(global_invocation_id) id: vec3u) {
             var is_shown = head.w > 0.0 && end > first;
             if has_more {
                 let p = fetch(sorted_row(next).w);
-                let age = max(p.age - batch.rewind, 0.0);
-                let position = point_out(strip.frame, drawn_position(p, batch.rewind, batch.dt));
-                let up = rotate(strip.frame.rotation, direction_or(p.up, Y));
+                let age = max(p.age - batch.moment.rewind, 0.0);
+                let position = point_out(strip.frame, drawn_position(p, batch.moment));
+                let up = direction_or(vector_out(strip.frame, p.up), Y);
                 point = Point(position, p.size * size_scale(strip.frame), age / max(p.lifetime, 1e-30), p.color, up, age);
-                is_shown = p.age >= batch.rewind || (head.w > 0.0 && strip.head_is_ahead);
+                is_shown = p.age >= batch.moment.rewind || (head.w > 0.0 && strip.head_is_ahead);
             }
             if is_shown {
                 end += select(2u, 0u, end > first && greatest(abs(point.position - last.position)) <= 1e-6);

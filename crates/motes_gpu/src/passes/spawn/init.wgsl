@@ -8,7 +8,7 @@
     SPIN, VELOCITY_X, VELOCITY_Y, VELOCITY_Z,
 }
 #import motes_gpu::math::{
-    Y, between, point_out, relative_to, rotate, size_scale, times_color, unrotate, vector_into,
+    Y, at_most, between, point_out, relative_to, rotate, size_scale, times_color, vector_into,
     vector_out,
 }
 #import motes_gpu::modules::init_force
@@ -78,16 +78,19 @@ fn init_particle(p: ptr<function, Particle>, origin: Origin, has_origin: bool) {
         carried = vector_into(motion.end, carried);
     }
     p.position = point_out(pose, spot.position);
-    p.velocity = vector_out(pose, velocity) + carried * init.inherit_velocity;
+    let forces = forces_of(p.slot);
+    p.velocity = at_most(vector_out(pose, velocity) + carried * init.inherit_velocity, forces.max_speed);
+    p.heading = p.velocity;
     p.lifetime = max(draw_value(init.lifetime, rng, LIFETIME), 0.0);
     p.size = max(draw_value(init.size, rng, SIZE), 0.0) * size_scale(pose) * origin.size;
     p.color = times_color(color_of(init, rng, p.key), origin.tint);
     p.rotation = radians(draw_value(init.rotation, rng, ROTATION));
     p.spin = radians(draw_value(init.spin, rng, SPIN));
     p.strand = origin.strand;
-    p.up = unrotate(frame_of(motion).rotation, rotate(select(motion.end.rotation, origin.pose.rotation, has_origin), Y));
-    let forces = forces_of(p.slot).init;
-    for (var nth = 0u; nth < forces.count; nth++) {
-        init_force(p, load_Force(forces.start + nth * Force_WORDS), frame_of(motion), init.seed);
+    p.tint = ~origin.tint;
+    p.up = rotate(pose.rotation, select(Y, -Y, pose.scale.y < 0.0));
+    p.mirror = dot(vec3u(pose.scale < vec3(0.0)), vec3(1u, 2u, 4u)) << 29u;
+    for (var nth = 0u; nth < forces.init.count; nth++) {
+        init_force(p, load_Force(forces.init.start + nth * Force_WORDS), frame_of(motion), forces.scale, init.seed);
     }
 }

@@ -2,17 +2,17 @@
 
 #import motes_gpu::bindings::{has, state, stride}
 #import motes_gpu::constants::{
-    FOREVER, GROUP, LIFETIME, MORTAL, NEW_COLOR, NEW_LIFETIME, NEW_ROTATION, NEW_SIZE, NEW_SPACE,
-    NEW_SPIN, NONE, ROTATION, SIZE, SPIN,
+    FOREVER, GROUP, IN_WORLD, LIFETIME, MORTAL, NEW_COLOR, NEW_LIFETIME, NEW_ROTATION, NEW_SIZE,
+    NEW_SPACE, NEW_SPIN, NONE, ROTATION, SHIFTED, SIZE, SPIN,
 }
 #import motes_gpu::dead_mask::live_before
 #import motes_gpu::init::{color_of, init_particle, newborn}
-#import motes_gpu::math::{IDENTITY, point_into, point_out, size_scale, vector_into, vector_out}
-#import motes_gpu::particle::{fetch_extra, fetch_plain, place_in, store}
+#import motes_gpu::math::{IDENTITY, point_into, point_out, size_scale, times_color, vector_into, vector_out}
+#import motes_gpu::particle::{Particle, fetch_extra, fetch_plain, place_in, store}
 #import motes_gpu::pool::{emission_of, init_of, motion_of}
 #import motes_gpu::query::belongs
 #import motes_gpu::random::{draw_value, rng_of}
-#import motes_gpu::records::{Origin, SpawnBatch, SpawnBatch_WORDS, load_Origin, load_SpawnBatch}
+#import motes_gpu::records::{Edited, Init, Origin, SpawnBatch, SpawnBatch_WORDS, load_Edited, load_Origin, load_SpawnBatch}
 #import motes_gpu::rounds::{BY_BIRTHS, owner_of}
 
 // Spawns the batches that the CPU has timed, and then the births of `keep_alive`.
@@ -44,6 +44,28 @@ fn spawn(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
+// Changes a particle by as much as its birth values have changed, as `program/edits.rs` does.
+fn restyle(p: ptr<function, Particle>, init: Init, old: Edited, scale: f32) {
+    let rng = rng_of(init.seed, p.seed);
+    if has(init.edits, NEW_SIZE) {
+        let size = draw_value(old.size, rng, SIZE);
+        p.size = max(draw_value(init.size, rng, SIZE), 0.0) * select(scale, p.size / size, size > 0.0);
+    }
+    if has(init.edits, NEW_ROTATION) {
+        p.rotation += radians(draw_value(init.rotation, rng, ROTATION) - draw_value(old.rotation, rng, ROTATION));
+    }
+    if has(init.edits, NEW_SPIN) {
+        let spin = radians(draw_value(old.spin, rng, SPIN));
+        p.spin = radians(draw_value(init.spin, rng, SPIN)) * select(1.0, p.spin / spin, spin != 0.0);
+    }
+    if has(init.edits, NEW_LIFETIME) && p.lifetime > 0.0 {
+        p.lifetime = max(draw_value(init.lifetime, rng, LIFETIME), 0.0);
+    }
+    if has(init.edits, NEW_COLOR) {
+        p.color = times_color(color_of(init, rng, p.key), ~p.tint);
+    }
+}
+
 // Applies edited settings to the live particles. A field that a pool begins to store is not in its
 // old rows, so it is fetched with its initial value.
 @compute @workgroup_size(GROUP)
@@ -64,15 +86,15 @@ fn apply_edits(@builtin(global_invocation_id) id: vec3u) {
             p.velocity = select(vector_out(pose, p.velocity), vector_into(pose, p.velocity), motion.is_local);
             p.size *= select(size_scale(pose), 1.0 / max(size_scale(pose), 1e-9), motion.is_local);
         }
-        // What a particle inherited from a parent or a burst is not kept, so it cannot be drawn anew.
-        let edits = select(0u, init.edits, p.seed == p.key);
-        let rng = rng_of(init.seed, p.key);
-        let size = max(draw_value(init.size, rng, SIZE), 0.0) * select(size_scale(pose), 1.0, motion.is_local);
-        p.size = select(p.size, size, has(edits, NEW_SIZE));
-        p.lifetime = select(p.lifetime, max(draw_value(init.lifetime, rng, LIFETIME), 0.0), has(edits, NEW_LIFETIME));
-        p.rotation = select(p.rotation, radians(draw_value(init.rotation, rng, ROTATION)), has(edits, NEW_ROTATION));
-        p.spin = select(p.spin, radians(draw_value(init.spin, rng, SPIN)), has(edits, NEW_SPIN));
-        p.color = select(p.color, color_of(init, rng, p.key), has(edits, NEW_COLOR));
+        let edited = load_Edited(init.edited);
+        if has(init.edits, SHIFTED) {
+            let shift = edited.shift * f32(!motion.is_local || has(p.flags, IN_WORLD));
+            p.position += shift;
+            p.previous += shift;
+            p.home += shift;
+            p.hit_position += edited.shift;
+        }
+        restyle(&p, init, edited, select(size_scale(pose), 1.0, motion.is_local));
         if live_before(index, p.slot) >= init.kept || (has(init.edits, MORTAL) && p.lifetime >= FOREVER) {
             p.lifetime = 0.0;
         }

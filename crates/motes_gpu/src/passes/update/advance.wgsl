@@ -3,13 +3,13 @@
 
 #import motes_gpu::bindings::{has, next_dead_mask, state, stride}
 #import motes_gpu::constants::{
-    ACTIVE, COLLIDED, DEAD, DEATH_EVENT, GROUP, NEWBORN, NONE, REPLACES, REPORTS_DEATHS, SOLVED,
-    STILL, SWEPT,
+    ACTIVE, COLLIDED, DEAD, DEATH_EVENT, GROUP, HAS_CHILDREN, IN_WORLD, NEWBORN, NONE, REPLACES,
+    REPORTS_DEATHS, SOLVED, STILL, SWEPT,
 }
 #import motes_gpu::dead_mask::{live_before, mask_word}
 #import motes_gpu::events::push_event
-#import motes_gpu::integrate::{ROUNDING, integrate}
-#import motes_gpu::math::{point_out, unpack_direction, vector_out}
+#import motes_gpu::integrate::{ROUNDING, follow_velocity, integrate}
+#import motes_gpu::math::{point_out, power, unpack_direction, vector_out}
 #import motes_gpu::particle::{
     Particle, fetch_extra, fetch_plain, output_extra, output_plain, place_in, place_of,
 }
@@ -18,10 +18,15 @@
 #import motes_gpu::records::Integration
 
 fn age_particle(p: ptr<function, Particle>, integration: Integration) {
+    var growth = integration.growth;
+    if has(p.flags, NEWBORN) && growth != 1.0 {
+        growth = power(growth, p.age);
+    }
     p.age = select(p.age + integration.dt, p.age * integration.dt, has(p.flags, NEWBORN));
     p.flags &= ~NEWBORN;
-    p.size = min(p.size * integration.growth, 1e9);
-    if p.size < integration.min_size || p.age * ROUNDING >= p.lifetime {
+    p.size = min(p.size * growth, 1e9);
+    p.lifetime = select(p.lifetime, 0.0, p.size < integration.min_size);
+    if p.age * ROUNDING >= p.lifetime {
         p.flags |= DEAD;
     }
     if has(integration.flags, REPLACES) && !has(p.flags, DEAD) && (p.age + integration.dt) * ROUNDING >= p.lifetime {
@@ -44,7 +49,8 @@ fn finish_dead(p: ptr<function, Particle>, integration: Integration) {
         report_death(*p);
     }
     let motion = motion_of(p.slot);
-    if motion.is_local {
+    if motion.is_local && has(integration.flags, HAS_CHILDREN) {
+        p.flags |= IN_WORLD;
         p.velocity = vector_out(motion.end, p.velocity) + velocity_of(motion, p.position);
         p.position = point_out(motion.end, p.position);
     }
@@ -68,6 +74,9 @@ fn advance_one(index: u32, is_plain: bool) {
         if !has(integration.flags, SWEPT | SOLVED | STILL) {
             p.flags &= ~COLLIDED;
             integrate(&p, integration);
+        }
+        if !is_plain && (has(integration.flags, SOLVED) || !has(integration.flags, SWEPT)) {
+            follow_velocity(&p, false);
         }
         age_particle(&p, integration);
         if !is_plain && has(p.flags, DEAD) {

@@ -1,8 +1,8 @@
 // The `Collide` stage: colliders and kill zones.
 
 #import motes_gpu::bindings::{has, state, stride}
-#import motes_gpu::constants::{COLLIDED, GROUP, SOLVED, SWEPT}
-#import motes_gpu::integrate::integrate
+#import motes_gpu::constants::{BOUNCE, COLLIDED, GROUP, SOLVED, SWEPT}
+#import motes_gpu::integrate::{follow_velocity, integrate}
 #import motes_gpu::math::{point_into, point_out, size_scale, vector_into, vector_out}
 #import motes_gpu::particle::{fetch, store}
 #import motes_gpu::pool::{collision_of, frame_of, integration_of, motion_of}
@@ -48,11 +48,13 @@ fn collide(@builtin(global_invocation_id) id: vec3u) {
                 integration.dt,
             );
             let speed = length(sweep.velocity);
-            if resolve(&sweep, collision, &p) {
+            let has_hit = resolve(&sweep, collision, &p);
+            if has_hit {
                 p.position = point_into(frame, sweep.end);
                 p.velocity = vector_into(frame, sweep.velocity);
                 p.spin *= min(length(sweep.velocity) / max(speed, 1e-12), 1.0);
             }
+            follow_velocity(&p, has_hit && collision.response != BOUNCE);
         }
         if is_in_kill_zone(collision.kill_zones, select(point_into(motion.end, p.position), p.position, motion.is_local)) {
             p.lifetime = 0.0;

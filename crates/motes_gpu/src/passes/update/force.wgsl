@@ -2,13 +2,27 @@
 
 #import motes_gpu::bindings::{has, state, stride}
 #import motes_gpu::constants::{FORCED, GROUP, NEWBORN, SOLVED}
-#import motes_gpu::integrate::apply_uniform_forces
+#import motes_gpu::integrate::{decay_of, decay_over, drift}
 #import motes_gpu::math::at_most
-#import motes_gpu::modules::update_force
-#import motes_gpu::particle::{fetch, store}
+#import motes_gpu::modules::{take_field_drag, update_force}
+#import motes_gpu::particle::{Particle, fetch, store}
 #import motes_gpu::pool::{forces_of, frame_of, init_of, integration_of, motion_of}
 #import motes_gpu::query::{drift_of, share_of, takes_part}
-#import motes_gpu::records::{Force_WORDS, load_Force}
+#import motes_gpu::records::{Force_WORDS, Integration, load_Force}
+
+// Solves the step again with the drag of force fields, as `program/field_drag.rs` does.
+fn apply_field_drag(p: ptr<function, Particle>, before: vec3f, rate: f32, integration: Integration) {
+    if rate <= 0.0 {
+        return;
+    }
+    let is_free = !has(integration.flags, SOLVED);
+    let time = integration.dt * select(1.0, max(share_of(*p), 1e-6), is_free);
+    let own = decay_over(integration.drag, time);
+    let total = decay_over(integration.drag + rate, time);
+    let change = ((p.velocity - before) / integration.gain - before * rate) * total.gain;
+    p.velocity = before + change * (integration.gain / own.gain);
+    p.position += change * select(0.0, total.late - own.late, is_free);
+}
 
 @compute @workgroup_size(GROUP)
 fn apply_forces(@builtin(global_invocation_id) id: vec3u) {
@@ -23,17 +37,28 @@ fn apply_forces(@builtin(global_invocation_id) id: vec3u) {
         let frame = frame_of(motion);
         p.distance += length(drift_of(p, motion, integration.dt)) * share_of(p);
 
+        // The solver finds here what the forces did, and spreads that over its substeps.
+        let is_free = !has(integration.flags, SOLVED);
         let before = p.velocity;
-        p.velocity = apply_uniform_forces(before, integration);
-        for (var nth = 0u; nth < forces.update.count; nth++) {
-            update_force(&p, load_Force(forces.update.start + nth * Force_WORDS), frame, init_of(p.slot).seed);
+        p.previous = select(before, p.position, is_free);
+        // A newborn waits for the forces where it was born.
+        if is_free && !has(p.flags, NEWBORN) {
+            p.position = drift(p.position, before * integration.early, integration.early_dither);
+        }
+        p.velocity = before * integration.kept + integration.acceleration * integration.gain;
+        for (var nth = 0u; nth <= forces.update.count; nth++) {
+            if nth == forces.first_steering {
+                apply_field_drag(&p, before, take_field_drag(), integration);
+            }
+            if nth < forces.update.count {
+                update_force(&p, load_Force(forces.update.start + nth * Force_WORDS), frame, forces.scale, init_of(p.slot).seed);
+            }
         }
         p.velocity = at_most(p.velocity, forces.max_speed);
-        if has(integration.flags, SOLVED) {
-            // The solver spreads the change over its substeps.
-            p.previous = before;
-        } else if has(p.flags, NEWBORN) {
-            p.velocity = mix(at_most(before, forces.max_speed), p.velocity, p.age);
+        if is_free && has(p.flags, NEWBORN) {
+            let decay = decay_of(p, integration);
+            p.velocity = mix(before, p.velocity, decay.gain / integration.gain);
+            p.position += before * decay.early;
         }
         store(index, p);
     }

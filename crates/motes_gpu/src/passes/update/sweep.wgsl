@@ -20,7 +20,7 @@ struct Sweep {
     end: vec3f,
     velocity: vec3f,
     acceleration: vec3f,
-    // The fractions of the step contact which it is contact `start` and contact `end`.
+    // The fractions of the step at which it is at `start` and at `end`.
     since: f32,
     until: f32,
     radius: f32,
@@ -32,7 +32,7 @@ struct Sweep {
 struct Impact {
     // The collider's address, or `NONE` if nothing is hit.
     collider: u32,
-    // The fraction of the sweep contact which it is hit.
+    // The fraction of the sweep at which it is hit.
     t: f32,
     // These two are in the collider's frame.
     point: vec3f,
@@ -67,9 +67,24 @@ fn distance_to(collider: Collider, piece: u32, point: vec3f) -> vec4f {
     if length(outside) > 1e-12 {
         return vec4(outside / length(outside), length(outside) - collider.radius);
     }
-    let depth = abs(point) - collider.half;
+    var depth = abs(point) - collider.half;
+    // A point of a 2D effect must leave by a side, however thin the box is.
+    depth.z = select(depth.z, -1e30, point.z == 0.0);
     let axis = axis_of(select(select(2u, 1u, depth.y >= depth.z), 0u, depth.x >= greatest(depth)));
     return vec4(axis * select(-1.0, 1.0, dot(point, axis) >= 0.0), greatest(depth) - collider.radius);
+}
+
+// The same for a point of a path. One with no z is never pushed along z: see `nearest_surface` in
+// `collision/path.rs`. What it does not touch is far away.
+fn nearest_surface(collider: Collider, piece: u32, on_path: vec3f, path: vec3f) -> vec4f {
+    var point = on_path;
+    var nearest = distance_to(collider, piece, point);
+    if path.z == 0.0 && abs(nearest.z) > 0.999 && nearest.w < 0.0 {
+        point.z = 0.0;
+        nearest = distance_to(collider, piece, point);
+    }
+    nearest.w = select(nearest.w, 1e30, path.z == 0.0 && abs(nearest.z) > 0.999 && point.z == 0.0);
+    return nearest;
 }
 
 // A bit for each piece that may reach into a box.
@@ -103,7 +118,7 @@ fn first_impact(sweep: Sweep, collision: Collision, skin: f32, only_still: bool)
             // Newton's method, which never steps past a convex surface.
             var t = 0.0;
             for (var tries = 15; tries >= 0; tries--) {
-                let nearest = distance_to(collider, firstTrailingBit(pieces), start + path * t);
+                let nearest = nearest_surface(collider, firstTrailingBit(pieces), start + path * t, path);
                 let separation = nearest.w - radius;
                 let closing = -dot(path, nearest.xyz);
                 let enters = separation - closing * (1.0 - t) < -0.25 * skin || separation < -0.5 * skin;
@@ -206,7 +221,7 @@ fn resolve(sweep: ptr<function, Sweep>, collision: Collision, p: ptr<function, P
             if collision.response != BOUNCE {
                 sweep.end = sweep.start + contact.carried;
                 sweep.velocity = contact.surface;
-                p.lifetime = select(p.lifetime, 0.0, collision.response == KILL);
+                p.lifetime = select(p.lifetime, -abs(p.lifetime), collision.response == KILL);
                 break;
             } else if is_impact && contact.speed * collision.restitution > length(sweep.acceleration) * sweep.dt {
                 let leaving = contact.surface + rebound(contact.relative, contact.normal, collision.restitution, collision.friction);

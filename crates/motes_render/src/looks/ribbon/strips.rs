@@ -1,8 +1,11 @@
-//! Joins a pool's particles into strips. `strips.wgsl` in `motes_gpu` does the same on the GPU.
+//! Joins a pool's particles into strips. `ribbons.wgsl` in `motes_gpu` does the same on the GPU.
 
 use bevy::{ecs::query::QueryData, prelude::*};
 use bytemuck::{Pod, Zeroable};
-use motes_core::effect::{Facing, Ribbon, RibbonUv};
+use motes_core::{
+    effect::{Facing, Ribbon, RibbonUv},
+    particles::Moment,
+};
 use motes_ecs::{MotesSettings, SubEmitter, jobs};
 
 use crate::{
@@ -133,6 +136,8 @@ impl Strips {
         head_of: impl Fn(u32) -> Option<Head>,
     ) {
         let (columns, frame, step) = (pool.particles.columns(), pool.frame(), pool.step);
+        // The head reaches the emitter, so the youngest points need not.
+        let moment = Moment { reach: 0.0, ..step.moment() };
         out.clear();
         self.sorted.clear();
         self.sorted.extend(columns.strand.iter().copied().zip(0..));
@@ -152,13 +157,13 @@ impl Strips {
                 }
                 let age = age.max(0.0);
                 let base = Instance {
-                    position: frame.point(step.drawn_position(&columns, index)),
+                    position: frame.point(moment.position_of(&columns, index)),
                     size: columns.size[index] * frame.size_scale(),
                     life: age / columns.lifetime[index].max(f32::MIN_POSITIVE),
                     color: columns.color_of(index),
                     ..default()
                 };
-                let direction = frame.rotation * columns.up_of(index);
+                let direction = frame.vector(columns.up_of(index)).normalize_or(Vec3::Y);
                 push_point(points, Point { base, direction, age, random, ..default() });
             }
             if let (Some(head), Some(&youngest)) = (head, points.last()) {

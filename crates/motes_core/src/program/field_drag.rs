@@ -1,0 +1,47 @@
+//! The drag of force fields that have a shape, which differs from particle to particle.
+
+use bevy_math::Vec3;
+
+use super::pool_forces::{Mover, PoolForces};
+use crate::{
+    modules::Decay,
+    particles::{ColumnsMut, set_vector_at, vector_at},
+    step::StepContext,
+};
+
+/// Solves each particle's step again with `columns.field_drag` added to its pool's drag. `before`
+/// has the velocities from before the forces, whose change gives the acceleration that they came to.
+pub(super) fn apply_field_drag(
+    columns: &mut ColumnsMut,
+    before: &[Vec3],
+    forces: &PoolForces,
+    mover: Mover,
+    step: &StepContext,
+) {
+    let (dt, drag, gain) = (step.dt as f32, forces.uniform.drag, forces.decay.gain);
+    // Most particles in a field have its full drag, and live through the whole step.
+    let mut last = ((0.0, dt), forces.decay, forces.decay);
+    for (index, &start) in before.iter().enumerate().take(columns.len()) {
+        let rate = columns.field_drag[index];
+        if rate <= 0.0 {
+            continue;
+        }
+        let time =
+            if mover == Mover::Program { dt * columns.share_of(index).max(1e-6) } else { dt };
+        if last.0 != (rate, time) {
+            last = ((rate, time), Decay::new(drag, time), Decay::new(drag + rate, time));
+        }
+        let (_, without, with) = last;
+        let change = ((columns.velocity_of(index) - start) / gain - start * rate) * with.gain;
+        // `Op::Integrate` knows only the pool's drag, so this gives it what it needs to be right.
+        columns.set_velocity(index, start + change * (gain / without.gain));
+        if mover == Mover::Program {
+            let moved = change * (with.late - without.late);
+            columns.set_position(index, columns.position_of(index) + moved);
+            if !columns.previous[0].is_empty() {
+                let drifted = vector_at(&columns.previous, index) + moved;
+                set_vector_at(&mut columns.previous, index, drifted);
+            }
+        }
+    }
+}
