@@ -24,7 +24,7 @@ const START: &str = r#"(
     force_fields: [()],
 )"#;
 
-fn for_all<S: Strategy>(cases: u32, inputs: S, test: impl Fn(S::Value)) {
+pub fn for_all<S: Strategy>(cases: u32, inputs: S, test: impl Fn(S::Value)) {
     let cases = std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap());
     let config =
         Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..default() };
@@ -37,7 +37,7 @@ fn for_all<S: Strategy>(cases: u32, inputs: S, test: impl Fn(S::Value)) {
 
 /// An effect that shrinks by losing changes. Its `Debug` is its file.
 #[derive(Clone)]
-struct Random(Effect);
+pub struct Random(pub Effect);
 
 impl std::fmt::Debug for Random {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -45,7 +45,7 @@ impl std::fmt::Debug for Random {
     }
 }
 
-fn effects() -> impl Strategy<Value = Random> {
+pub fn effects() -> impl Strategy<Value = Random> {
     vec(any::<u32>(), 0..120).prop_map(|changes| {
         let mut effect = read(START).unwrap().effect().clone();
         for choice in changes {

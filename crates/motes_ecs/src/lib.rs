@@ -4,6 +4,8 @@
 //! Depend on `bevy_motes`, which re-exports the stable part of this crate.
 
 mod clock;
+mod copies;
+mod disabling;
 mod effect;
 mod entities;
 mod error_log;
@@ -15,14 +17,16 @@ mod plugin;
 mod pool;
 mod scene;
 mod schedule;
+mod seekers;
 mod settings;
 mod step;
 
 pub use crate::{
+    disabling::mark_changed_when_enabled,
     effect::{
         BackendStatus, EffectAsset, EffectFinished, EffectInstance, EffectModifiers,
         EffectParameters, EffectPart, EffectParts, FallbackReason, Holds, Muted, PartIndex,
-        ParticleEffect, PlayState, Playback, WhenFinished,
+        ParticleEffect, PlayState, Playback, Prewarming, WhenFinished,
     },
     entities::{EmittedBy, Particle},
     error_log::LastError,
@@ -33,8 +37,9 @@ pub use crate::{
         EffectBurst, EmitterState, Follows, GpuOffer, GpuPool, GpuRefusal, GpuShare, PoolStep,
         Progress, Readiness, SpareBudget, SubEmitter,
     },
-    scene::{AwaitsAsset, ForeignCollider, Placer, PoseHistory, Teleported, Viewers},
+    scene::{AwaitsAsset, ForeignCollider, Placer, PoseHistory, Teleported, Transient, Viewers},
     schedule::{FrameSystems, MotesFrame, MotesStep, MotesSystems, MotesUpdate},
+    seekers::Stepping,
     settings::MotesSettings,
     step::{
         GpuPoolData, GpuPoolDataItem, GpuPools, ParticleDied, ParticleHit, ParticleSource,

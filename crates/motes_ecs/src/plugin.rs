@@ -5,22 +5,30 @@ use motes_core::{dynamics::cloth::TopologyCache, effect::*, step::Phase};
 
 use crate::{
     clock::StepClock,
-    effect::{self, EffectModifiers, EffectParameters, Holds, ParticleEffect, Playback},
-    entities::{Particle, hand_spawned, list, place, sync},
+    copies, disabling,
+    effect::{
+        self, EffectModifiers, EffectParameters, EffectPart, Holds, OwnEffectOnly, ParticleEffect,
+        Playback,
+    },
+    entities::{EmittedBy, Particle, ParticleEntities, hand_spawned, list, place, sync},
     instance,
     meter::{self, Meter},
     physics::{Anchors, ClothState, Grab, Spring, cloth, grab, islands, solve, spring, structure},
     pool::{
-        self, EffectBurst, EmitterState, Follows, GpuOffer, backend, burst, emitter, follow,
-        lifecycle, sub_emitter,
+        self, EffectBurst, EmitterState, Follows, GpuOffer, admission, backend, burst, emitter,
+        follow, lifecycle, sub_emitter,
     },
-    scene::{SceneColliders, SceneFields, Viewers, colliders, force_fields, pose_history},
+    scene::{
+        Animated, SceneColliders, SceneFields, Transient, Viewers, colliders, force_fields,
+        pose_history,
+    },
     schedule::{self, FrameSystems, MotesFrame, MotesSystems, MotesUpdate},
+    seekers::{Seekers, visits},
     settings::MotesSettings,
     step::{
         ParticleDied, ParticleHit, begin, frame, messages,
         runner::resume,
-        spawn,
+        seek, spawn,
         watchers::{Watchers, add_stage, is_watched_before},
     },
 };
@@ -36,6 +44,7 @@ impl Plugin for SimulationPlugin {
     fn build(&self, app: &mut App) {
         app.insert_resource(self.settings.clone())
             .init_resource::<StepClock>()
+            .init_resource::<Seekers>()
             .init_resource::<Holds>()
             .init_resource::<GpuOffer>()
             .init_resource::<SceneFields>()
@@ -58,6 +67,10 @@ impl Plugin for SimulationPlugin {
             .register_type::<ParticleEffect>()
             .register_type::<EffectParameters>()
             .register_type::<EffectModifiers>()
+            .register_type::<EffectPart>()
+            .register_type::<OwnEffectOnly>()
+            .register_type::<EmittedBy>()
+            .register_type::<Transient>()
             .register_type::<Backend>()
             .register_type::<Follows>()
             .register_type::<Playback>()
@@ -79,11 +92,13 @@ impl Plugin for SimulationPlugin {
             .register_type::<ParticleCollider>()
             .register_type::<Grab>()
             .add_observer(lifecycle::give_playback)
+            .add_observer(copies::adopt_part)
             .add_observer(emitter::remove_state)
             .add_observer(cloth::remove_state)
             .add_observer(structure::remove_state)
             .add_observer(list::remove_with_pool)
             .add_observer(effect::remove_parts);
+        disabling::register(app);
         effect::register_asset(app);
         schedule::declare(app);
         add_frame(app);
@@ -91,16 +106,18 @@ impl Plugin for SimulationPlugin {
     }
 
     fn finish(&self, app: &mut App) {
-        // `AssetPlugin` may have been added after this one.
-        effect::register_asset(app);
+        effect::finish_asset(app);
     }
 }
 
 fn add_frame(app: &mut App) {
-    let instantiate =
-        (meter::reset, effect::release_holds, instance::apply_assets, instance::apply_parameters);
+    let instantiate = (
+        (meter::reset, effect::release_holds, copies::despawn_copies).chain(),
+        (instance::apply_assets, instance::apply_parameters).chain(),
+    );
     let prepare = (
         (follow::follow, hand_spawned::adopt, cloth::find_anchors, effect::begin_runs).chain(),
+        admission::admit_cloths,
         // Springs from code need the poses of their anchors; those of structures have none.
         (spring::configure, pose_history::read_frame, lifecycle::restart).chain(),
         (emitter::configure, list::fit_storage, cloth::configure, structure::configure).chain(),
@@ -110,7 +127,7 @@ fn add_frame(app: &mut App) {
     );
     let publish = (
         (pool::interpolate, pose_history::show_motion, place::draw, place::place).chain(),
-        (cloth::publish, spring::publish, lifecycle::finish).chain(),
+        (cloth::publish, spring::publish, lifecycle::finish, effect::write_bookmarks).chain(),
     );
     app.add_systems(PostUpdate, frame::run_frame.in_set(MotesUpdate)).add_systems(
         MotesFrame,
@@ -118,7 +135,9 @@ fn add_frame(app: &mut App) {
             instantiate.chain().in_set(FrameSystems::Instantiate),
             backend::choose.in_set(FrameSystems::Choose),
             prepare.chain().in_set(FrameSystems::Prepare),
-            (frame::seek, frame::run_steps).chain().in_set(FrameSystems::Step),
+            (seek::seek, seek::mark_prewarming, frame::run_steps)
+                .chain()
+                .in_set(FrameSystems::Step),
             publish.chain().in_set(FrameSystems::Publish),
         ),
     );
@@ -130,21 +149,30 @@ fn add_step(app: &mut App) {
 
     // A game's system may work on `Particle` entities or on their pool. So the columns are copied to
     // the entities before it, and what it wrote to those is copied back after it.
-    let scatter_before = |phase| sync::scatter.run_if(is_watched_before(phase));
-    let gather_before = |phase| sync::gather.run_if(is_watched_before(phase));
+    let scatter = || sync::scatter.run_if(visits::<With<ParticleEntities>>);
+    let gather = || sync::gather.run_if(visits::<With<ParticleEntities>>);
+    let scatter_before = |phase| scatter().run_if(is_watched_before(phase));
+    let gather_before = |phase| gather().run_if(is_watched_before(phase));
+
+    // The scene stands still for a seek, but for the moving parts of the effects that seek.
+    let fields = force_fields::collect.run_if(visits::<(With<Animated>, With<ForceField>)>);
+    let colliders = colliders::collect.run_if(visits::<(With<Animated>, With<ParticleCollider>)>);
+    let poses = pose_history::begin_step.run_if(visits::<With<Animated>>);
+    let has_cloth = || visits::<With<Cloth>>;
 
     let begin = (
-        (pose_history::begin_step, emitter::configure, list::fit_storage, cloth::configure).chain(),
-        (list::release, gather_before(Spawn), force_fields::collect, colliders::collect).chain(),
+        (poses, emitter::configure, list::fit_storage, cloth::configure.run_if(has_cloth()))
+            .chain(),
+        (list::release, gather_before(Spawn), fields, colliders).chain(),
         (begin::begin_step, begin::advance_clocks).chain(),
     );
     add_stage(app, MotesSystems::Spawn, (begin.chain(), spawn::spawn, list::spawn_entities));
 
-    let apply_forces = (resume(Force), cloth::apply_air, grab::pull).chain();
-    let force = (sync::gather, islands::build, apply_forces, scatter_before(Integrate));
+    let apply_forces = (resume(Force), cloth::apply_air.run_if(has_cloth()), grab::pull).chain();
+    let force = (gather(), islands::build, apply_forces, scatter_before(Integrate));
     add_stage(app, MotesSystems::Force, force);
 
-    let solve = (cloth::aim_pins, solve::solve).chain();
+    let solve = (cloth::aim_pins.run_if(has_cloth()), solve::solve).chain();
     let integrate = (gather_before(Integrate), resume(Integrate), solve, scatter_before(Collide));
     add_stage(app, MotesSystems::Integrate, integrate);
 
@@ -152,8 +180,8 @@ fn add_step(app: &mut App) {
     add_stage(app, MotesSystems::Collide, collide);
 
     // An observer of `SpringBroke` may have written to a particle.
-    let gather = sync::gather.run_if(is_watched_before(Age).or_else(any_with_component::<Spring>));
-    add_stage(app, MotesSystems::Age, (gather, resume(Age), sync::scatter));
+    let gather = gather().run_if(is_watched_before(Age).or_else(any_with_component::<Spring>));
+    add_stage(app, MotesSystems::Age, (gather, resume(Age), scatter()));
 
     let report = (sub_emitter::add_events, messages::report, list::despawn_entities).chain();
     let validate = begin::validate.run_if(|| cfg!(debug_assertions));

@@ -5,8 +5,7 @@ use motes_core::simd::SimdLevel;
 
 /// Settings shared by every effect. They can be changed while running.
 #[derive(Resource, Debug, Clone, Reflect)]
-#[reflect(Resource)]
-#[non_exhaustive]
+#[reflect(Resource, Default)]
 pub struct MotesSettings {
     /// Steps a second, from 1 to 10,000. The cost rises in proportion. Default: 60.
     pub step_rate: u32,
@@ -18,8 +17,12 @@ pub struct MotesSettings {
     pub spring_substeps: u32,
     /// The most particles of all emitters together. When it is full, an emitter's `priority` says
     /// who gives way. Cloths and hand-spawned particles are not counted.
-    /// Default: no limit.
+    /// Default: 32 million, which is as many as one effect may have.
     pub budget: usize,
+    /// The most particles on the CPU that are entities, `mutual` or cloth, which take about 1 kB
+    /// each. When it is full, such births are dropped and a new cloth waits. Default: 2 million,
+    /// which is as many as one effect may have.
+    pub heavy_budget: usize,
     /// The most threads that work on a stage, the main one included. Results are the same with
     /// any number. Default: all that Bevy's compute pool has.
     pub max_threads: usize,
@@ -33,7 +36,8 @@ impl Default for MotesSettings {
             step_rate: 60,
             max_steps_per_frame: 8,
             spring_substeps: 32,
-            budget: usize::MAX,
+            budget: 32_000_000,
+            heavy_budget: 2_000_000,
             max_threads: usize::MAX,
             simd: SimdLevel::Widest,
         }

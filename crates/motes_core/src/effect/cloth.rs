@@ -313,11 +313,13 @@ choice! {
 
 impl Cloth {
     /// The most particles in one cloth.
-    pub(crate) const MAX_PARTICLES: u64 = 1 << 20;
+    #[doc(hidden)]
+    pub const MAX_PARTICLES: u64 = 1 << 20;
 }
 
 impl ClothShape {
-    pub(crate) fn vertex_count(&self) -> u64 {
+    #[doc(hidden)]
+    pub fn vertex_count(&self) -> u64 {
         match self {
             Self::Grid(grid) => u64::from(grid.columns) * u64::from(grid.rows),
             Self::Line(rope) => rope.count.into(),

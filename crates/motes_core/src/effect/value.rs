@@ -44,7 +44,8 @@ impl Value {
     pub const FOREVER: Self = Self::Constant(f32::INFINITY);
 
     /// The greatest value that is at all likely.
-    pub(crate) fn most(self) -> f32 {
+    #[doc(hidden)]
+    pub fn most(self) -> f32 {
         match self {
             Self::Constant(most) | Self::Uniform { max: most, .. } => most,
             Self::Normal { mean, sd } => mean + 3.0 * sd,

@@ -13,11 +13,11 @@ use crate::error_log::LastError;
 
 /// Plays an effect. Each part of it becomes a child entity with a `Name`.
 ///
-/// The effect starts once its asset has loaded. When the asset changes, or the handle is swapped
-/// for another, parts with the same name carry on with their live particles. If there are none,
-/// or the effect had finished, it starts again.
-#[derive(Component, Debug, Clone, Default, Reflect)]
-#[reflect(Component, Default)]
+/// The effect starts once its asset has loaded. When the asset changes, the parts that are still in
+/// it carry on with their live particles. If there are none, or the effect had finished, it starts
+/// again. So it does when the handle is swapped for another file's.
+#[derive(Component, FromTemplate, Debug, Clone, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Default, Clone, PartialEq)]
 #[require(Transform, Playback, EffectParameters, EffectInstance)]
 pub struct ParticleEffect(pub Handle<EffectAsset>);
 
@@ -26,6 +26,8 @@ pub struct ParticleEffect(pub Handle<EffectAsset>);
 pub struct EffectInstance {
     /// Its asset and its parameters' values, once the asset has loaded.
     pub(crate) loaded: Option<(EffectAsset, ParameterSlots)>,
+    /// Which asset that is.
+    pub(crate) id: AssetId<EffectAsset>,
     /// The entity of each part, by its kind and then its place in the file.
     pub(crate) parts: [Vec<Entity>; 5],
     pub(crate) error: LastError,

@@ -7,6 +7,7 @@ mod modifiers;
 mod parameters;
 mod part;
 mod playback;
+mod playthrough;
 mod start;
 
 pub use self::{
@@ -17,12 +18,12 @@ pub use self::{
     parameters::EffectParameters,
     part::{EffectPart, EffectParts, Muted, PartIndex},
     playback::{EffectFinished, PlayState, Playback, WhenFinished},
-    start::Holds,
+    start::{Holds, Prewarming},
 };
 pub(crate) use self::{
-    asset::register_asset,
+    asset::{finish_asset, register_asset},
     instance::remove_parts,
     part::{FromFile, OwnEffectOnly, PartLayers, RestPose},
     playback::Pace,
-    start::{begin_runs, release_holds},
+    start::{begin_runs, release_holds, write_bookmarks},
 };

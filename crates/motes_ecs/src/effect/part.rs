@@ -11,9 +11,12 @@ use motes_core::{
 };
 
 /// On an emitter, cloth, structure, collider or force field that a [`ParticleEffect`](crate::ParticleEffect) spawned.
-#[derive(Component, Debug)]
+///
+/// It is saved and cloned with the part, so that the effect's copy takes that part as its own.
+#[derive(Component, Debug, Clone, Reflect)]
+#[reflect(Component, Clone)]
 #[relationship(relationship_target = EffectParts)]
-pub struct EffectPart(pub(crate) Entity);
+pub struct EffectPart(#[entities] pub(crate) Entity);
 
 impl EffectPart {
     /// The entity with the [`ParticleEffect`](crate::ParticleEffect).
@@ -42,7 +45,8 @@ pub(crate) struct RestPose(pub Pose);
 pub struct EffectParts(Vec<Entity>);
 
 /// On a part of an effect that acts only on its own instance.
-#[derive(Component)]
+#[derive(Component, Clone, Default, Reflect)]
+#[reflect(Component, Default)]
 pub(crate) struct OwnEffectOnly;
 
 /// On a force field or a collider that an editor has switched off.
@@ -70,6 +74,7 @@ impl FromFile {
 pub(crate) struct PartLayers<'w, 's> {
     layers: Query<'w, 's, &'static MotesLayers>,
     parts: Query<'w, 's, (&'static EffectPart, Has<OwnEffectOnly>)>,
+    places: Query<'w, 's, (&'static EffectPart, &'static PartIndex)>,
 }
 
 impl PartLayers<'_, '_> {
@@ -78,6 +83,14 @@ impl PartLayers<'_, '_> {
         let root = EffectPart::root(part, entity);
         let layers = self.layers.get(root).or_else(|_| self.layers.get(entity));
         Filter { layers: layers.copied().unwrap_or_default().bits(), effect: root.to_bits() }
+    }
+
+    /// A key to sort by: the effect, and then the place in its file. The order of the parts' own
+    /// entities differs from one instance to the next, and is reversed in a loaded world.
+    pub fn order(&self, entity: Entity) -> (u32, usize, u32) {
+        let (part, place) = self.places.get(entity).ok().unzip();
+        let root = EffectPart::root(part, entity);
+        (root.index_u32(), place.map_or(0, |place| place.0), entity.index_u32())
     }
 
     /// Whose particles a force field or a collider acts on.

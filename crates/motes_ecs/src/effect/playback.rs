@@ -1,15 +1,24 @@
 //! Playing, pausing and finishing.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
 
-use super::backend_status::BackendStatus;
+use super::{
+    backend_status::BackendStatus,
+    playthrough::{Bookmark, Playthrough},
+};
 use crate::settings::MotesSettings;
 
 /// Controls a [`ParticleEffect`](crate::ParticleEffect), or an `Emitter`, `Cloth` or `Structure`
 /// that stands alone. Each gets one by default. Inserting another restarts the effect; change the
 /// fields to keep it going.
+///
+/// A saved or cloned one keeps its time. Its effect is played up to there, as by a `prewarm`.
 #[derive(Component, Debug, Clone, Reflect)]
 #[reflect(Component, Default)]
+#[component(on_insert = leave_playthrough)]
 #[require(BackendStatus)]
 pub struct Playback {
     /// Multiplies time, from 0 to 100. Steps get longer, so the cost stays the same. Default: 1.
@@ -26,10 +35,25 @@ pub struct Playback {
     paused: bool,
     /// The time that it has been asked to go to.
     pub(super) seek: Option<f64>,
+    /// How far it had come at the end of the last frame.
+    pub(super) bookmark: Option<Bookmark>,
+    /// The bookmark that Motes last wrote here. Any other has come from a save or a clone.
+    #[reflect(ignore)]
+    pub(super) own_bookmark: Option<Bookmark>,
     #[reflect(ignore)]
     pub(crate) run: Option<Playthrough>,
     #[reflect(ignore)]
     pub(crate) pace: Pace,
+}
+
+/// A clone has its original's playthrough, and none of the particles.
+fn leave_playthrough(mut world: DeferredWorld, context: HookContext) {
+    let Some(mut playback) = world.get_mut::<Playback>(context.entity) else { return };
+    if playback.run.is_some() {
+        playback.bookmark = playback.bookmark.map(|mark| Bookmark { seed: None, ..mark });
+    }
+    playback.pace = Pace::Normal;
+    playback.replay();
 }
 
 /// How an effect takes the running step.
@@ -41,19 +65,6 @@ pub(crate) enum Pace {
     Seeking,
     /// Not at all, since the step is another effect's.
     Waiting,
-}
-
-/// One playing of an effect, from time 0.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Playthrough {
-    /// Tells a pool that this is not the run that it was in.
-    pub id: u64,
-    pub seed: u64,
-    pub chosen_seed: Option<u64>,
-    pub time: f64,
-    /// The time that a prewarm or a seek takes it to.
-    pub goal: f64,
-    pub finished: bool,
 }
 
 /// Whether an effect is playing.
@@ -101,6 +112,8 @@ impl Default for Playback {
             usual_state: default(),
             paused: false,
             seek: None,
+            bookmark: None,
+            own_bookmark: None,
             run: None,
             pace: default(),
         }
@@ -154,7 +167,9 @@ impl Playback {
     pub fn play(&mut self) {
         if !std::mem::take(&mut self.paused) {
             self.state = self.usual_state;
-            self.run.take_if(|run| run.finished && self.state == PlayState::Playing);
+            if self.is_finished() && self.state == PlayState::Playing {
+                self.rewind();
+            }
         }
     }
 
@@ -170,7 +185,24 @@ impl Playback {
 
     /// Removes every particle, and plays from the start.
     pub fn restart(&mut self) {
-        (self.state, self.paused, self.run) = (self.usual_state, false, None);
+        (self.state, self.paused) = (self.usual_state, false);
+        self.rewind();
+    }
+
+    /// Makes it start from the beginning, in whatever state it is.
+    pub(crate) fn rewind(&mut self) {
+        (self.run, self.bookmark, self.own_bookmark) = (None, None, None);
+    }
+
+    /// Makes its particles again, by playing up to where it was at the end of the last frame.
+    #[doc(hidden)]
+    pub fn replay(&mut self) {
+        (self.run, self.own_bookmark) = (None, None);
+    }
+
+    /// Whether its bookmark is one that it has still to go to.
+    pub(super) fn has_foreign_bookmark(&self) -> bool {
+        self.bookmark != self.own_bookmark
     }
 
     /// Goes to a [`time`](Self::time) within this frame, paused or not, and sends no messages on the
@@ -189,29 +221,52 @@ impl Playback {
         self.state == PlayState::Stopped
     }
 
+    /// Whether its emitters give birth in a step of this length. A replay does until it was stopped.
+    pub(crate) fn is_emitting(&self, dt: f64) -> bool {
+        !self.is_stopped() || self.run.is_some_and(|run| run.time + dt / 2.0 < run.emitted_until)
+    }
+
     /// Simulated seconds since it started, its `prewarm` included.
     pub fn time(&self) -> f64 {
         self.run.map_or(0.0, |run| run.time)
     }
 
-    /// Whether its clock has started, which waits until its file has loaded and it can be drawn.
+    /// Whether it has started, which waits until its file has loaded, it can be drawn, and its
+    /// `prewarm` is over.
     pub fn has_started(&self) -> bool {
-        self.run.is_some()
+        self.run.is_some_and(|run| !run.is_prewarming)
+    }
+
+    pub(crate) fn is_prewarming(&self) -> bool {
+        self.run.is_some_and(|run| run.is_prewarming)
     }
 
     /// Whether no birth is pending and no particle is alive.
     pub fn is_finished(&self) -> bool {
+        if self.has_foreign_bookmark() {
+            return self.bookmark.is_some_and(|mark| mark.finished);
+        }
         self.run.is_some_and(|run| run.finished)
     }
 
     /// The length of its next step, which is 0 if it takes none.
     pub(crate) fn step_length(&self, settings: &MotesSettings) -> f64 {
         let step = 1.0 / f64::from(settings.steps_a_second());
-        let running = self.run.is_some() && !self.paused && self.speed >= 1e-6;
+        let running = self.has_started() && !self.paused && self.speed >= 1e-6;
         match self.pace {
             Pace::Normal if running => step * f64::from(self.speed.min(100.0)),
             Pace::Seeking => step,
             _ => 0.0,
+        }
+    }
+
+    /// Moves its clock to the end of the step.
+    pub(crate) fn advance(&mut self, settings: &MotesSettings) {
+        let (dt, is_stopped) = (self.step_length(settings), self.is_stopped());
+        let Some(run) = &mut self.run else { return };
+        run.time += dt;
+        if !is_stopped {
+            run.emitted_until = run.emitted_until.max(run.time);
         }
     }
 

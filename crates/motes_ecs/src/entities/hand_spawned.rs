@@ -12,13 +12,19 @@ use super::{
     list::ParticleEntities,
     particle::{EmittedBy, Particle, ParticleRef},
 };
-use crate::{pool::PassiveState, scene::Ancestry};
+use crate::{
+    pool::PassiveState,
+    scene::{Ancestry, Transient},
+};
 
 /// Puts each hand-spawned particle in the pool for its layers and its way of colliding.
 pub(crate) fn adopt(
     mut particles: Query<
         (Entity, &mut Particle, Option<&MotesLayers>, Option<&Collision>, Has<ParticleRef>),
-        (Without<EmittedBy>, Or<(Added<Particle>, Changed<MotesLayers>, Changed<Collision>)>),
+        (
+            Without<EmittedBy>,
+            Or<(Added<Particle>, Without<ParticleRef>, Changed<MotesLayers>, Changed<Collision>)>,
+        ),
     >,
     ancestry: Ancestry,
     mut commands: Commands,
@@ -46,6 +52,7 @@ pub(crate) fn adopt(
 
 /// On a pool of hand-spawned particles: what they all have in common.
 #[derive(Component, Clone, Copy, PartialEq)]
+#[component(clone_behavior = Ignore)]
 struct Shared {
     layers: MotesLayers,
     collision: Collision,
@@ -59,7 +66,8 @@ fn add_to_pools(world: &mut World, arrivals: Vec<(Entity, Particle, Shared)>) {
         let holder = existing.unwrap_or_else(|| {
             let name = Name::new("hand-spawned particles");
             let passive = PassiveState(Passive::new(shared.collision));
-            world.spawn((name, shared, shared.layers, passive, ParticleEntities::default())).id()
+            let entities = ParticleEntities::default();
+            world.spawn((name, Transient::ORIGINAL, shared, shared.layers, passive, entities)).id()
         });
         let Ok((mut entities, mut pool)) = pools.get_mut(world, holder) else { continue };
         let reference = entities.add(entity, &particle, holder, &mut pool);

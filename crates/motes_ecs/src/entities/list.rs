@@ -1,7 +1,10 @@
 //! The entities of a pool's particles: spawned with them, and despawned with them.
 
 use bevy::{
-    ecs::{entity::EntityLocation, lifecycle::HookContext, world::DeferredWorld},
+    ecs::{
+        entity::EntityLocation, entity_disabling::Disabled, lifecycle::HookContext,
+        world::DeferredWorld,
+    },
     prelude::*,
 };
 use motes_core::{
@@ -13,7 +16,10 @@ use super::{
     copy::{Reader, write},
     particle::{EmittedBy, Particle, ParticleRef},
 };
-use crate::pool::{EmitterState, Pool, PoolStep};
+use crate::{
+    pool::{EmitterState, Pool, PoolStep},
+    seekers::Stepping,
+};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct ParticleEntity {
@@ -62,9 +68,10 @@ fn despawn_all(mut world: DeferredWorld, context: HookContext) {
 /// Gives a list to each emitter whose particles are entities, and takes it from the others.
 pub(crate) fn fit_storage(
     emitters: Query<(Entity, &EmitterState, Has<ParticleEntities>), Changed<Emitter>>,
+    stepping: Stepping,
     mut commands: Commands,
 ) {
-    for (emitter, state, has_list) in &emitters {
+    for (emitter, state, has_list) in stepping.iter(&emitters) {
         let needs_list = state.settings().storage == Storage::Entities;
         if needs_list && !has_list {
             commands.entity(emitter).try_insert(ParticleEntities::default());
@@ -81,9 +88,10 @@ pub(crate) fn remove_with_pool(removed: On<Remove, Pool>, mut commands: Commands
 /// Despawns the entities of pools that were emptied, by a restart or by new settings.
 pub(crate) fn release(
     mut pools: Query<(&Particles, &mut ParticleEntities)>,
+    stepping: Stepping,
     mut commands: Commands,
 ) {
-    for (pool, mut entities) in &mut pools {
+    for (pool, mut entities) in stepping.iter_mut(&mut pools) {
         if pool.is_empty() {
             entities.masses.clear();
             for listed in entities.list.drain(..) {
@@ -96,9 +104,10 @@ pub(crate) fn release(
 /// Spawns an entity for each of the step's births.
 pub(crate) fn spawn_entities(
     mut pools: Query<(Entity, &Particles, &mut ParticleEntities, &PoolStep, &EmitterState)>,
+    stepping: Stepping,
     mut commands: Commands,
 ) {
-    for (emitter, pool, mut entities, step, state) in &mut pools {
+    for (emitter, pool, mut entities, step, state) in stepping.iter_mut(&mut pools) {
         let (reader, columns, frame) =
             (Reader::new(pool), pool.columns(), step.context.pool_pose());
         for index in entities.list.len()..pool.len() {
@@ -118,11 +127,14 @@ pub(crate) fn spawn_entities(
 /// Despawns the entities of the marked dead.
 pub(crate) fn despawn_entities(
     mut pools: Query<(Entity, &Particles, &mut ParticleEntities, &PoolStep)>,
-    references: Query<(&ParticleRef, EntityLocation), With<Particle>>,
+    references: Query<(&ParticleRef, EntityLocation), (With<Particle>, Allow<Disabled>)>,
+    stepping: Stepping,
     mut leaving: Local<Vec<(u32, Entity)>>,
     mut commands: Commands,
 ) {
-    for (entity, pool, mut entities, _) in pools.iter_mut().filter(|(.., step)| step.is_active()) {
+    for (entity, pool, mut entities, _) in
+        stepping.iter_mut(&mut pools).filter(|(.., step)| step.is_active())
+    {
         let count = entities.list.len().min(pool.len());
         let dead = || pool.marked_dead().take_while(|&index| index < count);
         for listed in dead().map(|index| entities.list[index]) {

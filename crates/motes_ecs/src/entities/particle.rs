@@ -56,8 +56,9 @@ impl Default for Particle {
 
 /// On a [`Particle`] that an emitter or a structure made. Observe `On<Add, EmittedBy>` to give it
 /// more components.
-#[derive(Component, Debug, Clone, Copy, PartialEq, Eq)]
-pub struct EmittedBy(pub(crate) Entity);
+#[derive(Component, Debug, Clone, Copy, PartialEq, Eq, Reflect)]
+#[reflect(Component, Clone, PartialEq)]
+pub struct EmittedBy(#[entities] pub(crate) Entity);
 
 impl EmittedBy {
     /// The emitter's entity.
@@ -68,6 +69,7 @@ impl EmittedBy {
 
 /// Where a particle entity's state is in a pool.
 #[derive(Component, Debug, Clone, Copy, PartialEq, Eq)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct ParticleRef {
     pub pool: Entity,
     pub key: u32,

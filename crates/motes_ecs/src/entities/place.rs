@@ -1,5 +1,7 @@
 //! Writes each particle entity's transform, between the last two steps as it is drawn.
 
+use std::sync::LazyLock;
+
 use bevy::{
     ecs::change_detection::{ContiguousMut, Tick},
     math::Affine3A,
@@ -17,11 +19,15 @@ use super::{
     particle::{Particle, ParticleRef},
 };
 use crate::{
+    effect::Prewarming,
     jobs::{self, CHUNK},
     pool::{EmitterState, PoolStep},
     scene::{Placer, PoseHistory},
     settings::MotesSettings,
 };
+
+/// The size of particles whose effect is not shown yet.
+static UNSEEN: LazyLock<OverLife<f32>> = LazyLock::new(|| OverLife::linear(0.0, 0.0));
 
 /// What places the particles of one pool.
 pub(crate) struct Drawing<'a> {
@@ -74,6 +80,7 @@ pub(crate) fn place(
         &PoolStep,
         Option<&EmitterState>,
         &PoseHistory,
+        Has<Prewarming>,
     )>,
     related: Query<(Entity, &ParticleRef), (With<Particle>, Or<(With<ChildOf>, With<Children>)>)>,
     mut nodes: ParamSet<(
@@ -87,8 +94,11 @@ pub(crate) fn place(
     mut memory: Local<KeyIndices<'static, Drawing<'static>>>,
 ) {
     let indices = std::mem::take(&mut *memory).refilled(pools.iter().map(
-        |(entity, pool, entities, step, state, poses)| {
-            let growth = state.map(|state| &state.settings().size_over_life);
+        |(entity, pool, entities, step, state, poses, is_prewarming)| {
+            let growth =
+                state.map(
+                    |state| if is_prewarming { &*UNSEEN } else { &state.settings().size_over_life },
+                );
             let frame = (step.space() == Space::Local).then_some(poses.now);
             (entity, pool, Drawing { drawn: &entities.drawn, frame, growth })
         },

@@ -1,6 +1,9 @@
 //! Keeps `Particle` entities and their pool's columns in step.
 
-use bevy::{ecs::change_detection::ContiguousMut, prelude::*};
+use bevy::{
+    ecs::{change_detection::ContiguousMut, entity_disabling::Disabled},
+    prelude::*,
+};
 use motes_core::particles::Particles;
 
 use super::{
@@ -39,19 +42,20 @@ pub(crate) struct LastGather(bevy::ecs::change_detection::Tick);
 
 /// Kills the particles whose entity has left, and copies the columns back to the entities.
 pub(crate) fn scatter(
-    mut pools: Query<(Entity, &mut Particles, &ParticleEntities, &PoolStep)>,
+    mut pools: Query<(Entity, &mut Particles, &ParticleEntities, &PoolStep), Allow<Disabled>>,
     mut particles: Query<(&mut Particle, &ParticleRef)>,
+    references: Query<&ParticleRef, (With<Particle>, Allow<Disabled>)>,
     settings: Res<MotesSettings>,
     mut memory: Local<KeyIndices<'static, Reader<'static>>>,
 ) {
     if pools.iter().map(|(_, _, entities, _)| entities.list.len()).sum::<usize>()
-        != particles.iter().len()
+        != references.count()
     {
         for (entity, mut pool, entities, _) in
             pools.iter_mut().filter(|(.., step)| step.is_active())
         {
             for (index, listed) in entities.list.iter().enumerate() {
-                let reference = particles.get(listed.entity).map(|(_, reference)| *reference);
+                let reference = references.get(listed.entity).copied();
                 if reference != Ok(ParticleRef { pool: entity, key: listed.key }) {
                     pool.columns_mut().lifetime[index] = 0.0;
                 }

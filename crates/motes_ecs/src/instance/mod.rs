@@ -1,5 +1,7 @@
 //! Makes each instance's parts match its asset and its parameters.
 
+mod aspects;
+mod matching;
 mod parameters;
 mod parts;
 mod reload;

@@ -1,6 +1,9 @@
 //! Writes changed parameters to the numbers that follow them.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
 use motes_core::{
     effect::{Cloth, Emitter},
     file::{Aspect, PartKind},
@@ -66,8 +69,14 @@ pub(crate) struct InPlace<'w, 's> {
             &'static PoolStep,
             &'static PoseHistory,
         ),
+        Allow<Disabled>,
     >,
-    cloths: Query<'w, 's, (&'static mut Cloth, &'static mut FromFile), Without<Emitter>>,
+    cloths: Query<
+        'w,
+        's,
+        (&'static mut Cloth, &'static mut FromFile),
+        (Without<Emitter>, Allow<Disabled>),
+    >,
 }
 
 impl InPlace<'_, '_> {

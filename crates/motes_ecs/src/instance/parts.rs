@@ -1,7 +1,8 @@
-//! Writes an effect's parts as child entities. Parts are matched by kind and name.
+//! Keeps a child entity for each part of an effect.
 
 use bevy::{
-    ecs::{archetype::Archetype, component::Components, system::SystemParam},
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled, system::SystemParam},
+    platform::collections::HashMap,
     prelude::*,
 };
 use motes_core::{
@@ -9,149 +10,30 @@ use motes_core::{
     file::{Aspect, PartId, PartKind},
 };
 
-use crate::{
-    effect::{EffectAsset, EffectPart, EffectParts, FromFile, OwnEffectOnly, PartIndex, RestPose},
-    pool::SubEmitter,
-    scene::{Animated, pose_of},
+use super::{
+    aspects::Part,
+    matching::{is_unnamed, match_parts},
 };
+use crate::effect::{EffectAsset, EffectPart, EffectParts, PartIndex};
 
-/// One part of an effect, by its aspects. Those that its kind lacks are `None`.
+/// What the parts that an instance has already are to its new effect.
 #[derive(Clone, Copy)]
-struct Part<'a> {
-    placement: &'a Placement,
-    settings: Settings<'a>,
-    look: Option<PartLook<'a>>,
-    /// With the number of its ancestors.
-    parent: Option<(&'a Parent, usize)>,
-    lights: Option<&'a Lights>,
-    reach: Option<Reach>,
+pub(super) enum Succession<'a> {
+    /// They came with a save or a clone, and are known by their names.
+    Copies,
+    /// They play an older version of the asset.
+    Reload(Playing<'a>),
+    /// They play another asset from the same file. Only a name ties a part of one to the other's.
+    Version(Playing<'a>),
+    /// They play another file, and none carries on.
+    Swap,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Settings<'a> {
-    Emitter(&'a Emitter),
-    Cloth(&'a Cloth),
-    Structure(&'a Structure),
-    Collider(&'a ParticleCollider),
-    ForceField(&'a ForceField),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum PartLook<'a> {
-    Particles(&'a Look),
-    Cloth(&'a ClothLook),
-    /// A rope has no surface, so that look draws it as a line of its thickness.
-    Rope {
-        thickness: f32,
-    },
-}
-
-impl<'a> Part<'a> {
-    /// `None` past the end of the list.
-    fn of(effect: &'a Effect, PartId { kind, index }: PartId) -> Option<Self> {
-        let plain = |placement, settings| Self {
-            placement,
-            settings,
-            look: None,
-            parent: None,
-            lights: None,
-            reach: None,
-        };
-        Some(match kind {
-            PartKind::Emitter => {
-                let part = effect.emitters.get(index)?;
-                Self {
-                    look: Some(PartLook::Particles(&part.look)),
-                    parent: Some((&part.parent, effect.generation_of(part))),
-                    lights: Some(&part.lights),
-                    ..plain(&part.placement, Settings::Emitter(&part.emitter))
-                }
-            }
-            PartKind::Cloth => {
-                let EffectCloth { look, placement, cloth } = effect.cloths.get(index)?;
-                let look = match (look, &cloth.shape) {
-                    (ClothLook::Surface(_), ClothShape::Line(_)) => {
-                        PartLook::Rope { thickness: cloth.thickness }
-                    }
-                    _ => PartLook::Cloth(look),
-                };
-                Self { look: Some(look), ..plain(placement, Settings::Cloth(cloth)) }
-            }
-            PartKind::Structure => {
-                let EffectStructure { look, placement, structure } =
-                    effect.structures.get(index)?;
-                Self {
-                    look: Some(PartLook::Particles(look)),
-                    ..plain(placement, Settings::Structure(structure))
-                }
-            }
-            PartKind::Collider => {
-                let part = effect.colliders.get(index)?;
-                Self {
-                    reach: Some(part.reach),
-                    ..plain(&part.placement, Settings::Collider(&part.collider))
-                }
-            }
-            PartKind::ForceField => {
-                let part = effect.force_fields.get(index)?;
-                Self {
-                    reach: Some(part.reach),
-                    ..plain(&part.placement, Settings::ForceField(&part.field))
-                }
-            }
-        })
-    }
-
-    fn all(effect: &'a Effect, kind: PartKind) -> impl Iterator<Item = Self> {
-        (0..).map_while(move |index| Self::of(effect, PartId { kind, index }))
-    }
-
-    fn differs(&self, old: &Self, aspect: Aspect) -> bool {
-        let (own, its) = (self.placement, old.placement);
-        match aspect {
-            Aspect::Pose => {
-                (own.position, own.tilt, &own.motion) != (its.position, its.tilt, &its.motion)
-            }
-            Aspect::Layers => own.layers != its.layers,
-            Aspect::Look => self.look != old.look,
-            Aspect::Parent => self.parent != old.parent,
-            Aspect::Lights => self.lights != old.lights,
-            Aspect::Reach => self.reach != old.reach,
-            Aspect::Settings => self.settings != old.settings,
-        }
-    }
-
-    fn write(&self, aspect: Aspect, asset: &EffectAsset, entity: &mut EntityCommands) {
-        match aspect {
-            Aspect::Pose => write_pose(self.placement, entity),
-            Aspect::Layers => _ = entity.try_insert(self.placement.layers),
-            Aspect::Look => write_look(self.look, asset, entity),
-            Aspect::Parent => match self.parent {
-                None => {}
-                Some((Parent::None, _)) => _ = entity.try_remove::<SubEmitter>(),
-                Some((rule, generation)) => {
-                    _ = entity.try_insert(SubEmitter::new(rule.clone(), generation))
-                }
-            },
-            Aspect::Lights => match self.lights {
-                None => {}
-                Some(Lights::Point(lights)) => _ = entity.try_insert(*lights),
-                Some(_) => _ = entity.try_remove::<ParticleLights>(),
-            },
-            Aspect::Reach => match self.reach {
-                None => {}
-                Some(Reach::Effect) => _ = entity.try_insert(OwnEffectOnly),
-                Some(_) => _ = entity.try_remove::<OwnEffectOnly>(),
-            },
-            Aspect::Settings => match self.settings {
-                Settings::Emitter(emitter) => write_from_file(emitter.clone(), entity),
-                Settings::Cloth(cloth) => write_from_file(cloth.clone(), entity),
-                Settings::Structure(structure) => _ = entity.try_insert(structure.clone()),
-                Settings::Collider(collider) => _ = entity.try_insert(collider.clone()),
-                Settings::ForceField(field) => _ = entity.try_insert(field.clone()),
-            },
-        }
-    }
+/// An effect, and the entities of its parts.
+#[derive(Clone, Copy)]
+pub(super) struct Playing<'a> {
+    pub effect: &'a Effect,
+    pub entities: &'a [Vec<Entity>; 5],
 }
 
 /// An instance's parts, once they have been written.
@@ -162,54 +44,103 @@ pub(super) struct Written {
     pub kept: usize,
 }
 
+/// A part that is there already, with what was last written to it if that is known.
+type Predecessor<'a> = Option<(Entity, Option<Part<'a>>)>;
+
 #[derive(SystemParam)]
 pub(crate) struct PartWriter<'w, 's> {
     commands: Commands<'w, 's>,
-    parts: Query<'w, 's, (&'static Name, &'static Archetype), With<EffectPart>>,
-    components: &'w Components,
+    parts: Query<
+        'w,
+        's,
+        (
+            Option<&'static Name>,
+            (Has<Emitter>, Has<Cloth>, Has<Structure>, Has<ParticleCollider>, Has<ForceField>),
+        ),
+        (With<EffectPart>, Allow<Disabled>),
+    >,
 }
 
 impl PartWriter<'_, '_> {
-    /// Takes the parts of `root` from what `old` describes to what `new` does. Only the aspects that
-    /// differ are written, so what a game has changed in the others stays.
+    /// Makes the parts of `root` those of `new`. Only the aspects that differ from the last version's
+    /// are written, so what a game has changed in the others stays.
     pub(super) fn write_all(
         &mut self,
         root: Entity,
         asset: &EffectAsset,
-        old: Option<&Effect>,
+        succession: Succession,
         new: &Effect,
         parts: Option<&EffectParts>,
     ) -> Written {
-        let mut stale: Vec<Entity> = parts.iter().flat_map(|parts| parts.iter()).collect();
-        let mut written = Written { entities: default(), kept: 0 };
+        let present = || parts.into_iter().flat_map(|parts| parts.iter());
+        let mut kept = EntityHashSet::default();
+        let mut entities: [Vec<Entity>; 5] = default();
         for kind in PartKind::ALL {
-            let old: Vec<Part> = old.iter().flat_map(|old| Part::all(old, kind)).collect();
-            for (index, part) in Part::all(new, kind).enumerate() {
-                let name = &part.placement.name;
-                let kept = stale.iter().position(|&entity| self.is_part(entity, kind, name));
-                let old = kept.and(old.iter().find(|old| old.placement.name == *name));
-                let mut entity = match kept {
-                    Some(place) => self.commands.entity(stale.swap_remove(place)),
-                    None => self.commands.spawn((
-                        Name::new(name.clone()),
-                        EffectPart(root),
-                        ChildOf(root),
-                    )),
+            let new: Vec<Part> = Part::all(new, kind).collect();
+            let predecessors = self.predecessors(kind, &new, succession, present());
+            for (index, (part, predecessor)) in new.iter().zip(predecessors).enumerate() {
+                let name = Name::new(part.name().to_owned());
+                let (entity, old) = predecessor.unzip();
+                let mut entity = match entity {
+                    Some(entity) => {
+                        kept.insert(entity);
+                        let mut entity = self.commands.entity(entity);
+                        match old.flatten() {
+                            // A save has only the components that the game has let through.
+                            None => _ = entity.try_insert_if_new(ChildOf(root)),
+                            Some(old) if old.name() != part.name() => _ = entity.try_insert(name),
+                            Some(_) => {}
+                        }
+                        entity
+                    }
+                    None => self.commands.spawn((name, EffectPart(root), ChildOf(root))),
                 };
                 entity.try_insert(PartIndex(index));
                 for aspect in Aspect::ALL {
-                    if old.is_none_or(|old| part.differs(old, aspect)) {
+                    if old.flatten().is_none_or(|old| part.differs(&old, aspect)) {
                         part.write(aspect, asset, &mut entity);
                     }
                 }
-                written.entities[kind as usize].push(entity.id());
-                written.kept += usize::from(kept.is_some());
+                entities[kind as usize].push(entity.id());
             }
         }
-        for part in stale {
-            self.commands.entity(part).try_despawn();
+        for stale in present().filter(|part| !kept.contains(part)) {
+            self.commands.entity(stale).try_despawn();
         }
-        written
+        Written { entities, kept: kept.len() }
+    }
+
+    /// What each of the `new` parts of a kind carries on from.
+    fn predecessors<'a>(
+        &self,
+        kind: PartKind,
+        new: &[Part],
+        succession: Succession<'a>,
+        present: impl Iterator<Item = Entity>,
+    ) -> Vec<Predecessor<'a>> {
+        let (playing, keeps_unnamed) = match succession {
+            Succession::Reload(playing) => (playing, true),
+            Succession::Version(playing) => (playing, false),
+            Succession::Swap => return vec![None; new.len()],
+            Succession::Copies => {
+                let named = |entity| Some((self.name_if(entity, kind)??.as_str(), entity));
+                let by_name: HashMap<&str, Entity> = present.filter_map(named).collect();
+                return new.iter().map(|part| Some((*by_name.get(part.name())?, None))).collect();
+            }
+        };
+        let old: Vec<Part> = Part::all(playing.effect, kind).collect();
+        let predecessor = |index: Option<usize>| {
+            let index = index.filter(|&it| keeps_unnamed || !is_unnamed(&old[it], kind, it))?;
+            let entity = playing.entities[kind as usize][index];
+            self.name_if(entity, kind).map(|_| (entity, Some(old[index])))
+        };
+        match_parts(kind, &old, new).into_iter().map(predecessor).collect()
+    }
+
+    /// The name that an entity may have, if it is still a part of this kind.
+    fn name_if(&self, entity: Entity, kind: PartKind) -> Option<Option<&Name>> {
+        let (name, kinds) = self.parts.get(entity).ok()?;
+        <[bool; 5]>::from(kinds)[kind as usize].then_some(name)
     }
 
     /// Writes one aspect of one part again, unless the game has despawned it.
@@ -225,71 +156,6 @@ impl PartWriter<'_, '_> {
             && let Ok(mut entity) = self.commands.get_entity(entity)
         {
             part.write(aspect, asset, &mut entity);
-        }
-    }
-
-    fn is_part(&self, entity: Entity, kind: PartKind, name: &str) -> bool {
-        let component = match kind {
-            PartKind::Emitter => self.components.component_id::<Emitter>(),
-            PartKind::Cloth => self.components.component_id::<Cloth>(),
-            PartKind::Structure => self.components.component_id::<Structure>(),
-            PartKind::Collider => self.components.component_id::<ParticleCollider>(),
-            PartKind::ForceField => self.components.component_id::<ForceField>(),
-        };
-        self.parts.get(entity).is_ok_and(|(own, archetype)| {
-            own.as_str() == name && component.is_some_and(|id| archetype.contains(id))
-        })
-    }
-}
-
-fn write_from_file<C: Component>(settings: C, entity: &mut EntityCommands) {
-    entity.queue_silenced(|mut entity: EntityWorldMut| {
-        let written = entity.world_scope(World::change_tick);
-        entity.insert((settings, FromFile { written, is_running: false }));
-    });
-}
-
-fn write_pose(placement: &Placement, entity: &mut EntityCommands) {
-    let Vec3 { x, y, z } = placement.tilt.map(f32::to_radians);
-    let rotation = Quat::from_euler(EulerRot::XYZEx, x, y, z);
-    let rest = Transform::from_translation(placement.position).with_rotation(rotation);
-    entity.try_insert((rest, RestPose(pose_of(rest))));
-    if placement.motion.is_empty() {
-        entity.try_remove::<Animated>();
-    } else {
-        entity.try_insert(Animated { rest: pose_of(rest), motions: placement.motion.clone() });
-    }
-}
-
-fn write_look(look: Option<PartLook>, asset: &EffectAsset, entity: &mut EntityCommands) {
-    match look {
-        None => {}
-        Some(PartLook::Particles(look)) => {
-            entity.try_remove::<(Billboard, Solid, Ribbon)>();
-            match look.clone() {
-                Look::Billboard(billboard) => _ = entity.try_insert(billboard),
-                Look::Ribbon(ribbon) => _ = entity.try_insert(ribbon),
-                Look::Solid(mut solid) => {
-                    if let SolidShape::Model(path) = &mut solid.shape {
-                        *path = asset.resolve(path);
-                    }
-                    entity.try_insert(solid);
-                }
-                _ => {}
-            }
-        }
-        Some(PartLook::Cloth(look)) => {
-            entity.try_remove::<(ClothSurface, Billboard, SpringLook)>();
-            match look.clone() {
-                ClothLook::Surface(surface) => _ = entity.try_insert(surface),
-                ClothLook::Dots(billboard) => _ = entity.try_insert(billboard),
-                ClothLook::Springs(lines) => _ = entity.try_insert(lines),
-                _ => {}
-            }
-        }
-        Some(PartLook::Rope { thickness }) => {
-            entity.try_remove::<(ClothSurface, Billboard)>();
-            entity.try_insert(SpringLook { width: thickness, ..default() });
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Plays an effect at many places, with no entity for each.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use motes_core::{emission::Origin, particles::Particles, pose::Pose};
 
 use super::{emitter::EmitterState, sub_emitter::SubEmitter};
@@ -71,7 +71,7 @@ impl EffectBurst {
 /// Hands each burst to its effect's emitters, or keeps it until the effect has started.
 pub(crate) fn deliver(
     mut messages: MessageReader<EffectBurst>,
-    roots: Query<(&Playback, Option<&EffectParts>)>,
+    roots: Query<(&Playback, Option<&EffectParts>, Has<Disabled>)>,
     mut emitters: Query<
         (&mut EmitterState, &mut Particles, &PoseHistory, Option<&RestPose>),
         (With<motes_core::effect::Emitter>, Without<SubEmitter>),
@@ -80,7 +80,7 @@ pub(crate) fn deliver(
 ) {
     waiting.extend(messages.read().copied());
     waiting.retain(|burst| {
-        let Ok((playback, parts)) = roots.get(burst.effect) else {
+        let Ok((playback, parts, is_disabled)) = roots.get(burst.effect) else {
             warn_once!("an EffectBurst names {}, which is no effect or emitter", burst.effect);
             return false;
         };
@@ -88,14 +88,19 @@ pub(crate) fn deliver(
             error_once!("expected an EffectBurst of finite numbers, found {burst:?}");
             return false;
         }
+        if is_disabled {
+            return false;
+        }
         if !playback.has_started() {
             return true;
         }
-        let rotation = Quat::from_rotation_arc(Vec3::Y, burst.normal.normalize_or(Vec3::Y));
+        let normal = burst.normal.normalize_or(Vec3::Y);
         let parts = parts.into_iter().flat_map(|parts| parts.iter());
         let mut emitters = emitters.iter_many_mut(parts.chain([burst.effect]));
         while let Some((mut state, mut pool, poses, place)) = emitters.fetch_next() {
             let scale = poses.now.scale * burst.scale;
+            // A mirror in y turns the effect over, and the burst must still leave along its normal.
+            let rotation = Quat::from_rotation_arc(Vec3::Y, normal * scale.y.signum());
             let pose = Pose::new(burst.position, rotation, scale);
             let origin = Origin {
                 pose: place.map_or(pose, |place| pose.then(&place.0)),

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 use motes_core::{
-    effect::{Billboard, Emitter, Facing, Priority, Ribbon},
-    format::{self, EffectError},
+    effect::{Billboard, Emitter, Facing, Priority, Ribbon, Storage},
+    format::EffectError,
     particles::{Attribute, Bounds, Particles},
     program::{CompiledEmitter, RunningEmitter},
 };
@@ -13,6 +13,8 @@ use crate::{
     effect::{EffectInstance, EffectPart, FromFile, PartIndex},
     error_log::LastError,
     scene::PoseHistory,
+    seekers::Stepping,
+    settings::MotesSettings,
 };
 
 /// The running state of an emitter.
@@ -52,6 +54,11 @@ impl EmitterState {
         self.gpu.as_ref()?.slot
     }
 
+    /// Whether its particles count against [`MotesSettings::heavy_budget`].
+    pub(crate) fn is_heavy(&self) -> bool {
+        self.settings().storage == Storage::Entities || self.settings().collision.mutual
+    }
+
     /// The ribbon that the emitter itself is drawing out, if it is emitting.
     pub fn open_strand(&self, step: &PoolStep) -> Option<u32> {
         let flows = self.settings().rate > 0.0 || self.settings().per_distance > 0.0;
@@ -72,15 +79,19 @@ pub(crate) fn configure(
             Ref<Emitter>,
             &mut EmitterState,
             &mut Particles,
-            &mut PoolStep,
+            (&mut Pool, &mut PoolStep),
             &PoseHistory,
             Option<(&EffectPart, &PartIndex, &mut FromFile)>,
         ),
         Changed<Emitter>,
     >,
     instances: Query<&EffectInstance>,
+    settings: Res<MotesSettings>,
+    stepping: Stepping,
 ) {
-    for (name, emitter, mut state, mut pool, mut step, poses, part) in &mut emitters {
+    for (name, emitter, mut state, mut pool, (mut clock, mut step), poses, part) in
+        stepping.iter_mut(&mut emitters)
+    {
         let mut shared = None;
         if let Some((part, index, mut from_file)) = part {
             if from_file.runs(&emitter) {
@@ -94,7 +105,21 @@ pub(crate) fn configure(
         state.merge_forces();
         if *emitter != *state.settings() {
             match compile(&emitter, shared, state.compiled()) {
-                Ok(compiled) => state.configure(compiled, &mut pool, &poses.to, step.time()),
+                Ok(compiled) => {
+                    let (had_bursts, was_heavy) =
+                        (!state.settings().bursts.is_empty(), state.is_heavy());
+                    state.configure(compiled, &mut pool, &poses.to, step.time());
+                    // Its first bursts would never be seen if their time has passed, so it starts over.
+                    let time = step.time() + step.context.dt;
+                    if !had_bursts && !emitter.bursts.is_empty() && state.emission().is_spent(time)
+                    {
+                        clock.lag += time;
+                        (step.context.time, step.context.dt) = (0.0, 0.0);
+                    }
+                    if !was_heavy && state.is_heavy() && pool.len() > settings.heavy_budget {
+                        pool.clear();
+                    }
+                }
                 Err(why) => error = Some(why),
             }
         }
@@ -113,7 +138,7 @@ fn compile(
         return Ok(shared.clone());
     }
     let mut settings = settings.clone();
-    format::validate(&mut settings)?;
+    settings.validate()?;
     let nearest = shared.filter(|shared| shared.settings().shape == settings.shape);
     Ok(nearest.unwrap_or(running).edited(settings))
 }

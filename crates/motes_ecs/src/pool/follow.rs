@@ -1,23 +1,24 @@
 //! Effects that follow an entity, and outlive it.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use motes_core::{effect::Emitter, particles::Particles};
 
 use super::emitter::EmitterState;
 use crate::{
     effect::{EffectParts, Playback, WhenFinished},
-    scene::{Ancestry, Placer, Teleported, pose_of, transform_of},
+    scene::{Ancestry, Placer, Teleported, Transient, pose_of, transform_of},
 };
 
 /// Moves an effect with another entity, as if it were its child. Unlike a child it is not despawned
 /// with that entity: it stops emitting, lets its particles play out, and then despawns itself.
-/// Particles that would live for ever die at once.
-#[derive(Component, Debug, Clone, Copy, Reflect)]
+/// Particles that would live for ever die at once. A target that is only `Disabled` is still followed.
+#[derive(Component, FromTemplate, Debug, Clone, Copy, Reflect)]
 #[reflect(Component)]
 #[require(Transform)]
 #[non_exhaustive]
 pub struct Follows {
     /// The entity that it follows.
+    #[entities]
     pub target: Entity,
     /// Its transform in that entity's frame. Its own `Transform` is output.
     pub offset: Transform,
@@ -38,7 +39,7 @@ impl Follows {
 pub(crate) fn follow(
     mut followers: Query<(Entity, &Follows, &mut Playback, Option<&EffectParts>)>,
     mut poses: ParamSet<(Ancestry, Placer)>,
-    mut pools: Query<(&mut EmitterState, &mut Particles), With<Emitter>>,
+    mut pools: Query<(&mut EmitterState, &mut Particles), (With<Emitter>, Allow<Disabled>)>,
     mut commands: Commands,
 ) {
     for (entity, follows, mut playback, parts) in &mut followers {
@@ -59,7 +60,8 @@ pub(crate) fn follow(
         } else {
             playback.stop();
             playback.when_finished = WhenFinished::Despawn;
-            commands.entity(entity).try_remove::<Follows>();
+            // It is on its way out, and a loaded game need not see that.
+            commands.entity(entity).try_remove::<Follows>().try_insert(Transient::ORIGINAL);
             let parts = parts.into_iter().flat_map(|parts| parts.iter());
             let mut pools = pools.iter_many_mut(parts.chain([entity]));
             while let Some((mut state, mut pool)) = pools.fetch_next() {

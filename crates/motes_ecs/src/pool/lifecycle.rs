@@ -1,6 +1,6 @@
 //! Pools follow their effect's playback: they start again with it, and it finishes with them.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use motes_core::{
     effect::{Backend, Cloth, Emitter, Structure},
     particles::Particles,
@@ -8,6 +8,7 @@ use motes_core::{
 
 use super::{
     emitter::EmitterState,
+    pool_step::PoolStep,
     state::{PassiveState, Pool},
     sub_emitter::SubEmitter,
 };
@@ -19,7 +20,7 @@ use crate::{
 /// A pool that is no part of an effect has a playback of its own.
 pub(crate) fn give_playback(
     added: On<Add, Pool>,
-    parts: Query<(), With<EffectPart>>,
+    parts: Query<(), (With<EffectPart>, Allow<Disabled>)>,
     mut commands: Commands,
 ) {
     if !parts.contains(added.entity) {
@@ -34,22 +35,28 @@ pub(crate) fn restart(
             Entity,
             &mut Pool,
             &mut Particles,
+            &mut PoolStep,
             &mut PoseHistory,
             AnyOf<(&mut EmitterState, &mut PassiveState)>,
             Option<&EffectPart>,
         ),
         Or<(With<Emitter>, With<Cloth>, With<Structure>)>,
     >,
-    roots: Query<(&Playback, &BackendStatus)>,
+    roots: Query<(&Playback, &BackendStatus), Allow<Disabled>>,
     names: Query<&Name>,
 ) {
-    for (entity, mut pool, mut particles, mut poses, (emitter, passive), part) in &mut pools {
+    for (entity, mut pool, mut particles, mut step, mut poses, (emitter, passive), part) in
+        &mut pools
+    {
         let (playback, status) = roots.get(EffectPart::root(part, entity)).ok().unzip();
         let run = playback.and_then(|playback| playback.run);
         if pool.playthrough == run.map(|run| run.id) {
             continue;
         }
         pool.playthrough = run.map(|run| run.id);
+        // One that joins an effect under way plays from its own start.
+        pool.lag = run.filter(|run| !run.finished).map_or(0.0, |run| run.time);
+        (step.context.time, step.context.dt) = (0.0, 0.0);
         poses.forget_path();
         let (seed, name) =
             (run.map_or(0, |run| run.seed), names.get(entity).map_or("", Name::as_str));
@@ -66,19 +73,19 @@ pub(crate) fn restart(
 /// Notes which effects have no birth pending and no particle alive, and acts on that.
 pub(crate) fn finish(
     mut roots: Query<(Entity, &mut Playback, Option<&EffectParts>)>,
-    pools: Query<(&Particles, Option<&EmitterState>, Has<SubEmitter>)>,
+    pools: Query<(&Pool, &Particles, Option<&EmitterState>, Has<SubEmitter>), Allow<Disabled>>,
     mut commands: Commands,
 ) {
     for (entity, mut playback, parts) in &mut roots {
-        let Some(mut run) = playback.run else { continue };
+        let Some(mut run) = playback.run.filter(|run| !run.is_prewarming) else { continue };
         let stopped = playback.is_stopped();
         let parts = parts.into_iter().flat_map(|parts| parts.iter());
         let mut pools = pools.iter_many(parts.chain([entity])).peekable();
         // An effect of force fields alone has no end of its own.
         let finished = (stopped || pools.peek().is_some())
-            && pools.all(|(pool, state, is_child)| {
+            && pools.all(|(Pool { lag, .. }, pool, state, is_child)| {
                 let Some(state) = state else { return stopped && pool.is_empty() };
-                let spent = stopped || is_child || state.emission().is_spent(run.time);
+                let spent = stopped || is_child || state.emission().is_spent(run.time - lag);
                 spent
                     && pool.is_empty()
                     && !state.spawner().has_events()

@@ -1,6 +1,7 @@
 //! The entities that hold particles: emitters, and the passive pools of cloths, structures and
 //! hand-spawned particles.
 
+pub(crate) mod admission;
 pub(crate) mod backend;
 pub(crate) mod burst;
 pub(crate) mod emitter;
@@ -25,5 +26,5 @@ pub use self::{
 };
 pub(crate) use self::{
     pool_step::interpolate,
-    state::{Environment, Events, PassiveState, Pool},
+    state::{Environment, Events, OverBudget, PassiveState, Pool},
 };

@@ -19,6 +19,10 @@ use crate::scene::PoseHistory;
 pub(crate) struct Pool {
     /// The playthrough of its effect that its particles belong to.
     pub playthrough: Option<u64>,
+    /// The seconds by which its clock is behind its effect's, for having been added late or disabled.
+    pub lag: f64,
+    /// Its effect's time when it was last disabled.
+    pub disabled_at: f64,
 }
 
 impl Pool {
@@ -32,6 +36,10 @@ impl Pool {
 #[derive(Component, Debug, Default, Deref, DerefMut)]
 #[require(Pool)]
 pub(crate) struct PassiveState(pub Passive);
+
+/// On a cloth that the budget has no room for. It keeps its last layout, if it has had one.
+#[derive(Component, Debug)]
+pub(crate) struct OverBudget;
 
 /// How far a pool has come in this step.
 #[derive(Component, Debug, Default)]

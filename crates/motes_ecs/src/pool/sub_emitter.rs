@@ -1,6 +1,6 @@
 //! Links sub-emitters to their parents, and hands the parents' hits and deaths to them.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use motes_core::{
     effect::{Emitter, Parent},
     emission::ParentContext,
@@ -10,7 +10,10 @@ use motes_core::{
 };
 
 use super::{emitter::EmitterState, pool_step::PoolStep, state::Events};
-use crate::effect::{EffectPart, EffectParts, RestPose};
+use crate::{
+    effect::{EffectPart, EffectParts, RestPose},
+    seekers::Stepping,
+};
 
 /// On an emitter that has a `parent`.
 #[derive(Component, Debug)]
@@ -50,8 +53,8 @@ impl SubEmitter {
 pub(crate) fn link(
     mut children: Query<(&mut SubEmitter, &EffectPart, &EmitterState)>,
     parts: Query<&EffectParts>,
-    names: Query<&Name, With<Emitter>>,
-    mut events: Query<&mut Events>,
+    names: Query<&Name, (With<Emitter>, Allow<Disabled>)>,
+    mut events: Query<&mut Events, Allow<Disabled>>,
     mut parents: Local<Vec<Entity>>,
 ) {
     for parent in parents.drain(..) {
@@ -81,8 +84,9 @@ pub(crate) fn link(
 pub(crate) fn add_events(
     children: Query<(Entity, &SubEmitter, &RestPose)>,
     mut pools: Query<(&mut Particles, &mut EmitterState, &PoolStep, &mut Events)>,
+    stepping: Stepping,
 ) {
-    for (entity, child, rest) in &children {
+    for (entity, child, rest) in stepping.iter(&children) {
         let pair = child.parent.and_then(|parent| pools.get_many_mut([entity, parent]).ok());
         let Some([(mut pool, mut state, step, _), (parent, _, parent_step, mut events)]) = pair
         else {

@@ -49,7 +49,7 @@ pub(crate) fn collect(
     settings: Res<MotesSettings>,
     clock: Res<StepClock>,
     mut fields: ResMut<SceneFields>,
-    mut placed: Local<Vec<(Entity, PlacedField)>>,
+    mut placed: Local<Vec<((u32, usize, u32), PlacedField)>>,
 ) {
     for (entity, mut state, poses) in &mut query {
         let age = state.age;
@@ -59,12 +59,12 @@ pub(crate) fn collect(
         if let Some(field) = &state.valid {
             let (force, pose, scope) = (field.force.clone(), poses.to, layers.scope(entity));
             placed.push((
-                entity,
+                layers.order(entity),
                 PlacedField { force, pose, volume: field.volume(&pose), age, scope },
             ));
         }
     }
     // Sums of floats depend on their order, and a query's order depends on other components.
-    placed.sort_unstable_by_key(|(entity, _)| entity.index());
+    placed.sort_unstable_by_key(|(order, _)| *order);
     fields.0.update(placed.drain(..).map(|(_, field)| field));
 }

@@ -5,12 +5,14 @@ pub(crate) mod force_fields;
 mod hierarchy;
 mod markers;
 pub(crate) mod pose_history;
+mod transient;
 
 pub use self::{
     colliders::ForeignCollider,
     hierarchy::{Placer, Teleported},
     markers::{AwaitsAsset, Viewers},
     pose_history::PoseHistory,
+    transient::Transient,
 };
 pub(crate) use self::{
     colliders::SceneColliders,

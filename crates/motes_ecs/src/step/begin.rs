@@ -1,6 +1,9 @@
 //! Gives each pool its clock and its poses for a step, and decides where it must stop.
 
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{
+    ecs::{query::QueryData, system::SystemParam},
+    prelude::*,
+};
 use motes_core::{
     effect::{Billboard, Facing},
     particles::Particles,
@@ -13,8 +16,9 @@ use crate::{
     effect::{EffectInstance, EffectModifiers, EffectPart, PartLayers, Playback},
     entities::ParticleEntities,
     physics::{Grab, Spring},
-    pool::{EmitterState, Environment, Events, PassiveState, PoolStep, Progress},
+    pool::{EmitterState, Environment, Events, PassiveState, Pool, PoolStep, Progress},
     scene::PoseHistory,
+    seekers::Stepping,
     settings::MotesSettings,
 };
 
@@ -22,6 +26,7 @@ use crate::{
 #[query_data(mutable)]
 pub(crate) struct BeginningPool {
     entity: Entity,
+    clock: &'static Pool,
     step: &'static mut PoolStep,
     progress: &'static mut Progress,
     environment: &'static mut Environment,
@@ -36,23 +41,31 @@ pub(crate) struct BeginningPool {
     is_grabbed: Has<Grab>,
 }
 
+/// What is the same for every pool in a step.
+#[derive(SystemParam)]
+pub(crate) struct StepRules<'w> {
+    settings: Res<'w, MotesSettings>,
+    clock: Res<'w, StepClock>,
+    watchers: Res<'w, Watchers>,
+}
+
 pub(crate) fn begin_step(
     mut pools: Query<BeginningPool>,
     roots: Query<(&Playback, Option<&EffectModifiers>, Option<&EffectInstance>)>,
     springs: Query<(), With<Spring>>,
     layers: PartLayers,
-    settings: Res<MotesSettings>,
-    clock: Res<StepClock>,
-    watchers: Res<Watchers>,
+    rules: StepRules,
+    stepping: Stepping,
 ) {
+    let StepRules { settings, clock, watchers } = rules;
     let has_springs = !springs.is_empty();
-    for mut pool in &mut pools {
+    for mut pool in stepping.iter_mut(&mut pools) {
         let root = roots.get(EffectPart::root(pool.part, pool.entity)).ok();
         let playback = root.map(|(playback, ..)| playback);
         let modifiers = EffectModifiers::valid(root.and_then(|(_, modifiers, _)| modifiers));
         let measured = EmitterVelocity::Measured(1.0 - clock.skipped);
         let context = StepContext {
-            time: playback.map_or(0.0, Playback::time),
+            time: playback.map_or(0.0, |playback| playback.time() - pool.clock.lag),
             dt: playback.map_or(0.0, |playback| playback.step_length(&settings)),
             from: pool.poses.from,
             to: pool.poses.to,
@@ -66,7 +79,7 @@ pub(crate) fn begin_step(
 
         if let Some(emitter) = &mut pool.emitter {
             let slots = root.and_then(|(.., instance)| instance?.slots());
-            emitter.is_emitting = playback.is_some_and(|playback| !playback.is_stopped());
+            emitter.is_emitting = playback.is_some_and(|playback| playback.is_emitting(context.dt));
             emitter.emission_factor =
                 modifiers.emission * slots.map_or(1.0, |slots| slots.emission());
             emitter.priority = modifiers.priority.unwrap_or(emitter.settings().priority);
@@ -116,18 +129,22 @@ impl BeginningPoolItem<'_, '_> {
 }
 
 /// Moves each effect's clock to the end of the step.
-pub(crate) fn advance_clocks(mut playbacks: Query<&mut Playback>, settings: Res<MotesSettings>) {
-    for mut playback in &mut playbacks {
-        let dt = playback.step_length(&settings);
-        if let Some(run) = &mut playback.bypass_change_detection().run {
-            run.time += dt;
-        }
+pub(crate) fn advance_clocks(
+    mut playbacks: Query<&mut Playback>,
+    settings: Res<MotesSettings>,
+    stepping: Stepping,
+) {
+    for mut playback in stepping.iter_mut(&mut playbacks) {
+        playback.bypass_change_detection().advance(&settings);
     }
 }
 
 /// Checks what must hold between two steps. It runs in debug builds.
-pub(crate) fn validate(pools: Query<(&Particles, &Progress, Option<&ParticleEntities>)>) {
-    for (particles, progress, entities) in &pools {
+pub(crate) fn validate(
+    pools: Query<(&Particles, &Progress, Option<&ParticleEntities>)>,
+    stepping: Stepping,
+) {
+    for (particles, progress, entities) in stepping.iter(&pools) {
         assert!(progress.left.is_empty(), "every pool has finished its step");
         assert_eq!(particles.births(), 0, "every newborn has aged");
         particles.validate();

@@ -1,21 +1,48 @@
 //! Shares the particle budget among priorities.
 
+use std::ops::Add;
+
+use bevy::prelude::*;
 use motes_core::effect::Priority;
+
+use crate::settings::MotesSettings;
+
+/// The particles of some pools.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Census {
+    /// Those of emitters, for each priority.
+    live: [usize; 3],
+    /// Those on the CPU that are entities, `mutual` or cloth.
+    pub heavy: usize,
+}
+
+impl Census {
+    pub fn count(&mut self, priority: Priority, live: usize) {
+        self.live[priority as usize] += live;
+    }
+}
+
+impl Add for Census {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let live = std::array::from_fn(|rank| self.live[rank] + other.live[rank]);
+        Self { live, heavy: self.heavy + other.heavy }
+    }
+}
 
 /// The particles of each priority, during one step's births.
 pub(crate) struct Budget {
     limit: usize,
     live: [usize; 3],
     born: [usize; 3],
+    heavy_room: usize,
 }
 
 impl Budget {
-    pub fn new(limit: usize) -> Self {
-        Self { limit, live: [0; 3], born: [0; 3] }
-    }
-
-    pub fn count(&mut self, priority: Priority, live: usize) {
-        self.live[priority as usize] += live;
+    pub fn new(settings: &MotesSettings, Census { live, heavy }: Census) -> Self {
+        let heavy_room = settings.heavy_budget.saturating_sub(heavy);
+        Self { limit: settings.budget, live, born: [0; 3], heavy_room }
     }
 
     /// Particles of a lower priority take no room, since they will give way.
@@ -24,8 +51,16 @@ impl Budget {
     }
 
     pub fn spend(&mut self, priority: Priority, births: usize) {
-        self.count(priority, births);
+        self.live[priority as usize] += births;
         self.born[priority as usize] += births;
+    }
+
+    pub fn heavy_room(&self) -> usize {
+        self.heavy_room
+    }
+
+    pub fn spend_heavy(&mut self, births: usize) {
+        self.heavy_room = self.heavy_room.saturating_sub(births);
     }
 
     /// Who gives way to this step's births, if anyone must.
@@ -53,5 +88,33 @@ impl Evictions {
         let share = (*due as u64 * count as u64).div_ceil((*live).max(1) as u64) as usize;
         (*due, *live) = (due.saturating_sub(share), live.saturating_sub(count));
         share
+    }
+}
+
+/// Says once of each budget that it is full.
+#[derive(Default)]
+pub(crate) struct Reported {
+    budget: bool,
+    heavy_budget: bool,
+}
+
+impl Reported {
+    pub fn budget(&mut self, settings: &MotesSettings) {
+        if !std::mem::replace(&mut self.budget, true) {
+            warn!(
+                "births are being dropped: the game has its {} particles (`MotesSettings::budget`)",
+                settings.budget
+            );
+        }
+    }
+
+    pub fn heavy_budget(&mut self, settings: &MotesSettings) {
+        if !std::mem::replace(&mut self.heavy_budget, true) {
+            warn!(
+                "births are being dropped: the game has its {} particles that are entities, \
+                 `mutual` or cloth (`MotesSettings::heavy_budget`)",
+                settings.heavy_budget
+            );
+        }
     }
 }

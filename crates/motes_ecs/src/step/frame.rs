@@ -1,12 +1,12 @@
 //! Runs a frame, and as many steps as it calls for.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use motes_core::effect::Billboard;
 
 use super::watchers;
 use crate::{
     clock::StepClock,
-    effect::{Pace, Playback},
+    effect::Playback,
     entities::Particle,
     physics::Spring,
     pool::Pool,
@@ -30,29 +30,13 @@ const WINDING_DOWN: u32 = 16;
 
 pub(crate) fn run_frame(
     world: &mut World,
-    concerned: &mut QueryState<(), Concerned>,
+    concerned: &mut QueryState<(), (Concerned, Allow<Disabled>)>,
     mut idle: Local<u32>,
 ) {
     *idle = if concerned.iter(world).next().is_some() { 0 } else { idle.saturating_add(1) };
     if *idle <= WINDING_DOWN {
         watchers::find(world);
         world.run_schedule(MotesFrame);
-    }
-}
-
-/// Runs extra steps for the effects that are prewarming or seeking, until each has arrived.
-pub(crate) fn seek(world: &mut World, roots: &mut QueryState<&mut Playback>) {
-    let step = 1.0 / f64::from(world.resource::<MotesSettings>().steps_a_second());
-    while roots.iter(world).any(|root| root.is_behind(step)) {
-        for mut root in roots.iter_mut(world) {
-            let pace = if root.is_behind(step) { Pace::Seeking } else { Pace::Waiting };
-            root.bypass_change_detection().pace = pace;
-        }
-        world.resource_mut::<StepClock>().seeking = true;
-        world.run_schedule(MotesStep);
-    }
-    if std::mem::take(&mut world.resource_mut::<StepClock>().seeking) {
-        roots.iter_mut(world).for_each(|mut it| it.bypass_change_detection().pace = Pace::Normal);
     }
 }
 

@@ -2,12 +2,12 @@
 
 use motes_core::emission::SpawnInputs;
 
-use super::{budget::Budget, runner::RunningPoolItem};
+use super::{budget::Census, runner::RunningPoolItem};
 use crate::scene::Viewers;
 
 /// Counts a GPU pool's particles, and lists the births that the CPU can time. Returns the room that
 /// it claims for them.
-pub(super) fn list(pool: &mut RunningPoolItem, budget: &mut Budget, viewers: &Viewers) -> usize {
+pub(super) fn list(pool: &mut RunningPoolItem, census: &mut Census, viewers: &Viewers) -> usize {
     let Some(emitter) = &mut pool.emitter else { return 0 };
     let Some(mut gpu) = emitter.gpu.take() else { return 0 };
     let share = &mut gpu.share;
@@ -15,7 +15,7 @@ pub(super) fn list(pool: &mut RunningPoolItem, budget: &mut Budget, viewers: &Vi
     if gpu.slot.is_none() {
         (share.counted, share.uncounted) = (0, 0);
     }
-    budget.count(emitter.priority, share.counted);
+    census.count(emitter.priority, share.counted);
 
     let mut claim = 0;
     if pool.step.is_active() {

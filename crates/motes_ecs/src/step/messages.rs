@@ -4,10 +4,10 @@ use bevy::prelude::*;
 use motes_core::{collision::Hit, particles::Particles};
 
 use crate::{
-    clock::StepClock,
     effect::EffectPart,
     entities::ParticleEntities,
     pool::{EmitterState, Events, PassiveState, PoolStep},
+    seekers::Stepping,
 };
 
 /// A particle has hit a collider. Sent only where `Collision::report_hits` asks for it, and not for
@@ -84,11 +84,11 @@ pub(crate) fn report(
         Option<&EffectPart>,
         Option<&ParticleEntities>,
     )>,
-    clock: Res<StepClock>,
+    stepping: Stepping,
     mut hit_messages: MessageWriter<ParticleHit>,
     mut death_messages: MessageWriter<ParticleDied>,
 ) {
-    for (emitter, pool, state, step, mut events, part, entities) in &mut pools {
+    for (emitter, pool, state, step, mut events, part, entities) in stepping.iter_mut(&mut pools) {
         if !events.is_recording || !step.is_active() {
             continue;
         }
@@ -97,7 +97,7 @@ pub(crate) fn report(
             (None, Some(passive)) => passive.behavior().collision,
             (None, None) => continue,
         };
-        if clock.seeking {
+        if stepping.is_seek() {
             events.hits.sorted().clear();
             continue;
         }

@@ -1,12 +1,13 @@
 //! A step: its beginning, its births, and the runner that takes pools through their programs.
 
 pub(crate) mod begin;
-mod budget;
+pub(crate) mod budget;
 pub(crate) mod frame;
 mod gpu;
 mod gpu_births;
 pub(crate) mod messages;
 pub(crate) mod runner;
+pub(crate) mod seek;
 pub(crate) mod spawn;
 pub(crate) mod watchers;
 

@@ -26,6 +26,7 @@ use crate::{
     meter::{Meter, StageShares},
     pool::{EmitterState, Environment, Events, PassiveState, PoolStep, Progress, SubEmitter},
     scene::{SceneColliders, SceneFields},
+    seekers::Stepping,
     settings::MotesSettings,
 };
 
@@ -64,6 +65,7 @@ impl RunningPoolItem<'_, '_> {
 #[derive(SystemParam)]
 pub(crate) struct Runner<'w, 's> {
     pub pools: Query<'w, 's, RunningPool>,
+    pub stepping: Stepping<'w>,
     pub settings: Res<'w, MotesSettings>,
     pub meter: ResMut<'w, Meter>,
     fields: Res<'w, SceneFields>,
@@ -75,7 +77,12 @@ pub(crate) fn resume(phase: Phase) -> impl Fn(Runner, Local<StageShares>) {
     move |mut runner, mut shares| runner.run(&[], &mut shares, |pool| pool.progress.is_at(phase))
 }
 
-impl Runner<'_, '_> {
+impl<'s> Runner<'_, 's> {
+    /// The pools that this step has to visit.
+    pub fn visit(&mut self) -> impl Iterator<Item = RunningPoolItem<'_, 's>> {
+        self.stepping.iter_mut(&mut self.pools)
+    }
+
     /// Takes each pool that `is_due` to its next stop. `batches` are the step's births.
     pub fn run(
         &mut self,
@@ -84,7 +91,7 @@ impl Runner<'_, '_> {
         is_due: impl Fn(&RunningPoolItem) -> bool,
     ) {
         let (mut work, mut any_large) = (0, false);
-        for pool in self.pools.iter_mut().filter(&is_due) {
+        for pool in self.visit().filter(&is_due) {
             if pool.is_large() {
                 any_large = true;
             } else {
@@ -94,13 +101,14 @@ impl Runner<'_, '_> {
         if work == 0 && !any_large {
             return;
         }
-        let Self { pools, settings, meter, fields, colliders } = self;
+        let Self { pools, stepping, settings, meter, fields, colliders } = self;
         meter.time_pass(shares, |shares| {
             let pass = Pass { batches, fields, colliders, settings, shares };
-            let small = pools.iter_mut().filter(|pool| is_due(pool) && !pool.is_large());
+            let small = stepping.iter_mut(pools).filter(|pool| is_due(pool) && !pool.is_large());
             jobs::run(settings, work, small.map(Job::new), |job| pass.run(job));
             if any_large {
-                for pool in pools.iter_mut().filter(|pool| is_due(pool) && pool.is_large()) {
+                for pool in stepping.iter_mut(pools).filter(|pool| is_due(pool) && pool.is_large())
+                {
                     pass.run(Job::new(pool));
                 }
             }

@@ -8,12 +8,11 @@ use bevy::prelude::*;
 use motes_core::{
     effect::Priority,
     emission::{self, SpawnBatch, SpawnInputs},
-    random::mix,
     step::Phase,
 };
 
 use super::{
-    budget::Budget,
+    budget::{Budget, Census, Reported},
     gpu_births,
     runner::{Runner, RunningPoolItem},
 };
@@ -28,6 +27,9 @@ pub(crate) struct SpawnList {
     /// Each sub-emitter that takes this step, after its generation.
     sub_emitters: Vec<(usize, Entity)>,
     steps: u32,
+    /// The particles of the pools that do not take the step. A seek counts them only once.
+    resting: Census,
+    reported: Reported,
     /// For the passes that only add births, and for the one that goes on from there.
     birth_shares: StageShares,
     step_shares: StageShares,
@@ -37,6 +39,7 @@ pub(crate) struct SpawnList {
 struct Claim {
     pool: Entity,
     priority: Priority,
+    is_heavy: bool,
     births: usize,
     /// So many replace particles that die in this step, and need no room.
     replacements: usize,
@@ -53,30 +56,13 @@ pub(crate) fn spawn(
     list.batches.clear();
     list.sub_emitters.clear();
 
-    let mut budget = Budget::new(runner.settings.budget);
-    for mut pool in &mut runner.pools {
-        let Some(emitter) = &pool.emitter else { continue };
-        if emitter.gpu.is_some() {
-            let priority = emitter.priority;
-            let births = gpu_births::list(&mut pool, &mut budget, &viewers);
-            list.claims.push(Claim { pool: pool.entity, priority, births, replacements: 0 });
-            continue;
-        }
-        budget.count(emitter.priority, pool.progress.alive);
-        if !pool.step.is_active() {
-            continue;
-        }
-        match pool.sub_emitter {
-            Some((child, _)) => list.sub_emitters.push((child.generation, pool.entity)),
-            None => runner.meter.add_dropped(list.list_births(pool, None, &viewers)),
-        }
-    }
+    let mut budget = list.count_and_claim(&mut runner, &viewers);
     list.share_budget(&mut runner, &mut budget);
     list.spawn_sub_emitters(&mut runner, &mut budget, &viewers);
 
     if let Some(mut evictions) = budget.evictions() {
         list.add_births(&mut runner, |pool| pool.emitter.is_some());
-        for mut pool in runner.pools.iter_mut().filter(|pool| pool.step.is_active()) {
+        for mut pool in runner.visit().filter(|pool| pool.step.is_active()) {
             let Some(emitter) = &mut pool.emitter else { continue };
             let priority = emitter.priority;
             if let Some(gpu) = &mut emitter.gpu {
@@ -94,6 +80,48 @@ pub(crate) fn spawn(
 }
 
 impl SpawnList {
+    /// Counts every pool's particles, and lists the births of the emitters that have no parent.
+    fn count_and_claim(&mut self, runner: &mut Runner, viewers: &Viewers) -> Budget {
+        let visits_all = runner.stepping.visits_all();
+        if visits_all {
+            self.resting = default();
+        }
+        let mut stepping = Census::default();
+        for mut pool in runner.stepping.iter_mut(&mut runner.pools) {
+            let (is_active, alive) = (pool.step.is_active(), pool.progress.alive);
+            let census = match (is_active, visits_all) {
+                (true, _) => &mut stepping,
+                (false, true) => &mut self.resting,
+                (false, false) => continue,
+            };
+            let Some(emitter) = &pool.emitter else {
+                census.heavy += alive;
+                continue;
+            };
+            let priority = emitter.priority;
+            if emitter.gpu.is_some() {
+                let births = gpu_births::list(&mut pool, census, viewers);
+                let (is_heavy, replacements) = (false, 0);
+                self.claims.push(Claim {
+                    pool: pool.entity,
+                    priority,
+                    is_heavy,
+                    births,
+                    replacements,
+                });
+                continue;
+            }
+            census.count(priority, alive);
+            census.heavy += if emitter.is_heavy() { alive } else { 0 };
+            match pool.sub_emitter {
+                _ if !is_active => {}
+                Some((child, _)) => self.sub_emitters.push((child.generation, pool.entity)),
+                None => runner.meter.add_dropped(self.list_births(pool, None, viewers)),
+            }
+        }
+        Budget::new(&runner.settings, stepping + self.resting)
+    }
+
     /// Lists one pool's births, and returns how many of them its capacity drops.
     fn list_births(
         &mut self,
@@ -117,28 +145,49 @@ impl SpawnList {
 
         let counts = self.batches[first..].iter().map(|batch| batch.times.count);
         let wanted = counts.fold(0, u64::saturating_add);
-        let room = (emitter.settings().capacity as usize + population.dying)
+        let room = (emitter.settings().max_particles() as usize + population.dying)
             .saturating_sub(population.alive);
         let births = wanted.min(room as u64) as usize;
         (pool.progress.batches, pool.progress.births) = (first..self.batches.len(), births);
         if births > 0 {
             let (priority, replacements) = (emitter.priority, population.dying);
-            self.claims.push(Claim { pool: pool.entity, priority, births, replacements });
+            let is_heavy = emitter.is_heavy();
+            self.claims.push(Claim { pool: pool.entity, priority, is_heavy, births, replacements });
         }
         (wanted - births as u64).saturating_add(pool.particles.tally().dropped - dropped_before)
     }
 
+    /// Orders the claims by priority. The first among equals moves on by the golden ratio in each
+    /// step, which spreads their turns evenly however many they are.
+    fn take_turns(&mut self) {
+        self.claims.sort_unstable_by_key(|claim| (Reverse(claim.priority), claim.pool));
+        let turn = u64::from(self.steps.wrapping_mul(0x9e37_79b9));
+        for equals in self.claims.chunk_by_mut(|a, b| a.priority == b.priority) {
+            equals.rotate_left(((turn * equals.len() as u64) >> 32) as usize);
+        }
+    }
+
     /// Cuts the listed claims down to what the budget has room for.
     fn share_budget(&mut self, runner: &mut Runner, budget: &mut Budget) {
+        let heavy = self.claims.iter().filter(|claim| claim.is_heavy);
         if self.claims.iter().map(|claim| claim.births).sum::<usize>() > budget.room(Priority::Low)
+            || heavy.map(|claim| claim.births).sum::<usize>() > budget.heavy_room()
         {
-            // The lot differs from step to step, so that equals take turns.
-            let lot = |claim: &Claim| mix(claim.pool.index_u32() ^ mix(self.steps));
-            self.claims
-                .sort_unstable_by_key(|claim| (Reverse(claim.priority), lot(claim), claim.pool));
+            self.take_turns();
         }
-        for Claim { pool, priority, births, replacements } in self.claims.drain(..) {
-            let granted = births.min(budget.room(priority).saturating_add(replacements));
+        for Claim { pool, priority, is_heavy, births, replacements } in self.claims.drain(..) {
+            let mut granted = births.min(budget.room(priority).saturating_add(replacements));
+            if granted < births {
+                self.reported.budget(&runner.settings);
+            }
+            if is_heavy {
+                let room = budget.heavy_room().saturating_add(replacements);
+                if room < granted {
+                    self.reported.heavy_budget(&runner.settings);
+                    granted = room;
+                }
+                budget.spend_heavy(granted);
+            }
             budget.spend(priority, granted);
             if granted < births
                 && let Ok(mut pool) = runner.pools.get_mut(pool)
@@ -175,11 +224,14 @@ impl SpawnList {
                     && let Ok([pool, parent]) = runner.pools.get_many_mut([entity, parent])
                 {
                     runner.meter.add_dropped(self.list_births(pool, Some(parent), viewers));
+                } else if let Ok(pool) = runner.pools.get_mut(entity) {
+                    // Its parent is disabled or gone, and the events that it has left still play.
+                    runner.meter.add_dropped(self.list_births(pool, None, viewers));
                 }
             }
             self.share_budget(runner, budget);
         }
-        for mut pool in &mut runner.pools {
+        for mut pool in runner.visit() {
             if pool.events.required.distance && pool.step.is_active() {
                 emission::add_distances(&mut pool.particles, &pool.step.context);
             }
@@ -188,7 +240,7 @@ impl SpawnList {
 
     /// Takes some pools through their `Spawn` phase, and no further.
     fn add_births(&mut self, runner: &mut Runner, is_chosen: impl Fn(&RunningPoolItem) -> bool) {
-        for mut pool in runner.pools.iter_mut().filter(&is_chosen) {
+        for mut pool in runner.visit().filter(&is_chosen) {
             pool.progress.stop_before(&[Phase::Force]);
         }
         let is_due = |pool: &RunningPoolItem| pool.progress.is_at(Phase::Spawn) && is_chosen(pool);

@@ -95,6 +95,11 @@ impl EffectAsset {
         Self::of(file, self.path.clone(), None)
     }
 
+    /// Whether both were read from one file.
+    pub(crate) fn is_version_of(&self, other: &Self) -> bool {
+        self.path.is_some() && self.path == other.path
+    }
+
     /// A path written in the file, as the asset server would be given it.
     pub(crate) fn resolve(&self, path: &str) -> String {
         let resolved = self.path.as_ref().and_then(|own| own.resolve_embed_str(path).ok());

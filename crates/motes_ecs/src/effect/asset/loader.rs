@@ -17,13 +17,13 @@ use motes_core::{
     format::EffectError,
 };
 
-use super::{effect_asset::EffectAsset, paths};
+use super::{bundle::Bundle, effect_asset::EffectAsset, paths};
 
 #[derive(TypePath)]
 pub(super) struct EffectLoader {
     pub last_good: Mutex<HashMap<AssetPath<'static>, Weak<EffectFile>>>,
     #[cfg(all(feature = "hot_reload", not(target_family = "wasm")))]
-    pub watcher: super::watch::Watcher,
+    pub watcher: Option<super::watch::Watcher>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +32,8 @@ pub(super) enum LoadError {
     Io(#[from] std::io::Error),
     #[error(transparent)]
     Effect(#[from] EffectError),
+    #[error("the processed effect is cut short")]
+    CutShort,
 }
 
 impl AssetLoader for EffectLoader {
@@ -78,13 +80,20 @@ impl EffectLoader {
         self.will_read(own, own);
         // One byte past the limit is enough for the file to be refused.
         let mut bytes = Vec::new();
-        reader.take(EffectFile::MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+        (&mut *reader).take(EffectFile::MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+        if Bundle::starts(&bytes) {
+            AsyncReadExt::read_to_end(reader, &mut bytes).await?;
+        }
+        let mut bundle = Bundle::from_bytes(bytes).ok_or(LoadError::CutShort)?;
 
         // Pictures are decoded here, not loaded as images, so that the effect arrives whole and
         // a server needs no image support.
-        let mut file = paths::read(own, &bytes)?;
+        let mut file = paths::read(own, &bundle.effect)?;
         for path in file.attachments() {
-            let bytes = self.attachment(own, &path, context).await;
+            let bytes = match bundle.take(&path) {
+                Some(bytes) => Ok(bytes),
+                None => self.attachment(own, &path, context).await,
+            };
             file.attach(&path, bytes.map(Attachment::new))?;
         }
         Ok(file)
@@ -109,6 +118,8 @@ impl EffectLoader {
 
     fn will_read(&self, _effect: &AssetPath<'static>, _file: &AssetPath) {
         #[cfg(all(feature = "hot_reload", not(target_family = "wasm")))]
-        self.watcher.watch(_effect, _file);
+        if let Some(watcher) = &self.watcher {
+            watcher.watch(_effect, _file);
+        }
     }
 }

@@ -1,8 +1,11 @@
 //! Effects as assets.
 
+mod bundle;
 mod effect_asset;
 mod loader;
 mod paths;
+mod processor;
+mod upkeep;
 #[cfg(all(feature = "hot_reload", not(target_family = "wasm")))]
 mod watch;
 
@@ -20,7 +23,9 @@ pub(crate) fn register_asset(app: &mut App) {
         return;
     }
     if !app.world().contains_resource::<AssetServer>() {
-        app.init_resource::<Assets<EffectAsset>>();
+        if !app.world().contains_resource::<Assets<EffectAsset>>() {
+            upkeep::register(app);
+        }
         return;
     }
     let loader = loader::EffectLoader {
@@ -29,4 +34,10 @@ pub(crate) fn register_asset(app: &mut App) {
         watcher: watch::register(app),
     };
     app.insert_resource(Registered).init_asset::<EffectAsset>().register_asset_loader(loader);
+}
+
+/// Does what needs the game's other plugins. `AssetPlugin` may have been added after this one.
+pub(crate) fn finish_asset(app: &mut App) {
+    register_asset(app);
+    processor::register(app);
 }

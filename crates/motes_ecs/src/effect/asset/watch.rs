@@ -40,13 +40,20 @@ pub(super) struct Watcher {
     effects: Arc<Mutex<HashMap<AssetPath<'static>, Vec<WatchedFile>>>>,
 }
 
-pub(super) fn register(app: &mut App) -> Watcher {
+/// `None` if the game has turned watching off, or plays processed assets, which only Bevy can renew.
+pub(super) fn register(app: &mut App) -> Option<Watcher> {
     let plugins = app.get_added_plugins::<AssetPlugin>();
+    if plugins.first().is_some_and(|plugin| {
+        plugin.watch_for_changes_override == Some(false)
+            || matches!(plugin.mode, AssetMode::Processed)
+    }) {
+        return None;
+    }
     let folder = plugins.first().map_or("assets", |plugin| &plugin.file_path);
     let watcher =
         Watcher { root: FileAssetReader::get_base_path().join(folder), effects: default() };
     app.insert_resource(watcher.clone()).add_systems(First, poll);
-    watcher
+    Some(watcher)
 }
 
 impl Watcher {
