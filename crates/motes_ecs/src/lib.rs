@@ -19,6 +19,7 @@ mod scene;
 mod schedule;
 mod seekers;
 mod settings;
+mod shift;
 mod step;
 
 pub use crate::{
@@ -41,6 +42,7 @@ pub use crate::{
     schedule::{FrameSystems, MotesFrame, MotesStep, MotesSystems, MotesUpdate},
     seekers::Stepping,
     settings::MotesSettings,
+    shift::ShiftParticles,
     step::{
         GpuPoolData, GpuPoolDataItem, GpuPools, ParticleDied, ParticleHit, ParticleSource,
         StepInputs, Surroundings,

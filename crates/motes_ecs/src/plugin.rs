@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use motes_core::{dynamics::cloth::TopologyCache, effect::*, step::Phase};
 
 use crate::{
-    clock::StepClock,
+    clock::{FixedTicks, StepClock},
     copies, disabling,
     effect::{
         self, EffectModifiers, EffectParameters, EffectPart, Holds, OwnEffectOnly, ParticleEffect,
@@ -100,6 +100,7 @@ impl Plugin for SimulationPlugin {
             .add_observer(effect::remove_parts);
         disabling::register(app);
         effect::register_asset(app);
+        FixedTicks::register(app);
         schedule::declare(app);
         add_frame(app);
         add_step(app);
@@ -126,7 +127,8 @@ fn add_frame(app: &mut App) {
         (emitter::fit_looks, sub_emitter::link, burst::deliver).chain(),
     );
     let publish = (
-        (pool::interpolate, pose_history::show_motion, place::draw, place::place).chain(),
+        (pool::interpolate, pose_history::show_motion, pool::nozzle::catch_up).chain(),
+        (place::draw, place::place).chain(),
         (cloth::publish, spring::publish, lifecycle::finish, effect::write_bookmarks).chain(),
     );
     app.add_systems(PostUpdate, frame::run_frame.in_set(MotesUpdate)).add_systems(

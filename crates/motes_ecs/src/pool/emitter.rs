@@ -154,5 +154,7 @@ pub(crate) fn fit_looks(
         let facing = ribbon.map(|it| it.facing).or(billboard.map(|it| it.facing));
         pool.store_if(Attribute::Strand, ribbon.is_some());
         pool.store_if(Attribute::Up, facing == Some(Facing::Surface));
+        let faces_velocity = ribbon.is_none() && matches!(facing, Some(Facing::Velocity(_)));
+        pool.store_if(Attribute::Heading, faces_velocity);
     }
 }

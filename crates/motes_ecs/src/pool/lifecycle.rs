@@ -88,6 +88,7 @@ pub(crate) fn finish(
                 let spent = stopped || is_child || state.emission().is_spent(run.time - lag);
                 spent
                     && pool.is_empty()
+                    && !pool.shows_a_flash()
                     && !state.spawner().has_events()
                     && state.gpu_slot().is_none()
             });

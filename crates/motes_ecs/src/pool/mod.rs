@@ -9,6 +9,7 @@ pub(crate) mod follow;
 mod gpu_refusal;
 mod gpu_share;
 pub(crate) mod lifecycle;
+pub(crate) mod nozzle;
 mod pool_step;
 mod state;
 pub(crate) mod sub_emitter;
