@@ -37,7 +37,7 @@ fn drawing_keeps_up_with_the_frame(backend: Backend) {
     }
 }
 
-/// A frame at a multiple of 60 a second. Its length is rounded up, so that no step comes late.
+/// A frame's length is rounded up, so that no step comes late.
 fn frame(studio: &mut Studio, fps: u32) {
     studio.advance(Duration::from_nanos(1_000_000_000u64.div_ceil(fps.into())));
 }
@@ -52,7 +52,7 @@ fn extent(shot: &Shot) -> Rect {
 }
 
 fn a_short_life_is_drawn_in_each_of_its_frames(studio: &mut Studio, view: &View) {
-    for fps in [60, 240] {
+    for fps in [30, 60, 240] {
         let lives = [(-3.0, 0.016), (0.0, 0.04), (3.0, 0.022f32)];
         let flash = studio
             .play(&format!("bursts: [1], lifetime: 0.016, size: 1, position: (x: -3), {SQUARE}"));
@@ -60,8 +60,10 @@ fn a_short_life_is_drawn_in_each_of_its_frames(studio: &mut Studio, view: &View)
         studio.play(&format!("bursts: [1], lifetime: 0.04, size: 1, space: Local, {SQUARE}"));
         let last = studio
             .play(&format!("bursts: [1], lifetime: 0.022, size: 1, position: (x: 3), {SQUARE}"));
+        // A frame of two steps shows the start of its second.
+        let late = if fps == 30 { 1.0 / 60.0 } else { 0.0 };
         let mut frames = [0; 3];
-        for _ in 0..5 * fps / 60 {
+        for _ in 0..(fps / 15).max(3) {
             frame(studio, fps);
             let shot = studio.snap(view);
             for (count, (x, _)) in frames.iter_mut().zip(lives) {
@@ -70,7 +72,7 @@ fn a_short_life_is_drawn_in_each_of_its_frames(studio: &mut Studio, view: &View)
         }
         assert_eq!(
             frames,
-            lives.map(|(_, life)| (life * fps as f32).ceil() as u32),
+            lives.map(|(_, life)| ((life - late) * fps as f32).ceil().max(1.0) as u32),
             "at {fps} fps"
         );
         assert_eq!(studio.pool(last).tally().died, 1);

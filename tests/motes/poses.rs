@@ -15,6 +15,7 @@ fn effects_follow_mirrors_and_scales(backend: Backend) {
         an_emitter_fires_where_its_global_transform_points,
         a_random_effect_under_a_mirror_is_the_mirror_image,
         a_flip_flings_nothing,
+        a_local_space_pool_meets_colliders_as_it_moves,
         a_2d_scale_scales_particles_colliders_and_fields,
         a_2d_effect_stays_in_its_plane,
         an_effect_that_grows_from_nothing_ends_as_one_born_whole,
@@ -146,6 +147,31 @@ fn a_flip_flings_nothing(sim: &mut Sim) {
     let positions = sim.positions(effect);
     assert!(positions.iter().all(|at| at.abs() == Vec3::X), "{positions:?}");
     assert_eq!(positions.iter().filter(|at| at.x < 0.0).count(), 60);
+}
+
+fn a_local_space_pool_meets_colliders_as_it_moves(sim: &mut Sim) {
+    let snow = "bursts: [30], lifetime: 9, speed: 2, space: Local";
+    let globe = format!(
+        "(version: 1, emitters: [({snow}, forces: [Gravity], collision: (restitution: 0))], colliders: [(shape: Container(1, 1, 1))])"
+    );
+    let [still, carried] = [(); 2].map(|()| sim.play_file(&globe));
+    for effect in [still, carried] {
+        place(sim, effect, Playback::default().with_seed(1));
+    }
+    let aura = sim.play(&format!("{snow}, position: (y: 50)"));
+    let wall = ParticleCollider::new(ColliderShape::Box(vec3(0.01, 20.0, 20.0)));
+    let wall = sim.spawn((wall, Transform::from_xyz(5.1, 50.0, 0.0)));
+    for frame in 0..40 {
+        for effect in [carried, aura] {
+            sim.edit::<Transform>(effect).translation.x = 0.5 * frame as f32;
+        }
+        sim.frame();
+    }
+    for (still, carried) in sim.positions(still).into_iter().zip(sim.positions(carried)) {
+        near3(carried - Vec3::X * 19.5, still, 5e-3);
+    }
+    assert!(sim.positions(aura).iter().all(|at| at.x < 5.1), "{:?}", sim.positions(aura));
+    sim.world_mut().despawn(wall);
 }
 
 fn a_2d_scale_scales_particles_colliders_and_fields(sim: &mut Sim) {

@@ -5,8 +5,6 @@ use std::fmt::{Debug, Write};
 
 use bevy_math::{Affine3A, Quat, Vec3, Vec4};
 
-use crate::particles::Rgba8;
-
 /// No address, slot or index.
 pub const NONE: u32 = u32::MAX;
 /// Stands in for infinity, which WGSL need not have.
@@ -51,7 +49,6 @@ macro_rules! word {
 word!(u32 as "u32", |it| it);
 word!(Option<u32> as "u32", |it| it.unwrap_or(NONE));
 word!(bool as "bool", |it| it.into());
-word!(Rgba8 as "u32", |it| u32::from_le_bytes(it.0));
 word!(f32 as "f32", |it| it.clamp(-FOREVER, FOREVER).to_bits());
 
 macro_rules! floats {

@@ -37,6 +37,11 @@ impl StepClock {
         self.accumulated as f32 / STEP as f32
     }
 
+    /// How many steps this frame takes.
+    pub fn steps_in_frame(&self) -> u64 {
+        (self.covered + self.carried - self.accumulated) / STEP
+    }
+
     /// Takes a frame's time, and returns how many steps it calls for.
     pub fn begin_frame(&mut self, delta: Duration, settings: &MotesSettings) -> u64 {
         let elapsed = delta.as_nanos().min(1 << 48) as u64 * u64::from(settings.steps_a_second());
@@ -85,7 +90,7 @@ pub(crate) struct FixedFrame {
 
 #[derive(SystemParam)]
 pub(crate) struct FixedClock<'w, 's> {
-    ticks: Option<Res<'w, FixedTicks>>,
+    ticks: Res<'w, FixedTicks>,
     time: Option<Res<'w, Time<Fixed>>>,
     counted: Local<'s, u64>,
 }
@@ -93,7 +98,7 @@ pub(crate) struct FixedClock<'w, 's> {
 impl FixedClock<'_, '_> {
     /// Call it once in a frame.
     pub fn begin_frame(&mut self) -> FixedFrame {
-        let count = self.ticks.as_ref().map_or(0, |ticks| ticks.count);
+        let count = self.ticks.count;
         let ticks = count - std::mem::replace(&mut *self.counted, count);
         let overstep = self.time.as_ref().map_or(1.0, |time| time.overstep_fraction().min(1.0));
         FixedFrame { ticks, overstep }
@@ -101,7 +106,7 @@ impl FixedClock<'_, '_> {
 
     /// Whether a change was made in the last fixed tick.
     pub fn made(&self, change: Tick) -> bool {
-        let Some(ticks) = &self.ticks else { return false };
+        let ticks = &self.ticks;
         let since_start = |tick: Tick| tick.get().wrapping_sub(ticks.started.get());
         (1..since_start(ticks.ended)).contains(&since_start(change))
     }

@@ -154,7 +154,10 @@ fn particle_box(bounds: &Bounds, radius: f32, step: &StepContext) -> Option<Aabb
         return None;
     }
     let frame = step.pool_pose();
-    let centers = world_box(&frame, bounds.min.into(), bounds.max.into());
+    let mut centers = world_box(&frame, bounds.min.into(), bounds.max.into());
+    if step.pool_start_pose() != frame {
+        centers = centers.merge(&world_box(&step.from, bounds.min.into(), bounds.max.into()));
+    }
     let reach = 0.5 * bounds.size * radius * frame.size_scale();
     Some(Aabb3d { min: centers.min - reach, max: centers.max + reach })
 }

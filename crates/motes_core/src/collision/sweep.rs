@@ -32,6 +32,7 @@ pub(crate) fn sweep(
 ) {
     let pool = step.pool_pose();
     let (to_world, to_pool) = (pool.to_world(), pool.to_local());
+    let start_to_world = step.pool_start_pose().to_world();
     let acceleration = to_world.transform_vector3a(uniform.acceleration.into());
     let per_size = 0.5 * rule.radius * pool.size_scale();
     let listed = nearby.of(colliders);
@@ -41,16 +42,22 @@ pub(crate) fn sweep(
         if !nearby.is_crowded() {
             near.fill(0);
             for collider in listed.iter() {
-                dispatch!(step.simd.get(), simd => mark_near(simd, &block, collider, &to_world, per_size, &mut near));
+                dispatch!(step.simd.get(), simd => mark_near(simd, &block, collider, [&start_to_world, &to_world], per_size, &mut near));
             }
         }
         let mut stuck = [0u64; BLOCK / 64];
         for index in set_bits(&near).take_while(|&index| index < count) {
             let share = block.share_of(index);
+            // A pool in local space carries its particles along, and that is part of their motion.
+            let previous = block.previous_of(index).into();
+            let start = to_world.transform_point3a(previous);
+            let carried = start - start_to_world.transform_point3a(previous);
+            let frame_velocity = carried / step.dt as f32;
             let mut path = SweptPath {
-                start: to_world.transform_point3a(block.previous_of(index).into()),
+                start: start - carried * share,
                 end: to_world.transform_point3a(block.position_of(index).into()),
-                velocity: to_world.transform_vector3a(block.velocity_of(index).into()),
+                velocity: to_world.transform_vector3a(block.velocity_of(index).into())
+                    + frame_velocity,
                 acceleration,
                 since: 1.0 - share,
                 radius: block.size[index] * per_size,
@@ -60,7 +67,7 @@ pub(crate) fn sweep(
             let reach = path.start.distance(path.end) + path.radius + 1e-3;
             let found = nearby.search(colliders, path.start, reach);
             let met = found.as_ref().map_or(listed, |indices| ColliderSet { colliders, indices });
-            let (key, speed) = (block.key[index], path.velocity.length());
+            let (key, speed) = (block.key[index], path.velocity.distance(frame_velocity));
             let report = |hit: Hit| {
                 if let Some(hits) = hits {
                     hits.push(Hit { key, ..hit });
@@ -68,9 +75,10 @@ pub(crate) fn sweep(
             };
             if path.resolve(rule, met, report) {
                 block.set_position(index, to_pool.transform_point3a(path.end).into());
-                block.set_velocity(index, to_pool.transform_vector3a(path.velocity).into());
+                let velocity = path.velocity - frame_velocity;
+                block.set_velocity(index, to_pool.transform_vector3a(velocity).into());
                 if let Some(spin) = block.spin.get_mut(index) {
-                    *spin *= (path.velocity.length() / speed.max(1e-12)).min(1.0);
+                    *spin *= (velocity.length() / speed.max(1e-12)).min(1.0);
                 }
                 if rule.response == Response::Kill {
                     // Its size and colour still follow its life while it is drawn on its way here.
@@ -89,12 +97,12 @@ fn mark_near<S: Simd>(
     simd: S,
     block: &ColumnsMut,
     collider: &Collider,
-    to_world: &Affine3A,
+    to_world: [&Affine3A; 2],
     per_size: f32,
     near: &mut [u64],
 ) {
-    let [at_start, at_end] =
-        [collider.from, collider.to].map(|pose| pose.rigid().to_local() * *to_world);
+    let at_start = collider.from.rigid().to_local() * *to_world[0];
+    let at_end = collider.to.rigid().to_local() * *to_world[1];
     let extent = collider.shape.extent(collider.scale());
     let slack = 1e-3 + 1e-5 * collider.to.translation.abs().max_element();
     for_lanes!(simd, block.len(), |lanes| {

@@ -169,7 +169,8 @@ impl Spawner {
         pool: &mut Particles,
         batches: &mut Vec<SpawnBatch>,
     ) -> TopUp {
-        pool.begin_step(if inputs.viewers.is_empty() { Departed::Dropped } else { Departed::Kept });
+        let keeps = if inputs.viewers.is_empty() { Departed::Dropped } else { Departed::Kept };
+        pool.begin_step(keeps, step);
         self.origins.clear();
         let mut top_up = TopUp::default();
         match &inputs.parent {

@@ -23,6 +23,8 @@ impl Rgba8 {
     }
 }
 
+crate::word!(Rgba8 as "u32", |it| u32::from_le_bytes(it.0));
+
 impl Default for Rgba8 {
     fn default() -> Self {
         Self([255; 4])

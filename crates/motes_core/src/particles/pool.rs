@@ -11,7 +11,7 @@ use super::{
     removal::{self, Departed, EVICTED, Removal},
     view::{Columns, ColumnsMut, Newborn},
 };
-use crate::simd::set_bits;
+use crate::{simd::set_bits, step::StepContext};
 
 /// The seconds of a life that is only a flash.
 const FLASH: f32 = 0.25;
@@ -354,8 +354,13 @@ impl Particles {
 
 impl Particles {
     /// Forgets the last step's dead, and says what is to become of this one's.
-    pub(crate) fn begin_step(&mut self, keeps: Departed) {
+    pub(crate) fn begin_step(&mut self, keeps: Departed, step: &StepContext) {
         if self.departed > 0 && self.is_empty() {
+            // A flash that has ended between two frames waits to be drawn once.
+            if step.is_catching_up {
+                let ages = &mut self.columns[Attribute::Age.columns().start];
+                return ages.add(step.dt as f32, self.departed);
+            }
             self.clear();
         }
         (self.departed, self.keeps) = (0, keeps);

@@ -29,6 +29,8 @@ pub struct StepContext {
     pub scale: f32,
     /// How far a floating origin has shifted the pool. Noise is shifted as far.
     pub origin_shift: DVec3,
+    /// Whether the pool's last step was in this frame too, and so has not been drawn.
+    pub is_catching_up: bool,
     /// The instructions to use.
     pub simd: SimdLevel,
 }
@@ -55,6 +57,7 @@ impl Default for StepContext {
             space: Space::World,
             scale: 1.0,
             origin_shift: DVec3::ZERO,
+            is_catching_up: false,
             simd: SimdLevel::Widest,
         }
     }
@@ -66,6 +69,14 @@ impl StepContext {
         match self.space {
             Space::World => Pose::IDENTITY,
             Space::Local => self.to,
+        }
+    }
+
+    /// The same frame at the start of the step.
+    pub fn pool_start_pose(&self) -> Pose {
+        match self.space {
+            Space::World => Pose::IDENTITY,
+            Space::Local => self.from,
         }
     }
 

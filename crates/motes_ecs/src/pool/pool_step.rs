@@ -20,6 +20,8 @@ pub struct PoolStep {
     pub(crate) context: StepContext,
     /// Whether it is drawn between its last two steps, as the frame's time says.
     is_interpolated: bool,
+    /// Whether it has taken a step since it was last drawn.
+    awaits_drawing: bool,
     moment: Moment,
     /// The effect's time in the last frame that drew it.
     last_drawn_time: Option<f64>,
@@ -76,11 +78,13 @@ impl PoolStep {
 
     /// Starts a step, which may be one of some effect's seek.
     pub(crate) fn begin(&mut self, context: StepContext, is_seek: bool) {
-        self.context = StepContext { origin_shift: self.context.origin_shift, ..context };
+        let is_catching_up = self.awaits_drawing && !is_seek;
+        self.context =
+            StepContext { origin_shift: self.context.origin_shift, is_catching_up, ..context };
         // Another effect's seek leaves a pool drawn as it was, and its own leaves it at its end.
         if self.is_active() {
             self.moment = Moment { dt: self.dt(), ..default() };
-            self.is_interpolated = !is_seek;
+            (self.is_interpolated, self.awaits_drawing) = (!is_seek, !is_seek);
             if is_seek {
                 self.last_drawn_time = None;
             }
@@ -113,13 +117,14 @@ impl PoolStep {
 pub(crate) fn interpolate(mut steps: Query<&mut PoolStep>, clock: Res<StepClock>) {
     for mut step in steps.iter_mut().filter(|step| step.is_interpolated) {
         let Moment { dt, shutter, .. } = step.moment;
+        step.awaits_drawing = false;
         step.moment = Moment { rewind: dt * (1.0 - clock.overstep()), dt, shutter, ..default() };
         let time = step.drawn_time();
         match step.last_drawn_time.replace(time) {
             Some(last) if last == time => {}
             Some(last) if last < time => step.moment.shutter = (time - last) as f32,
-            // It has just started.
-            _ => step.moment.shutter = 2.0 * dt,
+            // It has just started, or come from a seek.
+            _ => step.moment.shutter = clock.steps_in_frame() as f32 * dt + dt,
         }
     }
 }

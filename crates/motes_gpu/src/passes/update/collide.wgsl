@@ -5,7 +5,7 @@
 #import motes_gpu::integrate::{follow_velocity, integrate}
 #import motes_gpu::math::{point_into, point_out, size_scale, vector_into, vector_out}
 #import motes_gpu::particle::{fetch, store}
-#import motes_gpu::pool::{collision_of, frame_of, integration_of, motion_of}
+#import motes_gpu::pool::{collision_of, frame_of, integration_of, motion_of, shift_of}
 #import motes_gpu::query::{share_of, takes_part}
 #import motes_gpu::records::{KillZone_WORDS, Span, load_KillZone}
 #import motes_gpu::sweep::{Sweep, resolve}
@@ -37,22 +37,25 @@ fn collide(@builtin(global_invocation_id) id: vec3u) {
         if !has(integration.flags, SOLVED) {
             p.flags &= ~COLLIDED;
             integrate(&p, integration);
+            // A pool in local space carries its particles along, and that is part of their motion.
+            let carried = shift_of(motion, p.previous) * f32(motion.is_local);
+            let frame_velocity = carried / integration.dt;
             var sweep = Sweep(
-                point_out(frame, p.previous),
+                point_out(frame, p.previous) - carried * share_of(p),
                 point_out(frame, p.position),
-                vector_out(frame, p.velocity),
+                vector_out(frame, p.velocity) + frame_velocity,
                 vector_out(frame, integration.acceleration),
                 1.0 - share_of(p),
                 1.0,
                 0.5 * p.size * collision.radius * size_scale(frame),
                 integration.dt,
             );
-            let speed = length(sweep.velocity);
+            let speed = distance(sweep.velocity, frame_velocity);
             let has_hit = resolve(&sweep, collision, &p);
             if has_hit {
                 p.position = point_into(frame, sweep.end);
-                p.velocity = vector_into(frame, sweep.velocity);
-                p.spin *= min(length(sweep.velocity) / max(speed, 1e-12), 1.0);
+                p.velocity = vector_into(frame, sweep.velocity - frame_velocity);
+                p.spin *= min(distance(sweep.velocity, frame_velocity) / max(speed, 1e-12), 1.0);
             }
             follow_velocity(&p, has_hit && collision.response != BOUNCE);
         }
