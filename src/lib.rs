@@ -25,6 +25,7 @@
 //! | Simulate millions on the GPU | [`Backend`], [`BackendStatus`] |
 //! | Cap and measure the cost | [`MotesSettings::budget`], [`MotesDiagnosticsPlugin`] |
 //! | Make an effect with no file | [`Emitter`], with a [`Billboard`], a [`Solid`] or a [`Ribbon`] |
+//! | Give such an effect parameters, or write it to a file | [`Effect::bind`], [`Effect::to_text`] |
 //! | Push every effect in a place | [`ForceField`], [`MotesLayers`] |
 //! | Stop particles, and hear of hits | [`ParticleCollider`], [`Collision`], [`ParticleHit`] |
 //! | Join particles, or hang a cloth | [`Spring`], [`Cloth`], [`Anchors`] |
@@ -63,7 +64,8 @@ pub use motes_core::effect::{
     Structure, Thinning, TriangleMesh, Value, Value3, force, motion, preview, shape,
 };
 pub use motes_core::{
-    format::{EffectError, PictureError, Problem, WgslError},
+    file::Bindable,
+    format::{EffectError, EffectWarning, PictureError, Problem, WgslError},
     particles::{Columns, ColumnsMut, Particles, Rgba8, Tally},
     picture::Picture,
     shader::Wgsl,
@@ -104,7 +106,6 @@ pub mod prelude {
 
 /// Simulates effects, and draws them if the app has a renderer. It runs under `MinimalPlugins`.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct MotesPlugin {
     /// The settings to start with. They become the [`MotesSettings`] resource.
     pub settings: MotesSettings,

@@ -91,6 +91,24 @@ fn every_edit_to_every_scene_reads_back_as_that_change_alone() {
 }
 
 #[test]
+fn every_edit_works_on_names_of_types_and_on_some_and_none() {
+    let original = draft(
+        r#"Effect(emitters: [
+            Emitter(rate: Some(5), bursts: [Burst(4), Some(Burst(time: 1)), Burst()], size: [1, 2],
+                position: Vec3(1, 2, 3), collision: None, keep_alive: None, color: "orange",
+                shape: Some(Box(Cuboid(size: Some((1, 2, 3))))), forces: Some([Some(Drag(Some(1))), Gravity])),
+            Some(Emitter(kill: None)),
+        ])"#,
+    );
+    let mut all = edits::possible(original.effect());
+    all.push(Edit::Insert(path("emitters.1.kill"), 0, "Below(1)".into()));
+    all.push(Edit::Reset(path("emitters.0.rate"), "0".into()));
+    for edit in &all {
+        edits::check(&original, edit);
+    }
+}
+
+#[test]
 fn every_scene_survives_being_written_afresh() {
     for scene in Scene::all() {
         let original = draft(scene.text());

@@ -42,6 +42,12 @@ fn a_file_loads_alike_however_it_was_saved_or_typed() {
         ("#ffd080", r"\x23\u{66}fd080"),
         ("\"pictures/", r#"r"pictures\"#),
         ("rate: 5", "rate: 5e0"),
+        ("rate: 5", "rate: 5.0f32"),
+        ("rate: 5", "rate: Some(5)"),
+        ("[(", "[Emitter("),
+        ("[(", "[EffectEmitter("),
+        ("\"#ffd080\"", "\"ffd080\""),
+        ("\"#ffd080\"", "\"rgb(255, 208, 128)\""),
         ("version: 1", "version: 1.0"),
         ("ffd080", "FFD080"),
         ("pictures/", r"pictures\"),
@@ -54,6 +60,36 @@ fn a_file_loads_alike_however_it_was_saved_or_typed() {
     for variant in variants.into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
         assert_eq!(read(variant).unwrap().effect(), expected.effect());
     }
+}
+
+#[test]
+fn what_people_type_means_what_the_usual_spelling_does() {
+    for (typed, usual) in [
+        (r#"color: "orange""#, r##"color: "#ffa500""##),
+        (
+            r#"color: Between(["RebeccaPurple", "hsl(120 100% 50%)"])"#,
+            r##"color: Between(["#639", "#0f0"])"##,
+        ),
+        ("color: (r: 1, g: 0.5, b: 0)", "color: (1, 0.5, 0)"),
+        ("color: (alpha: 0.5, red: 1, green: 0, blue: 0)", "color: (1, 0, 0, 0.5)"),
+        ("color: [1, 0.5, 0]", "color: (1, 0.5, 0)"),
+        ("position: [1, 2, 3], size: [1, 2]", "position: (1, 2, 3), size: (1, 2)"),
+        ("position: Vec3(1, 2, 3), velocity: Vec3(y: 2)", "position: (1, 2, 3), velocity: (y: 2)"),
+        ("bursts: [Burst(count: 3), Burst(4), Burst()]", "bursts: [3, 4, ()]"),
+        ("shape: Box(Cuboid(size: (1, 2, 3)))", "shape: Box(1, 2, 3)"),
+        ("shape: Some(Sphere(Sphere(radius: Some(2))))", "shape: Sphere(2)"),
+        ("collision: Collision(mutual: true)", "collision: (mutual: true)"),
+        ("lifetime: inf", "lifetime: Forever"),
+        ("duration: None, delay: None, name: None, keep_alive: None, size_over_life: None", ""),
+        ("look: Billboard(shader: None), speed: None, velocity: None, parent: None", ""),
+        ("look: None, collision: None", "look: Hidden, collision: (response: Ignore)"),
+    ] {
+        let [typed, usual] = [typed, usual].map(|fields| read(one_emitter(fields)).unwrap());
+        assert_eq!(typed.effect(), usual.effect());
+    }
+    let parts = "(cloths: [Cloth(forces: None)], colliders: [Collider(shape: Plane)], force_fields: [ForceField(force: Drag)])";
+    let usual = "(cloths: [(forces: [])], colliders: [()], force_fields: [(force: Drag)])";
+    assert_eq!(read(parts).unwrap().effect(), read(usual).unwrap().effect());
 }
 
 #[test]
@@ -114,7 +150,11 @@ fn each_mistake_is_named_with_its_place() {
         ("rate: 5", "rate: Forever", "emitters[0].rate: expected a number from 0"),
         ("rate: 5", "rate: \"5\"", "expected a number without quotes"),
         ("rate: 5", "rate: \"flow\"", "5:15: emitters[0].rate: unknown parameter `flow`"),
-        ("rate: 5", "rate: Some(5)", "without `Some(...)`"),
+        ("rate: 5", "rate: Some(5, 6)", "5:15: `Some(...)` holds one value"),
+        ("rate: 5", "lifetime: None", "emitters[0].lifetime: expected a number, `Forever`"),
+        ("rate: 5", "rate: inf", "emitters[0].rate: expected a number from 0"),
+        ("#ffd080", "ornage", "6:16: emitters[0].color: expected a colour"),
+        ("\"#ffd080\"", "(r: 1, g: 0, a: 1)", "expected a colour"),
         ("rate: 5", "rate: 5, rate: 6", "5:18: emitters[0]: `rate` appears twice"),
         (
             "rate: 5",
@@ -126,7 +166,6 @@ fn each_mistake_is_named_with_its_place() {
         ("rate: 5", "rate: 2*3", "no arithmetic"),
         ("rate: 5", "rate: 2+3", "5:16: a file does no arithmetic"),
         ("rate: 5", "rate: 0x1F", "5:15: `0x1F` is not a decimal number"),
-        ("rate: 5", "rate: 5f32", "5:15: `5f32` is not a decimal number"),
         ("color:", "color", "6:15: a colon is missing"),
         ("rate: 5", "rate = 5", "5:14: found `=`"),
         ("rate: 5", "name: 'jet'", "5:15: text needs straight double quotes"),

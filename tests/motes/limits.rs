@@ -1,6 +1,10 @@
 //! What is too large is refused by name before its memory is taken, and no path leaves the assets.
 
-use bevy_motes::{EffectAsset, MotesSettings, MotesStep, Picture, PictureError};
+use bevy::prelude::default;
+use bevy_motes::{
+    EffectAsset, EffectParameters, Emitter, MotesSettings, MotesStep, Picture, PictureError,
+    Storage,
+};
 
 use crate::harness::*;
 
@@ -14,6 +18,9 @@ fn each_limit_is_named_and_takes_little_memory_to_refuse() {
         .map(|nth| format!(r#"(name: "{nth}", parent: OnDeath("{}"), bursts: [1])"#, nth - 1));
     let family = format!(r#"(emitters: [(name: "0"), {}])"#, family.collect::<Vec<_>>().join(","));
     let flood = "rate: 1e9, capacity: 16000000";
+    let children = [r#"(parent: OnDeath("a"), bursts: [1], capacity: 1)"#; 99].join(",");
+    let crowd =
+        format!(r#"(emitters: [(name: "a", bursts: [1000000], capacity: 1000000), {children}])"#);
     let entities = "capacity: 16000000, storage: Entities";
     let rapid = "bursts: [(count: 1000000, times: 16, every: 0.001)]";
     let looped = "bursts: [1000000], duration: 0.001, looping: true";
@@ -47,6 +54,27 @@ fn each_limit_is_named_and_takes_little_memory_to_refuse() {
             "(prewarm: 60, cloths: [(shape: Grid(columns: 180, rows: 180), substeps: 256)])".into(),
             "prewarm: expected at most",
         ),
+        (
+            format!(
+                r#"(parameters: {{"n": (value: 1, range: (0, 1e4))}}, emission: "n", emitters: [(bursts: [1000], {entities})])"#
+            ),
+            "at most 2 million that are",
+        ),
+        (
+            format!(
+                r#"(parameters: {{"n": (value: 1, range: (0, 1e4))}}, emitters: [(rate: 1000, lifetime: "n", {entities})])"#
+            ),
+            "at most 2 million that are",
+        ),
+        (
+            list(
+                "emitters",
+                r#"(shape: Picture(picture: "a.png", cell: 0.0006), capacity: 1)"#,
+                99,
+            ),
+            "cells in all its pictures",
+        ),
+        (crowd, "events at once for its sub-emitters"),
         (family, "at most 8 generations"),
         (
             one_emitter(r#"shape: Picture(picture: "a.png", cell: 0.0001)"#),
@@ -59,6 +87,43 @@ fn each_limit_is_named_and_takes_little_memory_to_refuse() {
         assert!(message.contains(cause), "{message}");
         assert!(memory.bytes_max < 64 << 20, "{} bytes for {cause}", memory.bytes_max);
     }
+}
+
+#[test]
+fn code_meets_the_limits_that_a_file_does() {
+    let asset = read(
+        r#"(parameters: {"n": 10}, emitters: [(rate: "n", capacity: 16000000, storage: Entities)])"#,
+    );
+    let error = asset.unwrap().with_parameters(&EffectParameters::default().with("n", 3e6));
+    assert!(error.unwrap_err().to_string().contains("at most 2 million"));
+
+    let mut emitter =
+        Emitter { rate: 3e6, capacity: 16_000_000, storage: Storage::Entities, ..default() };
+    assert!(emitter.validate().unwrap_err().to_string().contains("at most 2 million"));
+    assert_eq!(emitter.max_particles(), 2_000_000);
+}
+
+/// The work is measured by what it allocates, since each pass over an effect does.
+#[test]
+fn checking_ten_times_the_parameters_and_pictures_costs_at_most_fifteen_times() {
+    let png = std::fs::read(format!("{DATA}/pictures/palette.png")).unwrap();
+    let [small, large] = [25, 250].map(|count| {
+        let each = |item: fn(usize) -> String| (0..count).map(item).collect::<Vec<_>>().join(",");
+        let text = format!(
+            "(parameters: {{{}}}, emitters: [{}])",
+            each(|nth| format!(r#""p{nth}": 5"#)),
+            each(|nth| format!(
+                r#"(rate: "p{nth}", forces: [Drag("p{nth}")], shape: Picture("{nth}.png"))"#
+            )),
+        );
+        allocation_counter::measure(|| {
+            let asset =
+                EffectAsset::from_bytes("a.effect.ron", text.as_bytes(), |_| Ok(png.clone()));
+            assert_eq!(asset.unwrap().file().warnings(), []);
+        })
+    });
+    within(large.count_total / small.count_total, 5..=14);
+    within(large.bytes_total / small.bytes_total, 5..=14);
 }
 
 #[test]

@@ -123,14 +123,8 @@ fn keep_small(effect: &mut Effect) {
 fn any_effect_survives_a_write_and_a_read() {
     for_all(60, effects(), |Random(effect)| {
         let read = Draft::of("test", &effect).unwrap().effect().clone();
-        // A file's white is in sRGB, and Bevy's is linear.
-        let [read, written] = [read, effect].map(|mut effect| {
-            format::for_each(&mut effect, |_, color: &mut Color| {
-                *color = if *color == Color::WHITE { Srgba::WHITE.into() } else { *color };
-            });
-            effect
-        });
-        assert!(read == written);
+        assert!(read == effect);
+        assert!(*crate::harness::read(effect.to_text().unwrap()).unwrap().effect() == effect);
     });
 }
 

@@ -1,4 +1,5 @@
-//! How `motes` stages an effect. A game never reads any of this.
+//! How `motes` stages an effect. A game reads only whether its camera is `Flat`, which keeps a cloth's
+//! gusts in the plane.
 
 use bevy_color::Color;
 use bevy_math::{Vec2, Vec3};

@@ -38,7 +38,7 @@ settings! {
         colliders: Vec<EffectCollider> = Vec::new(),
         /// Forces that act on all of the effect's emitters, or on the whole scene.
         force_fields: Vec<EffectForceField> = Vec::new(),
-        /// How `motes` stages the effect. A game never reads it.
+        /// How `motes` stages the effect. A game reads only whether its camera is `Flat`.
         preview: Preview = Preview::default(),
     }
 }

@@ -126,6 +126,10 @@ impl Setting for Value {
         *self = number.into();
     }
 
+    fn number(&self) -> Option<f32> {
+        if let Self::Constant(number) = *self { Some(number) } else { None }
+    }
+
     fn form(&mut self) -> Form<'_> {
         match self {
             Self::Constant(_) => Form::Leaf,

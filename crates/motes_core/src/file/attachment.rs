@@ -1,9 +1,12 @@
 //! The other files that an effect names.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use crate::{
-    format::{self, PictureError, WgslError},
+    format::{self, FieldPath, PictureError, Problem, Setting, WgslError},
     picture::Picture,
     shader::Wgsl,
 };
@@ -38,13 +41,39 @@ impl Attachment {
 }
 
 fn decode_shader(bytes: &[u8]) -> Result<Wgsl, WgslError> {
-    let mut source = format::decode(bytes)
+    let source = format::decode(bytes)
         .map_err(|error| WgslError::Unreadable(error.problem().to_string()))?;
-    // The shader compiler and its preprocessor count lines by their line feeds.
-    if !source.contains('\n') {
-        source = source.replace('\r', "\n");
-    }
     Wgsl::new(&source)
+}
+
+/// The fields whose picture or shader has a path and no contents yet, by that path.
+pub(super) fn unattached(effect: &mut dyn Setting) -> BTreeMap<String, Vec<FieldPath>> {
+    let mut fields = BTreeMap::<String, Vec<FieldPath>>::new();
+    format::walk(effect, &mut |field, _, part| {
+        let is_empty = part.as_mut::<Picture>().is_some_and(|picture| picture.rgba().is_empty())
+            || part.as_mut::<Wgsl>().is_some_and(|shader| shader.source().is_none());
+        if let Some(path) = part.file_path().filter(|path| is_empty && !path.is_empty()) {
+            fields.entry(path.to_owned()).or_default().push(field.clone());
+        }
+    });
+    fields
+}
+
+/// Gives a picture or a shader the contents of the file at `path`, or says why that was not read.
+pub(super) fn fill(
+    field: &mut dyn Setting,
+    path: &str,
+    file: Result<&Attachment, String>,
+) -> Result<(), Problem> {
+    let path = path.to_owned();
+    if let Some(own) = field.as_mut::<Picture>() {
+        let picture = file.map_err(PictureError::Unreadable).and_then(Attachment::picture);
+        own.fill_from(&picture.map_err(|cause| Problem::Picture { path, cause })?);
+    } else if let Some(own) = field.as_mut::<Wgsl>() {
+        let shader = file.map_err(WgslError::Unreadable).and_then(Attachment::shader);
+        own.fill_from(&shader.map_err(|cause| Problem::Shader { path, cause })?);
+    }
+    Ok(())
 }
 
 impl std::fmt::Debug for Attachment {

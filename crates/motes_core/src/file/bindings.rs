@@ -68,7 +68,7 @@ pub struct Binding {
     pub(super) quantity: Quantity,
     /// How many steps of the path lead to each setting whose rule reads the number.
     rules: Vec<usize>,
-    affects_limits: bool,
+    pub(super) affects_limits: bool,
 }
 
 impl Binding {
@@ -109,6 +109,11 @@ impl Binding {
         {
             return false;
         }
+        self.keeps_local_rules(effect)
+    }
+
+    /// The same for the rules of the settings that hold it, and not for those of the effect as a whole.
+    pub(super) fn keeps_local_rules(&self, effect: &mut Effect) -> bool {
         let mut is_valid = true;
         for &depth in &self.rules {
             (effect as &mut dyn Setting).with_part(&self.path.steps()[..depth], &mut |holder| {

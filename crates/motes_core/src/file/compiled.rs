@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{bindings::Binding, effect_file::EffectFile};
+use super::{bindings::Binding, effect_file::EffectFile, ranges};
 use crate::program::CompiledEmitter;
 
 /// An effect's file, with its emitters' programs and its parameters' slots. Each is made when an
@@ -34,14 +34,7 @@ impl CompiledEffect {
 
     /// The numbers that follow the parameter with this index.
     pub fn bindings(&self, slot: usize) -> &[Binding] {
-        let slots = self.slots.get_or_init(|| {
-            let mut effect = self.file.effect().clone();
-            let mut slots = vec![Vec::new(); effect.parameters.0.len()];
-            for (path, slot) in &self.file.bindings {
-                slots[*slot].push(Binding::new(path.clone(), &mut effect));
-            }
-            slots
-        });
-        &slots[slot]
+        let find = || ranges::by_parameter(&mut self.file.effect().clone(), &self.file.bindings);
+        &self.slots.get_or_init(find)[slot]
     }
 }

@@ -1,13 +1,19 @@
 //! A valid effect, with what its file said.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
-use super::{attachment::Attachment, parsed::ParsedFile};
+use super::{
+    attachment::{self, Attachment},
+    parsed::ParsedFile,
+    ranges, warnings,
+};
 use crate::{
     effect::{Effect, Parameter, Shape, SolidShape, shape::Cells},
-    format::{self, EffectError, FieldPath, PictureError, Problem, Setting, Span, WgslError},
+    format::{self, EffectError, EffectWarning, FieldPath, Problem, Setting, Span},
     picture::Picture,
-    shader::Wgsl,
 };
 
 /// A valid effect, with what its file said beyond the values: which fields follow which
@@ -20,6 +26,8 @@ pub struct EffectFile {
     spans: HashMap<FieldPath, Span>,
     bytes: Option<Arc<[u8]>>,
     attached: HashMap<String, Arc<Attachment>>,
+    /// The fields that name each file that is still to be attached.
+    unattached: BTreeMap<String, Vec<FieldPath>>,
 }
 
 impl EffectFile {
@@ -28,15 +36,20 @@ impl EffectFile {
 
     /// Checks an effect built in code.
     pub fn new(mut effect: Effect) -> Result<Self, EffectError> {
-        effect.validate()?;
-        Ok(Self {
-            effect,
+        let bindings = effect.live_bindings();
+        Self { effect, bindings, ..Self::empty() }.validated()
+    }
+
+    fn empty() -> Self {
+        Self {
+            effect: Effect::default(),
             name: None,
             bindings: Vec::new(),
             spans: HashMap::new(),
             bytes: None,
             attached: HashMap::new(),
-        })
+            unattached: BTreeMap::new(),
+        }
     }
 
     /// Reads and checks a file. Errors call it `name`. Its pictures and shaders are still to be
@@ -48,25 +61,28 @@ impl EffectFile {
     /// Checks a file that has been read.
     pub fn check(parsed: ParsedFile) -> Result<Self, EffectError> {
         let ParsedFile { name, bytes, effect, bindings, spans } = parsed;
-        let mut file = Self {
-            effect,
-            name: Some(name),
-            bindings,
-            spans,
-            bytes: Some(bytes),
-            attached: HashMap::new(),
-        };
-        file.effect.validate().map_err(|error| file.locate(error))?;
+        Self { effect, name: Some(name), bindings, spans, bytes: Some(bytes), ..Self::empty() }
+            .validated()
+    }
 
-        // The effect must be valid at both ends of each slider that a field follows.
-        for (index, parameter) in file.effect.parameters.iter().enumerate() {
-            if file.bindings.iter().any(|(_, bound)| *bound == index) {
-                let (min, max) = parameter.range;
-                file.with_parameters([(parameter.name.as_str(), min)])?;
-                file.with_parameters([(parameter.name.as_str(), max)])?;
-            }
+    fn validated(mut self) -> Result<Self, EffectError> {
+        self.effect.record_bindings(&self.bindings);
+        self.effect.validate().map_err(|error| self.locate(error))?;
+        if let Some((index, end)) = ranges::invalid_end(&self.effect, &self.bindings) {
+            self.with_parameters([(self.effect.parameters.list[index].name.as_str(), end)])?;
         }
-        Ok(file)
+        self.unattached = attachment::unattached(&mut self.effect);
+        Ok(self)
+    }
+
+    /// What in the effect will do nothing, in the order of its file.
+    pub fn warnings(&self) -> Vec<EffectWarning> {
+        let mut found = warnings::find(&self.effect, &self.bindings);
+        for warning in &mut found {
+            warning.cause = self.locate(warning.cause.clone());
+        }
+        found.sort_by_key(EffectWarning::position);
+        found
     }
 
     /// What errors call it, if it was read from a file.
@@ -102,12 +118,11 @@ impl EffectFile {
     ) -> Result<Effect, EffectError> {
         let mut effect = self.effect.clone();
         for (name, value) in values {
-            let index = Parameter::find(&effect.parameters.0, name)
+            let index = Parameter::find(&effect.parameters.list, name)
                 .map_err(|problem| self.locate(EffectError::new(FieldPath::default(), problem)))?;
-            effect.parameters.0[index].value = value;
+            effect.parameters.list[index].value = value;
             for (path, _) in self.bindings.iter().filter(|(_, bound)| *bound == index) {
-                (&mut effect as &mut dyn Setting)
-                    .at(path.steps(), |part, _| part.set_number(value));
+                (&mut effect as &mut dyn Setting).set_number_at(path.steps(), value);
             }
         }
         effect.validate().map_err(|error| self.locate(self.blame_parameter(error)))?;
@@ -116,20 +131,7 @@ impl EffectFile {
 
     /// The path of each picture and shader that is still to be attached, once each.
     pub fn attachments(&self) -> Vec<String> {
-        let (mut effect, mut paths) = (self.effect.clone(), Vec::new());
-        format::for_each(&mut effect, |_, picture: &mut Picture| {
-            if picture.rgba().is_empty() {
-                paths.extend(picture.path().map(String::from));
-            }
-        });
-        format::for_each(&mut effect, |_, shader: &mut Wgsl| {
-            if shader.source().is_none() {
-                paths.extend(shader.path().map(String::from));
-            }
-        });
-        paths.sort();
-        paths.dedup();
-        paths
+        self.unattached.keys().cloned().collect()
     }
 
     /// Attaches every picture and shader. `find` gives each by its path, or says why it cannot.
@@ -150,43 +152,21 @@ impl EffectFile {
         path: &str,
         contents: Result<Arc<Attachment>, String>,
     ) -> Result<(), EffectError> {
-        let picture = || {
-            let file = contents.clone().map_err(PictureError::Unreadable);
-            file.and_then(|file| file.picture())
-                .map_err(|cause| Problem::Picture { path: path.to_owned(), cause })
-        };
-        let shader = || {
-            let file = contents.clone().map_err(WgslError::Unreadable);
-            file.and_then(|file| file.shader())
-                .map_err(|cause| Problem::Shader { path: path.to_owned(), cause })
-        };
-
-        let mut failure = None;
-        let mut note = |field: &FieldPath, result: Result<(), Problem>| {
-            if let Err(problem) = result
-                && failure.is_none()
-            {
-                failure = Some(EffectError::new(field.clone(), problem));
-            }
-        };
-        format::for_each(&mut self.effect, |field, own: &mut Picture| {
-            if own.path() == Some(path) {
-                note(field, picture().map(|picture| own.fill_from(&picture)));
-            }
-        });
-        format::for_each(&mut self.effect, |field, own: &mut Wgsl| {
-            if own.path() == Some(path) {
-                note(field, shader().map(|shader| own.fill_from(&shader)));
-            }
-        });
+        for field in self.unattached.remove(path).unwrap_or_default() {
+            let mut result = Ok(());
+            (&mut self.effect as &mut dyn Setting).with_part(field.steps(), &mut |part| {
+                result = attachment::fill(part, path, contents.as_deref().map_err(String::clone));
+            });
+            result.map_err(|problem| self.locate(EffectError::new(field, problem)))?;
+        }
         if let Ok(file) = contents {
             self.attached.insert(path.to_owned(), file);
         }
-        if let Some(error) = failure {
-            return Err(self.locate(error));
+        // Some rules depend on a picture's size, so the effect is validated again once it has them all.
+        if self.unattached.is_empty() {
+            self.effect.validate().map_err(|error| self.locate(error))?;
         }
-        // Some rules depend on a picture's size, so the effect is validated again.
-        self.effect.validate().map_err(|error| self.locate(error))
+        Ok(())
     }
 
     /// Refuses a mesh whose path is not `allowed`. The game loads those, so they are not attached.
@@ -228,7 +208,7 @@ impl EffectFile {
             self.bindings.iter().find(|(path, _)| path.steps().starts_with(error.path().steps()));
         match (binding, error.problem()) {
             (Some((_, index)), Problem::Expected { expected, found }) => {
-                let name = &self.effect.parameters.0[*index].name;
+                let name = &self.effect.parameters.list[*index].name;
                 let found = format!("{found}, which parameter `{name}` reaches");
                 EffectError::new(error.path().clone(), Problem::expected(expected, found))
             }

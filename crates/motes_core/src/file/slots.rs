@@ -106,7 +106,7 @@ impl ParameterSlots {
     }
 
     fn parameters(&self) -> &[Parameter] {
-        &self.compiled.file().effect().parameters.0
+        &self.compiled.file().effect().parameters.list
     }
 
     fn has_defaults(&self) -> bool {
@@ -189,7 +189,7 @@ fn differences(old: &[f32], new: &[f32]) -> Slots {
 }
 
 fn write_slot(compiled: &CompiledEffect, effect: &mut Effect, slot: usize, value: f32) {
-    effect.parameters.0[slot].value = value;
+    effect.parameters.list[slot].value = value;
     for binding in compiled.bindings(slot) {
         binding.write(effect, value);
     }

@@ -1,37 +1,16 @@
 //! The checks of an effect as a whole.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::{
     effect::{Effect, EffectEmitter, Inheritance, Parameter, Parent, Placement},
-    format::{self, EffectError, FieldPath, Problem, Step},
+    format::{self, EffectError, Problem, Step},
 };
 
 impl Effect {
     /// Names what has no name, then checks every field.
     pub(crate) fn validate(&mut self) -> Result<(), EffectError> {
-        let mut names = HashSet::new();
-        settle_names(
-            &mut names,
-            "emitters",
-            self.emitters.iter_mut().map(|part| &mut part.placement),
-        )?;
-        settle_names(&mut names, "cloths", self.cloths.iter_mut().map(|part| &mut part.placement))?;
-        settle_names(
-            &mut names,
-            "structures",
-            self.structures.iter_mut().map(|part| &mut part.placement),
-        )?;
-        settle_names(
-            &mut names,
-            "colliders",
-            self.colliders.iter_mut().map(|part| &mut part.placement),
-        )?;
-        settle_names(
-            &mut names,
-            "force_fields",
-            self.force_fields.iter_mut().map(|part| &mut part.placement),
-        )?;
+        self.settle_names()?;
         self.check_cloths()?;
         format::validate(self)?;
         self.check_numbers_together()?;
@@ -39,13 +18,54 @@ impl Effect {
 
         for (index, binding) in self.preview.pointer.iter().enumerate() {
             let path = [Step::Field("preview"), Step::Field("pointer"), Step::Index(index)];
-            Parameter::find(&self.parameters.0, binding.parameter())
+            Parameter::find(&self.parameters.list, binding.parameter())
                 .map_err(|problem| EffectError::new(path.into(), problem))?;
         }
         Ok(())
     }
 
-    /// Checks the rules that span the numbers of several settings. It allocates nothing.
+    /// Each part's list, its index there, and its placement.
+    pub(super) fn placements(
+        &mut self,
+    ) -> impl Iterator<Item = (&'static str, usize, &mut Placement)> {
+        fn of<'a, P>(
+            list: &'static str,
+            parts: &'a mut [P],
+            placement: fn(&mut P) -> &mut Placement,
+        ) -> impl Iterator<Item = (&'static str, usize, &'a mut Placement)> {
+            parts.iter_mut().enumerate().map(move |(index, part)| (list, index, placement(part)))
+        }
+        of("emitters", &mut self.emitters, |part| &mut part.placement)
+            .chain(of("cloths", &mut self.cloths, |part| &mut part.placement))
+            .chain(of("structures", &mut self.structures, |part| &mut part.placement))
+            .chain(of("colliders", &mut self.colliders, |part| &mut part.placement))
+            .chain(of("force_fields", &mut self.force_fields, |part| &mut part.placement))
+    }
+
+    fn settle_names(&mut self) -> Result<(), EffectError> {
+        let mut seen = HashSet::new();
+        for (list, index, Placement { name, .. }) in self.placements() {
+            if name.is_empty() {
+                *name = default_name(list, index);
+            }
+            if let Some(name) = seen.replace(name.clone()) {
+                let path = [Step::Field(list), Step::Index(index), Step::Field("name")];
+                return Err(EffectError::new(path.into(), Problem::Repeated(name)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes away the names that validation would give back.
+    pub(super) fn clear_default_names(&mut self) {
+        for (list, index, placement) in self.placements() {
+            if placement.name == default_name(list, index) {
+                placement.name.clear();
+            }
+        }
+    }
+
+    /// Checks the rules that span the numbers of several settings.
     pub(super) fn check_numbers_together(&self) -> Result<(), EffectError> {
         for (index, part) in self.emitters.iter().enumerate() {
             check_sub_emitter(part).map_err(|problem| {
@@ -56,26 +76,13 @@ impl Effect {
     }
 }
 
-fn settle_names<'a>(
-    seen: &mut HashSet<String>,
-    list: &'static str,
-    parts: impl Iterator<Item = &'a mut Placement>,
-) -> Result<(), EffectError> {
-    for (index, Placement { name, .. }) in parts.enumerate() {
-        if name.is_empty() {
-            *name = format!("{}{index}", list.trim_end_matches('s'));
-        }
-        if let Some(name) = seen.replace(name.clone()) {
-            let path =
-                FieldPath::from([Step::Field(list), Step::Index(index), Step::Field("name")]);
-            return Err(EffectError::new(path, Problem::Repeated(name)));
-        }
-    }
-    Ok(())
+/// What a part with no name is called.
+fn default_name(list: &str, index: usize) -> String {
+    format!("{}{index}", list.trim_end_matches('s'))
 }
 
 /// Refuses emission that its kind of sub-emitter would ignore.
-fn check_sub_emitter(part: &EffectEmitter) -> Result<(), Problem> {
+pub(super) fn check_sub_emitter(part: &EffectEmitter) -> Result<(), Problem> {
     let emitter = &part.emitter;
     let endless = emitter.duration.is_infinite();
     let (expected, found) = match part.parent {
@@ -103,11 +110,12 @@ fn check_parents(emitters: &[EffectEmitter]) -> Result<(), EffectError> {
         EffectError::new(path.into(), problem)
     };
     let names = || emitters.iter().map(|part| part.placement.name.as_str());
+    let indices: HashMap<&str, usize> = names().zip(0..).collect();
     let mut parents = Vec::new();
     for (index, part) in emitters.iter().enumerate() {
         let find = |from: &Inheritance| {
             let unknown = || error(index, Problem::unknown("emitter", &from.emitter, names()));
-            names().position(|name| name == from.emitter).ok_or_else(unknown)
+            indices.get(from.emitter.as_str()).copied().ok_or_else(unknown)
         };
         parents.push(part.parent.inheritance().map(find).transpose()?);
     }

@@ -60,22 +60,66 @@ impl EffectError {
     }
 }
 
-impl fmt::Display for EffectError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { file, position, field, problem } = &*self.0;
+impl Details {
+    /// Writes the place in the file, then `label`, the field and the problem.
+    fn write(&self, label: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { file, position, field, problem } = self;
         match (file, position) {
             (Some(file), Some((line, column))) => write!(f, "{file}:{line}:{column}: ")?,
             (Some(file), None) => write!(f, "{file}: ")?,
             (None, _) => {}
         }
+        f.write_str(label)?;
         if !field.is_empty() {
             write!(f, "{field}: ")?;
         }
-        problem.fmt(f)
+        write!(f, "{problem}")
+    }
+}
+
+impl fmt::Display for EffectError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.write("", f)
     }
 }
 
 impl std::error::Error for EffectError {}
+
+/// Something in a valid effect that will have no effect. It prints as
+/// `file:line:column: warning: field.path: why`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct EffectWarning {
+    pub(crate) cause: EffectError,
+    pub(crate) is_certain: bool,
+}
+
+impl EffectWarning {
+    /// The same warning, with its file called by another name.
+    pub fn in_file(self, file: &str) -> Self {
+        Self { cause: self.cause.in_file(file), ..self }
+    }
+
+    /// The line and column in the file, both counted from 1.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.cause.position()
+    }
+
+    /// The field that does nothing, such as `emitters[0].loop_gap`.
+    pub fn field(&self) -> String {
+        self.cause.field()
+    }
+
+    /// Whether it holds in any game. If not, a game can give what the file lacks, such as an anchor.
+    pub fn is_certain(&self) -> bool {
+        self.is_certain
+    }
+}
+
+impl fmt::Display for EffectWarning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.cause.0.write("warning: ", f)
+    }
+}
 
 /// The cause of an [`EffectError`].
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -133,6 +177,10 @@ pub enum Problem {
     /// Sub-emitters that descend from themselves, each named before its parent.
     #[error("sub-emitters form a cycle: `{}`", .0.join("` emits from `"))]
     Cycle(Vec<String>),
+    /// Why a setting does nothing. Only an [`EffectWarning`] has it.
+    #[doc(hidden)]
+    #[error("{0}")]
+    NoEffect(String),
 }
 
 impl Problem {
@@ -206,4 +254,25 @@ pub enum WgslError {
     /// It declares something that only the renderer may.
     #[error("it may declare only functions, types and constants, and `{0}` is none of those")]
     Declares(String),
+    /// It uses a name that the renderer needs.
+    #[error("line {line}: the name `{name}` is taken by the renderer; choose another")]
+    #[non_exhaustive]
+    Reserved {
+        /// Counted from 1.
+        line: u32,
+        /// The name.
+        name: String,
+    },
+    /// Compiling it could overflow the stack.
+    #[error(
+        "line {line}: this is too long or too deeply nested to compile; split it up with `let`"
+    )]
+    #[non_exhaustive]
+    TooDeep {
+        /// Counted from 1.
+        line: u32,
+    },
+    /// It declares more functions, types and constants than this.
+    #[error("it may declare at most {0} functions, types and constants")]
+    TooManyDeclarations(usize),
 }

@@ -10,7 +10,7 @@ mod span;
 mod write;
 
 pub use self::{
-    error::{EffectError, PictureError, Problem, WgslError},
+    error::{EffectError, EffectWarning, PictureError, Problem, WgslError},
     parser::{Node, skip_trivia},
     path::{FieldPath, Step},
     schema::{
@@ -27,6 +27,9 @@ pub(crate) use self::{
     parser::{Kind, MAX_BYTES, decode, parse},
     schema::{
         basic::check_direction,
+        lookup::find_number,
         reader::{KnownParameter, read_path},
+        setting::walk,
     },
+    write::WIDTH,
 };

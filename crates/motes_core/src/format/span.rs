@@ -18,6 +18,8 @@ pub struct Span {
     /// Where the field, list item or map entry starts, with its name. `None` if the value cannot be
     /// removed on its own, as with one number of a vector.
     pub entry_start: Option<usize>,
+    /// Where it ends. That is after the value if something encloses it, as in `Some(5)`.
+    pub entry_end: usize,
     /// The key's text, if it is the value of a map entry.
     pub key: Option<Range<usize>>,
 }
@@ -44,6 +46,7 @@ impl Span {
             brackets,
             shares_brackets: node.shares_brackets,
             entry_start: None,
+            entry_end: node.extent.end,
             key: None,
         }
     }

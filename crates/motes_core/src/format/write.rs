@@ -6,7 +6,7 @@ use super::{
 };
 
 /// The widest that the contents of a pair of brackets may be and stay on one line.
-const WIDTH: usize = 88;
+pub(crate) const WIDTH: usize = 88;
 
 /// A setting's text. Fields that have their default are left out.
 pub fn write(setting: &mut dyn Setting, quantity: Quantity) -> String {

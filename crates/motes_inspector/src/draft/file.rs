@@ -5,9 +5,7 @@ use std::{ops::Range, sync::Arc};
 use motes_core::{
     effect::{Effect, Parameter},
     file::{Attachment, EffectFile, ParsedFile},
-    format::{
-        self, Brackets, EffectError, FieldPath, Override, Quantity, Setting, Span, Step, Writer,
-    },
+    format::{Brackets, EffectError, FieldPath, Override, Setting, Span, Step, Writer},
 };
 
 use super::{
@@ -31,8 +29,7 @@ impl Draft {
 
     /// Writes `effect` as a new file.
     pub fn of(name: &str, effect: &Effect) -> Result<Self, EffectError> {
-        let text = format::write(&mut effect.clone(), Quantity::NUMBER) + "\n";
-        Self::read(name, text.as_bytes())
+        Self::read(name, effect.to_text_unchecked().as_bytes())
     }
 
     /// The effect that it describes. Parts may lack names, and pictures have no pixels.
@@ -76,13 +73,13 @@ impl Draft {
 
     /// The file after an edit. An edit to a part that the effect lacks changes nothing.
     pub fn edited(&self, edit: &Edit) -> Result<Self, EffectError> {
-        // A list that has its default is not in the text, so it is written out first.
+        // A list that is left out or is `None` has no brackets, so it is written out first.
         if let Some(list) = edit.list()
-            && !self.says(list)
+            && !self.has_brackets(list)
         {
             let Some(text) = self.write(list, &|_| None) else { return Ok(self.clone()) };
             let written = self.edited(&Edit::Set(list.clone(), text))?;
-            return if written.says(list) { written.edited(edit) } else { Ok(written) };
+            return if written.has_brackets(list) { written.edited(edit) } else { Ok(written) };
         }
         let text = self.splicer().apply(self.splices(edit).unwrap_or_default());
         Self::read(&self.file.name, &encode_like(self.bytes(), &text))
@@ -123,10 +120,14 @@ impl Draft {
         self.file.spans.get(path)
     }
 
+    fn has_brackets(&self, path: &FieldPath) -> bool {
+        self.span(path).is_some_and(|span| span.brackets.is_some())
+    }
+
     /// The range of a field, list item or map entry, with its name.
     fn entry(&self, path: &FieldPath) -> Option<Range<usize>> {
         let span = self.span(path)?;
-        Some(span.entry_start?..span.value.end)
+        Some(span.entry_start?..span.entry_end)
     }
 
     /// Gives the part at `path` a new text. The file may lack that part, or have it inside a short

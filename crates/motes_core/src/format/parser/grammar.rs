@@ -3,7 +3,7 @@
 //! ```text
 //! file      = attribute* value
 //! attribute = "#" "!" "[" ( "enable" "(" list(word) ")" | ("type" | "schema") "=" string ) "]"
-//! value     = number | string | "true" | "false" | word group? | group
+//! value     = number | string | "true" | "false" | "Some" "(" value ")" | word group? | group
 //!           | "[" list(value) "]" | "{" list(value ":" value) "}"
 //! group     = "(" list(word ":" value) ")" | "(" list(value) ")"
 //! list(x)   = ( x "," )* x?
@@ -100,16 +100,25 @@ impl<'a> Parser<'a> {
                 self.advance()?;
                 Kind::Bool(value)
             }
-            TokenKind::Word("Some") => {
-                return Err(EffectError::syntax("write the value without `Some(...)`", position));
-            }
+            TokenKind::Word("Some") => return self.some(),
             TokenKind::Word(_) => self.named()?,
             TokenKind::Symbol('(') => self.group()?,
             TokenKind::Symbol('[') => Kind::List(self.list(']', Self::value)?),
             TokenKind::Symbol('{') => Kind::Map(self.list('}', Self::map_entry)?),
             TokenKind::Symbol(_) | TokenKind::End => return Err(self.unexpected(Expected::Value)),
         };
-        Ok(Node { kind, position, span: start..self.consumed, shares_brackets: false })
+        Ok(Node::new(kind, position, start..self.consumed))
+    }
+
+    /// Parses `Some(value)`, which means the value.
+    fn some(&mut self) -> Result<Node, EffectError> {
+        let (start, position) = (self.next.span.start, self.next.position);
+        self.advance()?;
+        let mut items = if self.is_at('(') { self.list(')', Self::value)? } else { Vec::new() };
+        match items.pop() {
+            Some(value) if items.is_empty() => Ok(Node { extent: start..self.consumed, ..value }),
+            _ => Err(EffectError::syntax("`Some(...)` holds one value", position)),
+        }
     }
 
     /// Parses `Name` or `Name(...)`.
@@ -123,9 +132,10 @@ impl<'a> Parser<'a> {
         let body = match self.group()? {
             Kind::Fields(entries) if entries.is_empty() => None,
             Kind::Tuple(mut items) if items.len() == 1 => items.pop(),
-            kind => {
-                Some(Node { kind, position, span: start..self.consumed, shares_brackets: true })
-            }
+            kind => Some(Node {
+                shares_brackets: true,
+                ..Node::new(kind, position, start..self.consumed)
+            }),
         };
         Ok(Kind::Named(name, body.map(Box::new)))
     }

@@ -10,6 +10,9 @@ use super::{
 };
 use crate::format::error::EffectError;
 
+/// The suffixes that a number may have, as in Rust. They change nothing.
+const TYPES: [&str; 10] = ["f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"];
+
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum TokenKind<'a> {
     Number(f64),
@@ -138,9 +141,8 @@ fn word_length(text: &str) -> Option<usize> {
 }
 
 /// The length of the number that `text` starts with. A radix prefix or a type suffix counts as a
-/// part of it, so that the error can quote the whole number. A unit, as in `5s`, does not.
+/// part of it, so that an error can quote the whole number. A unit, as in `5s`, does not.
 fn number_length(text: &str) -> Option<usize> {
-    const TYPES: [&str; 10] = ["f32", "f64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"];
     let is_digit = |c: char| c.is_ascii_digit() || c == '_';
     let first_word = |text| word_length(text).map_or("", |length| &text[..length]);
 
@@ -173,6 +175,7 @@ fn number_length(text: &str) -> Option<usize> {
 }
 
 fn number_value(typed: &str, position: (usize, usize)) -> Result<f64, EffectError> {
-    let parsed = typed.replace('_', "").parse();
+    let digits = TYPES.iter().find_map(|suffix| typed.strip_suffix(suffix)).unwrap_or(typed);
+    let parsed = digits.replace('_', "").parse();
     parsed.map_err(|_| EffectError::syntax(format!("`{typed}` is not a decimal number"), position))
 }

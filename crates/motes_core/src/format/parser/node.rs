@@ -10,6 +10,8 @@ pub struct Node {
     pub(crate) position: (usize, usize),
     /// The bytes that it takes up in the decoded text.
     pub(crate) span: Range<usize>,
+    /// The same, with any `Some(...)` around it.
+    pub(crate) extent: Range<usize>,
     /// Whether its brackets are also those of the name before it, as in `Box(1, 2, 3)`.
     pub(crate) shares_brackets: bool,
 }
@@ -44,11 +46,19 @@ pub(crate) struct Entry {
 }
 
 impl Node {
+    pub(crate) fn new(kind: Kind, position: (usize, usize), span: Range<usize>) -> Self {
+        Self { kind, position, extent: span.clone(), span, shares_brackets: false }
+    }
+
     pub(crate) fn as_number(&self) -> Option<f32> {
         match self.kind {
             Kind::Number(number) => Some(number as f32),
             _ => None,
         }
+    }
+
+    pub(crate) fn is_none(&self) -> bool {
+        matches!(&self.kind, Kind::Named(name, None) if name == "None")
     }
 
     pub(crate) fn is_named(&self) -> bool {

@@ -1,6 +1,5 @@
-//! [`Setting`] for numbers, text, vectors, colours and lists.
+//! [`Setting`] for numbers, text, vectors and lists.
 
-use bevy_color::{Color, ColorToComponents, Srgba};
 use bevy_math::{Vec2, Vec3};
 
 use super::{
@@ -19,6 +18,16 @@ use crate::format::{
 /// The most items in any list: emitters, forces, bursts and so on.
 pub(crate) const MAX_ITEMS: usize = 4096;
 
+/// The fewest digits that read back as the same number, with no long run of zeros.
+pub(super) fn spell_number(number: f32) -> String {
+    if number == 0.0 || number.is_infinite() || (1e-5..1e7).contains(&number.abs()) {
+        // Adding zero turns -0 into 0.
+        (number + 0.0).to_string()
+    } else {
+        format!("{number:e}")
+    }
+}
+
 impl Setting for f32 {
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
         *self = reader.number(node)? as f32;
@@ -33,12 +42,16 @@ impl Setting for f32 {
         *self = number;
     }
 
+    fn number(&self) -> Option<f32> {
+        Some(*self)
+    }
+
     fn describe(_: &mut Manual) -> String {
         "number".into()
     }
 
     fn spell(&self) -> Option<String> {
-        Some(self.to_string())
+        Some(spell_number(*self))
     }
 }
 
@@ -59,6 +72,10 @@ impl Setting for u32 {
 
     fn set_number(&mut self, number: f32) {
         *self = number.round() as u32;
+    }
+
+    fn number(&self) -> Option<f32> {
+        Some(*self as f32)
     }
 
     fn describe(_: &mut Manual) -> String {
@@ -131,7 +148,7 @@ macro_rules! vector_setting {
             }
 
             fn spell(&self) -> Option<String> {
-                Some(format!("({})", [$(self.$axis.to_string()),+].join(", ")))
+                Some(format!("({})", [$(spell_number(self.$axis)),+].join(", ")))
             }
         }
     };
@@ -148,61 +165,12 @@ pub(crate) fn check_direction(field: &str, direction: Vec3) -> Result<(), Proble
     }
 }
 
-impl Setting for Color {
-    fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
-        let color = match &node.kind {
-            Kind::Text(hex) if hex.starts_with('#') => Srgba::hex(hex).ok(),
-            Kind::Tuple(items) => {
-                let numbers: Option<Vec<f32>> = items.iter().map(Node::as_number).collect();
-                match numbers.as_deref() {
-                    Some(&[r, g, b]) => Some(Srgba::rgb(r, g, b)),
-                    Some(&[r, g, b, a]) => Some(Srgba::new(r, g, b, a)),
-                    _ => None,
-                }
-            }
-            _ => None,
-        };
-        let form = match node.kind {
-            Kind::List(_) => "one colour (`Between([...])` and `OneOf([...])` take a list)",
-            _ => "a colour such as \"#ff8000\", \"#ff800080\" or (1, 0.5, 0)",
-        };
-        *self = color.ok_or_else(|| reader.expected(form, node))?.into();
-        Ok(())
-    }
-
-    fn check(&self, quantity: Quantity) -> Result<(), Problem> {
-        let most = if quantity == Quantity::LIGHT { quantity.max } else { 1.0 };
-        // The margin lets in what conversion from another colour space has rounded.
-        let mut channels = self.to_srgba().to_f32_array().into_iter().zip([most, most, most, 1.0]);
-        match channels.find(|(channel, most)| !(-0.001..=most + 0.001).contains(channel)) {
-            Some((channel, most)) => {
-                Err(Problem::expected(format!("colour channels from 0 to {most}"), channel))
-            }
-            None => Ok(()),
-        }
-    }
-
-    fn describe(_: &mut Manual) -> String {
-        "colour".into()
-    }
-
-    fn spell(&self) -> Option<String> {
-        let channels = self.to_srgba().to_f32_array();
-        let is_byte =
-            |channel: &f32| (channel * 255.0 - (channel * 255.0).round().min(255.0)).abs() < 1e-3;
-        if channels.iter().all(is_byte) {
-            return Some(format!("{:?}", self.to_srgba().to_hex().to_lowercase()));
-        }
-        Some(format!("({})", channels.map(|channel| channel.to_string()).join(", ")))
-    }
-}
-
 impl<T: Setting + Default + Clone + PartialEq> Setting for Vec<T> {
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
         let items = reader.list(node)?;
         *self = items.iter().map(|_| T::default()).collect();
         for (index, (item, node)) in self.iter_mut().zip(items).enumerate() {
-            reader.entry(Step::Index(index), item, node, node.span.start)?;
+            reader.entry(Step::Index(index), item, node, node.extent.start)?;
         }
         Ok(())
     }

@@ -58,7 +58,8 @@ macro_rules! settings {
                 node: &$crate::format::Node,
                 reader: &mut $crate::format::Reader,
             ) -> Result<(), $crate::format::EffectError> {
-                reader.fields(self, node)
+                let names = [stringify!($name) $($(, stringify!($inner_type))+)?];
+                reader.group(self, &names, node)
             }
 
             fn visit(&mut self, visitor: &mut $crate::format::Visitor) {

@@ -164,6 +164,12 @@ impl dyn Setting {
             action: &mut Action,
         ) {
             let Some((first, rest)) = steps.split_first() else { return action(setting, quantity) };
+            // A list's items have its quantity, so there is no need to visit them all.
+            if matches!(setting.form(), Form::List(_))
+                && let Some(item) = setting.part_mut(*first)
+            {
+                return descend(item, quantity, rest, action);
+            }
             setting.parts(&mut |step, own, part| {
                 if step == *first {
                     descend(part, own.unwrap_or(quantity), rest, action);

@@ -7,7 +7,10 @@
 #[macro_use]
 mod declare;
 pub mod basic;
+mod color;
 pub mod form;
+pub mod lookup;
+mod none;
 pub mod quantity;
 pub mod reader;
 pub mod reference;

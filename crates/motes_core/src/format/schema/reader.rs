@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{basic::MAX_ITEMS, setting::Setting};
+use super::{basic::MAX_ITEMS, none::take_none, setting::Setting};
 use crate::format::{
     error::{EffectError, Problem},
     parser::{self, Kind, Node},
@@ -48,7 +48,8 @@ impl Reader {
     ) -> Result<(), EffectError> {
         self.path.push(step);
         self.spans.insert(self.path.clone(), Span::of(node));
-        let result = part.read(node, self);
+        let is_read = node.is_none() && matches!(step, Step::Field(_)) && take_none(part);
+        let result = if is_read { Ok(()) } else { part.read(node, self) };
         self.path.pop();
         result
     }
@@ -74,7 +75,7 @@ impl Reader {
         key: &Node,
         node: &Node,
     ) -> Result<(), EffectError> {
-        self.entry(step, part, node, key.span.start)?;
+        self.entry(step, part, node, key.extent.start)?;
         self.update_span(step, |span| span.key = Some(key.span.clone()));
         Ok(())
     }
@@ -91,6 +92,7 @@ impl Reader {
     pub(crate) fn number(&mut self, node: &Node) -> Result<f64, EffectError> {
         match &node.kind {
             Kind::Number(number) if (*number as f32).is_finite() => Ok(*number),
+            Kind::Number(f64::INFINITY) => Ok(f64::INFINITY),
             Kind::Number(_) => Err(self.expected("a finite number", node)),
             Kind::Named(word, None) if word == "Forever" || word == "Unlimited" => {
                 Ok(f64::INFINITY)
@@ -134,6 +136,33 @@ impl Reader {
         }
     }
 
+    /// Reads the fields of a struct. As in RON, they may follow one of its type's `names`.
+    pub(crate) fn group(
+        &mut self,
+        setting: &mut dyn Setting,
+        names: &[&str],
+        node: &Node,
+    ) -> Result<(), EffectError> {
+        match self.without_type_name(names, node) {
+            Some(fields) => self.fields(setting, fields),
+            None => Ok(()),
+        }
+    }
+
+    /// What follows one of `names`, if the node starts with one, or else the node itself. A part of
+    /// an effect also goes by its type's name without the `Effect`.
+    fn without_type_name<'a>(&mut self, names: &[&str], node: &'a Node) -> Option<&'a Node> {
+        let Kind::Named(name, body) = &node.kind else { return Some(node) };
+        if !names.iter().any(|own| own == name || own.strip_prefix("Effect") == Some(name)) {
+            return Some(node);
+        }
+        let body = body.as_deref()?;
+        if let Some(span) = self.spans.get_mut(&self.path) {
+            *span = Span { entry_end: span.entry_end, ..Span::of(body) };
+        }
+        Some(body)
+    }
+
     /// Reads `(name: value, ...)`. Any other value stands for the first field alone, which makes
     /// `Drag(0.4)` short for `Drag(rate: 0.4)`.
     pub(crate) fn fields(
@@ -164,7 +193,7 @@ impl Reader {
         Ok(())
     }
 
-    /// Reads every field in order from `(a, b, c)`, or some of them by name.
+    /// Reads every field in order from `(a, b, c)` or `[a, b, c]`, or some of them by name.
     pub(crate) fn tuple(
         &mut self,
         setting: &mut dyn Setting,
@@ -172,8 +201,14 @@ impl Reader {
         node: &Node,
     ) -> Result<(), EffectError> {
         let names = field_names(setting);
+        let type_name = match names[..] {
+            ["x", "y"] => "Vec2",
+            ["x", "y", "z"] => "Vec3",
+            _ => "",
+        };
+        let Some(node) = self.without_type_name(&[type_name], node) else { return Ok(()) };
         match &node.kind {
-            Kind::Tuple(items) if items.len() == names.len() => {
+            Kind::Tuple(items) | Kind::List(items) if items.len() == names.len() => {
                 self.in_order(setting, &names, items)
             }
             Kind::Fields(_) => self.fields(setting, node),

@@ -54,6 +54,11 @@ pub trait Setting: Any + Erased {
     /// Takes the value of a parameter. Only numbers do.
     fn set_number(&mut self, _number: f32) {}
 
+    /// Its value, if it is a number that can follow a parameter.
+    fn number(&self) -> Option<f32> {
+        None
+    }
+
     /// Adds this type to the manual, and returns what the manual calls it.
     fn describe(manual: &mut reference::Manual) -> String
     where
