@@ -40,7 +40,7 @@ pub enum Command {
         #[arg(long, value_name = "EFFECT", default_value = "sparks")]
         from: String,
     },
-    /// Validate effects; exits with 1 on any error, and needs no GPU
+    /// Validate effects; exits with 1 on any error, warns of what does nothing, and needs no GPU
     Check {
         /// Files, or built-in scenes' names
         #[arg(required = true, value_name = "FILE")]

@@ -17,6 +17,10 @@ pub enum Error {
     Read(PathBuf, io::Error),
     #[error("cannot write {}: {}", .0.display(), .1)]
     Write(PathBuf, io::Error),
+    #[error("cannot write to standard output: {0}")]
+    Print(io::Error),
+    #[error("{} is the input {}, which writing would destroy; choose another output", .0, .1.display())]
+    OutputIsInput(String, PathBuf),
     #[error("{} exists already, and `motes new` never overwrites; choose another name", .0.display())]
     Exists(PathBuf),
     #[error("cannot use the picture {}: {}", .0.display(), .1)]

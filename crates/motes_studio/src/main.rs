@@ -36,7 +36,25 @@ fn main() -> error::Result {
 
 #[cfg(not(target_family = "wasm"))]
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    use commands::output::{printed, report};
+
+    let result = match Cli::try_parse() {
+        Ok(cli) => run(cli.command),
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => printed(help.print()),
+    };
+    match result {
+        Ok(()) => return ExitCode::SUCCESS,
+        // An error in a file starts with its place, where editors look for it.
+        Err(Error::Effect(error)) => report(error),
+        Err(error) => report(format_args!("motes: {error}")),
+    }
+    ExitCode::FAILURE
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn run(command: Option<Command>) -> error::Result {
+    match command {
         None if window::has_display() => window::open(None, &Default::default()),
         None => commands::render::gallery(),
         Some(Command::Open { effect, tuning }) => window::open(Some(&effect), &tuning),
@@ -45,12 +63,5 @@ fn main() -> ExitCode {
         Some(Command::Check { files }) => commands::check(&files),
         Some(Command::Simulate { run, csv }) => commands::simulate::run(&run, csv.as_deref()),
         Some(Command::Render { run, out, size }) => commands::render::run(&run, &out, size),
-    };
-    match result {
-        Ok(()) => return ExitCode::SUCCESS,
-        // An error in a file starts with its place, where editors look for it.
-        Err(Error::Effect(error)) => eprintln!("{error}"),
-        Err(error) => eprintln!("motes: {error}"),
     }
-    ExitCode::FAILURE
 }

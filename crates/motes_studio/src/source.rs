@@ -87,6 +87,13 @@ impl Source {
         self.load_noting(|_, _| {})
     }
 
+    /// Loads it, and adds each file on the disk that it reads to `inputs`.
+    pub fn load_listing(&self, inputs: &mut Vec<PathBuf>) -> Result<EffectAsset> {
+        let Self::File(file) = self else { return self.load() };
+        inputs.push(file.shown.clone());
+        self.load_noting(|path, _| inputs.push(file.root.join(path)))
+    }
+
     /// `note` is given the path and the contents of each picture and shader.
     pub fn load_noting(&self, mut note: impl FnMut(&str, &[u8])) -> Result<EffectAsset> {
         let read_file = |path: &str| self.file_bytes(path).inspect(|bytes| note(path, bytes));

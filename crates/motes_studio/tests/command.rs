@@ -242,3 +242,117 @@ fn every_scene_looks_the_same_within_the_limits_of_webgl2() {
         assert!(detail > 3000 && difference < detail / 10, "{name}: {difference} of {detail}");
     }
 }
+
+#[test]
+fn check_warns_once_of_what_does_nothing_and_still_passes() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("a.effect.ron"), "(emitters: [\n(speed: 5)])").unwrap();
+    let Output { status, stdout, stderr } =
+        command(folder.path(), "check ./a.effect.ron sparks").output().unwrap();
+    let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(status.success() && stdout == "./a.effect.ron: ok\nsparks: ok\n", "{stdout}");
+    let start = "./a.effect.ron:2:1: warning: emitters[0]: it never emits";
+    assert!(stderr.starts_with(start) && stderr.lines().count() == 1, "{stderr}");
+}
+
+#[cfg(target_os = "linux")]
+mod outputs {
+    use std::{fs::File, os::unix::fs::symlink};
+
+    use super::*;
+
+    #[test]
+    fn an_output_that_is_an_input_under_any_name_is_refused() {
+        let folder = TempDir::new().unwrap();
+        let at = |name: &str| folder.path().join(name);
+        let text = r#"(emitters: [(rate: 1, shape: Picture("p.png"), look: Billboard(shader: "s.wgsl"))])"#;
+        fs::write(at("a.effect.ron"), text).unwrap();
+        fs::write(at("s.wgsl"), "fn shade(s: Sprite) -> vec4f { return s.color; }").unwrap();
+        for name in ["p.png", "other.png"] {
+            image::RgbImage::new(1, 1).save(at(name)).unwrap();
+        }
+        symlink("a.effect.ron", at("soft.gif")).unwrap();
+        fs::hard_link(at("a.effect.ron"), at("hard.csv")).unwrap();
+        let contents =
+            || ["a.effect.ron", "s.wgsl", "p.png", "other.png"].map(|it| fs::read(at(it)).unwrap());
+        let before = contents();
+
+        for line in [
+            "simulate --csv a.effect.ron",
+            "simulate --csv ./soft.gif",
+            "simulate --csv hard.csv",
+            "simulate --csv s.wgsl",
+            "simulate --csv other.png --image other.png",
+            "render --out p.png",
+            "render --out soft.gif",
+            "render --out other.png --image ./other.png",
+        ] {
+            fails(
+                command(folder.path(), &format!("{line} a.effect.ron --seconds 0.1")),
+                1,
+                "is the input",
+            );
+        }
+        for line in ["check sparks", "simulate --seconds 0", "new b.effect.ron --from"] {
+            let mut appending = command(folder.path(), &format!("{line} a.effect.ron"));
+            appending.stdout(File::options().append(true).open(at("a.effect.ron")).unwrap());
+            fails(appending, 1, "standard output is the input a.effect.ron");
+        }
+        assert!(contents() == before);
+    }
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_even_behind_a_link() {
+        let folder = TempDir::new().unwrap();
+        let at = |name: &str| folder.path().join(name);
+        fs::write(at("old.csv"), "old").unwrap();
+        symlink("old.csv", at("link.csv")).unwrap();
+        for line in [
+            "simulate sparks --seconds 1 --csv old.csv",
+            "simulate sparks --seconds 1 --csv link.csv",
+            "new new.effect.ron",
+        ] {
+            // With no room for any file, each write fails.
+            let script = format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" {line}");
+            let mut shell = Command::new("sh");
+            shell.args(["-c", &script, env!("CARGO_BIN_EXE_motes")]).current_dir(&folder);
+            fails(shell, 1, "cannot write");
+        }
+        assert_eq!(fs::read_to_string(at("old.csv")).unwrap(), "old");
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+
+        succeeds(folder.path(), "simulate sparks --seconds 1 --csv link.csv");
+        assert!(at("link.csv").is_symlink() && fs::read(at("old.csv")).unwrap().len() > 99);
+    }
+
+    #[test]
+    fn a_full_disk_exits_with_1_and_a_closed_pipe_does_not_panic() {
+        let closed = || std::io::pipe().unwrap().1;
+        for line in [
+            "list",
+            "check sparks",
+            "simulate sparks --seconds 0",
+            "new a.effect.ron",
+            "--help",
+            "--version",
+        ] {
+            let mut full = command(Path::new("."), line);
+            let folder = TempDir::new().unwrap();
+            full.current_dir(&folder).stdout(File::create("/dev/full").unwrap());
+            fails(full, 1, "cannot write to standard output");
+
+            let folder = TempDir::new().unwrap();
+            let status = command(folder.path(), line).stdout(closed()).status().unwrap();
+            assert!(status.success(), "{line}");
+        }
+        fails(
+            command(Path::new("."), "simulate sparks --seconds 0 --csv /dev/full"),
+            1,
+            "cannot write /dev/full",
+        );
+        for (line, code) in [("check nothing", 1), ("check nothing sparks", 1), ("nothing", 2)] {
+            let output = command(Path::new("."), line).stderr(closed()).output().unwrap();
+            assert_eq!(output.status.code(), Some(code), "{line}");
+        }
+    }
+}

@@ -1,10 +1,11 @@
 //! What `simulate` and `render` share: the real plugin, on a manual clock.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use bevy::{app::TaskPoolThreadAssignmentPolicy, prelude::*};
 use bevy_motes::{MotesSettings, prelude::*};
 
+use super::output::protect;
 use crate::{
     cli::Run,
     error::{Error, Result},
@@ -13,9 +14,12 @@ use crate::{
 };
 
 impl Run {
-    /// The effect that it names, tuned.
-    pub fn load(&self) -> Result<EffectAsset> {
-        self.tuning.apply(Source::find(&self.effect)?.load()?)
+    /// The effect that it names, tuned. It is an error if the run's `output` is a file that this reads.
+    pub fn load(&self, output: Option<&Path>) -> Result<EffectAsset> {
+        let mut inputs = Vec::from_iter(self.tuning.image.clone());
+        let effect = Source::find(&self.effect)?.load_listing(&mut inputs)?;
+        protect(&inputs, output)?;
+        self.tuning.apply(effect)
     }
 
     /// A compute pool that, with the main thread, makes up `--threads`.

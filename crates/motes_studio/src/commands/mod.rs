@@ -2,17 +2,13 @@
 
 mod headless;
 pub mod new;
+pub mod output;
 pub mod render;
 pub mod simulate;
 
-use std::{
-    fs::File,
-    io::{self, BufWriter, Write},
-    path::Path,
-};
-
 use bevy_motes::scenes::Scene;
 
+use self::output::{print, protect, report};
 use crate::{
     error::{Error, Result},
     source::Source,
@@ -20,45 +16,36 @@ use crate::{
 
 pub fn list() -> Result {
     for scene in Scene::all() {
-        print(format_args!("{:<16} {}", scene.name(), scene.load()?.effect().description));
+        print(format_args!("{:<16} {}", scene.name(), scene.load()?.effect().description))?;
     }
     Ok(())
 }
 
 pub fn check(files: &[String]) -> Result {
+    let mut inputs = Vec::new();
+    let load = |file: &String| -> Result<Vec<String>> {
+        let source = Source::find(file)?;
+        let effect = source.load_listing(&mut inputs)?;
+        let warnings = effect.file().warnings().into_iter();
+        Ok(warnings.map(|warning| warning.in_file(&source.name()).to_string()).collect())
+    };
+    // Nothing is printed until it is known that standard output is none of the files.
+    let outcomes: Vec<_> = files.iter().map(load).collect();
+    protect(&inputs, None)?;
+
     let mut failed = 0;
-    for file in files {
-        match Source::find(file).and_then(|source| source.load()) {
-            Ok(_) => print(format_args!("{file}: ok")),
+    for (file, outcome) in files.iter().zip(outcomes) {
+        match outcome {
+            Ok(warnings) => {
+                warnings.iter().for_each(report);
+                print(format_args!("{file}: ok"))?;
+            }
             Err(error) if files.len() == 1 => return Err(error),
             Err(error) => {
-                eprintln!("{error}");
+                report(error);
                 failed += 1;
             }
         }
     }
     if failed == 0 { Ok(()) } else { Err(Error::Check(failed, files.len())) }
-}
-
-/// Prints a line. A reader that has gone, as `head` does, is no error.
-fn print(line: impl std::fmt::Display) {
-    _ = writeln!(io::stdout(), "{line}");
-}
-
-/// Writes a file whole or not at all, so a failed or interrupted run leaves the old one.
-fn write_file(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result) -> Result {
-    let finish = |file: &File| {
-        let mut out = BufWriter::new(file);
-        write(&mut out)?;
-        out.flush().map_err(Error::write(path))
-    };
-    // A device or a pipe, such as /dev/stdout, cannot be replaced.
-    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return finish(&File::create(path).map_err(Error::write(path))?);
-    }
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let draft = (tempfile::Builder::new().make_in(folder, |path| File::create_new(path)))
-        .map_err(|why| Error::Write(path.to_owned(), why.kind().into()))?;
-    finish(draft.as_file())?;
-    draft.persist(path).map(drop).map_err(|failure| Error::Write(path.to_owned(), failure.error))
 }

@@ -1,15 +1,11 @@
 //! `motes new`.
 
-use std::{
-    fs::{self, File},
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::{fs, path::Path};
 
 use bevy::asset::AssetPath;
 use bevy_motes::EffectAsset;
 
-use super::print;
+use super::output::{create_file, print, protect};
 use crate::{
     error::{Error, Result},
     source::Source,
@@ -21,7 +17,9 @@ pub fn run(file: &Path, from: &str) -> Result {
     }
     let source = Source::find(from)?;
     let mut bytes = source.bytes()?;
-    let mut attachments = Vec::new();
+    let (mut inputs, mut attachments) = (Vec::new(), Vec::new());
+    source.load_listing(&mut inputs)?;
+    protect(&inputs, None)?;
     source.load_noting(|path, contents| attachments.push((path.to_owned(), contents.to_vec())))?;
 
     let (own, folder) = (source.asset_path(), file.parent().unwrap_or(Path::new("")));
@@ -53,8 +51,7 @@ pub fn run(file: &Path, from: &str) -> Result {
         bytes.splice(..0, header.into_bytes());
     }
     create(file, &bytes)?;
-    print(format_args!("Play it, and edit as it plays: motes open {}", file.display()));
-    Ok(())
+    print(format_args!("Play it, and edit as it plays: motes open {}", file.display()))
 }
 
 /// Whether a string in the effect at `own` names the file at `path`.
@@ -84,11 +81,6 @@ fn place_for(folder: &Path, own: &AssetPath, path: &Path, contents: &[u8]) -> St
 }
 
 fn create(path: &Path, contents: &[u8]) -> Result {
-    let write = || {
-        fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
-        File::create_new(path)?.write_all(contents)
-    };
-    write().map_err(|why: io::Error| Error::Write(PathBuf::from(path), why))?;
-    print(format_args!("Wrote {}", path.display()));
-    Ok(())
+    create_file(path, contents)?;
+    print(format_args!("Wrote {}", path.display()))
 }

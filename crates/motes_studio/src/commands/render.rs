@@ -7,7 +7,7 @@ use bevy_motes::{prelude::*, scenes::Scene};
 use image::RgbImage;
 use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
 
-use super::{print, write_file};
+use super::output::{print, write_file};
 use crate::{
     adapter,
     cli::{Output, Run},
@@ -26,10 +26,11 @@ const GIF_FPS: f64 = 30.0;
 const STEP: Duration = Duration::from_nanos(16_666_667);
 
 pub fn run(run: &Run, out: &Output, size: Option<UVec2>) -> Result {
-    let effect = run.load()?;
+    let (Output::Png(path) | Output::Gif(path)) = out;
+    let effect = run.load(Some(path))?;
     match out {
-        Output::Png(path) => Studio::new(run, size.unwrap_or(PNG_SIZE))?.png(run, effect, path),
-        Output::Gif(path) => Studio::new(run, size.unwrap_or(GIF_SIZE))?.gif(run, effect, path),
+        Output::Png(_) => Studio::new(run, size.unwrap_or(PNG_SIZE))?.png(run, effect, path),
+        Output::Gif(_) => Studio::new(run, size.unwrap_or(GIF_SIZE))?.gif(run, effect, path),
     }
 }
 
@@ -48,12 +49,12 @@ pub fn gallery() -> Result {
     let mut studio = Studio::new(&run, PNG_SIZE)?;
     fs::create_dir_all(folder).map_err(Error::write(folder))?;
     let folder = folder.canonicalize().map_err(Error::write(folder))?;
-    print(format_args!("There is no display, so the scenes are rendered to {}", folder.display()));
+    print(format_args!("There is no display, so the scenes are rendered to {}", folder.display()))?;
     for scene in Scene::all() {
         let (effect, path) = (scene.load()?, folder.join(scene.name()).with_extension("png"));
         run.seconds = effect.effect().preview.moment.into();
         studio.png(&run, effect, &path)?;
-        print(path.display());
+        print(path.display())?;
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use bevy::{log::LogPlugin, prelude::*};
 use bevy_motes::{BackendStatus, Space, prelude::*, read_particles};
 use serde_json::json;
 
-use super::{print, write_file};
+use super::output::{print, write_file};
 use crate::{
     adapter,
     cli::Run,
@@ -18,7 +18,7 @@ use crate::{
 type Pool<'a> = (&'a Name, &'a Particles, &'a PoolStep, Option<&'a Emitter>);
 
 pub fn run(run: &Run, csv: Option<&Path>) -> Result {
-    let effect = run.load()?;
+    let effect = run.load(csv)?;
     let mut app = App::new();
     match run.backend.unwrap_or(effect.effect().backend) {
         Backend::Gpu if adapter::require().is_ok() => app
@@ -50,8 +50,7 @@ pub fn run(run: &Run, csv: Option<&Path>) -> Result {
     summary["finished"] =
         app.world().get::<Playback>(root).is_some_and(Playback::is_finished).into();
     summary["emitters"] = pools.iter().map(|pool| (pool.0.as_str(), counts(&[*pool]))).collect();
-    print(summary);
-    Ok(())
+    print(summary)
 }
 
 /// Puts the GPU's particles where the CPU's would be. The app is not to run on afterwards.

@@ -2,6 +2,7 @@
 
 use std::{
     fs::File,
+    io::{BufWriter, Write},
     path::PathBuf,
     sync::mpsc::{self, Receiver, Sender},
     thread::{self, JoinHandle},
@@ -129,13 +130,14 @@ fn write(format: Format, name: &str, promises: Receiver<Receiver<RgbImage>>) -> 
     let arrived = |promise: Receiver<RgbImage>| promise.recv_timeout(Duration::from_secs(30)).ok();
     let mut frames = promises.into_iter().map_while(arrived);
     let first = frames.next().ok_or(Error::Renderer)?;
-    let out = std::io::BufWriter::new(File::create_new(&path).map_err(Error::write(&path))?);
+    let mut out = BufWriter::new(File::create_new(&path).map_err(Error::write(&path))?);
     match format {
-        Format::Png => picture_file::png(out, &first),
-        Format::Gif => Gif::new(out).and_then(|mut gif| {
+        Format::Png => picture_file::png(&mut out, &first),
+        Format::Gif => Gif::new(&mut out).and_then(|mut gif| {
             [first].into_iter().chain(frames).try_for_each(|frame| gif.add(frame, 100 / GIF_FPS))
         }),
     }
+    .and_then(|()| out.flush())
     .map_err(Error::write(&path))?;
     Ok(path)
 }
