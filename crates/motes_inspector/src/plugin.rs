@@ -1,7 +1,10 @@
 //! The plugin, and the order of the inspector's systems.
 
+use std::path::PathBuf;
+
 use bevy::{
     input::{InputSystems, keyboard::KeyboardInput},
+    picking::{PickingSystems, backend::PointerHits},
     prelude::*,
     render::RenderApp,
     window::WindowCloseRequested,
@@ -13,7 +16,8 @@ use crate::{
     panel,
     state::{Inspector, InspectorLayout},
     systems::{
-        closing, documents, dropped_files, egui_context, input_capture, modifiers, mute, stats,
+        closing, documents, dropped_files, egui_context, input_capture, modifiers, mute, picking,
+        recovery, stats,
     },
 };
 
@@ -21,17 +25,29 @@ use crate::{
 /// closes them.
 ///
 /// It adds `EguiPlugin` if the app has none yet, so add it after one of your own.
-#[derive(Debug, Default)]
-#[non_exhaustive]
+#[derive(Debug)]
 pub struct MotesInspectorPlugin {
     /// Where the panels go.
     pub layout: InspectorLayout,
+    /// Where it keeps a copy of unsaved edits, which it offers at the next start after a quit or a crash.
+    /// Default: `motes/recovery` in the user's folder for the state of programs.
+    pub recovery_folder: Option<PathBuf>,
+}
+
+impl Default for MotesInspectorPlugin {
+    fn default() -> Self {
+        let state = dirs::state_dir().or_else(dirs::data_local_dir);
+        Self {
+            layout: default(),
+            recovery_folder: state.map(|it| it.join("motes").join("recovery")),
+        }
+    }
 }
 
 impl MotesInspectorPlugin {
     /// Sets [`layout`](Self::layout).
     pub fn with_layout(self, layout: InspectorLayout) -> Self {
-        Self { layout }
+        Self { layout, ..self }
     }
 }
 
@@ -62,11 +78,23 @@ impl Plugin for MotesInspectorPlugin {
             )
             .add_systems(
                 Update,
-                (documents::sync_documents, mute::apply_mutes, egui_context::restore_context)
+                (
+                    recovery::restore_copies,
+                    documents::sync_documents,
+                    mute::apply_mutes,
+                    egui_context::restore_context,
+                )
                     .chain(),
             )
             .add_systems(EguiPrimaryContextPass, panel::show)
-            .add_systems(Last, stats::record_stats);
+            .add_systems(
+                PreUpdate,
+                picking::clear_hits
+                    .run_if(resource_exists::<Messages<PointerHits>>)
+                    .after(PickingSystems::Backend)
+                    .before(PickingSystems::Hover),
+            )
+            .add_systems(Last, (stats::record_stats, recovery::update_copies));
     }
 
     #[cfg(not(target_family = "wasm"))]
@@ -74,6 +102,12 @@ impl Plugin for MotesInspectorPlugin {
         let plugins = app.get_added_plugins::<AssetPlugin>();
         let folder = plugins.first().map_or("assets", |plugin| &plugin.file_path);
         let root = bevy::asset::io::file::FileAssetReader::get_base_path().join(folder);
-        app.world_mut().resource_mut::<Inspector>().root = crate::document::normalize(&root);
+        let inspector = app.world_mut().resource_mut::<Inspector>().into_inner();
+        inspector.root = crate::document::normalize(&root);
+        inspector.recovery.store.clone_from(&self.recovery_folder);
+        if let Some(store) = &self.recovery_folder {
+            inspector.recovery.offered =
+                crate::document::RecoveryCopy::left_behind(store, &inspector.root);
+        }
     }
 }

@@ -65,6 +65,8 @@ fn the_window_edits_saves_and_follows_a_file() {
     let file = folder.path().join("a.effect.ron");
     fs::write(&file, effect(10, "#f00")).unwrap();
     let mut open = Command::new(env!("CARGO_BIN_EXE_motes"));
+    let state = TempDir::new().unwrap();
+    open.env("XDG_STATE_HOME", state.path());
     let _studio = Studio(open.args(["open", "a.effect.ron"]).current_dir(&folder).spawn().unwrap());
 
     // The scene fills the 692 by 570 pixels between the panels, at ten to a unit.

@@ -2,6 +2,7 @@
 
 mod editing;
 mod playing;
+mod recovery;
 mod saving;
 mod windows;
 
@@ -23,17 +24,30 @@ const FILE: &str = "// Sparks.\r\n(\r\n    parameters: { \"power\": (value: 2, r
 struct Desk {
     ui: Harness<'static, Sim>,
     folder: TempDir,
+    /// Where the inspector keeps its recovery copies.
+    store: TempDir,
     effect: Entity,
 }
 
 impl Desk {
     fn with(spawn: impl FnOnce(&mut Sim, PathBuf) -> Entity) -> Self {
-        let folder = TempDir::new().unwrap();
+        Self::within(TempDir::new().unwrap(), TempDir::new().unwrap(), spawn)
+    }
+
+    fn within(
+        folder: TempDir,
+        store: TempDir,
+        spawn: impl FnOnce(&mut Sim, PathBuf) -> Entity,
+    ) -> Self {
         let assets = AssetPlugin { file_path: folder.path().to_str().unwrap().into(), ..default() };
         let mut app = App::new();
         let windows = WindowPlugin { primary_window: None, ..default() };
         app.add_plugins((MinimalPlugins, assets, TransformPlugin, InputPlugin, windows))
-            .add_plugins(MotesInspectorPlugin::default().with_layout(InspectorLayout::Embedded));
+            .add_plugins(DefaultPickingPlugins)
+            .add_plugins(MotesInspectorPlugin {
+                layout: InspectorLayout::Embedded,
+                recovery_folder: Some(store.path().into()),
+            });
         let mut sim = Sim::of(app, 60.0);
         let effect = spawn(&mut sim, folder.path().join("a.effect.ron"));
         let draw = |ui: &mut egui::Ui, sim: &mut Sim| {
@@ -41,7 +55,7 @@ impl Desk {
             inspector_ui(ui, sim.world_mut());
         };
         let builder = Harness::builder().with_size([1200.0, 2400.0]).with_step_dt(1.0 / 60.0);
-        let mut desk = Self { ui: builder.build_ui_state(draw, sim), folder, effect };
+        let mut desk = Self { ui: builder.build_ui_state(draw, sim), folder, store, effect };
         desk.settle();
         desk
     }

@@ -2,7 +2,7 @@
 
 use bevy::{
     input::{ButtonState, keyboard, mouse::MouseButtonInput},
-    window::{PrimaryWindow, WindowCloseRequested},
+    window::{PrimaryWindow, WindowCloseRequested, WindowEvent},
 };
 
 use super::*;
@@ -32,6 +32,28 @@ fn pointer_and_keys_over_the_panel_never_reach_the_game() {
         let world = desk.sim().world();
         assert_eq!(world.resource::<ButtonInput<_>>().pressed(MouseButton::Left), reaches);
         assert_eq!(world.resource::<ButtonInput<_>>().pressed(KeyCode::Space), reaches);
+    }
+}
+
+#[test]
+fn a_click_on_the_panel_never_reaches_the_games_picking() {
+    #[derive(Resource, Default)]
+    struct Clicks(usize);
+
+    let mut desk = Desk::with_text(FILE);
+    // Bevy picks a window wherever nothing else is hit.
+    let window = add_window(&mut desk);
+    desk.sim().init_resource::<Clicks>();
+    desk.sim().add_observer(|_: On<Pointer<Click>>, mut clicks: ResMut<Clicks>| clicks.0 += 1);
+    for (x, clicks) in [(100.0, 0), (900.0, 1)] {
+        let moved = CursorMoved { window, position: vec2(x, 100.0), delta: None };
+        let button = |state| MouseButtonInput { button: MouseButton::Left, state, window }.into();
+        let events = [moved.into(), button(ButtonState::Pressed), button(ButtonState::Released)];
+        for event in events {
+            desk.sim().world_mut().write_message::<WindowEvent>(event);
+            desk.settle();
+        }
+        assert_eq!(desk.sim().world().resource::<Clicks>().0, clicks);
     }
 }
 

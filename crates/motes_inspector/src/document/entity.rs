@@ -1,4 +1,4 @@
-//! Presents the components that code has set_component on an entity as an effect, and writes edits back.
+//! Presents the components that code has put on an entity as an effect, and writes edits back.
 
 use bevy::prelude::*;
 use motes_core::effect::*;

@@ -2,8 +2,7 @@
 
 use std::{
     collections::HashMap,
-    fs::{self, File},
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -17,6 +16,7 @@ use motes_core::{
 };
 
 use super::{
+    disk::write_atomically,
     folder::{Folder, normalize},
     state::Document,
     subject::short_name,
@@ -73,14 +73,14 @@ impl Document {
             }
             let place = folder.free_path(&written, file.bytes(), |_| false);
             if let Some(path) = folder.resolve(&place).filter(|path| !path.exists()) {
-                write_atomically(&path, file.bytes())?;
+                write_file(&path, file.bytes())?;
             }
             if place != written {
                 draft = draft.edited(&Edit::Set(field, format!("{place:?}")))?;
                 files.insert(place, file);
             }
         }
-        write_atomically(path, draft.bytes())?;
+        write_file(path, draft.bytes())?;
 
         if self.current.draft().is_some() {
             if self.path() != Some(path) {
@@ -167,7 +167,7 @@ fn named_files(effect: &Effect) -> Vec<(FieldPath, String)> {
 }
 
 /// The text of an effect from code, and files for the pictures and shaders that it holds.
-fn export(name: &str, effect: &Effect) -> Result<(Draft, Files), EffectError> {
+pub(super) fn export(name: &str, effect: &Effect) -> Result<(Draft, Files), EffectError> {
     let mut effect = effect.clone();
     let mut files = Files::new();
     let stem = short_name(Path::new(name));
@@ -189,27 +189,6 @@ fn export(name: &str, effect: &Effect) -> Result<(Draft, Files), EffectError> {
     Ok((Draft::of(name, &effect)?, files))
 }
 
-/// Writes a temporary file and renames it, so that a failure leaves the old file whole. A link
-/// stays a link, and the file keeps its permissions.
-fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
-    let write = || {
-        let path = path.canonicalize().unwrap_or_else(|_| path.into());
-        let permissions = path.metadata().ok().map(|metadata| metadata.permissions());
-        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err(io::Error::other("the file is read-only"));
-        }
-        let folder = path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
-        // Only the kind is kept, because the message names the temporary file.
-        let mut temporary = temporary.map_err(|why| io::Error::from(why.kind()))?;
-        temporary.as_file_mut().write_all(bytes)?;
-        if let Some(permissions) = permissions {
-            temporary.as_file().set_permissions(permissions)?;
-        }
-        temporary.as_file().sync_all()?;
-        temporary.persist(&path)?;
-        Ok(())
-    };
-    write().map_err(|why| SaveError::Write(path.into(), why))
+fn write_file(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
+    write_atomically(path, bytes).map_err(|why| SaveError::Write(path.into(), why))
 }

@@ -1,6 +1,6 @@
 //! The state of a document, and its undo history.
 
-use std::{collections::HashMap, mem, path::Path, sync::Arc};
+use std::{collections::HashMap, mem, path::Path, sync::Arc, time::Duration};
 
 use bevy::{asset::io::AssetSourceId, prelude::*};
 use motes_core::{
@@ -13,6 +13,7 @@ use motes_ecs::EffectAsset;
 use super::{
     entity,
     folder::{Folder, normalize},
+    recovery_copy::RecoveryCopy,
     subject::Subject,
     version::Version,
     watcher::FileWatcher,
@@ -40,7 +41,7 @@ pub(crate) struct Document {
     undo: Vec<Version>,
     redo: Vec<Version>,
     /// Whether the next edits join the last undo step, as they do during a drag.
-    merging: bool,
+    pub(super) merging: bool,
     /// Whether the current version has yet to be checked and given to the world.
     pub(super) needs_check: bool,
     /// The last valid version.
@@ -53,6 +54,12 @@ pub(crate) struct Document {
     pub(super) unwritten: Vec<String>,
     /// `None` if the document has no file.
     pub(super) watcher: Option<FileWatcher>,
+    /// It has one while it has unsaved edits.
+    pub(super) recovery_copy: Option<RecoveryCopy>,
+    /// Whether it has been edited since that was written.
+    pub(super) needs_copy: bool,
+    /// When that was, on the real clock.
+    pub(super) copied_at: Duration,
     /// Keeps the asset loaded.
     _handle: Option<Handle<EffectAsset>>,
 }
@@ -98,6 +105,9 @@ impl Document {
             conflicting: None,
             unwritten: Vec::new(),
             watcher: path.map(FileWatcher::new),
+            recovery_copy: None,
+            needs_copy: false,
+            copied_at: Duration::ZERO,
             _handle: handle,
         })
     }
@@ -126,6 +136,7 @@ impl Document {
             Ok(version) if is_merging => {
                 self.current = version;
                 self.needs_check = true;
+                self.needs_copy = true;
             }
             Ok(version) => self.push_version(version),
             Err(error) => self.notice = Some(error.problem().to_string()),
@@ -153,7 +164,7 @@ impl Document {
     }
 
     /// Makes `version` the current one, as a step that can be undone.
-    fn push_version(&mut self, version: Version) {
+    pub(super) fn push_version(&mut self, version: Version) {
         if self.undo.len() >= MAX_UNDO {
             self.undo.remove(0);
         }
@@ -164,6 +175,7 @@ impl Document {
 
     fn replace_current(&mut self, version: Version) -> Version {
         self.needs_check = true;
+        self.needs_copy = true;
         self.merging = false;
         self.notice = None;
         mem::replace(&mut self.current, version)
@@ -207,6 +219,7 @@ impl Document {
     pub fn resolve_conflict(&mut self) {
         if let Some(version) = self.conflicting.take() {
             self.saved = version;
+            self.needs_copy = true;
         }
     }
 

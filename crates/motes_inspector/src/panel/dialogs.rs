@@ -23,6 +23,7 @@ pub(super) fn show(context: &egui::Context, inspector: &mut Inspector, world: &m
         let escaped = ui.input(|input| input.key_pressed(egui::Key::Escape));
         match dialog {
             Dialog::Conflict(subject) => conflict(ui, inspector.document_mut(subject)?),
+            Dialog::Recover => recover(ui, escaped, inspector),
             _ if escaped => None,
             Dialog::SaveAs(state) => save_as(ui, inspector.document_mut(state.subject)?, state),
             Dialog::Overwrite(subject) => overwrite(ui, inspector.document_mut(subject)?),
@@ -124,6 +125,23 @@ fn conflict(ui: &mut Ui, document: &mut Document) -> Option<Dialog> {
     document.has_conflict().then_some(Dialog::Conflict(document.subject))
 }
 
+fn recover(ui: &mut Ui, escaped: bool, inspector: &mut Inspector) -> Option<Dialog> {
+    let recovery = &mut inspector.recovery;
+    let copy = recovery.offered.pop()?;
+    ui.heading(format!("Restore the edits to {}?", copy.origin.title));
+    ui.label("They were not saved when the program last ended. Restoring them writes no file.");
+    if copy.is_older_than_file() {
+        ui.colored_label(ui.visuals().warn_fg_color, "The effect's file has changed since.");
+    }
+    match answer(ui, ["Restore", "Delete them", "Ask next time"]) {
+        Some("Restore") => recovery.accepted.push((copy, None)),
+        Some("Delete them") => copy.remove(),
+        None if !escaped => recovery.offered.push(copy),
+        _ => {}
+    }
+    (!recovery.offered.is_empty()).then_some(Dialog::Recover)
+}
+
 fn close(
     ui: &mut Ui,
     window: Entity,
@@ -151,6 +169,7 @@ fn close(
         }
         None if !unsaved.is_empty() => Some(Dialog::Close(window)),
         _ => {
+            unsaved.into_iter().for_each(Document::discard_recovery_copy);
             inspector.capture.may_close = true;
             world.write_message(WindowCloseRequested { window });
             None

@@ -15,6 +15,8 @@ pub(crate) enum Dialog {
     Conflict(Subject),
     /// This window is closing, and there are unsaved edits.
     Close(Entity),
+    /// An earlier run has left unsaved edits.
+    Recover,
 }
 
 #[derive(Clone)]

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use bevy::prelude::*;
 use motes_ecs::EffectAsset;
 
-use super::{capture::InputCapture, dialog::Dialog, mute::MuteState, stats::StatsHistory};
+use super::{
+    capture::InputCapture, dialog::Dialog, mute::MuteState, recovery::Recovery, stats::StatsHistory,
+};
 use crate::{
     document::{Document, Subject},
     parts::PartId,
@@ -57,6 +59,7 @@ pub struct Inspector {
     pub(crate) stats: StatsHistory,
     pub(crate) dialog: Option<Dialog>,
     pub(crate) capture: InputCapture,
+    pub(crate) recovery: Recovery,
     /// The asset folder.
     pub(crate) root: PathBuf,
 }
@@ -74,6 +77,7 @@ impl Inspector {
             stats: default(),
             dialog: None,
             capture: default(),
+            recovery: default(),
             root: PathBuf::new(),
         }
     }

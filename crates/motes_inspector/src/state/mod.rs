@@ -4,6 +4,7 @@ mod capture;
 mod dialog;
 mod inspector;
 mod mute;
+mod recovery;
 mod stats;
 
 pub(crate) use dialog::{Dialog, EFFECT_EXTENSION, SaveAs};

@@ -25,12 +25,9 @@ pub(crate) fn confirm_closing(
     if inspector.capture.may_close || !inspector.documents.iter().any(Document::is_unsaved) {
         return;
     }
+    // With no egui context nothing can be asked, and the edits stay in their recovery copies.
     if inspector.capture.is_current() {
         requests.clear();
         inspector.dialog = Some(Dialog::Close(window));
-    } else {
-        warn_once!(
-            "effects have unsaved edits, and with no egui context the inspector cannot ask about them"
-        );
     }
 }
