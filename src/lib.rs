@@ -22,6 +22,7 @@
 //! | Tint, scale or thin one instance | [`EffectModifiers`] |
 //! | Play one effect at many places | [`EffectBurst`] |
 //! | Leave a trail that outlives its owner | [`Follows`] |
+//! | Move every particle with a floating origin | [`ShiftParticles`] |
 //! | Simulate millions on the GPU | [`Backend`], [`BackendStatus`] |
 //! | Cap and measure the cost | [`MotesSettings::budget`], [`MotesDiagnosticsPlugin`] |
 //! | Make an effect with no file | [`Emitter`], with a [`Billboard`], a [`Solid`] or a [`Ribbon`] |
@@ -75,8 +76,8 @@ pub use motes_ecs::{
     Anchors, BackendStatus, EffectAsset, EffectBurst, EffectFinished, EffectInstance,
     EffectModifiers, EffectParameters, EffectPart, EffectParts, EmittedBy, FallbackReason, Follows,
     Grab, MotesSettings, MotesStep, MotesSystems, MotesUpdate, Particle, ParticleDied,
-    ParticleEffect, ParticleHit, ParticleSource, PlayState, Playback, PoolStep, Spring,
-    SpringBroke, Teleported, WhenFinished,
+    ParticleEffect, ParticleHit, ParticleSource, PlayState, Playback, PoolStep, ShiftParticles,
+    Spring, SpringBroke, Teleported, WhenFinished,
 };
 #[cfg(feature = "gpu")]
 pub use motes_gpu::{GpuStats, read_particles};
