@@ -21,7 +21,7 @@ use serde_json::json;
 
 use crate::{measure::compare, options::Options, rows::Row};
 
-/// Times bevy_motes beside its peers.
+/// Times bevy_motes beside its peers. `scripts/bench growth` measures how its costs grow.
 #[derive(Parser)]
 struct Command {
     /// The rows to run [default: all]
