@@ -159,11 +159,15 @@ fn add_step(app: &mut App) {
     // The scene stands still for a seek, but for the moving parts of the effects that seek.
     let fields = force_fields::collect.run_if(visits::<(With<Animated>, With<ForceField>)>);
     let colliders = colliders::collect.run_if(visits::<(With<Animated>, With<ParticleCollider>)>);
-    let poses = pose_history::begin_step.run_if(visits::<With<Animated>>);
     let has_cloth = || visits::<With<Cloth>>;
 
     let begin = (
-        (poses, emitter::configure, list::fit_storage, cloth::configure.run_if(has_cloth()))
+        (
+            pose_history::begin_step,
+            emitter::configure,
+            list::fit_storage,
+            cloth::configure.run_if(has_cloth()),
+        )
             .chain(),
         (list::release, gather_before(Spawn), fields, colliders).chain(),
         (begin::begin_step, begin::advance_clocks).chain(),

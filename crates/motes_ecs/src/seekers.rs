@@ -8,6 +8,7 @@ use bevy::{
     },
     prelude::*,
 };
+use motes_core::collision::Scope;
 
 use crate::clock::StepClock;
 
@@ -38,6 +39,12 @@ impl Stepping<'_> {
     /// Whether the step visits every entity.
     pub(crate) fn visits_all(&self) -> bool {
         !self.seekers.are_alone
+    }
+
+    /// Whether a force field or a collider can act on any pool that the step visits.
+    pub(crate) fn is_within(&self, scope: Scope) -> bool {
+        let is_seeking = |effect| self.seekers.entities.contains(&Entity::from_bits(effect));
+        self.visits_all() || scope.only_for.is_none_or(is_seeking)
     }
 
     /// The items of a query that the step has to visit.

@@ -23,7 +23,7 @@ pub use self::{
 pub(crate) use self::{
     asset::{finish_asset, register_asset},
     instance::remove_parts,
-    part::{FromFile, OwnEffectOnly, PartLayers, RestPose},
+    part::{FromFile, Order, OwnEffectOnly, PartLayers, RestPose},
     playback::Pace,
     start::{begin_runs, release_holds, write_bookmarks},
 };

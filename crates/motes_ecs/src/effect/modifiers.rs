@@ -19,8 +19,8 @@ pub struct EffectModifiers {
     /// Replaces the priority of every emitter. Default: none.
     pub priority: Option<Priority>,
     /// The velocity in the world that `inherit_velocity` takes a part of. Without it, that is
-    /// measured from the `Transform`: nothing in the frame that the effect is spawned, and
-    /// unevenly if the game moves it in `FixedUpdate`. Default: none.
+    /// measured from the `Transform`, and is nothing in the frame that the effect is spawned.
+    /// Default: none.
     pub velocity: Option<Vec3>,
 }
 

@@ -69,6 +69,9 @@ impl FromFile {
     }
 }
 
+/// See [`PartLayers::order`].
+pub(crate) type Order = (u32, usize, u32);
+
 /// Finds an entity's layers. An effect's own replace those of its parts.
 #[derive(SystemParam)]
 pub(crate) struct PartLayers<'w, 's> {
@@ -87,7 +90,7 @@ impl PartLayers<'_, '_> {
 
     /// A key to sort by: the effect, and then the place in its file. The order of the parts' own
     /// entities differs from one instance to the next, and is reversed in a loaded world.
-    pub fn order(&self, entity: Entity) -> (u32, usize, u32) {
+    pub fn order(&self, entity: Entity) -> Order {
         let (part, place) = self.places.get(entity).ok().unzip();
         let root = EffectPart::root(part, entity);
         (root.index_u32(), place.map_or(0, |place| place.0), entity.index_u32())

@@ -126,12 +126,21 @@ pub(crate) fn place(
         placer.place(entity, |transform, parent| {
             *transform = drawing.pose(drawing.drawn[index], transform);
             if let Some(parent) = parent {
-                transform.translation =
-                    parent.affine().inverse().transform_point3(transform.translation);
+                transform.translation = to_local(parent).transform_point3(transform.translation);
             }
         });
     }
     *memory = indices.emptied();
+}
+
+/// The inverse of a transform, which in a 2D game may have a scale of 0 along z.
+fn to_local(transform: &GlobalTransform) -> Affine3A {
+    let mut to_world = transform.affine();
+    let Mat3A { x_axis, y_axis, z_axis } = &mut to_world.matrix3;
+    if *z_axis == Vec3A::ZERO {
+        *z_axis = x_axis.cross(*y_axis).normalize_or_zero();
+    }
+    to_world.inverse()
 }
 
 /// Places entities that have no parent and no children, and marks as `changed` those that move.

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use motes_core::{
-    collision::{self, Collider, Colliders, ContactQuery, Proxy},
+    collision::{self, Collider, Colliders, ContactQuery, Proxy, Scope},
     effect::ParticleCollider,
     format,
 };
 
 use super::{markers::AwaitsAsset, pose_history::PoseHistory};
 use crate::{
-    effect::{Muted, PartLayers},
+    effect::{Muted, Order, PartLayers},
     error_log::LastError,
+    seekers::Stepping,
 };
 
 /// A collider whose shape comes from a physics engine. A `ParticleCollider` beside it wins.
@@ -47,30 +48,36 @@ pub(crate) fn configure(
 
 /// Lists the step's colliders, and updates their broad phase.
 pub(crate) fn collect(
-    own: Query<(Entity, &ColliderState, &PoseHistory), (With<ParticleCollider>, Without<Muted>)>,
-    foreign: Query<(Entity, &ForeignCollider, &PoseHistory), Without<ParticleCollider>>,
+    query: Query<
+        (Entity, Has<ParticleCollider>, AnyOf<(&ColliderState, &ForeignCollider)>, &PoseHistory),
+        Without<Muted>,
+    >,
     layers: PartLayers,
+    stepping: Stepping,
     mut colliders: ResMut<SceneColliders>,
+    mut listed: Local<Vec<(Order, Entity, Scope)>>,
     mut proxies: Local<Vec<Proxy>>,
 ) {
-    let Colliders { all, broad_phase } = &mut colliders.0;
-    let own = own
-        .iter()
-        .filter_map(|(entity, state, poses)| Some((entity, state.shape.as_ref()?, poses)));
-    let foreign = foreign.iter().map(|(entity, shape, poses)| (entity, &shape.0, poses));
-    all.clear();
-    for (entity, shape, &PoseHistory { from, to, .. }) in own.chain(foreign) {
-        if let Some(to) = to.thickened() {
-            let from = from.thickened().unwrap_or(to);
-            all.push(Collider { id: entity.to_bits(), shape: shape.clone(), from, to });
-        }
+    if stepping.visits_all() {
+        listed.clear();
+        listed.extend(query.iter().map(|(it, ..)| (layers.order(it), it, layers.scope(it))));
+        // Ties between hits go to the first collider, and a query's order depends on other components.
+        listed.sort_unstable_by_key(|&(order, ..)| order);
+    } else {
+        listed.retain(|&(.., scope)| stepping.is_within(scope));
     }
-    // Ties between hits go to the first collider, and a query's order depends on other components.
-    all.sort_unstable_by_key(|collider| Entity::from_bits(collider.id).index());
+    let Colliders { all, broad_phase } = &mut colliders.0;
+    all.clear();
     proxies.clear();
-    proxies.extend(all.iter().map(|collider| Proxy {
-        aabb: collider.swept_box(),
-        scope: layers.scope(Entity::from_bits(collider.id)),
-    }));
+    for &(_, entity, scope) in &*listed {
+        let Ok((_, is_own, (own, foreign), poses)) = query.get(entity) else { continue };
+        let shape =
+            if is_own { own.and_then(|it| it.shape.as_ref()) } else { foreign.map(|it| &it.0) };
+        let Some((shape, to)) = shape.zip(poses.to.thickened()) else { continue };
+        let from = poses.from.thickened().unwrap_or(to);
+        let collider = Collider { id: entity.to_bits(), shape: shape.clone(), from, to };
+        proxies.push(Proxy { aabb: collider.swept_box(), scope });
+        all.push(collider);
+    }
     broad_phase.update(proxies.iter().copied());
 }

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use motes_core::{
+    collision::Scope,
     effect::ForceField,
     format,
     program::{ForceFields, PlacedField},
@@ -9,9 +10,9 @@ use motes_core::{
 
 use super::{markers::AwaitsAsset, pose_history::PoseHistory};
 use crate::{
-    clock::StepClock,
-    effect::{Muted, PartLayers},
+    effect::{Muted, Order, PartLayers},
     error_log::LastError,
+    seekers::Stepping,
     settings::MotesSettings,
 };
 
@@ -47,24 +48,27 @@ pub(crate) fn collect(
     mut query: Query<(Entity, &mut FieldState, &PoseHistory), (With<ForceField>, Without<Muted>)>,
     layers: PartLayers,
     settings: Res<MotesSettings>,
-    clock: Res<StepClock>,
+    stepping: Stepping,
     mut fields: ResMut<SceneFields>,
-    mut placed: Local<Vec<((u32, usize, u32), PlacedField)>>,
+    mut listed: Local<Vec<(Order, Entity, Scope, f64)>>,
 ) {
-    for (entity, mut state, poses) in &mut query {
-        let age = state.age;
-        if !clock.seeking {
-            state.age += 1.0 / f64::from(settings.steps_a_second());
+    if stepping.visits_all() {
+        listed.clear();
+        for (entity, mut state, _) in &mut query {
+            listed.push((layers.order(entity), entity, layers.scope(entity), state.age));
+            if !stepping.is_seek() {
+                state.age += 1.0 / f64::from(settings.steps_a_second());
+            }
         }
-        if let Some(field) = &state.valid {
-            let (force, pose, scope) = (field.force.clone(), poses.to, layers.scope(entity));
-            placed.push((
-                layers.order(entity),
-                PlacedField { force, pose, volume: field.volume(&pose), age, scope },
-            ));
-        }
+        // Sums of floats depend on their order, and a query's order depends on other components.
+        listed.sort_unstable_by_key(|&(order, ..)| order);
+    } else {
+        listed.retain(|&(_, _, scope, _)| stepping.is_within(scope));
     }
-    // Sums of floats depend on their order, and a query's order depends on other components.
-    placed.sort_unstable_by_key(|(order, _)| *order);
-    fields.0.update(placed.drain(..).map(|(_, field)| field));
+    fields.0.update(listed.iter().filter_map(|&(_, entity, scope, age)| {
+        let (_, state, &PoseHistory { to: pose, .. }) = query.get(entity).ok()?;
+        let field = state.valid.as_ref()?;
+        let (force, volume) = (field.force.clone(), field.volume(&pose));
+        Some(PlacedField { force, pose, volume, age, scope })
+    }));
 }

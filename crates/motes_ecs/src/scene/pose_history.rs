@@ -10,6 +10,7 @@ use super::hierarchy::{Ancestry, Carrier, Placer, Teleported, transform_of};
 use crate::{
     clock::{FixedClock, FixedFrame, StepClock},
     effect::{EffectPart, Playback},
+    seekers::Stepping,
     settings::MotesSettings,
 };
 
@@ -145,8 +146,9 @@ pub(crate) fn begin_step(
     roots: Query<&Playback>,
     clock: Res<StepClock>,
     settings: Res<MotesSettings>,
+    stepping: Stepping,
 ) {
-    for (mut poses, animated) in &mut histories {
+    for (mut poses, animated) in stepping.iter_mut(&mut histories) {
         let Some(given) = &mut poses.given else { continue };
         let (mut from, mut to) = (given.last_step, given.last_step);
         if !clock.seeking {
