@@ -52,7 +52,8 @@ fn check(parameters: u32) -> Cost {
         (0..parameters).map(declare).collect::<String>(),
         (0..parameters).map(follow).collect::<String>(),
     );
-    Cost::quickest(|| Cost::of(|| _ = read(&text).unwrap_or_else(|error| panic!("{error}"))))
+    let load = || read(&text).unwrap_or_else(|error| panic!("{error}"));
+    Cost::quickest(|| Cost::of(|| _ = load().warnings()))
 }
 
 /// What one prewarm of 10 s adds to the frames of a game that has other effects.

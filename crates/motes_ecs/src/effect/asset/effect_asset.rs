@@ -6,7 +6,7 @@ use bevy::{asset::AssetPath, prelude::*};
 use motes_core::{
     effect::Effect,
     file::{Attachment, CompiledEffect, EffectFile},
-    format::EffectError,
+    format::{EffectError, EffectWarning},
     picture::Picture,
 };
 
@@ -67,6 +67,11 @@ impl EffectAsset {
     /// What is wrong with the file as it was last saved, if this is the good version from before.
     pub fn error(&self) -> Option<&EffectError> {
         self.error.as_ref()
+    }
+
+    /// What in the effect will do nothing, as `motes check` prints it.
+    pub fn warnings(&self) -> Vec<EffectWarning> {
+        self.file().warnings()
     }
 
     /// The effect as an instance with these parameters would play it, or why it could not.

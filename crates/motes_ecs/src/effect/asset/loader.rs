@@ -96,6 +96,10 @@ impl EffectLoader {
             };
             file.attach(&path, bytes.map(Attachment::new))?;
         }
+        // A game can give what the others lack, and is told when it does not.
+        for warning in file.warnings().iter().filter(|warning| warning.is_certain()) {
+            warn!("{warning}");
+        }
         Ok(file)
     }
 
