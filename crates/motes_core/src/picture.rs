@@ -74,14 +74,12 @@ impl Picture {
         self.path.as_deref()
     }
 
-    /// The same pixels, under the path that an effect file gives.
-    #[doc(hidden)]
+    /// The same pixels, under the path that an effect's text gives for them, from its file's folder.
     pub fn named(self, path: &str) -> Self {
         Self { path: Some(path.to_owned()), ..self }
     }
 
     /// A PNG file of it.
-    #[doc(hidden)]
     pub fn to_png(&self) -> Result<Vec<u8>, PictureError> {
         let ((width, height), mut png) = (self.size(), Cursor::new(Vec::new()));
         let (color, format) = (image::ColorType::Rgba8, image::ImageFormat::Png);

@@ -1,6 +1,7 @@
 //! The render commands. A lookup that fails skips the draw.
 
 use bevy::{
+    core_pipeline::prepass::{MotionVectorPrepass, PreviousViewUniformOffset},
     ecs::{
         query::ROQueryItem,
         system::{
@@ -43,25 +44,33 @@ pub(crate) type Draw3d = (
 
 pub(crate) type DrawDepth = (SetItemPipeline, SetDepthView, DrawParticles<1>);
 
-/// Binds the view alone, for prepasses and shadow maps.
+/// Binds the view alone, for prepasses and shadow maps, and its last frame for motion vectors.
 pub(crate) struct SetDepthView;
 
 impl<P: PhaseItem> RenderCommand<P> for SetDepthView {
     type Param = SRes<Uploads>;
-    type ViewQuery = Read<ViewUniformOffset>;
+    type ViewQuery = (
+        Read<ViewUniformOffset>,
+        Option<Read<PreviousViewUniformOffset>>,
+        Has<MotionVectorPrepass>,
+    );
     type ItemQuery = ();
 
     fn render<'w>(
         _: &P,
-        view: ROQueryItem<'w, '_, Self::ViewQuery>,
+        (view, last_view, writes_motion): ROQueryItem<'w, '_, Self::ViewQuery>,
         _: Option<()>,
         uploads: SystemParamItem<'w, '_, Self::Param>,
         pass: &mut TrackedRenderPass<'w>,
     ) -> RenderCommandResult {
-        let Some(group) = &uploads.into_inner().depth_view else {
-            return RenderCommandResult::Skip;
-        };
-        pass.set_bind_group(0, group, &[view.offset]);
+        let Uploads { depth_view, motion_view, .. } = uploads.into_inner();
+        match (depth_view, motion_view, last_view) {
+            (Some(group), ..) if !writes_motion => pass.set_bind_group(0, group, &[view.offset]),
+            (_, Some(group), Some(last)) if writes_motion => {
+                pass.set_bind_group(0, group, &[view.offset, last.offset]);
+            }
+            _ => return RenderCommandResult::Skip,
+        }
         RenderCommandResult::Success
     }
 }

@@ -5,7 +5,7 @@ use bevy::{
     app::SubApp,
     prelude::*,
     render::{
-        Render, RenderSystems,
+        GpuResourceAppExt, Render, RenderSystems,
         mesh::{RenderMesh, allocator::MeshAllocator},
         render_asset::RenderAssets,
         render_resource::Buffer,
@@ -45,7 +45,7 @@ pub struct Batch {
     pub entity: Entity,
     /// The order of its particles.
     pub arrangement: Arrangement,
-    /// Where its record starts in the emitter table.
+    /// Where its record starts in the emitter table. The top three bits are its mirrored axes.
     pub record: u32,
     /// The slots of the instance buffer that a particle takes.
     pub slots_each: u32,
@@ -99,7 +99,7 @@ pub enum Lead {
 pub(crate) fn register(render: &mut SubApp) {
     let list_calls = list_calls.in_set(GpuDrawSystems::ListCalls);
     render
-        .init_resource::<GpuDraws>()
+        .init_gpu_resource::<GpuDraws>()
         .add_systems(Render, list_calls.in_set(RenderSystems::PrepareBindGroups));
 }
 

@@ -20,6 +20,7 @@ mod draw;
 mod extract;
 mod frame;
 pub mod gpu_draws;
+mod ignored;
 mod instance;
 mod library;
 mod looks;

@@ -2,7 +2,10 @@
 
 use bevy::{
     asset::RenderAssetUsages,
-    core_pipeline::{core_3d::CORE_3D_DEPTH_FORMAT, prepass::prepass_target_descriptors},
+    core_pipeline::{
+        core_3d::CORE_3D_DEPTH_FORMAT,
+        prepass::{PreviousViewData, prepass_target_descriptors},
+    },
     ecs::system::SystemParam,
     mesh::{MeshVertexBufferLayoutRef, MeshVertexBufferLayouts, VertexBufferLayout},
     pbr::{MeshPipeline, MeshPipelineKey},
@@ -23,7 +26,7 @@ use motes_core::effect::Blend;
 use crate::{
     appearance::{
         key::{LookKey, ProgramKey},
-        look::MeshLayout,
+        look::{MeshLayout, Winding},
     },
     pass::Pass,
 };
@@ -44,6 +47,8 @@ pub(crate) struct Pipelines {
     pulled_layout: BindGroupLayoutDescriptor,
     /// The view alone, for the passes that write only depth.
     pub depth_view_layout: BindGroupLayoutDescriptor,
+    /// That, and the view of the last frame, for a prepass that writes motion vectors.
+    pub motion_view_layout: BindGroupLayoutDescriptor,
     /// A mesh layout for which Bevy's pipelines are specialised, only to learn their view bindings
     /// and shader definitions.
     stand_in: MeshVertexBufferLayoutRef,
@@ -62,6 +67,8 @@ impl FromWorld for Pipelines {
         let instances =
             storage_buffer_read_only_sized(false, None).visibility(ShaderStages::VERTEX);
         let pulled_entries = (look_entries.0, look_entries.1, look_entries.2, instances);
+        let view = uniform_buffer::<ViewUniform>(true);
+        let last_view = uniform_buffer::<PreviousViewData>(true);
         let stand_in = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::empty())
             .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, Vec::<Vec3>::new())
             .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, Vec::<Vec3>::new());
@@ -76,7 +83,11 @@ impl FromWorld for Pipelines {
             ),
             depth_view_layout: BindGroupLayoutDescriptor::new(
                 "motes depth view",
-                &BindGroupLayoutEntries::single(stages, uniform_buffer::<ViewUniform>(true)),
+                &BindGroupLayoutEntries::single(stages, view),
+            ),
+            motion_view_layout: BindGroupLayoutDescriptor::new(
+                "motes motion view",
+                &BindGroupLayoutEntries::with_indices(stages, ((0, view), (2, last_view))),
             ),
             stand_in: stand_in
                 .get_mesh_vertex_buffer_layout(&mut MeshVertexBufferLayouts::default()),
@@ -119,7 +130,14 @@ impl Specializer<'_> {
         if let Some(mesh) = look.mesh {
             let Some(mesh) = self.meshes.get(mesh) else { return Status::Waiting(None) };
             let (vertices, topology) = (mesh.layout.clone(), mesh.primitive_topology());
-            key.mesh = Some(MeshLayout { vertices, topology });
+            let winding = match pass {
+                // A 2D view's key does not tell whether its camera is flipped.
+                Pass::Main2d(_) => Winding::Either,
+                Pass::Main3d(_) | Pass::Prepass(_) => look.winding,
+                // Both faces cast shadows.
+                Pass::Shadow => Winding::Original,
+            };
+            key.mesh = Some(MeshLayout { vertices, topology, winding });
         }
         let Some(id) = self.find_or_queue(key) else { return Status::Broken };
         let has_texture = look.texture.is_none_or(|texture| self.images.get(texture).is_some());
@@ -174,6 +192,9 @@ impl Specializer<'_> {
             depth.depth_write_enabled = Some(!is_blended);
         }
         descriptor.multisample.alpha_to_coverage_enabled = false;
+        if key.pass.sorts_fragments(variant.blend) && has_fragment_lists(&descriptor) {
+            defs.push("OIT_ENABLED".into());
+        }
         let fragment = descriptor.fragment_mut()?;
         fragment.shader = shaders.fragment;
         fragment.shader_defs = defs;
@@ -189,8 +210,10 @@ impl Specializer<'_> {
     /// used where it has them, since fog, tonemapping and environment maps all change them.
     fn for_pass(&self, pass: Pass) -> Result<RenderPipelineDescriptor> {
         let stand_in = &self.pipelines.stand_in;
+        let Pipelines { depth_view_layout, motion_view_layout, .. } = &*self.pipelines;
+        let view_layout = if pass.writes_motion() { motion_view_layout } else { depth_view_layout };
         let depth_only = |samples, targets| RenderPipelineDescriptor {
-            layout: vec![self.pipelines.depth_view_layout.clone()],
+            layout: vec![view_layout.clone()],
             fragment: Some(FragmentState { targets, ..default() }),
             depth_stencil: Some(DepthStencilState {
                 format: CORE_3D_DEPTH_FORMAT,
@@ -220,16 +243,19 @@ impl Specializer<'_> {
     }
 }
 
-/// The targets of a view's prepass. Particles write normals, and leave the motion vectors of what is
-/// behind them.
+/// Whether the view's bindings have the lists of order-independent transparency, which are the only
+/// ones that a shader writes to. Bevy leaves them out on a device that cannot have them.
+fn has_fragment_lists(descriptor: &RenderPipelineDescriptor) -> bool {
+    let written = BufferBindingType::Storage { read_only: false };
+    let mut entries = descriptor.layout[0].entries.iter();
+    entries.any(|entry| matches!(entry.ty, BindingType::Buffer { ty, .. } if ty == written))
+}
+
+/// The targets of a view's prepass.
 fn prepass_targets(view: MeshPipelineKey) -> Vec<Option<ColorTargetState>> {
     let normals = view.contains(MeshPipelineKey::NORMAL_PREPASS);
     let motion = view.contains(MeshPipelineKey::MOTION_VECTOR_PREPASS);
-    let mut targets = prepass_target_descriptors(normals, motion, false);
-    if let Some(motion) = &mut targets[1] {
-        motion.write_mask = ColorWrites::empty();
-    }
-    if normals || motion { targets } else { Vec::new() }
+    if normals || motion { prepass_target_descriptors(normals, motion, false) } else { Vec::new() }
 }
 
 /// The vertex buffers that hold a look's instances: one, and one more for each of lookahead.
@@ -250,9 +276,8 @@ fn shader_defs(key: &PipelineKey, look_group: usize) -> Vec<ShaderDefVal> {
     let mut names = match key.pass {
         Pass::Main2d(_) => vec!["FLAT_PASS"],
         Pass::Main3d(_) => vec!["MAIN_PASS"],
-        Pass::Prepass(view) if prepass_targets(view).is_empty() => vec!["DEPTH_PASS", "NO_TARGET"],
-        Pass::Prepass(_) => vec!["DEPTH_PASS", "WRITE_NORMAL"],
-        Pass::Shadow => vec!["DEPTH_PASS", "SHADOW_PASS"],
+        Pass::Prepass(view) => prepass_defs(view),
+        Pass::Shadow => vec!["DEPTH_PASS", "SHADOW_PASS", "NO_TARGET"],
     };
     names.push(match program.variant.blend {
         Blend::Opaque => "MOTES_OPAQUE",
@@ -270,6 +295,9 @@ fn shader_defs(key: &PipelineKey, look_group: usize) -> Vec<ShaderDefVal> {
     if program.is_pulled() {
         names.push("PULLED");
     }
+    if key.mesh.as_ref().is_some_and(|mesh| mesh.winding == Winding::Either) {
+        names.push("EITHER_WINDING");
+    }
     names.extend(program.variant.pipeline.shader_defs(key.pass));
 
     let mut defs: Vec<_> = names.into_iter().map(ShaderDefVal::from).collect();
@@ -277,6 +305,17 @@ fn shader_defs(key: &PipelineKey, look_group: usize) -> Vec<ShaderDefVal> {
     // Bevy's lighting modules need this to be defined, though nothing is bound there.
     defs.push(ShaderDefVal::UInt("MATERIAL_BIND_GROUP".into(), 3));
     defs
+}
+
+fn prepass_defs(view: MeshPipelineKey) -> Vec<&'static str> {
+    let options = [
+        ("DEPTH_PASS", true),
+        ("NO_TARGET", prepass_targets(view).is_empty()),
+        ("WRITE_NORMAL", view.contains(MeshPipelineKey::NORMAL_PREPASS)),
+        ("WRITE_MOTION", view.contains(MeshPipelineKey::MOTION_VECTOR_PREPASS)),
+        ("MULTISAMPLED", view.msaa_samples() > 1),
+    ];
+    options.into_iter().filter(|&(_, is_on)| is_on).map(|(name, _)| name).collect()
 }
 
 /// The shaders multiply colour by alpha, and an additive one writes an alpha of 0.

@@ -16,6 +16,7 @@ use crate::{
     extract,
     frame::{Frame, draws::Draws},
     gpu_draws::{self, GpuDrawSystems},
+    ignored,
     library::{self, Library},
     looks::{self, mesh::ParticleMesh},
     material::{self, sprite::ParticleTexture},
@@ -26,7 +27,9 @@ use crate::{
         cloth_surface::{self, OwnMaterial},
         emit_mesh, facing,
         field_texture::{self, FieldTexture},
+        history::{self, History},
         lights::{self, EmitterLights},
+        models::{self, KeptModels},
         ready::{self, DrawStats, Feedback},
         shape_mesh::{self, ShapeMesh},
         viewers,
@@ -41,6 +44,7 @@ impl Plugin for DrawingPlugin {
     fn build(&self, app: &mut App) {
         app.register_required_components::<ParticleEffect, Visibility>()
             .register_required_components::<Appearance, ParticleBounds>()
+            .register_required_components::<Appearance, History>()
             .register_required_components::<Emitter, Appearance>()
             .register_required_components::<Cloth, Appearance>()
             .register_required_components::<Structure, Appearance>()
@@ -51,6 +55,9 @@ impl Plugin for DrawingPlugin {
             .register_type::<ParticleTexture>()
             .register_type::<ParticleMesh>()
             .init_resource::<DrawStats>()
+            .add_observer(lights::put_out)
+            .add_observer(shape_mesh::stop_waiting)
+            .add_observer(field_texture::stop_waiting)
             .configure_sets(
                 PostUpdate,
                 MotesUpdate
@@ -79,6 +86,7 @@ impl Plugin for DrawingPlugin {
                     )
                         .in_set(FrameSystems::Hold),
                     (
+                        (ignored::report_looks, ignored::report_assets, ignored::report_softness),
                         facing::face_camera,
                         (lights::spawn_lights, lights::follow_particles).chain(),
                         bounds::measure.after(LookSystems::Generate),
@@ -98,10 +106,21 @@ impl Plugin for DrawingPlugin {
         }
         load_shader_library!(app, "shaders/particle.wgsl");
         load_shader_library!(app, "shaders/output.wgsl");
+        load_shader_library!(app, "shaders/prepass.wgsl");
+        load_shader_library!(app, "shaders/oit.wgsl");
         material::load_shaders(app);
 
         let feedback = Feedback::default();
-        app.init_resource::<Library>().insert_resource(feedback.clone()).add_systems(
+        let library = Library::new(app);
+        app.insert_resource(library)
+            .init_resource::<KeptModels>()
+            .insert_resource(feedback.clone());
+        // These run in every frame, since the last effect to go leaves something to free.
+        app.add_systems(
+            PostUpdate,
+            (models::release, library::forget_unused).chain().after(MotesUpdate),
+        );
+        app.add_systems(
             MotesFrame,
             (
                 (
@@ -111,13 +130,14 @@ impl Plugin for DrawingPlugin {
                     (
                         resolve::clear_removed_looks,
                         resolve::follow_pools,
-                        library::forget_unused,
+                        models::keep,
                         ready::hold,
                     )
                         .chain()
                         .after(LookSystems::Resolve),
                 )
                     .in_set(FrameSystems::Hold),
+                history::record.in_set(FrameSystems::Present),
                 (cloth_surface::update_materials, cloth_surface::update_meshes)
                     .in_set(FrameSystems::Present),
             ),

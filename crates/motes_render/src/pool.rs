@@ -3,7 +3,7 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 use motes_core::{
     effect::{Emitter, OverLife, Shape},
-    particles::{Bounds, Columns, Particles},
+    particles::{Bounds, Columns, Particles, mirror_bits},
     pose::Pose,
 };
 use motes_ecs::{ClothState, EmitterState, PoolStep, PoseHistory};
@@ -28,6 +28,11 @@ impl<'w> PoolItem<'w, '_> {
     /// The position of the pool's entity in the world.
     pub fn origin(&self) -> Vec3 {
         self.poses.now.translation
+    }
+
+    /// The `MIRROR_BITS` of the pool's entity, as it stands now.
+    pub fn mirror_bits(&self) -> u32 {
+        mirror_bits(&self.poses.now)
     }
 
     /// Whether [`Self::origin`] is a step ahead of the particles, as they are drawn.

@@ -4,8 +4,8 @@
 //! record, so emitters with different numbers and curves can share a draw call. `particle.wgsl` reads
 //! a record, and has the same list of its texels.
 
-use bevy::prelude::*;
-use motes_core::{effect::OverLife, pose::Pose};
+use bevy::{math::Affine3A, prelude::*};
+use motes_core::effect::OverLife;
 use motes_ecs::EffectModifiers;
 
 use crate::pool::PoolItem;
@@ -13,7 +13,7 @@ use crate::pool::PoolItem;
 /// Texels in a row of the texture.
 pub(crate) const WIDTH: usize = 1024;
 /// The texels of a record that come before its curves. It is `SPANS` in `particle.wgsl`.
-const FIXED_TEXELS: usize = 10;
+const FIXED_TEXELS: usize = 9;
 
 /// The numbers that a look gives its shaders. Changing them does not change its pipeline.
 #[derive(Debug, Clone, Default)]
@@ -30,6 +30,17 @@ pub(crate) struct Style {
     pub curves: Texels,
 }
 
+/// Where an emitter's instances are in the world, and how they have moved since the last frame.
+pub(crate) struct Placement {
+    /// The `POSE` texels.
+    pub pose: Affine3A,
+    /// The pose of the last frame, if the shaders read it. It takes the place of a look's curves.
+    pub last_pose: Option<Affine3A>,
+    pub size_scale: f32,
+    /// The seconds that the effect has played since the last frame.
+    pub elapsed: f32,
+}
+
 /// A run of texels, to which curves and gradients can be added.
 #[derive(Debug, Clone, Default, Deref, DerefMut)]
 pub(crate) struct Texels(Vec<Vec4>);
@@ -39,21 +50,25 @@ impl Texels {
     pub fn push_record(
         &mut self,
         pool: &PoolItem,
-        frame: &Pose,
+        placement: &Placement,
         style: &Style,
         modifiers: &EffectModifiers,
     ) -> u32 {
         self.extend_from_slice(&style.curves);
+        if let Some(last_pose) = placement.last_pose {
+            debug_assert!(style.curves.is_empty());
+            self.extend(rows_of(last_pose));
+        }
         let start = self.len();
+        let [x, y, z] = rows_of(placement.pose);
         // An `f32` keeps a quarter of a millisecond for an hour.
         let time = (pool.step.drawn_time() % 3600.0) as f32;
         let fixed: [Vec4; FIXED_TEXELS] = [
             style.axis.extend(0.0),
-            frame.translation.extend(0.0),
-            Vec4::from(frame.rotation),
-            frame.scale.extend(frame.size_scale()),
-            frame.shear.extend(0.0),
-            Vec4::new(time, modifiers.scale, 0.0, 0.0),
+            x,
+            y,
+            z,
+            Vec4::new(time, modifiers.scale, placement.size_scale, placement.elapsed),
             style.look,
             style.material[0],
             style.material[1],
@@ -84,6 +99,10 @@ impl Texels {
             self.extend([span.times.extend(0.0).extend(0.0), from, to]);
         }
     }
+}
+
+fn rows_of(pose: Affine3A) -> [Vec4; 3] {
+    [0, 1, 2].map(|row| pose.matrix3.row(row).extend(pose.translation[row]))
 }
 
 /// The part of a curve between two neighbouring keys.

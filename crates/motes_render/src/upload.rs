@@ -1,6 +1,7 @@
 //! Sends the frame's instances and emitter table to the GPU, and binds them.
 
 use bevy::{
+    core_pipeline::prepass::{MotionVectorPrepass, PreviousViewUniforms},
     ecs::system::SystemParam,
     prelude::*,
     render::{
@@ -32,6 +33,7 @@ pub(crate) struct Uploads {
     /// The bind group of each of the frame's looks. `None` while its texture is missing.
     pub looks: Vec<Option<BindGroup>>,
     pub depth_view: Option<BindGroup>,
+    pub motion_view: Option<BindGroup>,
 }
 
 struct TableTexture {
@@ -176,16 +178,23 @@ pub(crate) fn bind_depth_view(
     frame: Res<Frame>,
     binder: Binder,
     views: Res<ViewUniforms>,
+    last_views: Option<Res<PreviousViewUniforms>>,
+    motion_cameras: Query<(), With<MotionVectorPrepass>>,
     mut uploads: ResMut<Uploads>,
 ) {
-    uploads.depth_view = None;
-    if let Some(view) = views.uniforms.binding()
-        && !frame.batches.is_empty()
+    (uploads.depth_view, uploads.motion_view) = (None, None);
+    let Some(view) = views.uniforms.binding().filter(|_| !frame.batches.is_empty()) else { return };
+    let bind = |layout, entries: &[BindGroupEntry]| {
+        let layout = binder.cache.get_bind_group_layout(layout);
+        Some(binder.device.create_bind_group("motes view", &layout, entries))
+    };
+    uploads.depth_view =
+        bind(&binder.pipelines.depth_view_layout, &BindGroupEntries::single(view.clone()));
+    if let Some(last_view) = last_views.as_ref().and_then(|views| views.uniforms.binding())
+        && !motion_cameras.is_empty()
     {
-        let layout = binder.cache.get_bind_group_layout(&binder.pipelines.depth_view_layout);
-        let entries = BindGroupEntries::single(view);
-        uploads.depth_view =
-            Some(binder.device.create_bind_group("motes depth view", &layout, &entries));
+        let entries = BindGroupEntries::with_indices(((0, view), (2, last_view)));
+        uploads.motion_view = bind(&binder.pipelines.motion_view_layout, &entries);
     }
 }
 

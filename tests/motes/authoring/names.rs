@@ -84,8 +84,8 @@ fn every_settings_type_is_built_with_default() {
         Parameter,
         EffectModifiers,
         Particle,
-       
-        MotesSettings, MotesPlugin,
+        MotesSettings,
+        MotesPlugin,
         MotesInspectorPlugin,
     );
 }

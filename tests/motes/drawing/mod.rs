@@ -1,11 +1,16 @@
 //! Pictures, checked pixel by pixel. They need a graphics adapter, and never skip.
 
+mod cameras;
 mod cloth;
+mod lifecycle;
 mod looks;
+mod mirrors;
 mod ribbons;
 mod shaders;
 mod sprites;
 mod state;
+mod textures;
+mod variants;
 mod views;
 
 use std::time::Duration;
@@ -20,7 +25,7 @@ use bevy::{
         settings::{WgpuLimits, WgpuSettings, WgpuSettingsPriority},
     },
 };
-use bevy_motes::{DrawStats, prelude::*};
+use bevy_motes::{BackendStatus, DrawStats, prelude::*};
 use image::RgbImage;
 
 use crate::{harness::*, offscreen};
@@ -94,6 +99,13 @@ impl Studio {
 
     pub fn change(&mut self, entity: Entity, bundle: impl Bundle) {
         self.world_mut().entity_mut(entity).insert(bundle);
+    }
+
+    /// Plays an effect of one emitter on a back end of its own.
+    fn play_using(&mut self, backend: Backend, fields: &str) -> Entity {
+        let effect = self.play(fields);
+        self.change(effect, backend);
+        effect
     }
 
     /// Runs until every effect has started and been drawn, and takes a picture.
@@ -174,6 +186,12 @@ impl Shot {
     pub fn lit_area(&self) -> f32 {
         self.0.pixels().filter(|pixel| pixel.0.iter().any(|&channel| channel > 0)).count() as f32
             / 100.0
+    }
+
+    /// How many pixels differ from another picture's by more than `tolerance` in some channel.
+    pub fn differences(&self, other: &Self, tolerance: u8) -> usize {
+        let pixels = self.0.pixels().zip(other.0.pixels());
+        pixels.filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > tolerance)).count()
     }
 
     /// The linear light of the red channel, summed, in square units.

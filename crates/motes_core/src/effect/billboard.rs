@@ -119,7 +119,7 @@ choice! {
     /// How a billboard turns to the camera.
     #[derive(Copy)]
     pub enum Facing {
-        /// Parallel to the screen.
+        /// Parallel to the screen. In 2D it stands in the world as a `Sprite` does.
         Camera,
         /// Upright along this world direction, turning only about it.
         Axis(Vec3) = Vec3::Y,

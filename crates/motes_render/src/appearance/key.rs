@@ -8,7 +8,7 @@ use std::{
 use bevy::{platform::collections::HashMap, prelude::*};
 use motes_core::effect::Blend;
 
-use super::look::{Look, LookPipeline};
+use super::look::{Look, LookPipeline, Winding};
 use crate::instance::InstanceLayout;
 
 /// Emitters with equal keys can share a draw call.
@@ -17,6 +17,14 @@ pub(crate) struct LookKey {
     pub program: ProgramKey,
     pub texture: Option<AssetId<Image>>,
     pub mesh: Option<AssetId<Mesh>>,
+    pub winding: Winding,
+}
+
+impl LookKey {
+    /// The key for an emitter that has been mirrored, if that needs a pipeline of its own.
+    pub fn mirrored(self) -> Option<Self> {
+        self.mesh.map(|_| Self { winding: Winding::Either, ..self })
+    }
 }
 
 /// Everything about an emitter that changes its shaders.
@@ -65,7 +73,8 @@ impl Hash for Variant {
 }
 
 /// Interns the variants of one look. They are never freed, and nor are Bevy's pipelines for them.
-pub(super) struct Variants<L>(HashMap<L, &'static Variant>);
+/// A look has two if it takes more slots to write motion vectors.
+pub(super) struct Variants<L>(HashMap<(L, u32), &'static Variant>);
 
 impl<L> Default for Variants<L> {
     fn default() -> Self {
@@ -74,9 +83,11 @@ impl<L> Default for Variants<L> {
 }
 
 impl<L: Look> Variants<L> {
-    pub fn intern(&mut self, look: L) -> &'static Variant {
-        self.0.entry(look).or_insert_with(|| {
-            let (layout, blend) = (look.instance_layout(), look.blend());
+    pub fn intern(&mut self, look: L, wants_motion: bool) -> &'static Variant {
+        let blend = look.blend();
+        let writes_motion = wants_motion && blend == Blend::Opaque;
+        let layout = if writes_motion { look.moving_layout() } else { look.instance_layout() };
+        self.0.entry((look, layout.slots())).or_insert_with(|| {
             let pipeline = Box::new(look);
             Box::leak(Box::new(Variant { pipeline, layout, blend, slots: layout.slots() }))
         })

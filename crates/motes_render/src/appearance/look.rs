@@ -12,7 +12,12 @@ use motes_core::{
     format::Setting,
 };
 
-use crate::{instance::InstanceLayout, library::LookAssets, pass::Pass, table::Style};
+use crate::{
+    instance::{Direction, InstanceLayout, InstanceSource},
+    library::LookAssets,
+    pass::Pass,
+    table::Style,
+};
 
 /// A way of drawing particles, as the main world sees it.
 ///
@@ -51,6 +56,15 @@ pub(crate) struct NoOverride;
 /// A way of drawing particles, as the render world sees it.
 pub(crate) trait LookPipeline: Debug + Send + Sync + 'static {
     fn instance_layout(&self) -> InstanceLayout;
+
+    /// The layout of an opaque look while some camera wants motion vectors.
+    fn moving_layout(&self) -> InstanceLayout {
+        let own = self.instance_layout();
+        if own.source != InstanceSource::Particles {
+            return own;
+        }
+        InstanceLayout { can_pull: own.can_pull, ..InstanceLayout::detailed(Direction::Velocity) }
+    }
 
     /// It picks the phase and the blend state, and gives the shaders a `MOTES_*` definition.
     fn blend(&self) -> Blend {
@@ -99,6 +113,16 @@ impl Shaders {
 pub(crate) struct MeshLayout {
     pub vertices: MeshVertexBufferLayoutRef,
     pub topology: PrimitiveTopology,
+    pub winding: Winding,
+}
+
+/// Which way the front faces of a look's meshes run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Winding {
+    /// As in the mesh, so back faces can be culled.
+    Original,
+    /// Some instances are mirrored. Under `EITHER_WINDING`, the shader must discard back faces.
+    Either,
 }
 
 /// All that a look works out from its settings, except its pipeline key.

@@ -3,7 +3,8 @@
 use std::any::{Any, TypeId};
 
 use bevy::{
-    ecs::{schedule::ScheduleConfigs, system::ScheduleSystem},
+    core_pipeline::prepass::MotionVectorPrepass,
+    ecs::{entity_disabling::Disabled, schedule::ScheduleConfigs, system::ScheduleSystem},
     prelude::*,
 };
 use motes_core::{
@@ -14,7 +15,7 @@ use motes_ecs::{BackendStatus, EffectPart, LastError, MotesFrame, PoolStep};
 
 use super::{
     key::{LookKey, ProgramKey, Variants},
-    look::{Description, Look},
+    look::{Description, Look, Winding},
 };
 use crate::{instance::InstanceSource, library::LookAssets};
 
@@ -68,6 +69,7 @@ pub(crate) struct Appearance {
 struct Inputs {
     look: TypeId,
     has_override: bool,
+    wants_motion: bool,
 }
 
 /// A look that is ready to be drawn.
@@ -97,23 +99,25 @@ impl Resolved {
     }
 }
 
-/// Claims the entities that `L` draws, and resolves those whose components have changed.
+/// Claims the entities that `L` draws, and resolves those whose components have changed. Disabled ones
+/// are among them, so that no change is missed.
 fn resolve<L: Look>(
-    mut entities: Query<(
-        NameOrEntity,
-        &mut Appearance,
-        Ref<L::Settings>,
-        Option<Ref<L::Override>>,
-    )>,
+    mut entities: Query<
+        (NameOrEntity, &mut Appearance, Ref<L::Settings>, Option<Ref<L::Override>>),
+        Allow<Disabled>,
+    >,
+    motion_cameras: Query<(), With<MotionVectorPrepass>>,
     mut assets: LookAssets,
     mut variants: Local<Variants<L>>,
 ) {
+    let wants_motion = !motion_cameras.is_empty();
     for (name, mut appearance, settings, given) in &mut entities {
         if appearance.is_claimed || !L::accepts(&settings, given.as_deref()) {
             continue;
         }
         appearance.is_claimed = true;
-        let inputs = Some(Inputs { look: TypeId::of::<L>(), has_override: given.is_some() });
+        let inputs =
+            Some(Inputs { look: TypeId::of::<L>(), has_override: given.is_some(), wants_motion });
         let is_stale = appearance.inputs != inputs
             || settings.is_changed()
             || given.as_ref().is_some_and(Ref::is_changed)
@@ -127,11 +131,12 @@ fn resolve<L: Look>(
         let error = format::validate(&mut settings).err();
         if error.is_none() {
             let (look, description) = L::resolve(&settings, given.as_deref(), &mut assets);
-            let variant = variants.intern(look);
+            let variant = variants.intern(look, wants_motion);
             let key = LookKey {
                 program: ProgramKey { variant, is_local: false, is_resident: false },
                 texture: description.texture.as_ref().map(Handle::id),
                 mesh: description.mesh.as_ref().map(Handle::id),
+                winding: Winding::Original,
             };
             appearance.look = Some(Resolved { key, description, settings: Box::new(settings) });
         }
@@ -140,7 +145,7 @@ fn resolve<L: Look>(
 }
 
 /// Stops drawing the entities that no look has claimed, and frees the others for the next frame.
-pub(crate) fn clear_removed_looks(mut appearances: Query<&mut Appearance>) {
+pub(crate) fn clear_removed_looks(mut appearances: Query<&mut Appearance, Allow<Disabled>>) {
     for mut appearance in &mut appearances {
         if !appearance.is_claimed && appearance.inputs.is_some() {
             *appearance = Appearance::default();

@@ -64,10 +64,18 @@ fn list_batches(
     look_indices.clear();
     for emitter in &scene.emitters {
         let Some(look) = &emitter.appearance.look else { continue };
-        let index = *look_indices.entry(look.key).or_insert_with(|| {
-            frame.looks.push(look.key);
-            frame.looks.len() - 1
-        });
+        let mut index_of = |key| {
+            *look_indices.entry(key).or_insert_with(|| {
+                frame.looks.push(key);
+                frame.looks.len() - 1
+            })
+        };
+        // Both of a mesh's keys are listed, so that it does not blink when its emitter first flips.
+        if let Some(mirrored) = look.key.mirrored() {
+            index_of(look.key);
+            index_of(mirrored);
+        }
+        let index = index_of(emitter.key(look));
         if let Some(batch) = scene.batch(&emitter, look, index)
             && frame.table.len() < max_texels
         {

@@ -3,25 +3,29 @@
 use bevy::{
     camera::{
         primitives::{Aabb, Frustum},
-        visibility::{NoFrustumCulling, RenderLayers},
+        visibility::{NoFrustumCulling, RenderLayers, VisibilityRange},
     },
     ecs::{query::QueryData, system::SystemParam},
+    light::NotShadowCaster,
     math::bounding::Aabb3d,
     prelude::*,
 };
-use motes_core::{effect::DrawOrder, pose::Pose};
-use motes_ecs::{EffectModifiers, EffectPart, MotesSettings, PartIndex};
+use motes_core::effect::DrawOrder;
+use motes_ecs::{EffectModifiers, EffectPart, MotesSettings, PartIndex, Prewarming};
 
 use super::pack::Source;
 use crate::{
-    appearance::resolve::{Appearance, Resolved},
+    appearance::{
+        key::LookKey,
+        resolve::{Appearance, Resolved},
+    },
     frame::{
         Frame,
         batch::{Arrangement, Batch, FileOrder},
     },
     instance::GeneratedInstances,
     pool::Pool,
-    scene::bounds::ParticleBounds,
+    scene::{bounds::ParticleBounds, history::History},
 };
 
 /// Anything that has a look: an emitter, a cloth, a structure or a spring.
@@ -33,12 +37,19 @@ pub(crate) struct Drawable {
     generated: Option<&'static GeneratedInstances>,
     parent: Option<&'static ChildOf>,
     bounds: &'static ParticleBounds,
+    history: &'static History,
     visibility: &'static InheritedVisibility,
+    is_prewarming: Has<Prewarming>,
     part: Option<&'static EffectPart>,
     index: Option<&'static PartIndex>,
 }
 
 impl<'w, 's> DrawableItem<'w, 's> {
+    /// The key that its look is drawn with.
+    pub fn key(&self, look: &Resolved) -> LookKey {
+        look.key.mirrored().filter(|_| self.history.has_been_mirrored).unwrap_or(look.key)
+    }
+
     fn source(&self) -> Option<Source<'w, 's>> {
         if self.appearance.look.as_ref()?.is_generated() {
             self.generated.map(Source::Generated)
@@ -57,12 +68,21 @@ struct Viewpoint {
     layers: Option<&'static RenderLayers>,
 }
 
+/// Bevy's components that say where a mesh is drawn.
+#[derive(QueryData)]
+struct Culling {
+    layers: Option<&'static RenderLayers>,
+    range: Option<&'static VisibilityRange>,
+    ignores_frusta: Has<NoFrustumCulling>,
+    casts_no_shadow: Has<NotShadowCaster>,
+}
+
 #[derive(SystemParam)]
 pub(crate) struct Scene<'w, 's> {
     pub emitters: Query<'w, 's, Drawable>,
     pub settings: Res<'w, MotesSettings>,
     cameras: Query<'w, 's, Viewpoint>,
-    culling: Query<'w, 's, (Option<&'static RenderLayers>, Has<NoFrustumCulling>)>,
+    culling: Query<'w, 's, Culling>,
     modifiers: Query<'w, 's, &'static EffectModifiers>,
 }
 
@@ -91,7 +111,8 @@ impl Scene<'_, '_> {
         index: usize,
     ) -> Option<Batch> {
         let is_on_gpu = emitter.pool.is_some_and(|pool| pool.has_gpu_particles());
-        if !emitter.visibility.get() || look.key.program.is_resident != is_on_gpu {
+        let is_shown = emitter.visibility.get() && !emitter.is_prewarming;
+        if !is_shown || look.key.program.is_resident != is_on_gpu {
             return None;
         }
         let origin = emitter.pool.map(|pool| pool.origin());
@@ -112,10 +133,10 @@ impl Scene<'_, '_> {
         let effect = EffectPart::root(part, owner);
         let inherited = || self.culling.iter_many([emitter.entity, owner, effect]);
         // The GPU's bounds are some frames old, so its particles are never culled by them.
-        let is_culled = !is_on_gpu && !inherited().any(|(_, no_culling)| no_culling);
+        let is_culled = !is_on_gpu && !inherited().any(|it| it.ignores_frusta);
 
         let slots = match emitter.source()? {
-            Source::Pool(pool) => pool.particles.len() as u32 * look.key.program.slots(),
+            Source::Pool(pool) => pool.particles.drawn_len() as u32 * look.key.program.slots(),
             Source::Generated(instances) => instances.slots().len() as u32,
         };
         let batch = Batch {
@@ -124,7 +145,7 @@ impl Scene<'_, '_> {
             slots: 0..slots,
             record: None,
             bounds: is_culled.then(|| Aabb::from_min_max(min, max)),
-            layers: inherited().find_map(|(layers, _)| layers).cloned().unwrap_or_default(),
+            layers: inherited().find_map(|it| it.layers).cloned().unwrap_or_default(),
             arrangement: match look.order {
                 DrawOrder::OldOnTop => Arrangement::YoungestFirst,
                 _ => Arrangement::OldestFirst,
@@ -133,11 +154,17 @@ impl Scene<'_, '_> {
             // sorted by it do not flicker.
             anchor: origin.clamp(min, max),
             z: origin.z,
-            casts_shadows: look.casts_shadows,
+            casts_shadows: look.casts_shadows && !inherited().any(|it| it.casts_no_shadow),
             order: FileOrder { effect, part: emitter.index.map_or(0, |index| index.0) },
         };
+        let is_in_range = |range: &VisibilityRange, eye: Vec3| {
+            let point = if range.use_aabb { min.midpoint(max) } else { origin };
+            range.is_visible_at_all(eye.distance(point))
+        };
+        let range = inherited().find_map(|it| it.range);
         let is_seen = self.active_cameras().any(|view| {
             batch.is_on_layers(view.layers)
+                && range.is_none_or(|range| is_in_range(range, view.transform.translation()))
                 && (batch.casts_shadows || batch.is_in_frustum(view.frustum))
         });
         is_seen.then_some(batch)
@@ -151,18 +178,17 @@ impl Scene<'_, '_> {
         mut batch: Batch,
         frame: &mut Frame,
     ) {
-        let pose = match &emitter.pool {
-            Some(pool) if !look.is_generated() => pool.frame(),
-            _ => Pose::IDENTITY,
-        };
         if let (Some(pool), Some(style)) = (&emitter.pool, &look.style) {
             let modifiers = EffectModifiers::valid(self.modifiers.get(batch.order.effect).ok());
-            batch.record = Some(frame.table.push_record(pool, &pose, style, &modifiers));
+            let placement = emitter.history.placement(pool, look);
+            let record = frame.table.push_record(pool, &placement, style, &modifiers);
+            batch.record = Some(record | pool.mirror_bits());
         }
         if look.order != DrawOrder::Depth {
             frame.batches.push(batch);
             return;
         }
+        let pose = emitter.pool.map(|pool| pool.frame()).unwrap_or_default();
         for view in self.active_cameras() {
             if batch.is_visible(view.entity, view.frustum, view.layers) {
                 // Depth in the world is (M p) · back, which is p · (Mᵀ back).

@@ -20,7 +20,8 @@ pub(crate) struct Batch {
     /// Its slots in the instance buffer. Only the GPU knows those of the particles that it simulates,
     /// so for them this is the batch's own index among the GPU's.
     pub slots: Range<u32>,
-    /// Where its record starts in the emitter table, if its look reads one.
+    /// Where its record starts in the emitter table, if its look reads one. It has the emitter's
+    /// `MIRROR_BITS` too.
     pub record: Option<u32>,
     /// `None` if it is never culled.
     pub bounds: Option<Aabb>,

@@ -1,14 +1,21 @@
 //! The images and meshes that looks name. Emitters that name the same one share it.
 
+mod mipmaps;
 mod texture;
 
+use std::sync::Arc;
+
 use bevy::{
-    asset::AssetPath, ecs::system::SystemParam, platform::collections::HashMap, prelude::*,
+    asset::AssetPath, ecs::system::SystemParam, image::ImageFilterMode,
+    platform::collections::HashMap, prelude::*, render::renderer::RenderDevice,
 };
 use motes_core::{
     effect::{SolidShape, SpriteShape},
     picture::Picture,
 };
+
+pub(crate) use self::mipmaps::Sheet;
+use self::texture::Filter;
 
 /// Frames that an unused image is kept, so that an effect which comes and goes finds it ready.
 const KEPT_FRAMES: u32 = 3600;
@@ -50,10 +57,23 @@ struct Entry {
     idle_frames: u32,
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource)]
 pub(crate) struct Library {
-    images: HashMap<Source, Entry>,
+    images: HashMap<(Source, Sheet), Entry>,
     meshes: HashMap<SolidShape, Handle<Mesh>>,
+    /// How the game's own pictures are sampled.
+    picture_filter: Filter,
+}
+
+impl Library {
+    pub fn new(app: &App) -> Self {
+        let plugins = app.get_added_plugins::<ImagePlugin>();
+        let picture_filter = match plugins.first().map(|it| it.default_sampler.min_filter) {
+            Some(ImageFilterMode::Nearest) => Filter::PixelArt,
+            _ => Filter::Default,
+        };
+        Self { images: HashMap::new(), meshes: HashMap::new(), picture_filter }
+    }
 }
 
 /// Finds or makes the assets that looks name.
@@ -64,11 +84,17 @@ pub(crate) struct LookAssets<'w> {
     pub meshes: ResMut<'w, Assets<Mesh>>,
     pub shaders: ResMut<'w, Assets<Shader>>,
     server: Res<'w, AssetServer>,
+    device: Res<'w, RenderDevice>,
 }
 
 impl LookAssets<'_> {
     /// The image of a shape, or `None` if the shader draws it from a formula.
     pub fn texture(&mut self, shape: &SpriteShape) -> Option<Handle<Image>> {
+        self.sheet(shape, Sheet { grid: UVec2::ONE, is_premultiplied: false })
+    }
+
+    /// Likewise, for a picture that may have frames or be premultiplied.
+    pub fn sheet(&mut self, shape: &SpriteShape, sheet: Sheet) -> Option<Handle<Image>> {
         let source = match shape {
             SpriteShape::Texture(picture) => Source::Picture(picture.clone()),
             SpriteShape::Text(text) => Source::Text(text.clone()),
@@ -78,12 +104,15 @@ impl LookAssets<'_> {
             SpriteShape::Ring => Source::BuiltIn(BuiltIn::Ring),
             _ => return None,
         };
-        let entry = self.library.images.entry(source).or_insert_with_key(|source| {
-            let image = match source {
-                Source::Picture(picture) => texture::from_picture(picture),
-                Source::BuiltIn(own) => texture::from_picture(&own.picture()),
-                Source::Text(text) => texture::from_text(text),
+        let Library { images, picture_filter, .. } = &mut *self.library;
+        let entry = images.entry((source, sheet)).or_insert_with_key(|(source, _)| {
+            let (pixels, filter) = match source {
+                Source::Picture(picture) => (texture::from_picture(picture), *picture_filter),
+                Source::BuiltIn(own) => (texture::from_picture(&own.picture()), Filter::Smooth),
+                Source::Text(text) => (texture::from_text(text), Filter::Smooth),
             };
+            let max_side = self.device.limits().max_texture_dimension_2d;
+            let image = texture::to_image(pixels, sheet, filter, max_side);
             Entry { image: self.images.add(image), idle_frames: 0 }
         });
         Some(entry.image.clone())
@@ -110,12 +139,19 @@ impl LookAssets<'_> {
     }
 }
 
-/// Drops the images that nothing has used for a while.
+/// Whether the library's is the only handle to an asset.
+fn is_unused<A: Asset>(handle: &Handle<A>) -> bool {
+    matches!(handle, Handle::Strong(shared) if Arc::strong_count(shared) == 1)
+}
+
+/// Drops the models that nothing uses, and the images that nothing has used for a while.
 pub(crate) fn forget_unused(mut library: ResMut<Library>) {
+    library
+        .meshes
+        .retain(|shape, mesh| !(matches!(shape, SolidShape::Model(_)) && is_unused(mesh)));
     let mut idle = 0;
     library.images.retain(|_, entry| {
-        let in_use =
-            matches!(&entry.image, Handle::Strong(shared) if std::sync::Arc::strong_count(shared) > 1);
+        let in_use = !is_unused(&entry.image);
         entry.idle_frames = if in_use { 0 } else { entry.idle_frames + 1 };
         idle += usize::from(!in_use);
         in_use || (entry.idle_frames < KEPT_FRAMES && idle <= KEPT_IMAGES)

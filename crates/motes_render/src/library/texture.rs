@@ -7,24 +7,35 @@ use bevy::{
     prelude::*,
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
-use image::{Rgba, RgbaImage, imageops};
+use image::{Rgba, RgbaImage};
 use motes_core::picture::Picture;
 
-/// The largest texture that WebGL2 promises.
-const MAX_SIDE: u32 = 2048;
+use super::mipmaps::Sheet;
+
 /// The height of a line of text, in pixels.
 const LINE_HEIGHT: f32 = 128.0;
 
-pub(super) fn from_picture(picture: &Picture) -> Image {
+/// How an image is sampled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Filter {
+    /// Linearly and with mipmaps, whatever the game's default is.
+    Smooth,
+    /// With the game's default sampler, and with mipmaps.
+    Default,
+    /// With the game's default sampler, which takes the nearest texel. Mipmaps would mix its colours.
+    PixelArt,
+}
+
+pub(super) fn from_picture(picture: &Picture) -> RgbaImage {
     let (width, height) = picture.size();
     let pixels = RgbaImage::from_raw(width, height, picture.rgba().to_vec());
-    with_mipmaps(pixels.filter(|_| width > 0).unwrap_or_else(|| RgbaImage::new(1, 1)))
+    pixels.filter(|_| width > 0).unwrap_or_else(|| RgbaImage::new(1, 1))
 }
 
 /// White letters on a clear ground, one line high.
-pub(super) fn from_text(text: &str) -> Image {
+pub(super) fn from_text(text: &str) -> RgbaImage {
     let Ok(font) = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT) else {
-        return with_mipmaps(RgbaImage::new(1, 1));
+        return RgbaImage::new(1, 1);
     };
     let font = font.as_scaled(LINE_HEIGHT);
     let margin = LINE_HEIGHT / 16.0;
@@ -48,46 +59,33 @@ pub(super) fn from_text(text: &str) -> Image {
             }
         });
     }
-    with_mipmaps(pixels)
+    pixels
 }
 
-/// An image with a full chain of mipmaps. One that is too large is scaled down first.
-fn with_mipmaps(mut level: RgbaImage) -> Image {
-    let longest = level.width().max(level.height());
-    if longest > MAX_SIDE {
-        let fit =
-            |side: u32| (u64::from(side) * u64::from(MAX_SIDE) / u64::from(longest)).max(1) as u32;
-        level = imageops::thumbnail(&level, fit(level.width()), fit(level.height()));
+/// An image of a sheet. One that is larger than `max_side` is scaled down first.
+pub(super) fn to_image(mut level: RgbaImage, sheet: Sheet, filter: Filter, max_side: u32) -> Image {
+    let size_of = |level: &RgbaImage| UVec2::from(level.dimensions());
+    let longest = size_of(&level).max_element();
+    if longest > max_side {
+        let fit = size_of(&level).as_u64vec2() * u64::from(max_side) / u64::from(longest);
+        level = sheet.shrink(&level, fit.as_uvec2().max(UVec2::ONE));
     }
     let size = Extent3d { width: level.width(), height: level.height(), depth_or_array_layers: 1 };
     let format = TextureFormat::Rgba8UnormSrgb;
     let mut image =
         Image::new_uninit(size, TextureDimension::D2, format, RenderAssetUsages::default());
-    image.texture_descriptor.mip_level_count = size.max_mips(TextureDimension::D2);
-    image.sampler = ImageSampler::linear();
+    if filter != Filter::PixelArt {
+        image.texture_descriptor.mip_level_count = size.max_mips(TextureDimension::D2);
+    }
+    if filter == Filter::Smooth {
+        image.sampler = ImageSampler::linear();
+    }
 
     let mut data = level.to_vec();
     for _ in 1..image.texture_descriptor.mip_level_count {
-        level = halve(&level);
+        level = sheet.shrink(&level, (size_of(&level) / 2).max(UVec2::ONE));
         data.extend_from_slice(&level);
     }
     image.data = Some(data);
     image
-}
-
-/// The next mipmap level. Colours are weighted by alpha, so that what is transparent does not
-/// darken an edge.
-fn halve(level: &RgbaImage) -> RgbaImage {
-    let (width, height) = level.dimensions();
-    RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
-        let (mut color, mut weight, mut alpha) = (UVec3::ZERO, 0, 0);
-        for (dx, dy) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
-            let pixel = level.get_pixel((2 * x + dx).min(width - 1), (2 * y + dy).min(height - 1));
-            let [r, g, b, a] = pixel.0.map(u32::from);
-            color += UVec3::new(r, g, b) * (16 * a + 1);
-            weight += 16 * a + 1;
-            alpha += a;
-        }
-        Rgba((color / weight).extend((alpha + 2) / 4).to_array().map(|channel| channel as u8))
-    })
 }

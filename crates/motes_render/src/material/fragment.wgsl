@@ -1,6 +1,11 @@
 // The entry point of the sprite material. A custom shader's text is put before this file, so the
 // names here start with `motes_`.
-#import motes::{paint as motes_paint, varyings as motes_varyings}
+#import motes::{
+    paint as motes_paint,
+    particle as motes_particle,
+    prepass as motes_prepass,
+    varyings as motes_varyings,
+}
 
 #ifdef CUSTOM
 fn texture_at(uv: vec2<f32>) -> vec4<f32> {
@@ -32,6 +37,17 @@ fn motes_color(in: motes_varyings::Varyings) -> vec4<f32> {
 @fragment
 fn motes_fragment(in: motes_varyings::Varyings) {
     _ = motes_color(in);
+}
+#else ifdef DEPTH_PASS
+@fragment
+fn motes_fragment(in: motes_varyings::Varyings) -> motes_prepass::Targets {
+    _ = motes_color(in);
+    let normal = motes_particle::camera_axes()[2];
+#ifdef WRITE_MOTION
+    return motes_prepass::targets(normal, in.world, in.last);
+#else
+    return motes_prepass::targets(normal, vec3(0.0), vec3(0.0));
+#endif
 }
 #else
 @fragment

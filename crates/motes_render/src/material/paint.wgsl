@@ -8,6 +8,9 @@
 #ifdef DISTANCE_FOG
 #import bevy_pbr::mesh_view_bindings::fog
 #endif
+#ifdef OIT_ENABLED
+#import motes::oit
+#endif
 #ifdef DEPTH_PREPASS
 #import bevy_pbr::{prepass_utils::prepass_depth, view_transformations::depth_ndc_to_view_z}
 #endif
@@ -31,39 +34,57 @@ fn repeated(uv: vec2<f32>) -> vec4<f32> {
     return textureSampleLevel(picture, picture_sampler, fract(uv), 0.0);
 }
 
-fn texture_color(in: Varyings) -> vec4<f32> {
-#ifdef DETAILED
-    var uv = uv_of(in);
-    var size = vec2(1.0);
 #ifdef FLIPBOOK
-    size = in.frame.xy;
-#endif
-    let dx = dpdx(uv) * size;
-    let dy = dpdy(uv) * size;
+// A flipbook's frame, or its mix of two, with nothing of the frames around them.
+fn frame_color(in: Varyings) -> vec4<f32> {
+    let size = textureDimensions(picture);
+    var uv = uv_of(in) * in.frame.xy;
+    let dx = dpdx(uv) * vec2<f32>(size);
+    let dy = dpdy(uv) * vec2<f32>(size);
 #ifdef STRIP
-    uv.x -= max(ceil(uv.x - 1.001), 0.0);
+    uv.x -= max(ceil(uv_of(in).x - 1.001), 0.0) * in.frame.x;
 #endif
-    // Half a texel in from its edge, a frame takes nothing from its neighbours.
-    let edge = 0.5 / vec2<f32>(textureDimensions(picture));
-    uv = clamp(uv * size, edge, max(size - edge, edge));
-#ifdef FLIPBOOK
-    let now = textureSampleGrad(picture, picture_sampler, in.corners.xy + uv, dx, dy);
+    // The hundredth keeps a frame that is drawn at its own size on level 0, whatever the rounding.
+    let wanted = 0.5 * log2(max(max(dot(dx, dx), dot(dy, dy)), 1e-20)) + particle::mip_bias() - 0.01;
+    let level = clamp(wanted, 0.0, in.frame.w);
+
+    // The filter reaches half a texel of the coarser level. Where a frame is not a whole number of
+    // those, its edge is up to half a texel from where it should be.
+    let texels = vec2<f32>(max(size >> vec2(u32(ceil(level))), vec2(1u)));
+    let per_frame = texels * in.frame.xy;
+    let edge = select(vec2(1.0), vec2(0.5), abs(per_frame - round(per_frame)) < vec2(1e-3)) / texels;
+    let margin = min(edge, 0.5 * in.frame.xy);
+    uv = min(max(uv, margin), in.frame.xy - margin);
+
+    let now = textureSampleLevel(picture, picture_sampler, in.corners.xy + uv, level);
 #ifdef BLEND_FRAMES
-    let next = textureSampleGrad(picture, picture_sampler, in.corners.zw + uv, dx, dy);
-    let alpha = mix(now.a, next.a, in.frame.z);
+    let next = textureSampleLevel(picture, picture_sampler, in.corners.zw + uv, level);
 #ifdef MOTES_PREMULTIPLIED
     return mix(now, next, in.frame.z);
 #else
+    let alpha = mix(now.a, next.a, in.frame.z);
     return vec4(mix(now.rgb, next.rgb, in.frame.z * next.a / max(alpha, 1e-6)), alpha);
 #endif
 #else
     return now;
 #endif
-#else
-    return textureSampleGrad(picture, picture_sampler, uv, dx, dy);
+}
 #endif
+
+fn texture_color(in: Varyings) -> vec4<f32> {
+#ifdef FLIPBOOK
+    return frame_color(in);
+#else ifdef STRIP
+    // The texture repeats along a strip whatever its sampler does, so the slopes are taken first.
+    var uv = uv_of(in);
+    let bias = exp2(particle::mip_bias());
+    let dx = dpdx(uv) * bias;
+    let dy = dpdy(uv) * bias;
+    uv.x -= max(ceil(uv.x - 1.001), 0.0);
+    let edge = 0.5 / vec2<f32>(textureDimensions(picture));
+    return textureSampleGrad(picture, picture_sampler, clamp(uv, edge, 1.0 - edge), dx, dy);
 #else
-    return textureSample(picture, picture_sampler, uv_of(in));
+    return textureSampleBias(picture, picture_sampler, uv_of(in), particle::mip_bias());
 #endif
 }
 
@@ -143,7 +164,7 @@ fn softness(in: Varyings) -> f32 {
     return left;
 }
 
-// What the pass writes for a shaded pixel: its normal, or its light and how much it hides.
+// The light of a shaded pixel, and how much it hides. A depth pass only discards what is clear.
 fn finish(in: Varyings, sprite: Shade) -> vec4<f32> {
     let mask = sprite.mask * softness(in);
     // How much of its own light the sprite gives, and how much of the background it hides.
@@ -162,7 +183,7 @@ fn finish(in: Varyings, sprite: Shade) -> vec4<f32> {
 #endif
 
 #ifdef DEPTH_PASS
-    return vec4(particle::camera_axes()[2] * 0.5 + 0.5, 1.0);
+    return vec4(1.0);
 #else
     var light = sprite.color.rgb;
 #ifdef LIT
@@ -186,6 +207,11 @@ fn finish(in: Varyings, sprite: Shade) -> vec4<f32> {
 #ifndef MOTES_MULTIPLY
     light = output::tonemap(light);
 #endif
-    return vec4(output::encode(light) * gives, hides);
+    let color = vec4(output::encode(light) * gives, hides);
+#ifdef OIT_ENABLED
+    return oit::enlist(in.clip, color);
+#else
+    return color;
+#endif
 #endif
 }

@@ -5,6 +5,13 @@
 
 #ifdef MAIN_PASS
 #import bevy_pbr::{mesh_types, pbr_functions, pbr_types}
+#ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
+#import bevy_pbr::{
+    lighting::perceptualRoughnessToRoughness,
+    mesh_view_bindings::screen_space_ambient_occlusion_texture,
+    ssao_utils::ssao_multibounce,
+}
+#endif
 #endif
 
 // A point on a solid.
@@ -69,6 +76,13 @@ fn shade(surface: Surface, frag_coord: vec4<f32>) -> vec3<f32> {
     pbr.N = surface.normal;
     pbr.is_orthographic = particle::is_orthographic();
     pbr.V = normalize(particle::to_eye(surface.world));
+#ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
+    // Specular occlusion is from Lagarde and de Rousiers, "Moving Frostbite to PBR" (2014).
+    let open = textureLoad(screen_space_ambient_occlusion_texture, vec2<i32>(frag_coord.xy), 0).r;
+    let falloff = exp2(-16.0 * perceptualRoughnessToRoughness(surface.material.x) - 1.0);
+    pbr.diffuse_occlusion = min(ssao_multibounce(open, surface.color), vec3(1.0));
+    pbr.specular_occlusion = saturate(pow(max(dot(pbr.N, pbr.V), 1e-4) + open, falloff) - 1.0 + open);
+#endif
     let light = pbr_functions::apply_pbr_lighting(pbr);
     return pbr_functions::main_pass_post_lighting_processing(pbr, light).rgb;
 }

@@ -8,11 +8,16 @@ use bevy::{asset::load_embedded_asset, prelude::*};
 use motes_core::effect::{Billboard, Blend, DrawOrder, Facing, Flipbook, FrameRate, SpriteShape};
 
 use super::custom::CustomShader;
-use crate::{appearance::look::Description, library::LookAssets, pass::Pass, table::Style};
+use crate::{
+    appearance::look::Description,
+    library::{LookAssets, Sheet},
+    pass::Pass,
+    table::Style,
+};
 
 /// On an emitter with a `Billboard` or a `Ribbon`: draws this image in place of its shape.
-#[derive(Component, Debug, Clone, Reflect)]
-#[reflect(Component)]
+#[derive(Component, FromTemplate, Debug, Clone, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Debug, Clone, Default, PartialEq)]
 pub struct ParticleTexture(pub Handle<Image>);
 
 /// The material's part of a pipeline key.
@@ -84,7 +89,7 @@ impl SpriteKey {
         if self.shader.is_some() {
             defs.push("CUSTOM");
         }
-        if is_lit || self.shader.is_some() {
+        if is_lit || self.shader.is_some() || pass.has_fog() || pass.writes_motion() {
             defs.push("NEEDS_WORLD");
         }
         defs
@@ -109,15 +114,22 @@ impl SpriteMaterial {
         given: Option<&ParticleTexture>,
         assets: &mut LookAssets,
     ) -> Self {
-        let (texture, flipbook) = match given {
-            Some(given) => (Some(given.0.clone()), settings.flipbook),
-            None => (assets.texture(&settings.shape), flipbook_of(settings)),
-        };
+        let flipbook = if given.is_some() { settings.flipbook } else { flipbook_of(settings) };
         let grid = uvec2(flipbook.columns, flipbook.rows);
+        let sheet = Sheet { grid, is_premultiplied: settings.blend == Blend::Premultiplied };
+        let texture = match given {
+            Some(given) => Some(given.0.clone()),
+            None => assets.sheet(&settings.shape, sheet),
+        };
+        let image = texture.as_ref().and_then(|texture| assets.images.get(texture));
         let frame_size = match &texture {
-            Some(texture) => assets.images.get(texture).map(|it| it.size_f32() / grid.as_vec2()),
+            Some(_) => image.map(|image| image.size_f32() / grid.as_vec2()),
             None => Some(Vec2::ONE),
         };
+        let last_level = image.map(|image| match given {
+            Some(_) => sheet.last_aligned_level(image),
+            None => sheet.last_level(image),
+        });
         let figure = match &settings.shape {
             _ if texture.is_some() => Figure::Texture,
             SpriteShape::Square => Figure::Square,
@@ -148,7 +160,7 @@ impl SpriteMaterial {
             Blend::Add | Blend::Multiply => DrawOrder::YoungOnTop,
             _ => settings.order,
         };
-        let material = texels(settings, &flipbook);
+        let material = texels(settings, &flipbook, last_level);
         Self {
             key,
             aspect: frame_size.map_or(1.0, |size| size.x / size.y.max(1e-3)),
@@ -163,10 +175,12 @@ impl SpriteMaterial {
     }
 }
 
-/// The material's texels, which `varyings.wgsl` names and reads.
-fn texels(settings: &Billboard, flipbook: &Flipbook) -> [Vec4; 3] {
-    let (outline_width, outline_color) = match &settings.shape {
-        SpriteShape::Disc(disc) => (disc.outline, disc.outline_color.to_linear().to_vec4()),
+/// The material's texels, which `varyings.wgsl` names and reads. `last_level` is that of a texture's
+/// mipmaps that keeps its frames apart.
+fn texels(settings: &Billboard, flipbook: &Flipbook, last_level: Option<u32>) -> [Vec4; 3] {
+    let (outline_width, outline_or_level) = match (&settings.shape, last_level) {
+        (_, Some(level)) => (0.0, Vec4::X * level as f32),
+        (SpriteShape::Disc(disc), _) => (disc.outline, disc.outline_color.to_linear().to_vec4()),
         _ => (0.0, Vec4::ZERO),
     };
     let Flipbook { columns, rows, frames, play, random_start, .. } = *flipbook;
@@ -174,7 +188,7 @@ fn texels(settings: &Billboard, flipbook: &Flipbook) -> [Vec4; 3] {
     let rate = if let FrameRate::PerSecond(rate) = play { rate } else { -1.0 };
     [
         Vec4::new(settings.soft, settings.near_fade, outline_width, random_start.into()),
-        outline_color,
+        outline_or_level,
         uvec3(columns, rows, frames).as_vec3().extend(rate),
     ]
 }

@@ -10,6 +10,8 @@
 // `soft`, `near_fade`, the width of a disc's outline, and 1 if a flipbook starts at a random frame.
 const NUMBERS = 0u;
 const OUTLINE_COLOR = 1u;
+// A flipbook has no outline. Its x there is the last mipmap level that keeps the frames apart.
+const LAST_LEVEL = 1u;
 // Columns, rows, frames, and frames a second. That is negative to play once in a particle's life.
 const SHEET = 2u;
 
@@ -30,16 +32,14 @@ struct Varyings {
     @location(2) @interpolate(flat) outline: vec4<f32>,
     @location(3) @interpolate(flat) outline_width: f32,
 #endif
-#ifdef DISTANCE_FOG
-    @location(4) world: vec3<f32>,
-#else ifdef NEEDS_WORLD
+#ifdef NEEDS_WORLD
     @location(4) world: vec3<f32>,
 #endif
 #ifdef FLIPBOOK
     // The top left corners of this frame and the next, in the texture.
     @location(5) @interpolate(flat) corners: vec4<f32>,
-    // The size of a frame, and how far it has faded into the next.
-    @location(6) @interpolate(flat) frame: vec3<f32>,
+    // The size of a frame, how far it has faded into the next, and the last mipmap level to use.
+    @location(6) @interpolate(flat) frame: vec4<f32>,
 #endif
 #ifdef LIT
     @location(7) normal: vec3<f32>,
@@ -50,6 +50,10 @@ struct Varyings {
 #ifdef CUSTOM
     @location(9) life_age: vec2<f32>,
     @location(10) @interpolate(flat) random_time: vec2<f32>,
+#endif
+#ifdef WRITE_MOTION
+    // Where `world` was in the last frame. It is the same, unless the look knows better.
+    @location(11) last: vec3<f32>,
 #endif
 }
 
@@ -85,10 +89,11 @@ fn describe(p: Particle, world: vec3<f32>, at: vec2<f32>, normal: vec3<f32>, opa
     out.outline = material_texel(p, OUTLINE_COLOR);
     out.outline_width = material_texel(p, NUMBERS).z;
 #endif
-#ifdef DISTANCE_FOG
+#ifdef NEEDS_WORLD
     out.world = place;
-#else ifdef NEEDS_WORLD
-    out.world = place;
+#endif
+#ifdef WRITE_MOTION
+    out.last = place;
 #endif
 #ifdef FLIPBOOK
     let book = material_texel(p, SHEET);
@@ -96,7 +101,7 @@ fn describe(p: Particle, world: vec3<f32>, at: vec2<f32>, normal: vec3<f32>, opa
     let rows = floor((frames.xy + 0.5) / book.x);
     let columns = frames.xy - rows * book.x;
     out.corners = vec4(columns.x, rows.x, columns.y, rows.y) / book.xyxy;
-    out.frame = vec3(1.0 / book.xy, frames.z);
+    out.frame = vec4(1.0 / book.xy, frames.z, material_texel(p, LAST_LEVEL).x);
 #endif
 #ifdef LIT
     out.normal = normal;

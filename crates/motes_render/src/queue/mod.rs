@@ -16,7 +16,7 @@ use bevy::{
     pbr::Shadow,
     prelude::*,
     render::{
-        Render, RenderSystems,
+        Render, RenderStartup, RenderSystems,
         render_phase::{AddRenderCommand, DrawFunctions},
     },
 };
@@ -28,6 +28,7 @@ use self::{
 use crate::draw::{Draw2d, Draw3d, DrawDepth};
 
 pub(crate) fn register(render: &mut SubApp) {
+    render.add_systems(RenderStartup, report::start_over);
     render.init_resource::<WaitingLooks>().add_systems(
         Render,
         (

@@ -70,6 +70,8 @@ pub(super) trait Binned: Phase + BinnedPhaseItem {
 pub(super) struct ItemPipeline {
     pub pipeline: CachedRenderPipelineId,
     pub draw_function: DrawFunctionId,
+    /// How much nearer than it is a sorted item counts.
+    pub depth_bias: f32,
 }
 
 impl Phase for Transparent2d {
@@ -116,7 +118,7 @@ impl Sorted for Transparent3d {
         Self {
             sorting_info: TransparentSortingInfo3d::Sorted {
                 mesh_center: batch.anchor,
-                depth_bias: 0.0,
+                depth_bias: with.depth_bias,
             },
             distance: 0.0,
             pipeline: with.pipeline,
@@ -144,7 +146,7 @@ impl Phase for Opaque3d {
 
 impl Binned for Opaque3d {
     fn keys(
-        ItemPipeline { pipeline, draw_function }: ItemPipeline,
+        ItemPipeline { pipeline, draw_function, .. }: ItemPipeline,
     ) -> (Self::BatchSetKey, Self::BinKey) {
         let (material_bind_group_index, slabs) = default();
         let set = Opaque3dBatchSetKey {
@@ -168,7 +170,7 @@ impl Phase for Opaque3dPrepass {
 
 impl Binned for Opaque3dPrepass {
     fn keys(
-        ItemPipeline { pipeline, draw_function }: ItemPipeline,
+        ItemPipeline { pipeline, draw_function, .. }: ItemPipeline,
     ) -> (Self::BatchSetKey, Self::BinKey) {
         let (material_bind_group_index, slabs) = default();
         let set = OpaqueNoLightmap3dBatchSetKey {
@@ -199,7 +201,7 @@ impl Phase for Shadow {
 
 impl Binned for Shadow {
     fn keys(
-        ItemPipeline { pipeline, draw_function }: ItemPipeline,
+        ItemPipeline { pipeline, draw_function, .. }: ItemPipeline,
     ) -> (Self::BatchSetKey, Self::BinKey) {
         let (material_bind_group_index, slabs) = default();
         let set = ShadowBatchSetKey { pipeline, draw_function, material_bind_group_index, slabs };

@@ -6,10 +6,12 @@ use bevy::{
     prelude::*,
     render::{render_phase::DrawFunctions, sync_world::MainEntity, view::ExtractedView},
 };
+use motes_core::effect::Blend;
 
 use super::phase::{ItemPipeline, Phase, ViewKeys};
 use crate::{
     frame::{Frame, batch::Batch, draws::Draws},
+    pass::Pass,
     pipeline::{Specializer, Status},
 };
 
@@ -74,9 +76,22 @@ impl<P: Phase> LookPipelines<'_, '_, P> {
                 }
                 Status::Broken => None,
             };
-            self.found[index] = pipeline.map(|pipeline| ItemPipeline { pipeline, draw_function });
+            let depth_bias = depth_bias(pass, look.program.variant.blend);
+            self.found[index] =
+                pipeline.map(|pipeline| ItemPipeline { pipeline, draw_function, depth_bias });
         }
         &self.found
+    }
+}
+
+/// With order-independent transparency, particles are drawn after the scene's meshes, so that those
+/// have first claim on the lists of fragments. Added light is last, and looks at what is listed.
+fn depth_bias(pass: Pass, blend: Blend) -> f32 {
+    const PAST_THE_SCENE: f32 = 1e6;
+    match blend {
+        _ if !pass.sorts_fragments(blend) => 0.0,
+        Blend::Add => 2.0 * PAST_THE_SCENE,
+        _ => PAST_THE_SCENE,
     }
 }
 

@@ -66,13 +66,19 @@ fn measure_unknown(entities: &Query<Bounded>, settings: &MotesSettings) {
             is_unknown.then_some((&entity.bounds.measured, pool.particles, pool.step, look.streak))
         })
     };
-    let work = unknown().map(|(_, particles, ..)| particles.len()).sum();
+    let work = unknown().map(|(_, particles, ..)| particles.drawn_len()).sum();
     let jobs = unknown().flat_map(|pool @ (_, particles, ..)| {
-        (0..particles.len()).step_by(JOB_SIZE).map(move |start| (pool, start))
+        (0..particles.drawn_len()).step_by(JOB_SIZE).map(move |start| (pool, start))
     });
     jobs::run(settings, work, jobs, |((measured, particles, step, streak), start)| {
-        let range = start..particles.len().min(start + JOB_SIZE);
-        measured.add(Bounds::of(&particles.columns(), range, step.rewind(), streak, settings.simd));
+        let range = start..particles.drawn_len().min(start + JOB_SIZE);
+        measured.add(Bounds::of(
+            &particles.drawn_columns(),
+            range,
+            step.rewind(),
+            streak,
+            settings.simd,
+        ));
     });
 }
 
@@ -90,14 +96,19 @@ fn world_bounds(entity: &mut BoundedItem) -> Option<Aabb3d> {
         );
     }
     let own = from_last_step(&pool, look).unwrap_or_else(|| entity.bounds.measured.take());
-    if pool.particles.live() == 0 {
+    if pool.particles.live() + pool.particles.drawn_len() == 0 {
         return None;
     }
 
     // The half extents of a transformed box are |M| times its own.
     let (local, frame) = (from_gpu.unwrap_or(own), pool.frame());
-    let size = local.size * pool.size_over_life().peak() * frame.size_scale();
-    let half = frame.to_world().matrix3.abs() * ((local.max - local.min) / 2.0) + size * look.reach;
+    let (matrix, reach) =
+        (frame.to_world().matrix3, local.size * pool.size_over_life().peak() * look.reach);
+    // A ball of radius 1 is stretched along each axis to the length of that row of M.
+    let stretch = Vec3::from_array([0, 1, 2].map(|row| matrix.row(row).length()));
+    let margin =
+        reach * stretch.max(Vec3::splat(frame.size_scale())) + pool.step.moment().lead.length();
+    let half = matrix.abs() * ((local.max - local.min) / 2.0) + margin;
     let center = frame.point(local.min.midpoint(local.max));
     (center.is_finite() && half.is_finite()).then(|| Aabb3d::new(center, half))
 }

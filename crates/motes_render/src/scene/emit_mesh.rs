@@ -2,7 +2,9 @@
 
 use bevy::{
     asset::AssetPath,
-    ecs::{entity::EntityHashMap, query::QueryData, system::SystemParam},
+    ecs::{
+        entity::EntityHashMap, entity_disabling::Disabled, query::QueryData, system::SystemParam,
+    },
     prelude::*,
 };
 use motes_core::effect::{Emitter, Shape};
@@ -40,8 +42,8 @@ pub(crate) struct MeshEmitter {
 /// The places that an emitter's mesh can come from.
 #[derive(SystemParam)]
 pub(crate) struct MeshSources<'w, 's> {
-    given: Query<'w, 's, &'static ShapeMesh>,
-    instances: Query<'w, 's, &'static EffectInstance>,
+    given: Query<'w, 's, &'static ShapeMesh, Allow<Disabled>>,
+    instances: Query<'w, 's, &'static EffectInstance, Allow<Disabled>>,
     meshes: Res<'w, Assets<Mesh>>,
     server: Option<Res<'w, AssetServer>>,
 }
@@ -63,7 +65,7 @@ impl MeshSources<'_, '_> {
 /// An emitter's own `ShapeMesh` comes first. If its shape is `Model`, its effect's comes next, and
 /// then the path. An effect is held at its start while such a mesh loads.
 pub(crate) fn apply(
-    mut emitters: Query<MeshEmitter>,
+    mut emitters: Query<MeshEmitter, Allow<Disabled>>,
     sources: MeshSources,
     mut changes: ChangedAssets<Mesh>,
     mut holds: ResMut<Holds>,

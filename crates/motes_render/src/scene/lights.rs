@@ -1,8 +1,12 @@
 //! Lights that follow particles.
 
-use bevy::{camera::visibility::RenderLayers, prelude::*};
-use motes_core::{effect::ParticleLights, format, particles::Particles};
-use motes_ecs::{EffectModifiers, EffectPart, LastError, Placer};
+use bevy::{camera::visibility::RenderLayers, ecs::entity_disabling::Disabled, prelude::*};
+use motes_core::{
+    effect::ParticleLights,
+    format,
+    particles::{Columns, Moment, Particles},
+};
+use motes_ecs::{EffectModifiers, EffectPart, LastError, Placer, Prewarming, Transient};
 
 use crate::pool::{Pool, PoolItem};
 
@@ -31,7 +35,7 @@ pub(crate) fn spawn_lights(
         &mut EmitterLights,
         &Particles,
     )>,
-    alive: Query<(), With<PointLight>>,
+    alive: Query<(), (With<PointLight>, Allow<Disabled>)>,
     mut commands: Commands,
 ) {
     for (name, settings, mut lights, particles) in &mut emitters {
@@ -53,36 +57,73 @@ pub(crate) fn spawn_lights(
         for light in lights.list.drain(kept..) {
             commands.entity(light.entity).try_despawn();
         }
-        while lights.list.len() < most.min(particles.live()) {
-            let entity = commands.spawn((PointLight::default(), ChildOf(name.entity))).id();
+        while lights.list.len() < most.min(particles.live().max(particles.drawn_len())) {
+            let light = (PointLight::default(), Transient::ORIGINAL, ChildOf(name.entity));
+            let entity = commands.spawn(light).id();
             lights.list.push(Light { entity, carrier: None });
         }
     }
 }
 
+/// Despawns the lights of an emitter that is disabled. Bevy would keep a disabled light shining, and
+/// does not see one despawned until it is enabled.
+pub(crate) fn put_out(
+    disabled: On<Add, Disabled>,
+    mut emitters: Query<&mut EmitterLights, Allow<Disabled>>,
+    mut commands: Commands,
+) {
+    let Ok(mut lights) = emitters.get_mut(disabled.entity) else { return };
+    for light in lights.list.drain(..) {
+        commands.entity(light.entity).try_remove::<Disabled>().try_despawn();
+    }
+}
+
 impl EmitterLights {
-    /// The index of the particle that the `nth` light follows. When that one has died, the light
-    /// moves to the youngest that has none.
-    fn find_carrier(&mut self, nth: usize, particles: &Particles) -> Option<usize> {
-        let keys = particles.columns().key;
+    /// The index, in the drawn columns, of the particle that the `nth` light follows. When that one is
+    /// no longer drawn, the light moves to the youngest that has none.
+    fn find_carrier(
+        &mut self,
+        nth: usize,
+        particles: &Particles,
+        moment: &Moment,
+    ) -> Option<usize> {
+        let columns = particles.drawn_columns();
+        let (keys, dead) = (columns.key, particles.drawn_len() - particles.len());
+        let is_drawn = |&index: &usize| index >= dead || life_at(moment, &columns, index).is_some();
         let is_free = |&index: &usize| self.list.iter().all(|it| it.carrier != Some(keys[index]));
-        let current = self.list[nth].carrier.and_then(|key| particles.index_of(key));
-        let index = current.or_else(|| (0..particles.len()).rev().find(is_free));
+        let current = self.list[nth].carrier.and_then(|key| match particles.index_of(key) {
+            Some(index) => Some(dead + index),
+            None => keys[..dead].iter().position(|&other| other == key).filter(is_drawn),
+        });
+        let index = current.or_else(|| (0..keys.len()).rev().filter(is_drawn).find(is_free));
         self.list[nth].carrier = index.map(|index| keys[index]);
         index
     }
 }
 
+/// The fraction of its life that a particle is drawn at, as in `Moment::draw_run`, or `None` if it is
+/// not drawn. One that was born and has died since the last frame shows the middle of its life.
+fn life_at(moment: &Moment, columns: &Columns, index: usize) -> Option<f32> {
+    let (age, lifetime) = (columns.age[index] - moment.rewind, columns.lifetime[index].abs());
+    if age < -1e-6 || lifetime == 0.0 {
+        return None;
+    }
+    if age < lifetime {
+        return Some(age / lifetime);
+    }
+    if age < moment.shutter - 1e-6 { Some(0.5) } else { None }
+}
+
 /// Puts each light on a particle, and gives it that particle's colour.
 pub(crate) fn follow_particles(
-    mut emitters: Query<(Entity, &mut EmitterLights, Pool, Option<&EffectPart>)>,
+    mut emitters: Query<(Entity, &mut EmitterLights, Pool, Option<&EffectPart>, Has<Prewarming>)>,
     mut point_lights: Query<(&mut PointLight, &mut Visibility)>,
     modifiers: Query<&EffectModifiers>,
     layers: Query<&RenderLayers>,
     mut placer: Placer,
     mut commands: Commands,
 ) {
-    for (entity, mut lights, pool, part) in &mut emitters {
+    for (entity, mut lights, pool, part, is_prewarming) in &mut emitters {
         let Some(settings) = lights.settings else { continue };
         let effect = EffectPart::root(part, entity);
         let modifiers = EffectModifiers::valid(modifiers.get(effect).ok());
@@ -90,18 +131,19 @@ pub(crate) fn follow_particles(
         let (carriers, frame) = (pool.light_carriers(), pool.frame());
 
         for nth in 0..lights.list.len() {
-            let (light, carrier) = (lights.list[nth].entity, lights.find_carrier(nth, carriers));
+            let light = lights.list[nth].entity;
+            let carrier = lights.find_carrier(nth, carriers, &pool.step.moment());
             let Ok((mut point_light, mut visibility)) = point_lights.get_mut(light) else {
                 continue;
             };
-            let Some(index) = carrier else {
+            let Some(index) = carrier.filter(|_| !is_prewarming) else {
                 visibility.set_if_neq(Visibility::Hidden);
                 continue;
             };
             visibility.set_if_neq(Visibility::Inherited);
             shine(&mut point_light, &settings, &modifiers, &pool, index);
 
-            let at = frame.point(pool.step.drawn_position(&carriers.columns(), index));
+            let at = frame.point(pool.step.drawn_position(&carriers.drawn_columns(), index));
             placer.place(light, |own, parent| {
                 own.translation =
                     parent.map_or(at, |it| it.affine().inverse().transform_point3(at));
@@ -121,8 +163,8 @@ fn shine(
     pool: &PoolItem,
     index: usize,
 ) {
-    let columns = pool.light_carriers().columns();
-    let life = (columns.age[index] - pool.step.rewind()) / columns.lifetime[index].max(1e-9);
+    let columns = pool.light_carriers().drawn_columns();
+    let life = life_at(&pool.step.moment(), &columns, index).unwrap_or(0.0);
     let tint = if pool.is_tinted() { modifiers.tint } else { Color::WHITE };
     let factors = [Color::from(columns.color_of(index)), settings.color, tint];
     let color = pool.color_over_life().sample(life).to_vec4()

@@ -38,7 +38,15 @@ pub(crate) struct Feedback(Arc<Mutex<Report>>);
 pub(crate) struct Report {
     /// The looks whose pipelines and assets have been ready for every view.
     pub ready: HashSet<LookKey>,
+    /// Whether Bevy's own first pipelines have compiled.
+    pub is_warm: bool,
     pub stats: DrawStats,
+}
+
+impl Report {
+    fn is_ready(&self, look: LookKey) -> bool {
+        self.ready.contains(&look) && look.mirrored().is_none_or(|it| self.ready.contains(&it))
+    }
 }
 
 impl Feedback {
@@ -60,11 +68,10 @@ pub(crate) fn hold(
 ) {
     let report = feedback.lock();
     stats.set_if_neq(report.stats);
-    waiting_since.retain(|key, _| !report.ready.contains(key));
+    waiting_since.retain(|&key, _| !report.is_ready(key));
     for (entity, appearance, part) in &emitters {
         let effect = EffectPart::root(part, entity);
-        let Some(look) = appearance.look.as_ref().filter(|look| !report.ready.contains(&look.key))
-        else {
+        let Some(look) = appearance.look.as_ref().filter(|look| !report.is_ready(look.key)) else {
             continue;
         };
         let failed = look.assets().any(|asset| server.load_state(asset).is_failed());

@@ -18,18 +18,21 @@
 
 // The texels of a record. `AXIS` has the look's axis, and in w the offset of the colour's spans.
 const AXIS = 0u;
-// The pose of a local-space emitter. The w of `SCALE` scales sizes.
-const TRANSLATION = 1u;
-const ROTATION = 2u;
-const SCALE = 3u;
-const SHEAR = 4u;
-// The effect's time in seconds, modulo an hour, and the scale of its `EffectModifiers`.
-const EFFECT = 5u;
+// The three rows of a local-space emitter's pose. If it is opaque, those of the last frame lie just
+// before the record. Instances that a look makes itself are in the world, and for them these rows
+// take a point to where the emitter's frame had it in the last frame.
+const POSE = 1u;
+// The effect's time in seconds, modulo an hour, the scale of its `EffectModifiers`, the one factor by
+// which the pose scales a size, and the seconds that the effect has played since the last frame.
+const EFFECT = 4u;
 // One texel for the look, and three for its material. Each says what its own hold.
-const LOOK = 6u;
-const MATERIAL = 7u;
+const LOOK = 5u;
+const MATERIAL = 6u;
 // The spans of the size curve, of one texel each. Those of the colour follow, of three each.
-const SPANS = 10u;
+const SPANS = 9u;
+
+// The bits of an instance's `record` from this one up say whether x, y and z are mirrored.
+const MIRROR_SHIFT = 29u;
 
 // A prepass writes depth a little farther, so that rounding never fails the main pass against it.
 const FARTHER: f32 = 0.99999;
@@ -41,7 +44,8 @@ struct Instance {
     @location(3) record: u32,
 #ifdef DETAILED
     @location(4) direction_age: vec4<f32>,
-    // A random number, and three that a look which makes its own instances can use.
+    // A random number. Then a particle's spin, or its velocity if its direction is a normal. A look
+    // that makes its own instances has its own use for those three.
     @location(5) details: vec4<f32>,
 #endif
 }
@@ -49,13 +53,16 @@ struct Instance {
 // A particle in the world, with its curves applied.
 struct Particle {
     position: vec3<f32>,
+    // The size, scaled evenly by the emitter's pose.
     size: f32,
     color: vec4<f32>,
     rotation: f32,
     // The look's axis, which a sprite stands along and a mesh turns about.
     axis: vec3<f32>,
-    // The rotation of a local-space emitter, as a quaternion.
-    frame: vec4<f32>,
+    // -1 for each axis that is mirrored, and 1 for the others.
+    mirror: vec3<f32>,
+    // How its shape is turned, mirrored and unevenly stretched, once `size` has scaled it.
+    frame: mat3x3<f32>,
     record: u32,
     life: f32,
     // These three are zero unless the look is detailed.
@@ -111,18 +118,57 @@ fn srgb_to_linear(color: vec3<f32>) -> vec3<f32> {
 
 // Applies the emitter's curves and pose to an instance.
 fn read(instance: Instance) -> Particle {
-    let axis = texel(instance.record + AXIS);
+    return read_posed(instance, record_of(instance) + POSE);
+}
+
+// The particle as it was in the last frame, going by its velocity and its spin.
+fn read_last(instance: Instance) -> Particle {
+    var last = instance;
+#ifdef DETAILED
+#ifndef STRIP
+    let elapsed = texel(record_of(instance) + EFFECT).w;
+    let age = instance.direction_age.w;
+#ifdef ON_SURFACE
+    let velocity = instance.details.yzw;
+#else
+    let velocity = instance.direction_age.xyz;
+    last.life_rotation.y -= instance.details.y * elapsed;
+#endif
+    last.position_size -= vec4(velocity * elapsed, 0.0);
+    last.life_rotation.x *= saturate(1.0 - elapsed / max(age, 1e-9));
+    last.direction_age.w = max(age - elapsed, 0.0);
+#endif
+#endif
+    return read_posed(last, record_of(instance) - 3u);
+}
+
+fn record_of(instance: Instance) -> u32 {
+    return instance.record & ((1u << MIRROR_SHIFT) - 1u);
+}
+
+// A pose's rows, as the columns of a matrix that multiplies from the right.
+fn pose_at(first: u32) -> mat3x4<f32> {
+    return mat3x4(texel(first), texel(first + 1u), texel(first + 2u));
+}
+
+// `pose` is the first of the pose's texels.
+fn read_posed(instance: Instance, pose: u32) -> Particle {
+    let record = record_of(instance);
+    let axis = texel(record + AXIS);
+    let is_mirrored = ((vec3(instance.record >> MIRROR_SHIFT) & vec3(1u, 2u, 4u)) != vec3(0u));
+    let mirror = select(vec3(1.0), vec3(-1.0), is_mirrored);
     let life = instance.life_rotation.x;
 
     var particle: Particle;
     particle.position = instance.position_size.xyz;
-    particle.size = instance.position_size.w * sample_curve(instance.record + SPANS, life);
+    particle.size = instance.position_size.w * sample_curve(record + SPANS, life);
     particle.color = vec4(srgb_to_linear(instance.color.rgb), instance.color.a)
-        * sample_gradient(instance.record + u32(axis.w), life);
+        * sample_gradient(record + u32(axis.w), life);
     particle.axis = axis.xyz;
     particle.rotation = instance.life_rotation.y;
-    particle.frame = vec4(0.0, 0.0, 0.0, 1.0);
-    particle.record = instance.record;
+    particle.mirror = mirror;
+    particle.frame = mat3x3(mirror.x, 0.0, 0.0, 0.0, mirror.y, 0.0, 0.0, 0.0, mirror.z);
+    particle.record = record;
     particle.life = life;
 #ifdef DETAILED
     particle.direction = instance.direction_age.xyz;
@@ -130,14 +176,20 @@ fn read(instance: Instance) -> Particle {
     particle.random = instance.details.x;
 #endif
 #ifdef LOCAL
-    let scale = texel(instance.record + SCALE);
-    particle.frame = texel(instance.record + ROTATION);
-    let shear = texel(instance.record + SHEAR);
-    let stretch = mat3x3(vec3(scale.x, 0.0, 0.0), vec3(shear.x, scale.y, 0.0), vec3(shear.yz, scale.z));
-    particle.position = rotate(particle.frame, stretch * particle.position)
-        + texel(instance.record + TRANSLATION).xyz;
-    particle.direction = rotate(particle.frame, stretch * particle.direction);
-    particle.size *= scale.w;
+    let rows = pose_at(pose);
+    particle.position = vec4(particle.position, 1.0) * rows;
+    particle.direction = vec4(particle.direction, 0.0) * rows;
+#ifdef FLAT_PASS
+    // A 2D game leaves the scale of z at 1 or sets it to 0, so a solid takes its depth from x and y.
+    let scale = max(length(rows[0].xyz), length(rows[1].xyz));
+    let hand = mirror.x * mirror.y * mirror.z;
+    let depth = direction_or(cross(rows[0].xyz, rows[1].xyz), vec3(0.0)) * scale * hand;
+#else
+    let scale = texel(record + EFFECT).z;
+    let depth = rows[2].xyz;
+#endif
+    particle.size *= scale;
+    particle.frame = transpose(mat3x3(rows[0].xyz, rows[1].xyz, depth)) * (1.0 / max(scale, 1e-20));
 #endif
     return particle;
 }
@@ -177,10 +229,40 @@ fn is_orthographic() -> bool {
     return view.clip_from_view[3].w == 1.0;
 }
 
-// The camera's right, up and back, in the world.
+// The right, up and back of something that faces the camera, in the world.
 fn camera_axes() -> mat3x3<f32> {
+#ifdef FLAT_PASS
+    // A 2D game's sprites stand in the world, however the camera is turned or flipped.
+    return mat3x3(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);
+#else
     let m = view.world_from_view;
-    return mat3x3(normalize(m[0].xyz), normalize(m[1].xyz), normalize(m[2].xyz));
+    let back = normalize(m[2].xyz);
+    // A mirror's camera has left-handed axes. These stay right-handed and upright, so that a sprite
+    // is reflected with the scene: flipped in a wall mirror, and upside down in a lake.
+    let is_inverted = dot(cross(m[0].xyz, m[1].xyz), back) < 0.0 && m[1].y < 0.0;
+    let up = normalize(m[1].xyz) * select(1.0, -1.0, is_inverted);
+    return mat3x3(cross(up, back), up, back);
+#endif
+}
+
+// -1 if a 2D view shows the mirror image of the world, and otherwise 1.
+fn view_hand() -> f32 {
+    let m = view.clip_from_world;
+    return sign(m[0].x * m[1].y - m[0].y * m[1].x);
+}
+
+// The mirrors that a sprite is under. A 2D view has no z to mirror.
+fn sprite_mirror(p: Particle) -> vec3<f32> {
+#ifdef FLAT_PASS
+    return vec3(p.mirror.xy, 1.0);
+#else
+    return p.mirror;
+#endif
+}
+
+// What the camera adds to the level of each mipmap.
+fn mip_bias() -> f32 {
+    return view.mip_bias;
 }
 
 // The vector from a point to the eye. In a perspective view its length is the distance.
@@ -199,6 +281,6 @@ fn to_clip(point: vec3<f32>) -> vec4<f32> {
 
 // The height of a pixel in world units, at a point.
 fn pixel_size(point: vec3<f32>) -> f32 {
-    let height = view.clip_from_view[1].y * view.viewport.w / length(view.world_from_view[1].xyz);
+    let height = view.clip_from_view[1].y * view.main_pass_viewport.w / length(view.world_from_view[1].xyz);
     return 2.0 * abs(to_clip(point).w / height);
 }

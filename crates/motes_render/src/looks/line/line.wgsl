@@ -1,5 +1,5 @@
 // A line is a thin quad that faces the camera, and is at least one pixel wide.
-#import motes::{particle, output}
+#import motes::{particle, output, prepass}
 
 #ifdef DISTANCE_FOG
 #import bevy_pbr::{mesh_view_bindings::{fog, view}, pbr_functions::apply_fog}
@@ -9,12 +9,20 @@ struct Line {
     @location(0) start_width: vec4<f32>,
     @location(1) end: vec3<f32>,
     @location(2) color: vec4<f32>,
+#ifdef WRITE_MOTION
+#ifdef DETAILED
+    @location(3) last_start_width: vec4<f32>,
+    @location(4) last_end: vec3<f32>,
+#endif
+#endif
 }
 
 struct Varyings {
     @builtin(position) clip: vec4<f32>,
     @location(0) @interpolate(flat) color: vec3<f32>,
     @location(1) world: vec3<f32>,
+    // Where `world` was in the last frame.
+    @location(2) last: vec3<f32>,
 }
 
 @vertex
@@ -28,6 +36,12 @@ fn vertex(@builtin(vertex_index) index: u32, instance: Line) -> Varyings {
 
     var out: Varyings;
     out.world = at + across * (0.5 * width * corner.y);
+    out.last = out.world;
+#ifdef WRITE_MOTION
+#ifdef DETAILED
+    out.last += select(instance.last_start_width.xyz, instance.last_end, corner.x > 0.0) - at;
+#endif
+#endif
     out.clip = particle::to_clip(out.world);
 #ifdef DEPTH_PASS
     out.clip.z *= particle::FARTHER;
@@ -37,14 +51,12 @@ fn vertex(@builtin(vertex_index) index: u32, instance: Line) -> Varyings {
 }
 
 @fragment
-#ifdef DEPTH_PASS
-#ifdef WRITE_NORMAL
-fn fragment() -> @location(0) vec4<f32> {
-    return vec4(particle::camera_axes()[2] * 0.5 + 0.5, 1.0);
-}
-#else
+#ifdef NO_TARGET
 fn fragment() {}
-#endif
+#else ifdef DEPTH_PASS
+fn fragment(in: Varyings) -> prepass::Targets {
+    return prepass::targets(particle::camera_axes()[2], in.world, in.last);
+}
 #else
 fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     var light = in.color;

@@ -30,6 +30,14 @@ struct Line {
     color: Rgba8,
 }
 
+/// A line with where its ends were in the last frame, for motion vectors.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct MovingLine {
+    now: Line,
+    last: Line,
+}
+
 impl Look for LineLook {
     type Settings = SpringLook;
     type Override = NoOverride;
@@ -60,6 +68,12 @@ impl LookPipeline for LineLook {
         }
     }
 
+    fn moving_layout(&self) -> InstanceLayout {
+        use VertexFormat::*;
+        let attributes = &[Float32x4, Float32x3, Unorm8x4, Float32x4, Float32x3, Unorm8x4];
+        InstanceLayout { attributes, ..self.instance_layout() }
+    }
+
     fn shaders(&self, server: &AssetServer) -> Shaders {
         Shaders::both(load_embedded_asset!(server, "line.wgsl"))
     }
@@ -70,6 +84,8 @@ fn generate_lines(
         (&Appearance, &mut GeneratedInstances, Option<&SpringState>, Option<&ClothState>),
         With<SpringLook>,
     >,
+    mut last: Local<Vec<Line>>,
+    mut moving: Local<Vec<MovingLine>>,
 ) {
     for (appearance, mut lines, spring, cloth) in &mut entities {
         let Some(look) = appearance.look.as_ref().and_then(|it| it.settings::<SpringLook>()) else {
@@ -88,6 +104,11 @@ fn generate_lines(
             Line { start, width: look.width, end, color }
         };
 
+        let writes_motion = appearance.look.as_ref().is_some_and(|it| it.key.program.slots() == 2);
+        last.clear();
+        if writes_motion {
+            last.extend(lines.view::<Line>().iter().step_by(2));
+        }
         lines.clear();
         if let Some(spring) = spring
             && let Some(ends) = spring.drawn
@@ -102,6 +123,17 @@ fn generate_lines(
             }
         }
         let ends = lines.view::<Line>().iter().flat_map(|line| [line.start, line.end]);
-        lines.bounds = bounds_around(ends, look.width);
+        let bounds = bounds_around(ends, look.width);
+
+        if writes_motion {
+            // In the frame that a spring breaks, the lines cannot be paired with the last frame's.
+            let now = lines.view::<Line>();
+            let last = if last.len() == now.len() { &last[..] } else { now };
+            moving.clear();
+            moving.extend(now.iter().zip(last).map(|(&now, &last)| MovingLine { now, last }));
+            lines.clear();
+            lines.extend(&moving);
+        }
+        lines.bounds = bounds;
     }
 }

@@ -4,13 +4,15 @@ use bevy::{
     asset::load_embedded_asset,
     camera::primitives::MeshAabb,
     prelude::*,
-    render::render_resource::{Face, PrimitiveState, PrimitiveTopology, RenderPipelineDescriptor},
+    render::render_resource::{
+        Face, FrontFace, PrimitiveState, PrimitiveTopology, RenderPipelineDescriptor,
+    },
     shader::load_shader_library,
 };
 use motes_core::effect::{Solid, SolidShape};
 
 use crate::{
-    appearance::look::{Description, Look, LookPipeline, MeshLayout, Shaders},
+    appearance::look::{Description, Look, LookPipeline, MeshLayout, Shaders, Winding},
     instance::{Direction, InstanceLayout},
     library::LookAssets,
     material::solid,
@@ -19,8 +21,8 @@ use crate::{
 
 /// On an emitter with a `Solid`: draws this mesh in place of the solid's shape. It needs
 /// positions and normals, and each particle scales it by its size.
-#[derive(Component, Debug, Clone, Reflect)]
-#[reflect(Component)]
+#[derive(Component, FromTemplate, Debug, Clone, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Debug, Clone, Default, PartialEq)]
 pub struct ParticleMesh(pub Handle<Mesh>);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -95,10 +97,14 @@ impl LookPipeline for MeshLook {
             Mesh::ATTRIBUTE_POSITION.at_shader_location(6),
             Mesh::ATTRIBUTE_NORMAL.at_shader_location(7),
         ])?);
-        let cull_mode = if pass == Pass::Shadow { None } else { Some(Face::Back) };
-        descriptor.primitive = PrimitiveState { cull_mode, ..default() };
+        let discards = mesh.winding == Winding::Either;
+        descriptor.primitive = PrimitiveState {
+            cull_mode: if discards || pass == Pass::Shadow { None } else { Some(Face::Back) },
+            front_face: if pass.inverts_culling() { FrontFace::Cw } else { FrontFace::Ccw },
+            ..default()
+        };
         // A pass that writes only depth needs no fragment shader.
-        descriptor.fragment.take_if(|fragment| fragment.targets.is_empty());
+        descriptor.fragment.take_if(|fragment| fragment.targets.is_empty() && !discards);
         Ok(())
     }
 }

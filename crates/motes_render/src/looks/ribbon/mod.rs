@@ -65,6 +65,7 @@ impl Look for RibbonLook {
         // The look's texel says how far before the record each of the two starts.
         style.look.x = style.curves.len() as f32;
         style.look.y = (style.curves.len() - width_texels) as f32;
+        style.look.z = matches!(ribbon.facing, Facing::Axis(_)).into();
 
         let faces_camera = !matches!(ribbon.facing, Facing::Axis(_) | Facing::Surface);
         let reach = 0.5 * ribbon.width_along.peak();

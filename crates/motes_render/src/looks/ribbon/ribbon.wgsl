@@ -23,15 +23,19 @@ fn vertex(@builtin(vertex_index) index: u32, own: Instance, next: Next) -> Varyi
     var p = particle::read(end);
 
     // `width_along` and `color_along` start so many texels before the record.
-    let spans = p.record - vec2<u32>(particle::texel(p.record + particle::LOOK).xy);
+    let look = particle::texel(p.record + particle::LOOK);
+    let spans = p.record - vec2<u32>(look.xy);
     let width = p.size * particle::sample_curve(spans.x, end.details.y);
     p.color *= particle::sample_gradient(spans.y, end.details.y);
 
     let toward = particle::direction_or(particle::to_eye(p.position), particle::camera_axes()[2]);
+    // A mirror reflects an axis that the file gives, which `look.z` marks, and reverses a cross product.
+    let mirror = particle::sprite_mirror(p);
+    let hand = mirror.x * mirror.y * mirror.z;
 #ifndef FACES_CAMERA
-    let across = p.direction;
+    let across = p.direction * select(vec3(hand), mirror, look.z > 0.0);
 #else
-    let across = particle::direction_or(cross(p.direction, toward), vec3(0.0));
+    let across = particle::direction_or(cross(p.direction, toward), vec3(0.0)) * hand;
 #endif
     let widened = varyings::at_least_a_pixel(width, p.position);
     var world = p.position + across * (0.5 * widened.x * corner.y);
@@ -42,5 +46,9 @@ fn vertex(@builtin(vertex_index) index: u32, own: Instance, next: Next) -> Varyi
 #else
     let normal = toward + across * corner.y;
 #endif
-    return varyings::describe(p, world, vec2(2.0 * end.details.z - 1.0, corner.y), normal, widened.y);
+    var out = varyings::describe(p, world, vec2(2.0 * end.details.z - 1.0, corner.y), normal, widened.y);
+#ifdef WRITE_MOTION
+    out.last = vec4(world, 1.0) * particle::pose_at(p.record + particle::POSE);
+#endif
+    return out;
 }

@@ -1,5 +1,5 @@
 // A sphere is one quad that faces the eye. Each pixel finds where its ray meets the sphere.
-#import motes::{output, particle, particle::Instance, solid}
+#import motes::{output, particle, particle::Instance, prepass, solid}
 
 struct Varyings {
     @builtin(position) clip: vec4<f32>,
@@ -10,6 +10,10 @@ struct Varyings {
     @location(3) @interpolate(flat) material: vec4<f32>,
     // The opacity of its shadow, in 2D.
     @location(4) @interpolate(flat) shadow: f32,
+#ifdef WRITE_MOTION
+    // Its centre and its radius in the last frame.
+    @location(5) @interpolate(flat) last: vec4<f32>,
+#endif
 }
 
 @vertex
@@ -39,6 +43,10 @@ fn vertex(instance: Instance, @builtin(vertex_index) index: u32) -> Varyings {
     if out.shadow > 0.0 {
         corner = vec2(corner.x * 1.2, corner.y + min(corner.y, 0.0) * 0.9);
     }
+#endif
+#ifdef WRITE_MOTION
+    let last = particle::read_last(instance);
+    out.last = vec4(last.position, 0.5 * last.size);
 #endif
     out.center = p.position;
     out.across = right * corner.x + cross(toward, right) * corner.y;
@@ -93,6 +101,9 @@ struct Fragment {
 #else ifdef WRITE_NORMAL
     @location(0) normal: vec4<f32>,
 #endif
+#ifdef WRITE_MOTION
+    @location(1) motion: vec2<f32>,
+#endif
 }
 
 @fragment
@@ -109,12 +120,20 @@ fn fragment(in: Varyings) -> Fragment {
     least_coverage = 0.01;
 #endif
 #else ifndef SHADOW_PASS
+#ifdef MULTISAMPLED
     // A prepass leaves out the edge, whose other samples belong to what is behind.
     least_coverage = 0.99;
+#else
+    // It must not take a pixel that rounding keeps from the main pass.
+    least_coverage = 0.51;
+#endif
     out.depth *= particle::FARTHER;
 #endif
 #ifdef WRITE_NORMAL
-    out.normal = vec4(hit.surface.normal * 0.5 + 0.5, 1.0);
+    out.normal = prepass::encode_normal(hit.surface.normal);
+#endif
+#ifdef WRITE_MOTION
+    out.motion = prepass::motion(hit.surface.world, in.last.xyz + hit.surface.normal * in.last.w);
 #endif
 
     if hit.coverage < least_coverage {
