@@ -1,12 +1,30 @@
 //! Particles against each other.
 
+mod cost;
+mod speeds;
+mod stacks;
+
 use bevy::prelude::*;
-use bevy_motes::{Grab, MotesSettings, SimdLevel, prelude::*};
+use bevy_motes::{Grab, MeshData, MotesSettings, SimdLevel, prelude::*};
 
 use crate::harness::*;
 
 const ELASTIC: &str =
     "bursts: [1], lifetime: Forever, collision: (mutual: true, restitution: 1, friction: 0)";
+
+/// A square of 2 × `cells`² triangles about the origin, with hills of up to `height`.
+fn terrain(cells: u32, width: f32, height: f32) -> ColliderShape {
+    let row = cells + 1;
+    let vertex = |index: u32| {
+        let (x, z) = ((index % row) as f32, (index / row) as f32);
+        let at = (vec2(x, z) / cells as f32 - 0.5) * width;
+        vec3(at.x, height * (x.sin() * z.sin()).abs(), at.y)
+    };
+    let corners = (0..cells * cells).map(|cell| cell / cells * row + cell % cells);
+    let indices = corners.flat_map(|a| [a, a + row, a + 1, a + 1, a + row, a + row + 1]).collect();
+    let positions = (0..row * row).map(vertex).collect();
+    ColliderShape::Mesh(MeshData { positions, indices, ..default() }.into())
+}
 
 #[test]
 fn a_head_on_pair_from_two_emitters_follows_the_textbook() {
@@ -41,18 +59,51 @@ fn balls_on_other_layers_pass_through() {
     near(sim.positions(a)[0].x, 2.0, 1e-4);
 }
 
-fn balls_born_at_one_point_part_and_stay_finite(backend: Backend) {
-    let mut sim = Sim::on(backend, 60.0);
-    let effect = sim.play("bursts: [2], lifetime: 9, size: 1, collision: (mutual: true)");
-    let crowd = sim
-        .play("bursts: [500], lifetime: 9, size: 1, position: (x: 99), collision: (mutual: true)");
+fn balls_born_at_one_point_part_gently(sim: &mut Sim) {
+    let effect = sim.play("bursts: [2], lifetime: 2.1, size: 1, collision: (mutual: true)");
+    let crowd = sim.play(
+        "bursts: [500], lifetime: 2.1, size: 1, position: (x: 99), collision: (mutual: true)",
+    );
     sim.run(2.0);
-    let pair = sim.positions(effect);
-    // The GPU's solver leaves them the speed that parted them.
-    within(pair[0].distance(pair[1]), 0.99..=if backend == Backend::Cpu { 1.01 } else { 10.0 });
-    let farthest =
-        sim.positions(crowd).iter().map(|at| at.distance(Vec3::X * 99.0)).max_by(f32::total_cmp);
-    within(farthest.unwrap(), 4.0..=if backend == Backend::Cpu { 40.0 } else { 200.0 });
+    let (pair, crowd) = (sim.positions(effect), sim.positions(crowd));
+    within(pair[0].distance(pair[1]), 0.99..=1.01);
+    let farthest = crowd.iter().map(|at| at.distance(Vec3::X * 99.0)).max_by(f32::total_cmp);
+    within(farthest.unwrap(), 4.0..=40.0);
+    assert!(pair.iter().chain(&crowd).all(|at| at.z == 0.0), "a 2D effect stays flat");
+}
+
+fn balls_of_a_2d_effect_stay_in_their_plane(sim: &mut Sim) {
+    let effects = [(1, 0.0, 1), (2, 0.2, 100)].map(|(layer, z, depth)| {
+        let effect = sim.play_file(&format!(
+            "(emitters: [(bursts: [60], lifetime: 9, size: 10, position: (0, 30, {z}), shape: Box(300, 20, 0), layers: [{layer}],
+                forces: [Gravity(0, -600, 0)], collision: (mutual: true))],
+              colliders: [(shape: Box(400, 60, 1), layers: [{layer}]), (shape: Container(400, 900, {depth}), layers: [{layer}])])"
+        ));
+        (effect, z)
+    });
+    sim.run(0.5);
+    for (effect, z) in effects {
+        assert!(sim.positions(effect).iter().all(|at| at.z == z && at.y > 34.0), "at z = {z}");
+    }
+}
+
+fn overlaps_open_gently_and_in_the_plane(backend: Backend) {
+    let mut sim = Sim::on(backend, 10.0);
+    balls_born_at_one_point_part_gently(&mut sim);
+    balls_of_a_2d_effect_stay_in_their_plane(&mut sim);
+}
+
+#[test]
+fn a_heap_of_very_mixed_masses_parts_gently() {
+    let mut sim = Sim::new();
+    let heap = sim.play_file(
+        "(emitters: [(bursts: [200], lifetime: 9, position: (y: 1), size: (0.05, 1), mass: ByVolume(1), forces: [Gravity],
+            collision: (mutual: true))], colliders: [(shape: Plane)])",
+    );
+    // A fall from 5 gives 10.
+    sim.watch(1.0, |sim| {
+        within(mean(sim.velocities(heap).iter().map(|it| it.length())), 0.0..=10.0)
+    });
 }
 
 pub const PILE: &str = "(emitters: [(position: (y: 14), bursts: [1000], lifetime: Forever, size: (0.6, 1), mass: ByVolume(1), \
@@ -113,4 +164,4 @@ fn a_grab_drags_a_ball_and_a_cloths_particle() {
     }
 }
 
-on_both_back_ends!(balls_born_at_one_point_part_and_stay_finite,);
+on_both_back_ends!(overlaps_open_gently_and_in_the_plane);

@@ -32,7 +32,7 @@ pub use crate::{
     entities::{EmittedBy, Particle},
     error_log::LastError,
     meter::Meter,
-    physics::{Anchors, ClothState, Grab, Spring, SpringBroke, SpringState},
+    physics::{Anchors, ClothState, Grab, Spring, SpringBroke, SpringState, solver_counters},
     plugin::SimulationPlugin,
     pool::{
         EffectBurst, EmitterState, Follows, GpuOffer, GpuPool, GpuRefusal, GpuShare, PoolStep,

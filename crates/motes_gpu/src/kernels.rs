@@ -40,6 +40,7 @@ fn libraries() -> Vec<Shader> {
         shader_file!("passes/spawn/init.wgsl"),
         shader_file!("passes/spawn/rounds.wgsl"),
         shader_file!("passes/spawn/shapes.wgsl"),
+        shader_file!("passes/update/balls/storage.wgsl"),
         shader_file!("passes/update/integrate.wgsl"),
         shader_file!("passes/update/sweep.wgsl"),
         shader("modules/modules.wgsl", modules::wgsl()),
@@ -68,7 +69,8 @@ kernels! {
     "passes/spawn/spawn.wgsl": Spawn, ApplyEdits;
     "passes/spawn/sub_emitters.wgsl": CountChildren, SpawnChildren;
     "passes/update/force.wgsl": ApplyForces;
-    "passes/update/balls.wgsl": GatherBalls, BinBalls, FindNeighbours, PickContacts, MoveBalls;
+    "passes/update/balls/search.wgsl": GatherBalls, BinBalls, FindNeighbours;
+    "passes/update/balls/solve.wgsl": PickContacts, MoveBalls;
     "passes/update/collide.wgsl": Collide;
     "passes/update/advance.wgsl": Advance, AdvancePlain;
     "passes/compact/compact.wgsl": PlacePools, CountDead, FinishStep, ScanBlocks, ScanTotals;

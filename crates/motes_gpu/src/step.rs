@@ -92,7 +92,7 @@ fn limit_workload(work: &mut Workload, slots: u32, max_rows: u32) -> Needs {
         particles: work.particles,
         extra_rows: work.extra_rows,
         slots,
-        buckets: 2 * work.balls,
+        buckets: update::grid_words(work.balls),
         scratch_rows: (cache_rows + scan_rows).max(work.balls * update::ROWS_PER_BALL),
     }
 }

@@ -49,5 +49,5 @@ fn a_pile_comes_to_rest_as_high_as_on_the_cpu() {
     let overlaps = pairs.map(|(a, b)| (sizes[a] + sizes[b]) / 2.0 - after[a].distance(after[b]));
     within(mean(overlaps.filter(|&overlap| overlap > 0.0)) / 0.4, 0.0..=0.02);
     // They were born at one point.
-    within(mean(places(&studio.read_one(crowd)).iter().map(|at| at.length())), 3.0..=30.0);
+    within(mean(places(&studio.read_one(crowd)).iter().map(|at| at.length())), 3.0..=10.0);
 }

@@ -20,5 +20,6 @@ pub use self::{
 pub(crate) use self::{
     collider::{Frame, Touch},
     hit::resting_speed,
+    path::nearest_surface,
     sweep::sweep,
 };

@@ -228,7 +228,7 @@ impl SweptPath {
 ///
 /// A path with no z belongs to a 2D effect, and is never pushed along z. It leaves a solid by a
 /// side, and does not touch the front and back of something that is thinner than its particle.
-fn nearest_surface(
+pub(crate) fn nearest_surface(
     query: impl Fn(Vec3A) -> (f32, Vec3A),
     mut point: Vec3A,
     path: Vec3A,

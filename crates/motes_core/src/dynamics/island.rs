@@ -2,12 +2,14 @@
 
 use super::{
     cloth::{ClothPool, Cloths},
-    contact::Contacts,
+    contact::{Contacts, Continuous},
     solver::{
         ball_pool::BallPool,
         bodies::Bodies,
         constraint_set::ConstraintSet,
         context::{ParallelFor, SolverContext},
+        counters::SolverCounters,
+        substep_count::SubstepCount,
         substeps::solve,
     },
     spring::{SpringJoint, Springs},
@@ -32,10 +34,14 @@ pub struct Island {
     bodies: Bodies,
     springs: Springs,
     contacts: Contacts,
+    continuous: Continuous,
+    substep_count: SubstepCount,
+    counters: SolverCounters,
 }
 
 impl Island {
-    /// Advances the members by `dt` seconds, in `substeps` equal parts.
+    /// Advances the members by `dt` seconds, in `substeps` equal parts, or in more if the weight
+    /// on its balls needs them.
     pub fn step(
         &mut self,
         members: IslandMembers,
@@ -43,15 +49,41 @@ impl Island {
         substeps: u32,
         parallel_for: ParallelFor,
     ) {
-        let step = SolverContext::new(members.balls, dt, substeps, parallel_for);
+        self.bodies.history.begin_step(members.balls);
+        if !self.bodies.history.has_survivors() {
+            (self.substep_count, self.counters) = Default::default();
+        }
+        // The contacts decide the number of substeps, which is mostly the same as in the last step.
+        let context = |substeps| SolverContext::new(members.balls, dt, substeps, parallel_for);
+        let mut step = context(self.counters.substeps.max(substeps));
+        self.bodies.gather(&step);
+        let demand =
+            self.contacts.collide(&self.bodies, &step, substeps, !members.cloths.is_empty());
+        let cloth_particles: usize = members.cloths.iter().map(|pool| pool.particles.len()).sum();
+        let particles = self.bodies.balls.len() + cloth_particles;
+        let substeps = self.substep_count.choose(demand, substeps, particles);
+        if substeps != step.substeps {
+            step = context(substeps);
+            self.bodies.gather(&step);
+        }
+
+        let cloth_pairs = members.balls.len() * members.cloths.len();
         let sets: &mut [&mut dyn ConstraintSet] = &mut [
             &mut self.springs.joining(members.springs),
             &mut self.contacts,
+            &mut self.continuous,
             &mut Cloths(members.cloths),
         ];
-        self.bodies.gather(&step);
         solve(&mut self.bodies, sets, &step);
         self.bodies.scatter(members.balls);
+
+        self.counters = SolverCounters { substeps, cloth_pairs, ..self.contacts.counters };
+        self.counters.add(&self.continuous.counters);
+    }
+
+    /// The work that the last step took.
+    pub fn counters(&self) -> &SolverCounters {
+        &self.counters
     }
 
     /// Checks the state that the last step left. It allocates nothing, and takes time in proportion
@@ -73,7 +105,7 @@ mod tests {
 
     use super::*;
     use crate::{
-        collision::{Collider, ColliderSet, Colliders, prepare},
+        collision::{Collider, ColliderSet, Colliders, Filter, prepare},
         dynamics::{
             cloth::{ClothInstance, TopologyCache},
             spring::SpringEnd,
@@ -127,7 +159,7 @@ mod tests {
                 collision: Collision { mutual: true, ..Collision::default() },
                 mass: Mass::Each(1.0),
                 masses: &[],
-                layers,
+                filter: Filter { layers, effect: 0 },
                 uniform,
                 context: &context,
                 colliders,

@@ -9,7 +9,7 @@
 //! |---|---|
 //! | `island` | The island, and the list of its constraint sets |
 //! | `solver` | The bodies, the `ConstraintSet` trait and the substep loop |
-//! | `contact` | The contacts of balls, with each other and with colliders |
+//! | `contact` | The contacts of balls with each other and with colliders, and the sweeps of fast ones |
 //! | `spring` | Springs between single particles |
 //! | [`cloth`] | Cloth and rope, with constraint sets of their own |
 //! | `spatial_hash` | The grid that finds overlapping spheres |
@@ -25,6 +25,8 @@ pub use island::{Island, IslandMembers};
 pub use solver::{
     ball_pool::BallPool,
     context::ParallelFor,
+    counters::SolverCounters,
     forces::{SubstepForces, save_velocities},
+    substep_count::usual_sizes,
 };
 pub use spring::{SpringEnd, SpringJoint};

@@ -5,6 +5,7 @@
 
 use bevy_math::{IVec3, Vec3A};
 
+use super::solver::buffers::clear_for;
 use crate::random::mix;
 
 /// How many results a query buffers before it passes them to its callback.
@@ -12,6 +13,8 @@ const BUFFERED: usize = 16;
 
 /// A run of entries this long is taken to be a heap of spheres at one place.
 const CROWDED: usize = 256;
+/// A limited query tests only this many entries of such a run.
+const SAMPLED: usize = 48;
 
 /// Limits the results of a query, so that one in a heap stays short.
 #[derive(Clone, Copy)]
@@ -19,11 +22,15 @@ struct Quota {
     /// The query stops after about this many results.
     max_results: usize,
     /// Where it starts in a crowded run. Queries that differ in this find different spheres.
-    start: usize,
+    start: Option<usize>,
 }
 
 impl Quota {
-    const UNLIMITED: Self = Self { max_results: usize::MAX, start: 0 };
+    const UNLIMITED: Self = Self { max_results: usize::MAX, start: None };
+
+    fn new(max_results: usize, seed: u32) -> Self {
+        Self { max_results, start: (max_results < usize::MAX).then_some(mix(seed) as usize) }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -37,16 +44,12 @@ struct Entry {
 /// The y and z of the row of cells that a run of entries was looked up for, if there is one.
 type Row = Option<(i32, i32)>;
 
-/// Calls `each` with a run. A crowded one comes in two parts, which begin at `start` and wrap round.
+/// The part of a run that a query tests.
 #[inline(always)]
-fn visit_run(run: &[Entry], row: Row, start: usize, each: &mut impl FnMut(&[Entry], Row)) {
-    if run.len() < CROWDED {
-        each(run, row);
-    } else {
-        let (before, after) = run.split_at(start % run.len());
-        for part in [after, before] {
-            each(part, row);
-        }
+fn sample(run: &[Entry], start: Option<usize>) -> &[Entry] {
+    match start {
+        Some(start) if run.len() >= CROWDED => &run[start % (run.len() - SAMPLED + 1)..][..SAMPLED],
+        _ => run,
     }
 }
 
@@ -77,8 +80,12 @@ impl SpatialHash {
         self.inverse_cell_size =
             1.0 / (2.0 * largest).min(3.0 * sum / count.max(1) as f32).max(1e-6);
         self.max_radius = largest;
-        self.starts.clear();
-        self.starts.resize((2 * count).next_power_of_two().max(64) + 1, 0);
+        let buckets = (2 * count).next_power_of_two().max(64);
+        clear_for(&mut self.starts, buckets + 1);
+        self.starts.resize(buckets + 1, 0);
+        if self.entries.capacity() < count {
+            clear_for(&mut self.entries, count);
+        }
         self.entries.resize(count, Entry::default());
 
         self.min_cell = IVec3::MAX;
@@ -105,7 +112,7 @@ impl SpatialHash {
     }
 
     fn cell(&self, point: Vec3A) -> IVec3 {
-        const FAR: f32 = (1 << 20) as f32;
+        const FAR: f32 = (1 << 29) as f32;
         (point * self.inverse_cell_size)
             .clamp(Vec3A::splat(-FAR), Vec3A::splat(FAR))
             .floor()
@@ -126,8 +133,22 @@ impl SpatialHash {
         self.search(center, radius, largest, is_valid, Quota::UNLIMITED, each);
     }
 
-    /// Calls `each` with the wanted spheres that overlap the given one. No wanted sphere may have a
-    /// radius above `largest`.
+    /// Like [`overlapping`](Self::overlapping), but it stops after about `max_results`, and `seed`
+    /// chooses which of a heap it finds. Returns how many spheres it tested.
+    #[inline]
+    pub fn some_overlapping(
+        &self,
+        seed: u32,
+        center: Vec3A,
+        radius: f32,
+        max_results: usize,
+        each: impl FnMut(u32),
+    ) -> usize {
+        self.search(center, radius, self.max_radius, |_| true, Quota::new(max_results, seed), each)
+    }
+
+    /// Calls `each` with the wanted spheres that overlap the given one, and returns how many it
+    /// tested. No wanted sphere may have a radius above `largest`.
     #[inline(always)]
     fn search(
         &self,
@@ -137,16 +158,20 @@ impl SpatialHash {
         is_wanted: impl Fn(&Entry) -> bool,
         Quota { mut max_results, start }: Quota,
         mut each: impl FnMut(u32),
-    ) {
+    ) -> usize {
         // Most entries fail the test, and a branch on it would be mispredicted. So every entry is
         // written to the buffer, and the count advances only past those that pass.
-        let (mut buffer, mut count) = ([0; BUFFERED], 0);
+        let (mut buffer, mut count, mut tests) = ([0; BUFFERED], 0, 0);
         self.for_each_run(
             center,
             radius + largest,
             start,
             #[inline(always)]
             |run, row| {
+                if max_results == 0 {
+                    return;
+                }
+                tests += run.len();
                 for entry in run {
                     let radii = radius + entry.radius;
                     let is_in_row =
@@ -160,9 +185,9 @@ impl SpatialHash {
                         }
                         count = 0;
                         max_results = max_results.saturating_sub(BUFFERED);
-                    }
-                    if max_results == 0 {
-                        return;
+                        if max_results == 0 {
+                            return;
+                        }
                     }
                 }
             },
@@ -170,6 +195,7 @@ impl SpatialHash {
         for &index in &buffer[..count] {
             each(index);
         }
+        tests
     }
 
     /// Calls `each` with the runs of entries whose centres may be within `distance` of `center`.
@@ -181,7 +207,7 @@ impl SpatialHash {
         &self,
         center: Vec3A,
         distance: f32,
-        start: usize,
+        start: Option<usize>,
         mut each: impl FnMut(&[Entry], Row),
     ) {
         let low = self.cell(center - distance).max(self.min_cell);
@@ -190,7 +216,7 @@ impl SpatialHash {
             return;
         }
         if (high - low + 1).as_vec3().element_product() > self.entries.len().max(32) as f32 {
-            return visit_run(&self.entries, None, start, &mut each);
+            return each(&self.entries, None);
         }
         let buckets = self.starts.len() - 1;
         for z in low.z..=high.z {
@@ -200,16 +226,17 @@ impl SpatialHash {
                 let run = |from: usize, to: usize| {
                     &self.entries[self.starts[from] as usize..self.starts[to] as usize]
                 };
-                visit_run(run(first, end.min(buckets)), Some((y, z)), start, &mut each);
+                each(sample(run(first, end.min(buckets)), start), Some((y, z)));
                 if end > buckets {
-                    visit_run(run(0, end - buckets), Some((y, z)), start, &mut each);
+                    each(sample(run(0, end - buckets), start), Some((y, z)));
                 }
             }
         }
     }
 
     /// Calls `each` with the smaller spheres that overlap sphere `index`, and stops after about
-    /// `max_results`. Ties go by index, so querying every sphere reports each pair once.
+    /// `max_results`. Ties go by index, so querying every sphere reports each pair once. Returns how
+    /// many spheres it tested.
     #[inline]
     pub fn pairs_of(
         &self,
@@ -218,12 +245,11 @@ impl SpatialHash {
         radius: f32,
         max_results: usize,
         each: impl FnMut(u32),
-    ) {
+    ) -> usize {
         let is_smaller = |other: &Entry| {
             (other.radius < radius) | (other.radius == radius) & (other.index > index)
         };
-        let quota = Quota { max_results, start: mix(index) as usize };
-        self.search(center, radius, radius, is_smaller, quota, each);
+        self.search(center, radius, radius, is_smaller, Quota::new(max_results, index), each)
     }
 }
 

@@ -29,8 +29,8 @@ settings! {
         /// Whether particles hit each other, and those of other emitters and cloths on their
         /// layers that set it too. It costs about 200 times a free particle's step.
         mutual: bool = false,
-        /// How finely a step is cut for `mutual` contacts. Raise it for a deep pile or very mixed
-        /// masses; the cost rises in proportion.
+        /// The fewest parts that a step is cut into for `mutual` contacts. The solver takes more when
+        /// the weight on them needs it. Raise it for stiffer contacts; the cost rises in proportion.
         substeps: u32 = 2 => Quantity::SUBSTEPS,
         /// Whether each hit on a collider sends a `ParticleHit` message.
         report_hits: bool = false,

@@ -1,13 +1,8 @@
 //! Sorts pools into islands: sets that act on each other, through springs or `mutual` contacts.
 
-use bevy::{
-    ecs::{entity::EntityHashMap, query::QueryData},
-    math::bounding::{Aabb3d, IntersectsVolume},
-    prelude::*,
-};
+use bevy::{ecs::query::QueryData, prelude::*};
 use motes_core::{
-    collision::{BroadPhase, Filter, Proxy, Scope, Search, reach_of},
-    dynamics,
+    dynamics::{self, SolverCounters},
     particles::Particles,
     program::Mover,
     step::Phase,
@@ -15,6 +10,8 @@ use motes_core::{
 
 use super::{
     cloth::ClothState,
+    forest::Forest,
+    proximity::Proximity,
     spring::{Spring, SpringState},
     structure::StructureState,
 };
@@ -27,13 +24,17 @@ use crate::{
 /// Which pools the solver moves in this step, and the springs between them.
 #[derive(Resource, Default)]
 pub(crate) struct Islands {
-    /// A union-find forest: each solved pool's parent. The root of an island is its own parent.
-    parents: EntityHashMap<Entity>,
+    forest: Forest,
     /// In the order that the springs were made.
     pub joints: Vec<Joint>,
-    /// These hold only their memory between steps.
-    mutual: Vec<MutualPool>,
-    broad_phase: BroadPhase,
+    proximity: Proximity,
+    /// The work of the last step.
+    pub counters: SolverCounters,
+}
+
+/// The work that the solver of balls, springs and cloth did in the last step, for tests and benchmarks.
+pub fn solver_counters(world: &World) -> SolverCounters {
+    world.get_resource::<Islands>().map(|islands| islands.counters).unwrap_or_default()
 }
 
 /// A spring whose ends have been found.
@@ -53,22 +54,6 @@ pub(crate) enum End {
     },
     /// It moves from one point to the other, whatever pulls on it.
     Anchor(Vec3, Vec3),
-}
-
-/// A pool whose particles hit other particles.
-#[derive(Clone, Copy)]
-struct MutualPool {
-    entity: Entity,
-    dt: f32,
-    filter: Filter,
-    /// Where its particles may go in this step. It is measured only if there are other effects to meet.
-    reach: Option<Aabb3d>,
-}
-
-impl MutualPool {
-    fn can_meet(&self, other: &Self) -> bool {
-        self.dt == other.dt && self.filter.layers & other.filter.layers != 0
-    }
 }
 
 #[derive(QueryData)]
@@ -102,27 +87,32 @@ pub(crate) fn build(
     ends: SpringEnds,
     mut islands: ResMut<Islands>,
 ) {
-    islands.parents.clear();
+    let islands = &mut *islands;
+    islands.forest.clear();
     islands.joints.clear();
-    islands.mutual.clear();
+    islands.proximity.clear();
     for pool in
         pools.iter().filter(|pool| pool.progress.is_at(Phase::Force) && !pool.particles.is_empty())
     {
+        let is_cloth = pool.cloth.is_some();
         if pool.is_mutual() {
-            let (entity, dt, filter) = (pool.entity, pool.step.dt(), pool.environment.filter);
-            islands.mutual.push(MutualPool { entity, dt, filter, reach: None });
+            islands.proximity.add(pool.entity, pool.step.dt(), pool.environment.filter, is_cloth);
         }
-        if pool.is_mutual() || pool.is_structure || pool.cloth.is_some() {
-            islands.join(pool.entity, pool.entity);
+        if pool.is_mutual() || pool.is_structure || is_cloth {
+            islands.forest.insert(pool.entity, is_cloth);
         }
     }
-    islands.join_by_contact(&pools);
+    islands.proximity.join(&mut islands.forest, |pool| {
+        pools.get(pool).ok().map(|pool| (pool.particles, &pool.step.context))
+    });
+    islands.counters = SolverCounters::default();
+    islands.counters.pool_tests = islands.proximity.tests;
     for (entity, mut state) in &mut springs {
         islands.join_by_spring(entity, &mut state, &ends, &pools);
     }
     islands.joints.sort_unstable_by_key(|joint| joint.serial);
 
-    let mut solved = pools.iter_many_mut(islands.parents.keys());
+    let mut solved = pools.iter_many_mut(islands.forest.pools());
     while let Some(mut pool) = solved.fetch_next() {
         debug_assert!(pool.progress.is_at(Phase::Force), "a solved pool waits before the forces");
         pool.progress.mover = Mover::Solver;
@@ -140,56 +130,12 @@ pub(crate) struct SpringEnds<'w, 's> {
 
 impl Islands {
     pub fn is_empty(&self) -> bool {
-        self.parents.is_empty()
+        self.forest.is_empty()
     }
 
     /// The pool that stands for the island of a solved one.
-    pub fn root(&self, mut pool: Entity) -> Option<Entity> {
-        while let Some(&parent) = self.parents.get(&pool).filter(|&&parent| parent != pool) {
-            pool = parent;
-        }
-        self.parents.contains_key(&pool).then_some(pool)
-    }
-
-    /// Puts two pools, or one twice, in an island.
-    fn join(&mut self, a: Entity, b: Entity) {
-        let [a, b] = [a, b].map(|pool| self.root(pool).unwrap_or(pool));
-        let root = if a.index() < b.index() { a } else { b };
-        self.parents.extend([(a, root), (b, root)]);
-    }
-
-    /// The pools of one effect are always solved together, and those of others while they are near.
-    fn join_by_contact(&mut self, pools: &Query<Candidate>) {
-        let mut mutual = std::mem::take(&mut self.mutual);
-        mutual.sort_unstable_by_key(|pool| (pool.filter.effect, pool.entity));
-        for effect in mutual.chunk_by(|a, b| a.filter.effect == b.filter.effect) {
-            for (nth, pool) in effect.iter().enumerate() {
-                for other in effect[..nth].iter().filter(|other| pool.can_meet(other)) {
-                    self.join(pool.entity, other.entity);
-                }
-            }
-        }
-        if mutual.iter().any(|pool| pool.filter.effect != mutual[0].filter.effect) {
-            for pool in &mut mutual {
-                pool.reach =
-                    pools.get(pool.entity).ok().map(|it| reach_of(it.particles, &it.step.context));
-            }
-            self.broad_phase.update(mutual.iter().map(|pool| Proxy {
-                aabb: pool.reach,
-                scope: Scope { layers: pool.filter.layers, only_for: None },
-            }));
-            for pool in &mutual {
-                let Some(reach) = pool.reach else { continue };
-                for index in self.broad_phase.query(pool.filter, Search::Within(reach)) {
-                    let other = &mutual[index as usize];
-                    if pool.can_meet(other) && other.reach.is_some_and(|its| its.intersects(&reach))
-                    {
-                        self.join(pool.entity, other.entity);
-                    }
-                }
-            }
-        }
-        self.mutual = mutual;
+    pub fn root(&mut self, pool: Entity) -> Option<Entity> {
+        self.forest.contains(pool).then(|| self.forest.compress(pool))
     }
 
     fn join_by_spring(
@@ -219,7 +165,7 @@ impl Islands {
             return;
         };
         let Some((_, pool)) = first else { return };
-        self.join(pool, if let End::Particle { pool, .. } = b { pool } else { pool });
+        self.forest.join(pool, if let End::Particle { pool, .. } = b { pool } else { pool });
         state.placed_length.get_or_insert(from.distance(to));
         self.joints.push(Joint { spring: entity, serial: state.serial, ends: [a, b], pool });
     }

@@ -77,7 +77,7 @@ pub(crate) fn solve(
     mut springs: Query<&mut SpringState>,
     colliders: Res<SceneColliders>,
     settings: Res<MotesSettings>,
-    islands: Res<Islands>,
+    mut islands: ResMut<Islands>,
     mut kept: Local<SolverState>,
     mut commands: Commands,
 ) {
@@ -107,8 +107,10 @@ pub(crate) fn solve(
         island.substeps = island.substeps.max(substeps);
         work += count * substeps as usize * SUBSTEP_COST;
     }
-    for joint in &islands.joints {
-        let island = islands.root(joint.pool).and_then(|root| by_root.get_mut(&root));
+    for nth in 0..islands.joints.len() {
+        let pool = islands.joints[nth].pool;
+        let island = islands.root(pool).and_then(|root| by_root.get_mut(&root));
+        let joint = &islands.joints[nth];
         if let Some((island, spring)) = island.zip(springs.get(joint.spring).ok())
             && let Some(resolved) = resolve(joint, spring, &balls[island.balls.clone()])
         {
@@ -143,6 +145,7 @@ pub(crate) fn solve(
     *listed = recycle(jobs);
 
     for island in order.iter().filter_map(|root| by_root.get(root)) {
+        islands.counters.add(island.solver.counters());
         island.load_springs(&mut springs, &mut commands);
     }
     (kept.pools, kept.balls, kept.cloths) = (recycle(pools), recycle(balls), recycle(cloths));
@@ -178,7 +181,7 @@ fn add_pool<'a>(
         collision,
         mass,
         masses: pool.entities.map_or(&[], |entities| &entities.masses),
-        layers,
+        filter: environment.filter,
         uniform,
         context,
         colliders,

@@ -3,21 +3,112 @@
 use bevy::prelude::*;
 use motes_core::{
     collision::{self, Primitive},
-    dynamics::SubstepForces,
-    effect,
+    dynamics::{SubstepForces, usual_sizes},
     lowered::{self, KillZone},
 };
-use motes_ecs::StepInputs;
+use motes_ecs::{GpuPools, StepInputs};
 
 use super::writer::ParameterWriter;
-use crate::layout::{Collider, ColliderKind, Collision, Pose};
+use crate::{
+    allocator::{
+        plan::{PoolDispatch, StepPlan},
+        slots::SlotAllocator,
+    },
+    layout::{Collider, ColliderKind, Collision, Pose},
+};
 
-/// The GPU's contacts are not warm-started, and make up for it with finer substeps than the CPU's.
-pub(super) fn substeps(rule: &effect::Collision) -> u32 {
-    (8 * rule.substeps).min(64)
+/// The GPU's contacts are not warm-started, and make up for it with finer substeps than the CPU's:
+/// this many times as many, up to [`MAX_REQUESTED`].
+const FINER: u32 = 8;
+const MAX_REQUESTED: u32 = 64;
+/// A ball is expected to carry at most this many others of its layers.
+const MAX_DEPTH: u32 = 64;
+/// A contact between balls that have two contacts each has a stiffness of m / h² times this, for the
+/// mass m of one: `BIAS` in `balls/solve.wgsl`, over four.
+const STIFFNESS: f32 = 0.1;
+/// A contact under the expected load overlaps by at most this many radii.
+const RESTING_OVERLAP: f32 = 0.1;
+/// The substeps are raised until there are about this many balls × substeps.
+const MAX_WORK: u32 = 1 << 22;
+/// However many or few balls there are, the substeps may be raised to somewhere in this range.
+const MAX_SUBSTEPS: [u32; 2] = [24, 128];
+
+/// What the choice of substeps knows of a pool of balls.
+struct Balls {
+    count: u32,
+    layers: u32,
+    /// Of its light balls and of its heavy ones.
+    masses: [f32; 2],
+    /// How far its uniform forces would take a ball in a step, a dt², in radii of its small balls.
+    fall: f32,
+    requested: u32,
+}
+
+impl Balls {
+    fn of(inputs: &StepInputs, count: u32) -> Self {
+        let (settings, step) = (inputs.emitter.settings(), inputs.step);
+        let scale = step.to.size_scale();
+        let sizes = usual_sizes(settings.size).map(|size| size * scale);
+        let radius = 0.5 * sizes[0] * settings.collision.radius;
+        let acceleration = step.pool_pose().vector(inputs.forces.uniform.acceleration).length();
+        Self {
+            count,
+            layers: inputs.filter.layers,
+            masses: sizes.map(|size| settings.mass.of(size)),
+            fall: if radius > 0.0 {
+                acceleration * (step.dt * step.dt) as f32 / radius
+            } else {
+                0.0
+            },
+            requested: (FINER * settings.collision.substeps).min(MAX_REQUESTED),
+        }
+    }
+
+    fn layers(&self) -> impl Iterator<Item = usize> {
+        (0..u32::BITS as usize).filter(|layer| self.layers >> layer & 1 == 1)
+    }
 }
 
 impl ParameterWriter<'_> {
+    /// Chooses the substeps that all the balls take. Nothing waits for the GPU, so their loads are
+    /// estimated from the settings: a ball may carry a column of its like, and the heaviest that it meets.
+    pub(super) fn choose_substeps(
+        &mut self,
+        slots: &SlotAllocator,
+        plan: &StepPlan,
+        pools: &mut GpuPools,
+    ) {
+        let around = self.around;
+        let mut balls_of = |dispatch: &PoolDispatch| {
+            let pool = pools.get_mut(dispatch.entity).ok()?;
+            if !pool.state.settings().collision.mutual {
+                return None;
+            }
+            Some(Balls::of(&pool.inputs(around), slots.get(dispatch.handle)?.max_count))
+        };
+        // For each layer, its number of balls and the greatest mass that can move.
+        let mut layers = [(0u32, 0.0f32); u32::BITS as usize];
+        let mut total = 0u32;
+        for balls in plan.pools.iter().filter_map(&mut balls_of) {
+            total = total.saturating_add(balls.count);
+            let heaviest = if balls.masses[1].is_finite() { balls.masses[1] } else { 0.0 };
+            for layer in balls.layers() {
+                let (count, mass) = layers[layer];
+                layers[layer] = (count.saturating_add(balls.count), mass.max(heaviest));
+            }
+        }
+        let most = (MAX_WORK / total.max(1)).clamp(MAX_SUBSTEPS[0], MAX_SUBSTEPS[1]);
+        for balls in plan.pools.iter().filter_map(&mut balls_of) {
+            let load_on = |(count, mass): (u32, f32)| {
+                count.min(MAX_DEPTH) as f32 + mass / balls.masses[0].max(1e-12)
+            };
+            let load = balls.layers().map(|layer| load_on(layers[layer])).fold(0.0, f32::max);
+            let needed = (load * balls.fall / (STIFFNESS * RESTING_OVERLAP)).sqrt().ceil() as u32;
+            self.work.substeps = self.work.substeps.max(balls.requested).max(needed.min(most));
+            self.work.load = self.work.load.max(load.min(1e4) as u32);
+        }
+    }
+
     pub(super) fn collision(&mut self, inputs: &StepInputs) -> Collision {
         let (settings, dt) = (inputs.emitter.settings(), inputs.step.dt as f32);
         for &index in inputs.colliders {

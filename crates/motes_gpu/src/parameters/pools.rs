@@ -10,10 +10,7 @@ use motes_core::{
 };
 use motes_ecs::{GpuPools, StepInputs};
 
-use super::{
-    collision,
-    writer::{ParameterWriter, add_count},
-};
+use super::writer::{ParameterWriter, add_count};
 use crate::{
     allocator::{
         plan::{MAX_SPAWN_EVENTS, PoolDispatch, StepPlan},
@@ -33,13 +30,7 @@ impl ParameterWriter<'_> {
         plan: &StepPlan,
         pools: &mut GpuPools,
     ) {
-        for dispatch in &plan.pools {
-            let Ok(pool) = pools.get(dispatch.entity) else { continue };
-            let rule = pool.state.settings().collision;
-            if rule.mutual {
-                self.work.substeps = self.work.substeps.max(collision::substeps(&rule));
-            }
-        }
+        self.choose_substeps(slots, plan, pools);
 
         let address = self.pass.reserve::<Pool>(slots.end() as usize);
         debug_assert_eq!(address, 0, "the kernels look for the pools at the start");

@@ -32,6 +32,8 @@ pub struct Workload {
     pub is_edited: bool,
     /// The most substeps that any pool's balls ask for.
     pub substeps: u32,
+    /// The most weight that a ball is expected to carry, as a multiple of its own.
+    pub load: u32,
     /// Some may be empty.
     pub rounds: Vec<Round>,
 }

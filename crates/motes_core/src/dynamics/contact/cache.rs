@@ -1,13 +1,13 @@
 //! The contact cache, which finds the impulses that a contact had in the last step, for warm
 //! starting.
 
+use bevy_math::Vec3;
+
 use super::{
-    constraint::{Contact, Impulse},
+    constraint::Impulse,
     graph::{ContactGraph, ContactId},
 };
-
-/// The old index of a ball that did not exist in the last step.
-const NEW_BALL: u32 = u32::MAX;
+use crate::dynamics::solver::buffers::clear_for;
 
 #[derive(Debug, Clone, Copy)]
 struct Entry {
@@ -27,6 +27,12 @@ pub(super) struct ContactTable {
 }
 
 impl ContactTable {
+    /// Empties the index, and makes room in it. The graph is cleared by itself.
+    pub fn clear_index(&mut self, balls: usize, contacts: usize) {
+        clear_for(&mut self.entries, contacts);
+        clear_for(&mut self.starts, balls + 1);
+    }
+
     /// Indexes a contact of the graph. Calls must come in order of `ball`.
     #[inline]
     pub fn record(&mut self, ball: u32, other: u32, id: ContactId) {
@@ -57,39 +63,18 @@ impl ContactTable {
     }
 }
 
-#[derive(Debug, Default)]
-pub(super) struct ContactCache {
-    previous: ContactTable,
-    /// The ids of the balls that were given to the last call of `begin_step`.
-    ids: Vec<u64>,
-    /// For each ball of this step, its index in the last, or [`NEW_BALL`].
-    old_indices: Vec<u32>,
+/// The last step's contacts, which the narrow phase reads before they are replaced.
+#[derive(Clone, Copy)]
+pub(super) struct ContactCache<'a> {
+    pub previous: &'a ContactTable,
+    /// For each ball of this step, its index in the last. That of a new ball is beyond them all.
+    pub old_indices: &'a [u32],
 }
 
-impl ContactCache {
-    /// Takes the contacts of the step that has ended, and leaves an empty index in `table`. Returns
-    /// whether the balls, given by their `ids`, are the same as in that step.
-    pub fn begin_step(&mut self, table: &mut ContactTable, ids: &[u64]) -> bool {
-        std::mem::swap(&mut self.previous, table);
-        table.entries.clear();
-        table.starts.clear();
-        let same_balls = self.ids == ids;
-
-        // Both lists of ids ascend, so one merge matches them.
-        let mut old = (0..).zip(&self.ids).peekable();
-        self.old_indices.clear();
-        self.old_indices.extend(ids.iter().map(|id| {
-            while old.next_if(|(_, old)| *old < id).is_some() {}
-            old.next_if(|(_, old)| *old == id).map_or(NEW_BALL, |(index, _)| index)
-        }));
-        self.ids.clear();
-        self.ids.extend(ids);
-        same_balls
-    }
-
+impl<'a> ContactCache<'a> {
     /// Starts to look up the contacts whose body `a` is this ball.
     #[inline(always)]
-    pub fn cursor(&self, ball: u32) -> CacheCursor<'_> {
+    pub fn cursor(self, ball: u32) -> CacheCursor<'a> {
         let old_index = self.old_indices[ball as usize];
         CacheCursor {
             cache: self,
@@ -102,7 +87,7 @@ impl ContactCache {
 
 /// Looks up the cached contacts of one ball.
 pub(super) struct CacheCursor<'a> {
-    cache: &'a ContactCache,
+    cache: ContactCache<'a>,
     old_index: u32,
     entries: &'a [Entry],
     /// The entry to try first, since contacts mostly come in the same order in each step.
@@ -110,13 +95,13 @@ pub(super) struct CacheCursor<'a> {
 }
 
 impl CacheCursor<'_> {
-    /// The impulse that a contact had in the last step, or zero if the contact is new. The friction
+    /// The impulse that the contact with `b` had in the last step, or zero if the contact is new. The friction
     /// is projected onto the contact's new plane.
     #[inline(always)]
-    pub fn impulse(&mut self, contact: &Contact) -> Impulse {
-        let ContactCache { previous, old_indices, .. } = self.cache;
+    pub fn impulse(&mut self, b: u32, new_normal: Vec3) -> Impulse {
+        let ContactCache { previous, old_indices } = self.cache;
         // The key of a collider's piece is beyond every ball's index, and is the same in each step.
-        let other = old_indices.get(contact.b as usize).copied().unwrap_or(contact.b);
+        let other = old_indices.get(b as usize).copied().unwrap_or(b);
         let found = match self.entries.get(self.next) {
             Some(entry) if entry.other == other => Some(self.next),
             _ => self.entries.iter().position(|entry| entry.other == other),
@@ -131,6 +116,6 @@ impl CacheCursor<'_> {
             let old = reversed.map(|entry| previous.graph.impulse(entry.id)).unwrap_or_default();
             Impulse { normal: old.normal, tangent: -old.tangent }
         };
-        Impulse { normal, tangent: tangent - contact.normal * tangent.dot(contact.normal) }
+        Impulse { normal, tangent: tangent - new_normal * tangent.dot(new_normal) }
     }
 }

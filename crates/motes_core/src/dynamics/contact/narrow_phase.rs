@@ -9,26 +9,28 @@ use bevy_math::{Vec3, Vec3A, Vec4};
 
 use super::{
     cache::ContactCache,
-    constraint::{Contact, Impulse},
-    neighbours::{NeighbourLists, Neighbours},
+    colliders::{Surface, Surfaces, collider_radius},
+    constraint::Impulse,
+    impact::{BULLET_TRAVEL, MAX_OVERLAP, RelativeMotion},
+    neighbours::{MAX_NEIGHBOURS, NeighbourLists},
+    quota::ContactHistogram,
 };
 use crate::{
-    collision::{Frame, Hit, Touch, resting_speed},
+    collision::{Frame, Hit, resting_speed},
     dynamics::solver::{
         ball_pool::BallPool,
         bodies::{Ball, Bodies, Body},
+        buffers::refill,
         context::SolverContext,
+        counters::SolverCounters,
     },
-    random::{Channel, Rng, mix},
+    effect::Response,
+    random::{Channel, Rng},
     simd::bits_of,
 };
 
 /// Balls get a contact when they are this many radii apart, beyond what their speed can cover.
 const SPECULATIVE_MARGIN: f32 = 0.03;
-/// The solver is told of at most this many radii of an overlap, so that a deep one opens gently.
-const MAX_OVERLAP: f32 = 0.2;
-/// The broad phase allows for a ball to travel at most this many radii in a step.
-const MAX_TRAVEL: f32 = 8.0;
 /// Marks a found contact's `b` as the key of a collider's piece, and not the index of a ball.
 pub(super) const COLLIDER_BIT: u32 = 1 << 31;
 
@@ -37,16 +39,6 @@ pub(super) const COLLIDER_BIT: u32 = 1 << 31;
 pub(super) struct PackedBall {
     start_and_radius: Vec4,
     velocity_and_inverse_mass: Vec4,
-}
-
-/// The motion of one ball as seen from another.
-struct RelativeMotion {
-    /// The vector between the centres at the start of the step.
-    offset: Vec3A,
-    /// How that vector changes during the step.
-    travel: Vec3A,
-    /// The sum of the radii.
-    radii: f32,
 }
 
 impl PackedBall {
@@ -58,12 +50,12 @@ impl PackedBall {
     }
 
     #[inline(always)]
-    fn radius(self) -> f32 {
+    pub fn radius(self) -> f32 {
         self.start_and_radius.w
     }
 
     #[inline(always)]
-    fn inverse_mass(self) -> f32 {
+    pub fn inverse_mass(self) -> f32 {
         self.velocity_and_inverse_mass.w
     }
 
@@ -78,23 +70,17 @@ impl PackedBall {
     }
 }
 
-impl RelativeMotion {
-    /// The vector between the centres at the time of impact, which is the first root of
-    /// |offset + t × travel| = radii, or at the closest approach if there is none. A plane normal to
-    /// it stops the balls only if they really meet, and bounces them in the right direction.
-    #[inline(always)]
-    fn offset_at_impact(&self) -> Vec3A {
-        let Self { offset, travel, radii } = *self;
-        // The quadratic is a t² - 2 b t + c = 0.
-        let b = -offset.dot(travel);
-        let c = offset.length_squared() - radii * radii;
-        if b <= 1e-3 * radii * radii || c <= 0.0 {
-            return offset;
-        }
-        let a = travel.length_squared();
-        let root = (b * b - a * c).max(0.0).sqrt();
-        offset + travel * ((b - root) / a).min(1.0)
+/// The vector between the centres at the time of impact, or at the closest approach if there is
+/// none. A plane normal to it stops the balls only if they really meet, and bounces them in the
+/// right direction.
+#[inline(always)]
+fn offset_at_impact(motion: &RelativeMotion) -> Vec3A {
+    let RelativeMotion { offset, travel, radii } = *motion;
+    if -offset.dot(travel) <= 1e-3 * radii * radii || offset.length_squared() <= radii * radii {
+        return offset;
     }
+    let (Ok(time) | Err(time)) = motion.time_of_impact();
+    offset + travel * time.min(1.0)
 }
 
 /// The normal between two balls whose centres coincide.
@@ -112,53 +98,51 @@ fn fallback_normal(a: u32, b: u32) -> Vec3A {
 /// A contact that is not yet in the graph.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct FoundContact {
-    pub contact: Contact,
-    /// Its impulse in the last step.
+    pub normal: Vec3,
+    pub a: u32,
+    pub b: u32,
+    pub base_separation: f32,
+    /// Its impulse in the last substep of the last step.
     pub impulse: Impulse,
-    pub inverse_masses: [f32; 2],
-    pub restitution: f32,
-}
-
-/// What a contact with a collider has besides a [`FoundContact`].
-#[derive(Debug, Clone, Copy)]
-pub(super) struct ColliderSurface {
-    /// The velocity of the collider at the contact.
-    pub velocity: Vec3A,
-    /// The hit to report if the contact applies an impulse.
-    pub hit: Option<Hit>,
 }
 
 /// The output and the working memory of one range of balls.
 #[derive(Debug, Default)]
 pub(super) struct RangeContacts {
+    pub neighbours: NeighbourLists,
+    pub histogram: ContactHistogram,
     /// The contacts, in order of their ball `a`.
     pub contacts: Vec<FoundContact>,
-    /// One for each contact that is marked with [`COLLIDER_BIT`], in the same order.
-    pub surfaces: Vec<ColliderSurface>,
-    neighbours: NeighbourLists,
+    /// For each contact that is marked with [`COLLIDER_BIT`], the collider's velocity there.
+    pub surface_velocities: Vec<Vec3>,
+    /// The hits to report if their contacts apply an impulse, each with its index in `contacts`.
+    pub hits: Vec<(usize, Hit)>,
+    /// The greatest relative velocity, in radii of the smaller ball, that a contact between balls
+    /// stopped in the last substep.
+    pub max_load: f32,
+    /// How many contacts between balls overlap by more than a radius.
+    pub deep_overlaps: usize,
+    pub counters: SolverCounters,
 }
 
-/// Fills `reaches` with how far from its starting centre each ball's surface can get in this step.
-/// Returns how much farther a bounce could send any ball.
+/// Fills `reaches` with how far from its starting centre each ball's contacts must reach. Returns
+/// how much farther a bounce could send any ball.
 pub(super) fn measure_reaches(
     reaches: &mut Vec<f32>,
     bodies: &Bodies,
     step: &SolverContext,
 ) -> f32 {
-    let SolverContext { dt, h, .. } = *step;
-    reaches.clear();
-    reaches.extend(bodies.all.iter().zip(&bodies.balls).map(|(body, ball)| {
-        (body.velocity.length() + ball.velocity_gain.length() * (dt / h)) * dt
-    }));
     // An elastic bounce can give any ball the speed of the fastest.
     let restitution = step.pools.iter().map(|pool| pool.collision.restitution).fold(0.0, f32::max);
-    let longest_travel = reaches.iter().copied().fold(0.0, f32::max).min(f32::MAX);
+    let longest_travel = bodies.travels.iter().copied().fold(0.0, f32::max).min(f32::MAX);
     let bounce_travel = restitution * restitution * longest_travel;
-    for (reach, ball) in reaches.iter_mut().zip(&bodies.balls) {
-        *reach = ball.radius * (1.0 + SPECULATIVE_MARGIN)
-            + reach.min(MAX_TRAVEL * ball.radius)
-            + bounce_travel.min(ball.radius);
-    }
+    let reach = |(ball, &travel): (&Ball, &f32)| {
+        let radius = ball.radius;
+        let is_bullet = travel > BULLET_TRAVEL * radius;
+        let travel = if is_bullet { radius } else { travel + bounce_travel.min(radius) };
+        radius * (1.0 + SPECULATIVE_MARGIN) + travel
+    };
+    refill(reaches, bodies.balls.iter().zip(&bodies.travels).map(reach));
     bounce_travel
 }
 
@@ -166,125 +150,164 @@ pub(super) fn measure_reaches(
 pub(super) struct NarrowPhase<'a> {
     pub bodies: &'a Bodies,
     pub pools: &'a [BallPool<'a>],
-    pub neighbours: &'a Neighbours,
-    pub cache: &'a ContactCache,
+    pub cache: ContactCache<'a>,
     /// For each pool, the frames of its colliders at the start and the end of the step.
     pub collider_frames: &'a [Vec<[Frame; 2]>],
     pub packed_balls: &'a [PackedBall],
-    /// This and `bounce_travel` come from [`measure_reaches`].
-    pub reaches: &'a [f32],
+    /// It comes from [`measure_reaches`].
     pub bounce_travel: f32,
     pub dt: f32,
-    pub h: f32,
+    pub substeps: f32,
 }
 
 impl NarrowPhase<'_> {
-    pub fn run(&self, range: Range<usize>, output: &mut RangeContacts) {
-        output.contacts.clear();
-        output.surfaces.clear();
-        self.neighbours.refresh(&mut output.neighbours, range.clone(), self.bodies);
+    /// Counts the contacts that each ball would have with no quota.
+    pub fn count(&self, range: Range<usize>, output: &mut RangeContacts) {
+        output.histogram = ContactHistogram::default();
         for (offset, index) in range.enumerate() {
-            self.collide_with_balls(index, output.neighbours.of(offset), &mut output.contacts);
-            self.collide_with_colliders(index, output);
+            let touching = self.touching(index, output.neighbours.of(offset));
+            output.histogram.0[touching.count_ones() as usize] += 1;
+        }
+    }
+
+    /// Finds the contacts, of which each ball keeps its nearest `quota`.
+    pub fn run(&self, range: Range<usize>, quota: usize, output: &mut RangeContacts) {
+        output.contacts.clear();
+        output.surface_velocities.clear();
+        output.hits.clear();
+        let (mut surfaces, mut worst) = (Surfaces::default(), (0.0, 0));
+        for (offset, index) in range.enumerate() {
+            self.find_surfaces(index, &mut surfaces);
+            let neighbours = output.neighbours.of(offset);
+            let quota = quota.saturating_sub(surfaces.nearest.len()).max(2);
+            let touching = self.nearest(index, neighbours, self.touching(index, neighbours), quota);
+            let others = bits_of(touching).map(|bit| neighbours[bit]);
+            self.collide_with_balls(index, others, &mut output.contacts, &mut worst);
+            for surface in &surfaces.nearest {
+                self.collide_with_surface(index, surface, output);
+            }
+        }
+        (output.max_load, output.deep_overlaps) = worst;
+        output.counters.collider_tests = surfaces.tests;
+        output.counters.ball_tests += output.neighbours.pair_count();
+    }
+
+    /// A bit for each neighbour that needs a contact with a ball. A branch on that test would be
+    /// mispredicted.
+    #[inline(always)]
+    fn touching(&self, index: usize, neighbours: &[u32]) -> u64 {
+        let own = self.packed_balls[index];
+        let mut touching = 0;
+        for (bit, &b) in neighbours.iter().enumerate() {
+            let RelativeMotion { offset, travel, radii } =
+                own.motion_of(self.packed_balls[b as usize], self.dt);
+            let travel = travel.length();
+            // If two close faster than this, one is a bullet, and its sweep finds the hit.
+            let is_swept = travel > BULLET_TRAVEL * radii;
+            let margin = radii * SPECULATIVE_MARGIN + travel + self.bounce_travel.min(radii);
+            let reach = radii + if is_swept { 0.0 } else { margin };
+            touching |= u64::from(offset.length_squared() < reach * reach) << bit;
+        }
+        touching
+    }
+
+    /// Keeps the bits of the `quota` neighbours that are nearest to a ball.
+    #[inline(always)]
+    fn nearest(&self, index: usize, neighbours: &[u32], touching: u64, quota: usize) -> u64 {
+        let count = touching.count_ones() as usize;
+        if count <= quota {
+            return touching;
+        }
+        let mut ranked = [(0.0, 0); MAX_NEIGHBOURS];
+        for (rank, bit) in ranked.iter_mut().zip(bits_of(touching)) {
+            let other = self.packed_balls[neighbours[bit] as usize];
+            let motion = self.packed_balls[index].motion_of(other, self.dt);
+            *rank = (motion.offset.length() - motion.radii, bit);
+        }
+        ranked[..count].select_nth_unstable_by(quota, |a, b| a.0.total_cmp(&b.0));
+        ranked[..quota].iter().fold(0, |kept, &(_, bit)| kept | 1 << bit)
+    }
+
+    /// The last argument gathers [`RangeContacts::max_load`] and [`RangeContacts::deep_overlaps`].
+    #[inline(always)]
+    fn collide_with_balls(
+        &self,
+        index: usize,
+        others: impl Iterator<Item = u32>,
+        found: &mut Vec<FoundContact>,
+        (max_load, deep_overlaps): &mut (f32, usize),
+    ) {
+        let Self { bodies, pools, packed_balls, .. } = *self;
+        let (a, own, ball) = (index as u32, packed_balls[index], &bodies.balls[index]);
+        let mut cached = self.cache.cursor(a);
+        for b in others {
+            let other = packed_balls[b as usize];
+            let inverse_mass = own.inverse_mass() + other.inverse_mass();
+            // The balls of one pool have the same layers, which saves a cache miss.
+            let other_ball = if pools.len() == 1 { ball } else { &bodies.balls[b as usize] };
+            if ball.layers & other_ball.layers == 0 || inverse_mass == 0.0 {
+                continue;
+            }
+            let motion = own.motion_of(other, self.dt);
+            // A ball that is born later in the step waits at a place that the other may have left.
+            if (bodies.birth(index) > 0.0 || bodies.birth(b as usize) > 0.0)
+                && motion.offset.length() <= motion.radii * (1.0 + SPECULATIVE_MARGIN)
+            {
+                continue;
+            }
+            let normal = offset_at_impact(&motion).try_normalize();
+            let normal = normal.unwrap_or_else(|| fallback_normal(a, b));
+            let radius = own.radius().min(other.radius());
+            let separation = motion.offset.dot(normal) - motion.radii;
+            let impulse = cached.impulse(b, normal.into());
+            if impulse.normal * inverse_mass > *max_load * radius && radius > 0.0 {
+                *max_load = impulse.normal * inverse_mass / radius;
+            }
+            *deep_overlaps += usize::from(separation < -radius);
+            let base_separation = separation.max(-MAX_OVERLAP * radius);
+            found.push(FoundContact { normal: normal.into(), a, b, base_separation, impulse });
         }
     }
 
     #[inline(always)]
-    fn can_touch(&self, own: PackedBall, other: PackedBall) -> bool {
-        let RelativeMotion { offset, travel, radii } = own.motion_of(other, self.dt);
-        let reach =
-            radii * (1.0 + SPECULATIVE_MARGIN) + travel.length() + self.bounce_travel.min(radii);
-        offset.length_squared() < reach * reach
-    }
-
-    fn collide_with_balls(&self, index: usize, neighbours: &[u32], found: &mut Vec<FoundContact>) {
-        let Self { bodies, pools, packed_balls, .. } = *self;
-        let (a, own, ball) = (index as u32, packed_balls[index], &bodies.balls[index]);
-        let material = &pools[ball.pool as usize].collision;
-        let mut cached = self.cache.cursor(a);
-        for chunk in neighbours.chunks(64) {
-            // A branch on this test would be mispredicted, so its results go into a mask first.
-            let mut touching = 0;
-            for (bit, &b) in chunk.iter().enumerate() {
-                touching |= u64::from(self.can_touch(own, packed_balls[b as usize])) << bit;
-            }
-            for b in bits_of(touching).map(|bit| chunk[bit]) {
-                let other = packed_balls[b as usize];
-                let inverse_mass = own.inverse_mass() + other.inverse_mass();
-                // The balls of one pool have the same layers and material, which saves a cache miss.
-                let other_ball = if pools.len() == 1 { ball } else { &bodies.balls[b as usize] };
-                if ball.layers & other_ball.layers == 0 || inverse_mass == 0.0 {
-                    continue;
-                }
-                let motion = own.motion_of(other, self.dt);
-                let normal = motion.offset_at_impact().try_normalize();
-                let normal = normal.unwrap_or_else(|| fallback_normal(a, b));
-                let min_separation = -MAX_OVERLAP * own.radius().min(other.radius());
-                let other_material = &pools[other_ball.pool as usize].collision;
-                let contact = Contact {
-                    normal: normal.into(),
-                    a,
-                    b,
-                    base_separation: (motion.offset.dot(normal) - motion.radii).max(min_separation),
-                    effective_mass: 1.0 / inverse_mass,
-                    friction: material.friction.midpoint(other_material.friction),
-                };
-                found.push(FoundContact {
-                    contact,
-                    impulse: cached.impulse(&contact),
-                    inverse_masses: [own.inverse_mass(), other.inverse_mass()],
-                    restitution: material.restitution.midpoint(other_material.restitution),
-                });
-            }
-        }
-    }
-
-    fn collide_with_colliders(&self, index: usize, output: &mut RangeContacts) {
-        let (ball, body) = (&self.bodies.balls[index], &self.bodies.all[index]);
-        if body.inverse_mass <= 0.0 {
-            return;
-        }
+    fn find_surfaces(&self, index: usize, surfaces: &mut Surfaces) {
+        let ball = &self.bodies.balls[index];
         let pool = &self.pools[ball.pool as usize];
-        let frames = &self.collider_frames[ball.pool as usize];
-        let reach = self.reaches[index] + 0.25 * ball.radius + body.velocity.length() * self.dt;
-        for (collider, frames) in pool.colliders.iter().zip(frames) {
-            collider.near(frames, ball.start, reach, |touch| {
-                let contact = Contact {
-                    normal: Vec3::from(-touch.normal),
-                    a: index as u32,
-                    b: COLLIDER_BIT | mix(mix(collider.id as u32) ^ touch.piece) >> 2,
-                    base_separation: touch.distance - ball.radius,
-                    effective_mass: 1.0 / body.inverse_mass,
-                    friction: pool.collision.friction,
-                };
-                output.contacts.push(FoundContact {
-                    contact,
-                    impulse: self.cache.cursor(contact.a).impulse(&contact),
-                    inverse_masses: [body.inverse_mass, 0.0],
-                    restitution: pool.collision.restitution,
-                });
-                let hit = pool.hits.and_then(|_| self.predict_hit(index, collider.id, &touch));
-                output.surfaces.push(ColliderSurface { velocity: touch.carried / self.dt, hit });
-            });
+        // A ball that is born later in the step is swept from its birth instead.
+        if self.packed_balls[index].inverse_mass() > 0.0
+            && pool.collision.response == Response::Bounce
+            && self.bodies.birth(index) == 0.0
+        {
+            let velocity = self.bodies.all[index].velocity;
+            surfaces.find(ball, velocity, pool, &self.collider_frames[ball.pool as usize]);
+        } else {
+            surfaces.nearest.clear();
         }
     }
 
-    /// The hit that a ball makes if it reaches a collider, unless it is slow enough to be resting.
-    fn predict_hit(&self, index: usize, collider: u64, touch: &Touch) -> Option<Hit> {
+    fn collide_with_surface(&self, index: usize, surface: &Surface, output: &mut RangeContacts) {
         let (ball, body) = (&self.bodies.balls[index], &self.bodies.all[index]);
-        let speed = (touch.carried / self.dt - body.velocity).dot(touch.normal);
-        let is_hit = speed > resting_speed(ball.velocity_gain, self.dt / self.h).max(1e-4);
-        if !is_hit {
-            return None;
+        let (a, b, normal) =
+            (index as u32, COLLIDER_BIT | surface.key, Vec3::from(-surface.normal));
+        let velocity = surface.carried / self.dt;
+        let speed = (velocity - body.velocity).dot(surface.normal);
+        if self.pools[ball.pool as usize].hits.is_some()
+            && speed > resting_speed(ball.velocity_gain, self.substeps).max(1e-4)
+        {
+            let hit = Hit {
+                key: self.bodies.history.ids[index] as u32,
+                nth: 0,
+                collider: surface.collider,
+                position: (ball.start - surface.normal * surface.distance).into(),
+                normal: surface.normal.into(),
+                speed,
+                leaving: (body.velocity + surface.normal * 2.0 * speed).into(),
+            };
+            output.hits.push((output.contacts.len(), hit));
         }
-        Some(Hit {
-            key: self.bodies.ids[index] as u32,
-            nth: 0,
-            collider,
-            position: (ball.start - touch.normal * touch.distance).into(),
-            normal: touch.normal.into(),
-            speed,
-            leaving: (body.velocity + touch.normal * 2.0 * speed).into(),
-        })
+        let base_separation = surface.distance - collider_radius(ball);
+        let impulse = self.cache.cursor(a).impulse(b, normal);
+        output.contacts.push(FoundContact { normal, a, b, base_separation, impulse });
+        output.surface_velocities.push(velocity.into());
     }
 }

@@ -27,6 +27,10 @@ pub(super) struct Softness {
 }
 
 impl Softness {
+    /// At rest, a contact that bears a force F overlaps by F / (m ω²), with m its effective mass.
+    /// This is ω² h².
+    pub const STIFFNESS: f32 = TAU * FREQUENCY * TAU * FREQUENCY;
+
     /// A rigid contact that does not correct overlap.
     pub const RIGID: Self = Self { bias_rate: 0.0, mass_scale: 1.0 };
 
@@ -90,6 +94,19 @@ impl Packet {
         self.effective_mass[lane] = contact.effective_mass;
         self.friction[lane] = contact.friction;
         self.set_impulse(lane, impulse);
+    }
+
+    #[inline]
+    pub fn contact(&self, lane: usize) -> Contact {
+        let [x, y, z] = &self.normal;
+        Contact {
+            normal: Vec3::new(x[lane], y[lane], z[lane]),
+            a: self.bodies[0][lane],
+            b: self.bodies[1][lane],
+            base_separation: self.base_separation[lane],
+            effective_mass: self.effective_mass[lane],
+            friction: self.friction[lane],
+        }
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! The solver's view of a pool of balls.
 
 use crate::{
-    collision::{ColliderSet, Hits},
+    collision::{ColliderSet, Filter, Hits},
     effect::{Collision, Mass},
     modules::UniformForces,
     particles::Particles,
@@ -20,8 +20,8 @@ pub struct BallPool<'a> {
     pub mass: Mass,
     /// Each particle's own mass. It may be empty.
     pub masses: &'a [f32],
-    /// The pool's collision layers, as bits.
-    pub layers: u32,
+    /// The pool's collision layers, and its effect.
+    pub filter: Filter,
     /// The uniform forces on the pool. The solver reads their drag.
     pub uniform: UniformForces,
     /// The pool's step, which gives the frame of its positions.

@@ -2,9 +2,15 @@
 
 use std::f32::consts::TAU;
 
-use bevy_math::Vec3A;
+use bevy_math::{Vec3, Vec3A};
 
-use super::{ball_pool::BallPool, context::SolverContext, forces::SubstepForces};
+use super::{
+    ball_pool::BallPool,
+    buffers::clear_for,
+    context::{SolverContext, Substep},
+    forces::SubstepForces,
+    history::{History, Remainder},
+};
 
 /// The part of a body that constraints change.
 #[derive(Debug, Clone, Copy, Default)]
@@ -39,20 +45,31 @@ pub(crate) struct Bodies {
     /// A body for each ball, followed by the kinematic bodies that constraint sets have added.
     pub all: Vec<Body>,
     pub balls: Vec<Ball>,
-    /// Identifies each ball from step to step: its pool's id above its particle's key. The ids are
-    /// in ascending order, except where keys wrap round.
-    pub ids: Vec<u64>,
+    /// For each ball, the farthest that its velocity and the forces take it in the step.
+    pub travels: Vec<f32>,
     /// The index of each pool's first ball.
     pub pool_starts: Vec<u32>,
+    pub history: History,
+    /// For each ball, the fraction of the step that comes before its birth. It is empty if they
+    /// are all there from the start.
+    births: Vec<f32>,
+    /// For each ball, its velocity less its mean velocity over this substep, if it flies free.
+    lags: Vec<Vec3A>,
+    /// For each pool, its [`SubstepForces::lag`].
+    lag_fractions: Vec<f32>,
 }
 
 impl Bodies {
-    /// Copies in every pool's particles, with their velocities from before the `Force` stage.
+    /// Copies in every pool's particles, with their velocities from before the `Force` stage. The
+    /// history must have begun the step.
     pub fn gather(&mut self, step: &SolverContext) {
-        self.all.clear();
-        self.balls.clear();
-        self.ids.clear();
+        let count = self.history.ids.len();
+        clear_for(&mut self.all, count + 1);
+        clear_for(&mut self.balls, count);
+        clear_for(&mut self.travels, count);
+        clear_for(&mut self.lags, count);
         self.pool_starts.clear();
+        self.lag_fractions.clear();
         for (pool_index, pool) in (0..).zip(step.pools) {
             self.pool_starts.push(self.balls.len() as u32);
             let columns = pool.particles.columns();
@@ -60,6 +77,7 @@ impl Bodies {
             let to_world = pose.to_world();
             let size_scale = pose.size_scale();
             let forces = SubstepForces::new(&pool.uniform, step.dt, step.h);
+            self.lag_fractions.push(forces.lag);
             for index in 0..pool.particles.len() {
                 let size = columns.size[index] * size_scale;
                 let mass = pool.masses.get(index).copied().unwrap_or_else(|| pool.mass.of(size));
@@ -71,18 +89,40 @@ impl Bodies {
                     None => after,
                 };
                 let gain = if is_dynamic { forces.gain(velocity, after) } else { Vec3A::ZERO };
-                self.all.push(Body { velocity, inverse_mass, ..Body::default() });
+                let position = columns.position_of(index);
+                let remainder = self.history.remainder(self.balls.len(), position);
+                let delta_position = to_world.transform_vector3a(remainder.into());
+                self.all.push(Body { velocity, delta_position, inverse_mass, ..Body::default() });
                 self.balls.push(Ball {
-                    start: to_world.transform_point3a(columns.position_of(index).into()),
+                    start: to_world.transform_point3a(position.into()),
                     velocity_gain: gain,
                     velocity_decay: if is_dynamic { forces.decay } else { 1.0 },
                     radius: 0.5 * size * pool.collision.radius,
                     pool: pool_index,
-                    layers: if pool.collision.mutual { pool.layers } else { 0 },
+                    layers: if pool.collision.mutual { pool.filter.layers } else { 0 },
                 });
-                self.ids.push(u64::from(pool.id) << 32 | u64::from(columns.key[index]));
+                self.travels.push((velocity.length() + (after - velocity).length()) * step.dt);
             }
         }
+        self.gather_births(step.pools);
+    }
+
+    fn gather_births(&mut self, pools: &[BallPool]) {
+        self.births.clear();
+        let is_late = |pool: &BallPool| pool.particles.newborn.iter().any(|born| born.share < 1.0);
+        if pools.iter().any(is_late) {
+            clear_for(&mut self.births, self.balls.len());
+            for BallPool { particles, .. } in pools {
+                self.births.resize(self.births.len() + particles.len() - particles.births(), 0.0);
+                self.births.extend(particles.newborn.iter().map(|born| 1.0 - born.share));
+            }
+        }
+    }
+
+    /// The fraction of the step that comes before a ball's birth. It waits until then.
+    #[inline(always)]
+    pub fn birth(&self, ball: usize) -> f32 {
+        self.births.get(ball).copied().unwrap_or(0.0)
     }
 
     /// Adds a body of infinite mass that keeps the given velocity, and returns its index. It stands
@@ -92,32 +132,52 @@ impl Bodies {
         self.all.len() as u32 - 1
     }
 
-    /// Applies one substep of the forces.
-    pub fn integrate_velocities(&mut self) {
-        for (body, ball) in self.all.iter_mut().zip(&self.balls) {
-            body.velocity = body.velocity * ball.velocity_decay + ball.velocity_gain;
-        }
+    /// Applies one substep of the forces. A newborn gets its share of that.
+    pub fn integrate_velocities(&mut self, substep: Substep) {
+        let Self { all, balls, births, lags, lag_fractions, .. } = self;
+        lags.clear();
+        lags.extend(all.iter_mut().zip(&*balls).enumerate().map(|(index, (body, ball))| {
+            let lag = lag_fractions[ball.pool as usize];
+            let change = body.velocity * (ball.velocity_decay - 1.0) + ball.velocity_gain;
+            let waiting = births.get(index).map_or(0.0, |&birth| substep.before(birth));
+            if waiting == 0.0 {
+                body.velocity = body.velocity * ball.velocity_decay + ball.velocity_gain;
+                return change * lag;
+            }
+            let share = 1.0 - waiting;
+            body.velocity += change * share;
+            body.velocity * waiting + change * (lag * share * share)
+        }));
+    }
+
+    /// How far a ball is about to move, in a substep of `h` seconds.
+    ///
+    /// A free ball moves at its mean velocity over the substep, which is exact under constant
+    /// acceleration and drag. A constrained ball moves at its final velocity, since with the mean a
+    /// ball at rest would creep against the forces.
+    #[inline(always)]
+    pub fn displacement(&self, ball: usize, h: f32) -> Vec3A {
+        let body = &self.all[ball];
+        let is_free = if body.is_constrained { 0.0 } else { 1.0 };
+        (body.velocity - self.lags[ball] * is_free) * h
     }
 
     /// Moves every body for `h` seconds.
-    ///
-    /// A free ball moves at its mean velocity over the substep, which is exact under constant
-    /// acceleration. A constrained ball moves at its final velocity, since with the mean a ball at
-    /// rest would creep against the forces.
     pub fn integrate_positions(&mut self, h: f32) {
-        let (dynamic, kinematic) = self.all.split_at_mut(self.balls.len());
-        for (body, ball) in dynamic.iter_mut().zip(&self.balls) {
-            let lag = if body.is_constrained { 0.0 } else { 0.5 };
-            body.delta_position += (body.velocity - ball.velocity_gain * lag) * h;
+        for ball in 0..self.balls.len() {
+            let displacement = self.displacement(ball, h);
+            let body = &mut self.all[ball];
+            body.delta_position += displacement;
             body.is_constrained = false;
         }
-        for body in kinematic {
+        for body in &mut self.all[self.balls.len()..] {
             body.delta_position += body.velocity * h;
         }
     }
 
     /// Copies the results back to the pools. A ball whose motion has overflowed stops where it was.
-    pub fn scatter(&self, pools: &mut [BallPool]) {
+    pub fn scatter(&mut self, pools: &mut [BallPool]) {
+        clear_for(&mut self.history.remainders, self.balls.len());
         for (pool, &start) in pools.iter_mut().zip(&self.pool_starts) {
             let to_pool = pool.context.pool_pose().to_local().matrix3;
             let mut columns = pool.particles.columns_mut();
@@ -125,21 +185,28 @@ impl Bodies {
             for (index, body) in self.all[start as usize..][..columns.len()].iter().enumerate() {
                 let delta = to_pool * body.delta_position;
                 let velocity = to_pool * body.velocity;
-                if delta.is_finite() && velocity.is_finite() {
-                    columns.set_position(index, columns.position_of(index) + delta.to_vec3());
-                    columns.set_velocity(index, velocity.into());
+                let (delta, velocity) = if delta.is_finite() && velocity.is_finite() {
+                    (delta.into(), velocity.into())
                 } else {
-                    columns.set_velocity(index, Vec3A::ZERO.into());
-                }
+                    (Vec3::ZERO, Vec3::ZERO)
+                };
+                let start = columns.position_of(index);
+                let position = start + delta;
+                columns.set_position(index, position);
+                columns.set_velocity(index, velocity);
+                self.history
+                    .remainders
+                    .push(Remainder { position, lost: delta - (position - start) });
             }
-            for (rotation, spin) in columns.rotation.iter_mut().zip(&*columns.spin) {
-                *rotation = (*rotation + spin * pool.context.dt as f32) % TAU;
+            for index in 0..columns.rotation.len() {
+                let turn = columns.spin[index] * pool.context.dt as f32 * columns.share_of(index);
+                columns.rotation[index] = (columns.rotation[index] + turn) % TAU;
             }
         }
     }
 
     pub fn validate(&self) {
-        assert_eq!(self.ids.len(), self.balls.len(), "each ball has an id");
+        assert_eq!(self.history.ids.len(), self.balls.len(), "each ball has an id");
         assert!(self.balls.len() <= self.all.len(), "each ball has a body");
         assert!(self.pool_starts.is_sorted(), "the pools are in order");
         assert!(self.pool_starts.last().is_none_or(|&start| start as usize <= self.balls.len()));

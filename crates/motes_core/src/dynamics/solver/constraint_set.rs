@@ -20,6 +20,10 @@ pub(crate) trait ConstraintSet {
     /// Corrects velocities, before positions are integrated.
     fn solve_velocities(&mut self, _bodies: &mut Bodies, _step: &SolverContext) {}
 
+    /// Sweeps the paths that the bodies are about to take, and turns those that hit something.
+    fn solve_continuous(&mut self, _bodies: &mut Bodies, _step: &SolverContext, _substep: Substep) {
+    }
+
     /// Corrects positions after they are integrated, and changes velocities to match.
     fn solve_substep(&mut self, _bodies: &mut Bodies, _step: &SolverContext, _substep: Substep) {}
 

@@ -46,4 +46,9 @@ impl Substep {
     pub fn interval(self) -> [f32; 2] {
         [self.index, self.index + 1].map(|index| index as f32 / self.count as f32)
     }
+
+    /// The fraction of this substep that comes before a fraction `time` of the step.
+    pub fn before(self, time: f32) -> f32 {
+        (time * self.count as f32 - self.index as f32).clamp(0.0, 1.0)
+    }
 }

@@ -5,7 +5,10 @@
 
 use std::ops::{Mul, Sub};
 
-use crate::{modules::UniformForces, particles::Particles};
+use crate::{
+    modules::{Decay, UniformForces},
+    particles::Particles,
+};
 
 /// Saves a pool's velocities. Call it before the `Force` stage, for each pool in an island.
 pub fn save_velocities(pool: &mut Particles) {
@@ -28,6 +31,9 @@ pub struct SubstepForces {
     step_decay: f32,
     /// The velocity that an acceleration gives in a substep, as a fraction of that in the step.
     pub fraction: f32,
+    /// How far the mean velocity over a substep lags the final one, as a fraction of the change.
+    /// With no drag it is a half.
+    pub lag: f32,
 }
 
 impl SubstepForces {
@@ -35,7 +41,8 @@ impl SubstepForces {
     pub fn new(uniform: &UniformForces, dt: f32, h: f32) -> Self {
         let (step_decay, step_gain) = uniform.decay(dt.into());
         let (decay, gain) = uniform.decay(h.into());
-        Self { decay, step_decay, fraction: (gain / step_gain) as f32 }
+        let lag = Decay::new(uniform.drag, h).early / h;
+        Self { decay, step_decay, fraction: (gain / step_gain) as f32, lag }
     }
 
     /// The velocity gained in each substep, given a velocity before and after the `Force` stage.

@@ -3,7 +3,11 @@
 
 pub(super) mod ball_pool;
 pub(super) mod bodies;
+pub(super) mod buffers;
 pub(super) mod constraint_set;
 pub(super) mod context;
+pub(super) mod counters;
 pub(super) mod forces;
+pub(super) mod history;
+pub(super) mod substep_count;
 pub(super) mod substeps;

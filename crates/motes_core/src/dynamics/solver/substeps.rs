@@ -18,16 +18,20 @@ pub(crate) fn solve(
         set.prepare(bodies, step);
     }
     for index in 0..step.substeps {
-        bodies.integrate_velocities();
+        let substep = Substep { index, count: step.substeps };
+        bodies.integrate_velocities(substep);
         for set in sets.iter_mut() {
             set.warm_start(bodies, step);
         }
         for set in sets.iter_mut() {
             set.solve_velocities(bodies, step);
         }
+        for set in sets.iter_mut() {
+            set.solve_continuous(bodies, step, substep);
+        }
         bodies.integrate_positions(step.h);
         for set in sets.iter_mut() {
-            set.solve_substep(bodies, step, Substep { index, count: step.substeps });
+            set.solve_substep(bodies, step, substep);
         }
         for set in sets.iter_mut() {
             set.relax(bodies, step);

@@ -7,12 +7,19 @@ use crate::{
     parameters::writer::Workload,
 };
 
-/// The rows of `scratch` that each ball takes. `balls.wgsl` lists them.
-pub const ROWS_PER_BALL: u32 = 14 + 2 * CACHED_CONTACTS;
+/// The rows of a ball's cache. `balls/storage.wgsl` lists them, and all that follow.
+const CACHE_ROWS: u32 = CACHED_CONTACTS + 1;
+/// The rows of `scratch` that each ball takes.
+pub const ROWS_PER_BALL: u32 = 15 + 2 * CACHE_ROWS;
 
-/// The rows at the start of `scratch` that carry the balls' tangent impulses to the next step.
+/// The rows at the start of `scratch` that carry the balls' caches to the next step.
 pub fn contact_cache_rows(balls: u32) -> u32 {
-    balls * CACHED_CONTACTS
+    balls * CACHE_ROWS
+}
+
+/// The words after the dead mask that the balls' grids take.
+pub fn grid_words(balls: u32) -> u32 {
+    if balls == 0 { 0 } else { 4 * balls + 1 }
 }
 
 pub fn record(pass: &mut PassBuilder, work: &Workload, job: Job) {
@@ -35,13 +42,13 @@ pub fn record(pass: &mut PassBuilder, work: &Workload, job: Job) {
 
 fn solve_contacts(pass: &mut PassBuilder, work: &Workload, job: Job) {
     let balls = work.balls.max(1);
-    let mut job = Job { limit: balls, substeps: work.substeps, ..job };
+    let mut job = Job { limit: balls, substeps: work.substeps, count: work.load, ..job };
     pass.dispatch(Kernel::GatherBalls, work.particles, job);
     pass.dispatch(Kernel::BinBalls, balls, job);
     pass.dispatch(Kernel::FindNeighbours, balls, job);
     job.write_at = 2 * balls;
     for substep in 0..work.substeps {
-        pass.dispatch(Kernel::PickContacts, balls, job);
+        pass.dispatch(Kernel::PickContacts, balls, Job { substep, ..job });
         pass.dispatch(Kernel::MoveBalls, balls, Job { substep, ..job });
         std::mem::swap(&mut job.read_at, &mut job.write_at);
     }
