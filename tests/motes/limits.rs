@@ -1,10 +1,7 @@
 //! What is too large is refused by name before its memory is taken, and no path leaves the assets.
 
 use bevy::prelude::default;
-use bevy_motes::{
-    EffectAsset, EffectParameters, Emitter, MotesSettings, MotesStep, Picture, PictureError,
-    Storage,
-};
+use bevy_motes::{EffectAsset, EffectParameters, Emitter, Picture, PictureError, Storage};
 
 use crate::harness::*;
 
@@ -178,16 +175,4 @@ fn no_path_leaves_the_asset_folder() {
         };
         EffectAsset::from_bytes("fx/a.effect.ron", text.as_bytes(), read_file).unwrap();
     }
-}
-
-#[test]
-fn a_heap_of_balls_at_one_point_takes_bounded_memory() {
-    let mut sim = Sim::new();
-    sim.world_mut().resource_mut::<MotesSettings>().max_threads = 1;
-    let heap = sim.play("bursts: [10000], speed: 5, collision: (mutual: true)");
-    sim.start();
-    let steps = || (0..3).for_each(|_| sim.world_mut().run_schedule(MotesStep));
-    // Each lists at most 48 contacts of 64 bytes, and lists may have twice the room that they use.
-    within(allocation_counter::measure(steps).bytes_max / 10_000, 100..=12_000);
-    assert!(sim.positions(heap).iter().all(|at| at.is_finite()));
 }

@@ -73,8 +73,15 @@ fn pair_of(a: u32, ball: Ball, b: u32, other: Ball, h: f32) -> Pair {
     let slack = clamp(-separation, 0.0, birth_and_slack.y);
     // `job.count` is the most weight that a contact is expected to carry, in its own balls.
     let max_bias_speed = max(0.1 * radius / material.w, material.z * max(7.0, 6.0 * f32(job.count) / f32(job.substeps)));
-    let is_pressed = touches && (!is_lively || material.x == 0.0 || separation < -0.2 * radius);
-    return Pair(normal, relative, separation, slack, closing, material.x, material.y, max_bias_speed, touches && is_lively && closing > 0.0, is_pressed);
+    let is_deep = separation + slack < -0.2 * radius;
+    // Bounces cannot stop a heavy ball that pins a light one, so the spring does. It lets go as they
+    // part, or it would throw the heavy ball back.
+    let is_pinned = is_deep && max(ball.inverse_mass, other.inverse_mass) > 4.0 * min(ball.inverse_mass, other.inverse_mass);
+    let is_parting = -closing > max(material.z, 0.1 * radius / material.w);
+    let is_steady = !is_lively || material.x == 0.0 || separation < -0.2 * radius;
+    let is_pressed = touches && is_steady && !(is_pinned && is_parting);
+    let is_fast = touches && is_lively && closing > 0.0 && !is_pinned;
+    return Pair(normal, relative, separation, slack, closing, material.x, material.y, max_bias_speed, is_fast, is_pressed);
 }
 
 fn substep_of(ball: u32) -> f32 { return step_of(ball) / f32(job.substeps); }
