@@ -180,26 +180,27 @@ impl Effect {
         at_most("cloths", counts.sum(), MAX_HEAVY, "particles in all its cloths")
     }
 
-    /// It allocates nothing unless the effect is near a limit.
+    /// It allocates nothing unless the effect has dozens of sub-emitters.
     pub(super) fn check_size(&self) -> Result<(), EffectError> {
-        self.most_load().check(self.prewarm).or_else(|_| self.load().check(self.prewarm))
+        let births = self.emitters.iter().map(|part| f64::from(part.emitter.rate * self.emission));
+        let all_births = births.sum();
+        let mut load =
+            self.load_with(|part| part.load(self.emission, all_births, MAX_EVENTS as u64));
+        if load.events > MAX_ALL_EVENTS {
+            let by_name: HashMap<_, _> =
+                self.emitters.iter().map(|part| (&part.placement.name, part)).collect();
+            load = self.load_with(|part| {
+                let parent = part.parent.inheritance().and_then(|from| by_name.get(&from.emitter));
+                let events = parent.map_or(0, |parent| part.most_events(parent, self.emission));
+                part.load(self.emission, all_births, events)
+            });
+        }
+        load.check(self.prewarm)
     }
 
     /// At least its load. Each part's share depends on that part alone.
     pub(super) fn most_load(&self) -> Load {
         self.load_with(|part| part.most_load(self.emission))
-    }
-
-    fn load(&self) -> Load {
-        let births = self.emitters.iter().map(|part| f64::from(part.emitter.rate * self.emission));
-        let all_births = births.sum();
-        let by_name: HashMap<_, _> =
-            self.emitters.iter().map(|part| (&part.placement.name, part)).collect();
-        self.load_with(|part| {
-            let parent = part.parent.inheritance().and_then(|from| by_name.get(&from.emitter));
-            let events = parent.map_or(0, |parent| part.most_events(parent, self.emission));
-            part.load(self.emission, all_births, events)
-        })
     }
 
     fn load_with(&self, of_emitter: impl Fn(&EffectEmitter) -> Load) -> Load {
