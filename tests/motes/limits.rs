@@ -116,7 +116,7 @@ fn checking_ten_times_the_parameters_and_pictures_costs_at_most_fifteen_times() 
         allocation_counter::measure(|| {
             let asset =
                 EffectAsset::from_bytes("a.effect.ron", text.as_bytes(), |_| Ok(png.clone()));
-            assert_eq!(asset.unwrap().file().warnings(), []);
+            assert_eq!(asset.unwrap().warnings(), []);
         })
     });
     within(large.count_total / small.count_total, 5..=14);

@@ -1,11 +1,12 @@
 //! What will have no effect is pointed out, and nothing else is.
 
-use bevy_motes::{EffectWarning, scenes::Scene};
+use bevy::prelude::{App, AssetPlugin, DirectAssetAccessExt, MinimalPlugins, default};
+use bevy_motes::{EffectWarning, ParticleEffect, scenes::Scene};
 
 use crate::harness::*;
 
 fn warnings(text: &str) -> Vec<EffectWarning> {
-    read(text).unwrap_or_else(|error| panic!("{error}")).file().warnings()
+    read(text).unwrap_or_else(|error| panic!("{error}")).warnings()
 }
 
 fn fields(text: &str) -> Vec<String> {
@@ -14,7 +15,7 @@ fn fields(text: &str) -> Vec<String> {
 
 #[test]
 fn no_built_in_scene_has_a_warning() {
-    let all = Scene::all().iter().flat_map(|scene| scene.load().unwrap().file().warnings());
+    let all = Scene::all().iter().flat_map(|scene| scene.load().unwrap().warnings());
     assert_eq!(all.map(|warning| warning.to_string()).collect::<Vec<_>>(), [""; 0]);
 }
 
@@ -92,4 +93,23 @@ fn a_follow_that_matches_no_part_is_named_with_its_place() {
     let [warning] = &warnings(text)[..] else { panic!("expected one warning") };
     let start = "test.effect.ron:2:46: warning: cloths[0].pins[1].follow: no part is called `trso`";
     assert!(warning.to_string().starts_with(start) && !warning.is_certain(), "{warning}");
+}
+
+#[test]
+fn the_loader_logs_what_is_certain_once_however_many_play_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = r#"(emitters: [(speed: 5)], cloths: [(pins: [(follow: "neck")])])"#;
+    std::fs::write(folder.path().join("idle.effect.ron"), text).unwrap();
+    let mut app = App::new();
+    let assets = AssetPlugin { file_path: folder.path().display().to_string(), ..default() };
+    app.add_plugins((MinimalPlugins, assets));
+    let mut sim = Sim::of(app, 60.0);
+    for _ in 0..3 {
+        let effect = ParticleEffect(sim.world().load_asset("idle.effect.ron"));
+        sim.spawn(effect);
+        sim.start();
+        sim.run(0.1);
+    }
+    let [line] = &logged("idle.effect.ron:")[..] else { panic!("expected one warning") };
+    assert!(line.contains("1:13: warning: emitters[0]: it never emits"), "{line}");
 }

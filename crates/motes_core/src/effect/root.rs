@@ -22,7 +22,7 @@ settings! {
         /// Named numbers that each instance can set, and that `motes` shows as sliders.
         parameters: Parameters = Parameters::default(),
         /// Seconds that are simulated before its first frame, so that a fire is burning already.
-        /// That frame pays for all those steps.
+        /// A long one takes several frames, and the effect is shown when it is ready.
         prewarm: f32 = 0.0 => Quantity::TIME.within(0.0, 60.0),
         /// Multiplies every rate and count, so that one parameter can turn the whole effect up.
         emission: f32 = 1.0 => Quantity::FACTOR,

@@ -26,7 +26,7 @@ pub fn check(files: &[String]) -> Result {
     let load = |file: &String| -> Result<Vec<String>> {
         let source = Source::find(file)?;
         let effect = source.load_listing(&mut inputs)?;
-        let warnings = effect.file().warnings().into_iter();
+        let warnings = effect.warnings().into_iter();
         Ok(warnings.map(|warning| warning.in_file(&source.name()).to_string()).collect())
     };
     // Nothing is printed until it is known that standard output is none of the files.
