@@ -69,7 +69,7 @@ fn drawing_works_on_a_thread_of_its_own_with_pipelines_compiled_in_the_backgroun
 }
 
 #[test]
-fn a_disabled_effect_is_dark_and_drawing_outlives_a_lost_device() {
+fn a_disabled_effect_and_its_lights_are_dark() {
     let mut studio = Studio::new();
     let view = studio.view_3d();
     let effects = play_red_things(&mut studio, Backend::Cpu, 0.0);
@@ -95,6 +95,16 @@ fn a_disabled_effect_is_dark_and_drawing_outlives_a_lost_device() {
         wait_for_red_things(&mut studio, &view, &[0.0]);
         assert!(shines(&mut studio));
     }
+}
+
+/// The scene has no `Mesh3d`, since Bevy's preprocessing of one keeps a bind group of the lost device.
+#[test]
+fn drawing_outlives_a_lost_device() {
+    let mut studio = Studio::new();
+    let view = studio.view_3d();
+    play_red_things(&mut studio, Backend::Cpu, 2.5);
+    play_red_things(&mut studio, Backend::Gpu, -2.5);
+    wait_for_red_things(&mut studio, &view, &[2.5, -2.5]);
 
     studio.insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
     let lost = studio.world().resource::<RenderDevice>().clone();
@@ -103,7 +113,7 @@ fn a_disabled_effect_is_dark_and_drawing_outlives_a_lost_device() {
     _ = lost.poll(PollType::wait_indefinitely());
     studio.run(0.1);
     assert!(studio.world().resource::<RenderDevice>().wgpu_device() != lost.wgpu_device());
-    wait_for_red_things(&mut studio, &view, &[0.0]);
+    wait_for_red_things(&mut studio, &view, &[2.5, -2.5]);
 }
 
 #[test]
