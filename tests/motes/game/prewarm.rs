@@ -49,6 +49,25 @@ fn the_game_goes_on_while_an_effect_prewarms() {
 }
 
 #[test]
+fn a_pile_is_the_same_however_its_steps_are_spread() {
+    let pile = "bursts: [300], lifetime: 99, shape: Lattice(size: (1, 0.4, 1), x: 10, y: 3, z: 10),
+        position: (y: 0.3), forces: [Gravity], collision: (mutual: true, substeps: 64)";
+    let mut sim = Sim::new();
+    sim.spawn(ParticleCollider::default());
+    let [warmed, sought] = [None, Some(1.0)].map(|seek| {
+        let effect = seeded(&mut sim, 1.0, pile);
+        seek.inspect(|&time| sim.edit::<Playback>(effect).seek(time));
+        sim.edit::<Playback>(effect).pause();
+        sim.frame();
+        assert_eq!(sim.get::<Playback>(effect).has_started(), seek.is_some());
+        sim.run(0.1);
+        assert!(sim.get::<Playback>(effect).has_started());
+        hash(&mut sim, effect)
+    });
+    assert_eq!(warmed, sought);
+}
+
+#[test]
 fn a_prewarm_visits_other_effects_once_and_not_in_each_step() {
     #[derive(Resource, Default)]
     struct Visits(usize);

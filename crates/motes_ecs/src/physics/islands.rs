@@ -19,6 +19,7 @@ use crate::{
     entities::{Particle, ParticleRef},
     pool::{EmitterState, Environment, PassiveState, PoolStep, Progress},
     scene::PoseHistory,
+    seekers::Stepping,
 };
 
 /// Which pools the solver moves in this step, and the springs between them.
@@ -85,14 +86,16 @@ pub(crate) fn build(
     mut pools: Query<Candidate>,
     mut springs: Query<(Entity, &mut SpringState), With<Spring>>,
     ends: SpringEnds,
+    stepping: Stepping,
     mut islands: ResMut<Islands>,
 ) {
     let islands = &mut *islands;
     islands.forest.clear();
     islands.joints.clear();
     islands.proximity.clear();
-    for pool in
-        pools.iter().filter(|pool| pool.progress.is_at(Phase::Force) && !pool.particles.is_empty())
+    for pool in stepping
+        .iter(&pools)
+        .filter(|pool| pool.progress.is_at(Phase::Force) && !pool.particles.is_empty())
     {
         let is_cloth = pool.cloth.is_some();
         if pool.is_mutual() {

@@ -3,7 +3,9 @@
 use std::{mem::take, ops::Range};
 
 use bevy::{
-    ecs::{entity::EntityHashMap, query::QueryData},
+    ecs::{
+        entity::EntityHashMap, entity_disabling::Disabled, query::QueryData, system::SystemParam,
+    },
     prelude::*,
 };
 use motes_core::{
@@ -20,10 +22,12 @@ use super::{
     spring::{SpringBroke, SpringState},
 };
 use crate::{
+    effect::PartLayers,
     entities::ParticleEntities,
     jobs::{self, recycle},
-    pool::{EmitterState, Environment, Events, PassiveState, PoolStep, Progress},
+    pool::{EmitterState, Environment, Events, PassiveState, Pool, PoolStep, Progress},
     scene::SceneColliders,
+    seekers::Stepping,
     settings::MotesSettings,
 };
 
@@ -34,6 +38,10 @@ const SUBSTEP_COST: usize = 4;
 #[derive(Default)]
 struct IslandState {
     solver: Island,
+    /// The `solver_id` of its root, which changes when its effect starts again.
+    root_id: Option<u32>,
+    /// Whether it sits this step out: it is paused, disabled, or waiting for another's seek.
+    is_resting: bool,
     dt: f32,
     substeps: u32,
     /// Its part of the step's list of ball pools, and of cloths.
@@ -47,6 +55,7 @@ struct IslandState {
 #[query_data(mutable)]
 pub(crate) struct Solved {
     entity: Entity,
+    pool: &'static mut Pool,
     particles: &'static mut Particles,
     step: &'static PoolStep,
     progress: &'static Progress,
@@ -63,6 +72,9 @@ pub(crate) struct SolverState {
     by_root: EntityHashMap<IslandState>,
     /// The roots, in the order of their pools.
     order: Vec<Entity>,
+    /// The id of each pool of this step, and the last that was given.
+    ids: EntityHashMap<u32>,
+    last_id: u32,
     /// These hold only their memory between steps.
     pools: Vec<(Entity, SolvedItem<'static, 'static>)>,
     balls: Vec<BallPool<'static>>,
@@ -72,8 +84,17 @@ pub(crate) struct SolverState {
 
 type Job<'a, 'b> = (&'a mut IslandState, &'a mut [BallPool<'b>], &'a mut [ClothPool<'b>]);
 
+/// The pools that the solver may move.
+#[derive(SystemParam)]
+pub(crate) struct SolvedPools<'w, 's> {
+    query: Query<'w, 's, Solved>,
+    steps: Query<'w, 's, &'static PoolStep, Allow<Disabled>>,
+    layers: PartLayers<'w, 's>,
+    stepping: Stepping<'w>,
+}
+
 pub(crate) fn solve(
-    mut query: Query<Solved>,
+    SolvedPools { mut query, steps, layers, stepping }: SolvedPools,
     mut springs: Query<&mut SpringState>,
     colliders: Res<SceneColliders>,
     settings: Res<MotesSettings>,
@@ -82,18 +103,31 @@ pub(crate) fn solve(
     mut commands: Commands,
 ) {
     let SolverState { by_root, order, .. } = &mut *kept;
-    by_root.retain(|&root, _| islands.root(root) == Some(root));
+    by_root.retain(|&root, island| {
+        if stepping.visits_all() || !island.is_resting {
+            island.is_resting = steps.get(root).is_ok_and(|step| !step.is_active());
+        }
+        island.is_resting || islands.root(root) == Some(root)
+    });
     order.clear();
     if islands.is_empty() {
         return;
     }
     let mut pools = recycle(take(&mut kept.pools));
-    let solved = query.iter_mut().filter(|pool| pool.progress.mover == Mover::Solver);
+    let solved = stepping.iter_mut(&mut query).filter(|pool| pool.progress.mover == Mover::Solver);
     pools.extend(solved.filter_map(|pool| Some((islands.root(pool.entity)?, pool))));
-    pools.sort_unstable_by_key(|(root, pool)| (*root, pool.entity.index()));
+    if pools.iter().any(|(_, solved)| solved.pool.solver_id.is_none()) {
+        pools.sort_by_cached_key(|(_, solved)| layers.order(solved.entity));
+        for (_, solved) in pools.iter_mut().filter(|(_, it)| it.pool.solver_id.is_none()) {
+            kept.last_id = kept.last_id.wrapping_add(1);
+            solved.pool.solver_id = Some(kept.last_id);
+        }
+    }
+    pools.sort_unstable_by_key(|(root, solved)| (*root, solved.pool.solver_id));
 
     let (mut balls, mut cloths) = (recycle(take(&mut kept.balls)), recycle(take(&mut kept.cloths)));
-    let SolverState { by_root, order, jobs: listed, .. } = &mut *kept;
+    let SolverState { by_root, order, ids, jobs: listed, .. } = &mut *kept;
+    ids.clear();
     let mut work = 0;
     for (root, pool) in pools.drain(..) {
         let island = by_root.entry(root).or_default();
@@ -101,6 +135,10 @@ pub(crate) fn solve(
             order.push(root);
             island.begin(pool.step.dt(), balls.len(), cloths.len());
         }
+        if pool.entity == root && island.root_id != pool.pool.solver_id {
+            (island.solver, island.root_id) = (default(), pool.pool.solver_id);
+        }
+        ids.insert(pool.entity, pool.pool.solver_id.unwrap_or_default());
         let count = pool.particles.len();
         let substeps = add_pool(pool, &colliders, &mut balls, &mut cloths);
         (island.balls.end, island.cloths.end) = (balls.len(), cloths.len());
@@ -112,7 +150,7 @@ pub(crate) fn solve(
         let island = islands.root(pool).and_then(|root| by_root.get_mut(&root));
         let joint = &islands.joints[nth];
         if let Some((island, spring)) = island.zip(springs.get(joint.spring).ok())
-            && let Some(resolved) = resolve(joint, spring, &balls[island.balls.clone()])
+            && let Some(resolved) = resolve(joint, spring, ids, &balls[island.balls.clone()])
         {
             island.substeps = island.substeps.max(settings.spring_substeps.clamp(1, 256));
             island.joints.push(resolved);
@@ -121,7 +159,8 @@ pub(crate) fn solve(
     }
 
     let mut jobs: Vec<Job> = recycle(take(listed));
-    jobs.extend(by_root.values_mut().map(|island| (island, default(), default())));
+    let stepped = by_root.values_mut().filter(|island| !island.is_resting);
+    jobs.extend(stepped.map(|island| (island, default(), default())));
     jobs.sort_unstable_by_key(|(island, ..)| {
         (island.balls.end, island.cloths.end, island.balls.start, island.cloths.start)
     });
@@ -176,7 +215,7 @@ fn add_pool<'a>(
         }
     };
     balls.push(BallPool {
-        id: pool.entity.index_u32(),
+        id: pool.pool.solver_id.unwrap_or_default(),
         particles,
         collision,
         mass,
@@ -215,12 +254,17 @@ impl IslandState {
     }
 }
 
-fn resolve(joint: &Joint, state: &SpringState, balls: &[BallPool]) -> Option<SpringJoint> {
+fn resolve(
+    joint: &Joint,
+    state: &SpringState,
+    ids: &EntityHashMap<u32>,
+    balls: &[BallPool],
+) -> Option<SpringJoint> {
     let settings = state.valid.as_ref()?.settings;
     let [a, b] = joint.ends.map(|end| match end {
         End::Anchor(from, to) => Some(SpringEnd::Anchor(from, to)),
         End::Particle { pool, index } => {
-            let place = balls.binary_search_by_key(&pool.index_u32(), |balls| balls.id).ok()?;
+            let place = balls.binary_search_by_key(ids.get(&pool)?, |balls| balls.id).ok()?;
             Some(SpringEnd::Particle(place, index))
         }
     });

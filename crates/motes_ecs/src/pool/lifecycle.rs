@@ -53,7 +53,7 @@ pub(crate) fn restart(
         if pool.playthrough == run.map(|run| run.id) {
             continue;
         }
-        pool.playthrough = run.map(|run| run.id);
+        (pool.playthrough, pool.solver_id) = (run.map(|run| run.id), None);
         // One that joins an effect under way plays from its own start.
         pool.lag = run.filter(|run| !run.finished).map_or(0.0, |run| run.time);
         (step.context.time, step.context.dt) = (0.0, 0.0);

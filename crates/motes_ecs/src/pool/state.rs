@@ -23,6 +23,9 @@ pub(crate) struct Pool {
     pub lag: f64,
     /// Its effect's time when it was last disabled.
     pub disabled_at: f64,
+    /// What the solver knows it by in this playthrough, once it has been in an island. Pools are
+    /// solved in this order, which is the same in a loaded world, where that of their entities is not.
+    pub solver_id: Option<u32>,
 }
 
 impl Pool {
