@@ -3,7 +3,7 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use motes_core::{collision::Scope, effect::*};
 
-use super::{emitter::EmitterState, state::Pool};
+use super::{emitter::EmitterState, gpu_refusal::GpuRefusal, state::Pool};
 use crate::{
     effect::{
         BackendStatus, EffectInstance, EffectPart, EffectParts, FallbackReason, Holds, Muted,
@@ -111,7 +111,7 @@ pub(crate) fn choose(
         NameOrEntity,
         &mut BackendStatus,
         &mut Playback,
-        (Option<&Backend>, Option<&EffectInstance>, Option<&EffectParts>),
+        (Option<&Backend>, Option<&EffectInstance>, Option<&EffectParts>, Option<&GpuRefusal>),
     )>,
     needs: Needs,
     files: Query<&ParticleEffect>,
@@ -120,7 +120,7 @@ pub(crate) fn choose(
     mut logged: Local<Vec<std::mem::Discriminant<FallbackReason>>>,
 ) {
     let mut colliders = None;
-    for (name, mut status, mut playback, (own, instance, parts)) in &mut roots {
+    for (name, mut status, mut playback, (own, instance, parts, refusal)) in &mut roots {
         let from_file = || Some(instance?.asset()?.effect().backend);
         let wanted = own.copied().or_else(from_file).unwrap_or_default();
         let fallback = match (wanted, status.fallback) {
@@ -133,7 +133,8 @@ pub(crate) fn choose(
             }
             _ => {
                 let colliders = colliders.get_or_insert_with(|| needs.cpu_only_colliders());
-                offer.room.and_then(|room| needs.check(name.entity, parts, colliders, room)).err()
+                let room = offer.room.and_then(|room| GpuRefusal::narrow(refusal, room));
+                room.and_then(|room| needs.check(name.entity, parts, colliders, room)).err()
             }
         };
 

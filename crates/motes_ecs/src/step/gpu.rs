@@ -1,13 +1,13 @@
 //! What the GPU back end sees of the pools that it simulates.
 
 use bevy::{
-    ecs::{query::QueryData, system::SystemParam},
+    ecs::{entity_disabling::Disabled, query::QueryData, system::SystemParam},
     prelude::*,
 };
 use motes_core::{
     collision::{Collider, Filter, Search},
     effect::Emitter,
-    emission::{ParentContext, SpawnBatch, SpawnInputs, TopUp},
+    emission::ParentContext,
     particles::{Attributes, Particles},
     program::{ForceFields, PlacedField, PoolForces, RunningEmitter},
     step::StepContext,
@@ -38,8 +38,8 @@ pub struct GpuPoolData {
     sub_emitter: Option<(&'static SubEmitter, &'static RestPose)>,
 }
 
-/// The emitters' pools.
-pub type GpuPools<'w, 's> = Query<'w, 's, GpuPoolData, With<Emitter>>;
+/// The emitters' pools. One that is disabled takes no step, and keeps its particles.
+pub type GpuPools<'w, 's> = Query<'w, 's, GpuPoolData, (With<Emitter>, Allow<Disabled>)>;
 
 /// What acts on the pools in this step.
 #[derive(SystemParam)]
@@ -123,21 +123,6 @@ impl GpuPoolDataItem<'_, '_> {
     pub fn source_of(&self, key: u32) -> ParticleSource {
         let effect = EffectPart::root(self.part, self.entity);
         ParticleSource { effect, emitter: self.entity, key, entity: None }
-    }
-
-    /// Lists the births that the CPU can time. Call it once in a step.
-    pub fn list_births(&mut self, around: &Surroundings, batches: &mut Vec<SpawnBatch>) -> TopUp {
-        if !self.step.is_active() {
-            return TopUp::default();
-        }
-        let inputs = SpawnInputs {
-            emitting: self.state.is_emitting && self.sub_emitter.is_none(),
-            emission: self.state.emission_factor,
-            viewers: around.viewers(),
-            parent: None,
-            population: None,
-        };
-        self.state.list_births(&self.step.context, &inputs, &mut self.particles, batches)
     }
 
     /// All that decides its step.
