@@ -28,9 +28,12 @@ pub enum Command {
     /// Clears the dead mask that the next step writes, and the grid's buckets with it.
     ClearNextDeadMask,
     Pass(Pass),
-    /// Reads the start of the state back, and empties its list of events.
+    /// Gives the report so many bytes, and keeps its contents.
+    ResizeReport(u64),
+    /// Reads the start of the state back, and then the start of the report.
     ReadState {
-        bytes: u64,
+        state_bytes: u64,
+        report_bytes: u64,
         reply: Reply,
     },
     /// Reads some ranges of the current arena's rows back, one after another.
@@ -43,6 +46,7 @@ pub enum Command {
 /// What a pass binds as `output` and `scratch`.
 pub enum Output {
     NextArena,
+    Report,
     /// The renderer binds the instances before the pass runs, so the render world makes these two.
     Instances {
         instances: Buffer,
@@ -143,6 +147,13 @@ impl PassBuilder {
         self.dispatch(kernel, GROUP, job);
     }
 
+    /// Drops what has been written.
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.dispatches.clear();
+        self.swap_at = None;
+    }
+
     /// The kernels after this read the arena that those before it wrote.
     pub fn swap_arenas(&mut self) {
         debug_assert!(self.swap_at.is_none(), "a pass swaps the arenas at most once");
@@ -160,6 +171,8 @@ pub struct Recorder {
     pub steps: u32,
     /// Whether a step has been recorded since the last readback was.
     pub has_stepped: bool,
+    /// Whether one of those steps wanted more memory than the device allows.
+    pub was_full: bool,
     /// The dispatches of this frame, including those that have been handed over.
     pub dispatch_count: usize,
 }
@@ -170,25 +183,26 @@ impl Recorder {
     }
 
     /// Adds [`Self::pass`] to the list, and leaves it empty. It is dropped instead if its parameters
-    /// take more than `max_rows`.
-    pub fn end_pass(&mut self, output: Output, sizes: &Sizes, max_rows: u32) {
+    /// take more than `max_rows`. Returns whether it was added.
+    pub fn end_pass(&mut self, output: Output, sizes: &Sizes, max_rows: u32) -> bool {
         let PassBuilder { words, dispatches, swap_at } = &mut self.pass;
         let first_job = words.len().next_multiple_of(JOB_STRIDE);
         words.resize(first_job + dispatches.len() * JOB_STRIDE, 0);
         for (nth, dispatch) in dispatches.iter().enumerate() {
-            let job =
-                Job { capacity: sizes.capacity, extra_rows: sizes.extra_rows, ..dispatch.job };
+            let job = Job {
+                capacity: sizes.capacity,
+                extra_rows: sizes.extra_rows,
+                events_at: sizes.scratch_rows,
+                event_capacity: sizes.event_capacity,
+                ..dispatch.job
+            };
             job.write(&mut words[first_job + nth * JOB_STRIDE..][..JOB_STRIDE]);
         }
 
         let swap_at = swap_at.take();
         if words.len() / 4 > max_rows as usize {
-            error_once!(
-                "this device cannot hold the settings of so many GPU effects, so they stand still"
-            );
-            words.clear();
-            dispatches.clear();
-            return;
+            self.pass.clear();
+            return false;
         }
         self.dispatch_count += dispatches.len();
         self.list.commands.push(Command::Pass(Pass {
@@ -197,6 +211,7 @@ impl Recorder {
             swap_at,
             output,
         }));
+        true
     }
 
     /// Moves the commands into an empty list.

@@ -3,7 +3,7 @@
 //! The render world runs the executor once in a frame. The main world borrows it only where it must
 //! wait for the GPU within a frame: in a long seek, and in `read_particles`.
 
-use std::{iter, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 use async_lock::{Mutex, MutexGuardArc};
 use bevy::{
@@ -11,22 +11,23 @@ use bevy::{
     prelude::*,
     render::{
         render_resource::{
-            BindGroup, BindGroupEntries, BindGroupLayout, Buffer, BufferBinding, BufferDescriptor,
-            BufferSize, BufferUsages, CommandEncoder, ComputePassDescriptor, ComputePipeline,
-            MapMode, PollType,
+            BindGroup, BindGroupEntries, BindGroupLayout, Buffer, BufferBinding, BufferSize,
+            BufferUsages, CommandEncoder, ComputePassDescriptor, ComputePipeline, MapMode,
+            PollType,
         },
-        renderer::{RenderDevice, RenderQueue},
+        renderer::RenderQueue,
     },
     tasks::{ComputeTaskPool, block_on},
 };
 
 use crate::{
     buffers::{
+        factory::BufferFactory,
         sizes::{ROW_BYTES, max_rows},
-        storage::{Buffers, storage_buffer},
+        storage::{Buffers, resize},
     },
     commands::{Command, CommandList, JOB_STRIDE, Output, Pass, Recorder, Reply},
-    layout::{GROUP, state::EVENT_COUNT_AT},
+    layout::GROUP,
 };
 
 /// The parameter buffers that are kept when a frame needs fewer: two steps, a readback and packing.
@@ -34,7 +35,7 @@ const KEPT_PARAMETER_BUFFERS: usize = 4;
 
 /// The pipelines and buffers of one device.
 pub struct Executor {
-    device: RenderDevice,
+    factory: BufferFactory,
     queue: RenderQueue,
     layout: BindGroupLayout,
     /// One for each `Kernel`, in their order.
@@ -48,13 +49,13 @@ pub struct Executor {
 
 impl Executor {
     pub fn new(
-        device: RenderDevice,
+        factory: BufferFactory,
         queue: RenderQueue,
         layout: BindGroupLayout,
         pipelines: Vec<ComputePipeline>,
     ) -> Self {
         let (parameters, pending) = default();
-        Self { device, queue, layout, pipelines, buffers: None, parameters, pending }
+        Self { factory, queue, layout, pipelines, buffers: None, parameters, pending }
     }
 
     /// Drops the buffers and the pending commands.
@@ -65,19 +66,31 @@ impl Executor {
     }
 
     /// Encodes the pending commands. The encoder must be submitted before this is called again.
+    ///
+    /// If the device runs out of memory they are dropped with the buffers, and so are all others until
+    /// the factory's failure has been taken.
     pub fn encode(&mut self, encoder: &mut CommandEncoder) {
         let mut list = std::mem::take(&mut self.pending);
+        if self.factory.has_failed() || self.encode_list(encoder, &list).is_none() {
+            self.reset();
+        }
+        list.clear();
+        self.pending = list;
+    }
+
+    fn encode_list(&mut self, encoder: &mut CommandEncoder, list: &CommandList) -> Option<()> {
         let mut buffers = self.buffers.take();
         let mut passes = 0;
         for command in &list.commands {
-            let current = buffers.get_or_insert_with(|| Buffers::new(&self.device));
+            buffers = buffers.or_else(|| Buffers::new(&self.factory));
+            let current = buffers.as_mut()?;
             match command {
-                Command::Resize(sizes) => current.resize(&self.device, encoder, *sizes),
+                Command::Resize(sizes) => current.resize(&self.factory, encoder, *sizes)?,
                 Command::Free => buffers = None,
                 Command::UploadTables(rows) => {
                     let size = rows.len() as u64 * ROW_BYTES;
                     current.tables =
-                        storage_buffer(&self.device, "motes tables", size, BufferUsages::empty());
+                        self.factory.storage("motes tables", size, BufferUsages::empty())?;
                     self.queue.write_buffer(&current.tables, 0, bytemuck::cast_slice(rows));
                 }
                 Command::ClearNextDeadMask => {
@@ -85,42 +98,46 @@ impl Executor {
                 }
                 Command::Pass(pass) => {
                     let parameters =
-                        self.upload_parameters(passes, &list.words[pass.words.clone()]);
-                    self.encode_pass(encoder, &list, pass, &parameters, current);
+                        self.upload_parameters(passes, &list.words[pass.words.clone()])?;
+                    self.encode_pass(encoder, list, pass, &parameters, current);
                     passes += 1;
                 }
-                Command::ReadState { bytes, reply } => {
-                    self.read(encoder, &current.state, iter::once(0..*bytes), reply);
-                    encoder.clear_buffer(&current.state, EVENT_COUNT_AT, Some(4));
+                Command::ResizeReport(size) => {
+                    resize(&self.factory, encoder, "motes report", &mut current.report, *size)?;
+                }
+                Command::ReadState { state_bytes, report_bytes, reply } => {
+                    let parts =
+                        [(&current.state, 0..*state_bytes), (&current.report, 0..*report_bytes)];
+                    self.read(encoder, parts.into_iter(), reply)?;
                 }
                 Command::ReadParticles { rows, reply } => {
                     let bytes = |row: u32| u64::from(row) * ROW_BYTES;
-                    let ranges = rows.iter().map(|rows| bytes(rows.start)..bytes(rows.end));
-                    self.read(encoder, &current.current.particles, ranges, reply);
+                    let source = &current.current.particles;
+                    let parts = rows.iter().map(|it| (source, bytes(it.start)..bytes(it.end)));
+                    self.read(encoder, parts, reply)?;
                 }
             }
         }
         let kept = if buffers.is_some() { passes.max(KEPT_PARAMETER_BUFFERS) } else { 0 };
         self.parameters.truncate(kept);
         self.buffers = buffers;
-        list.clear();
-        self.pending = list;
+        Some(())
     }
 
     /// Writes the parameters of a list's `nth` pass, and returns their buffer.
-    fn upload_parameters(&mut self, nth: usize, words: &[u32]) -> Buffer {
+    fn upload_parameters(&mut self, nth: usize, words: &[u32]) -> Option<Buffer> {
         let bytes = size_of_val(words) as u64;
         if self.parameters.get(nth).is_none_or(|buffer| buffer.size() < bytes) {
-            let size = bytes.next_power_of_two().min(u64::from(max_rows(&self.device)) * ROW_BYTES);
-            let buffer =
-                storage_buffer(&self.device, "motes parameters", size, BufferUsages::UNIFORM);
+            let limit = u64::from(max_rows(self.factory.device())) * ROW_BYTES;
+            let size = bytes.next_power_of_two().min(limit);
+            let buffer = self.factory.storage("motes parameters", size, BufferUsages::UNIFORM)?;
             match self.parameters.get_mut(nth) {
                 Some(old) => *old = buffer,
                 None => self.parameters.push(buffer),
             }
         }
         self.queue.write_buffer(&self.parameters[nth], 0, bytemuck::cast_slice(words));
-        self.parameters[nth].clone()
+        Some(self.parameters[nth].clone())
     }
 
     fn encode_pass(
@@ -151,6 +168,7 @@ impl Executor {
     fn bind(&self, parameters: &Buffer, buffers: &Buffers, output: &Output) -> BindGroup {
         let (output, scratch) = match output {
             Output::NextArena => (&buffers.next.particles, &buffers.scratch),
+            Output::Report => (&buffers.report, &buffers.scratch),
             Output::Instances { instances, sorting } => (instances, sorting),
         };
         let size = BufferSize::new(4 * JOB_STRIDE as u64);
@@ -165,39 +183,36 @@ impl Executor {
             buffers.next.dead_mask.as_entire_binding(),
             scratch.as_entire_binding(),
         ));
-        self.device.create_bind_group("motes", &self.layout, &entries)
+        self.factory.device().create_bind_group("motes", &self.layout, &entries)
     }
 
     /// Copies some ranges of bytes to a staging buffer, and replies with them once the GPU has done so.
-    fn read(
+    fn read<'a>(
         &self,
         encoder: &mut CommandEncoder,
-        source: &Buffer,
-        ranges: impl Iterator<Item = Range<u64>> + Clone,
+        parts: impl Iterator<Item = (&'a Buffer, Range<u64>)> + Clone,
         reply: &Reply,
-    ) {
-        let staging = self.device.create_buffer(&BufferDescriptor {
-            label: Some("motes readback"),
-            size: ranges.clone().map(|range| range.end - range.start).sum(),
-            usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
+    ) -> Option<()> {
+        let size = parts.clone().map(|(_, range)| range.end - range.start).sum();
+        let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
+        let staging = self.factory.create("motes readback", size, usage)?;
         let mut filled = 0;
-        for Range { start, end } in ranges.filter(|range| !range.is_empty()) {
+        for (source, Range { start, end }) in parts.filter(|(_, range)| !range.is_empty()) {
             encoder.copy_buffer_to_buffer(source, start, &staging, filled, end - start);
             filled += end - start;
         }
-        let (mapped, reply) = (staging.clone(), reply.clone());
+        let (mapped, factory, reply) = (staging.clone(), self.factory.clone(), reply.clone());
         encoder.map_buffer_on_submit(&staging, MapMode::Read, .., move |result| {
-            let words =
-                result.ok().map(|()| bytemuck::pod_collect_to_vec(&mapped.get_mapped_range(..)));
-            _ = reply.set(words);
+            let is_readable = result.is_ok() && factory.can_read();
+            let read = || bytemuck::pod_collect_to_vec(&mapped.get_mapped_range(..));
+            _ = reply.set(is_readable.then(read));
         });
+        Some(())
     }
 
     fn submit(&mut self) {
         if !self.pending.is_empty() {
-            let mut encoder = self.device.create_command_encoder(&default());
+            let mut encoder = self.factory.device().create_command_encoder(&default());
             self.encode(&mut encoder);
             self.queue.submit([encoder.finish()]);
         }
@@ -247,5 +262,5 @@ pub fn submit_and_wait(world: &mut World) {
     world.resource_mut::<Recorder>().hand_over(&mut executor.pending);
     executor.submit();
     // A lost device is Bevy's to report.
-    _ = executor.device.poll(PollType::wait_indefinitely());
+    _ = executor.factory.device().poll(PollType::wait_indefinitely());
 }

@@ -10,6 +10,9 @@ use crate::{
     modules,
 };
 
+/// The label of each kernel's pipeline starts with this, and so an error can be traced to one.
+pub const LABEL: &str = "motes kernel";
+
 /// Makes a shader from a file's text, or from WGSL that Rust has generated. `path` names it in errors.
 fn shader(path: &str, source: impl Into<Cow<'static, str>>) -> Shader {
     let mut shader = Shader::from_wgsl(source, format!("motes_gpu/{path}"));
@@ -65,9 +68,10 @@ macro_rules! kernels {
 }
 
 kernels! {
-    "passes/spawn/plan.wgsl": Begin, ListParents, PlanBirths;
+    "passes/spawn/plan.wgsl": Begin, Evict, ListParents, PlanBirths;
     "passes/spawn/spawn.wgsl": Spawn, ApplyEdits;
     "passes/spawn/sub_emitters.wgsl": CountChildren, SpawnChildren;
+    "passes/grab/grab.wgsl": PullGrabbed;
     "passes/update/force.wgsl": ApplyForces;
     "passes/update/balls/search.wgsl": GatherBalls, BinBalls, FindNeighbours;
     "passes/update/balls/solve.wgsl": PickContacts, MoveBalls;
@@ -78,7 +82,7 @@ kernels! {
     "passes/pack/pack.wgsl": ListBatches, WriteKeys, PlaceBatches, Pack, PackPlain, PackSorted;
     "passes/pack/ribbons.wgsl": MarkStrands, TraceStrands;
     "passes/pack/draws.wgsl": CountInstances;
-    "readback/measure.wgsl": Measure, FollowLights;
+    "readback/measure.wgsl": Measure, FollowLights, TakeEvents;
 }
 
 impl Kernel {

@@ -12,6 +12,8 @@ mod allocator;
 mod buffers;
 mod commands;
 mod device;
+mod error_handler;
+mod error_scope;
 mod executor;
 mod kernels;
 mod layout;

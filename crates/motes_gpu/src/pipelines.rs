@@ -1,10 +1,11 @@
 //! Compiles the kernels through Bevy's `PipelineCache`, once an effect wants them.
 
+use std::sync::{Arc, OnceLock};
+
 use bevy::{
     prelude::*,
     render::{
         MainWorld,
-        error_handler::{RenderError, RenderErrorHandler, RenderErrorPolicy},
         render_resource::{
             BindGroupLayoutDescriptor, BindGroupLayoutEntries, CachedComputePipelineId,
             CachedPipelineState, ComputePipeline, ComputePipelineDescriptor, PipelineCache,
@@ -18,20 +19,26 @@ use bevy::{
     shader::ShaderCacheError,
 };
 use motes_ecs::{GpuOffer, Readiness};
+use wgpu::ErrorFilter;
 
 use crate::{
+    buffers::factory::BufferFactory,
     device::fall_back,
+    error_scope::catch,
     executor::{Executor, SharedExecutor},
-    kernels::{Kernel, KernelShaders},
+    kernels::{Kernel, KernelShaders, LABEL},
     passes::pack::draws::DrawArguments,
 };
 
-/// The label of each kernel's pipeline starts with this, and so an error can be traced to one.
-const LABEL: &str = "motes kernel";
+/// The first error in trying the pipelines out, if there was one. It is empty until the device answers.
+type Trial = Arc<OnceLock<Option<String>>>;
 
-/// The kernels' pipelines, in the order of [`Kernel`]. It is empty until an effect wants them.
 #[derive(Resource, Default)]
-pub struct KernelPipelines(Vec<CachedComputePipelineId>);
+pub struct KernelPipelines {
+    /// In the order of [`Kernel`]. There are none until an effect wants them.
+    ids: Vec<CachedComputePipelineId>,
+    trial: Option<Trial>,
+}
 
 /// The bindings of `words.wgsl` and `bindings.wgsl`.
 fn kernel_layout() -> BindGroupLayoutDescriptor {
@@ -70,12 +77,12 @@ impl KernelPipelines {
                 ..default()
             })
         };
-        Self(shaders.kernels.iter().map(queue).collect())
+        Self { ids: shaders.kernels.iter().map(queue).collect(), trial: None }
     }
 
     /// The first error that trying again will not cure.
     fn error<'a>(&self, cache: &'a PipelineCache) -> Option<&'a ShaderCacheError> {
-        self.0.iter().find_map(|&id| match cache.get_compute_pipeline_state(id) {
+        self.ids.iter().find_map(|&id| match cache.get_compute_pipeline_state(id) {
             CachedPipelineState::Err(
                 error @ (ShaderCacheError::ProcessShaderError(_)
                 | ShaderCacheError::CreateShaderModule(_)),
@@ -86,65 +93,66 @@ impl KernelPipelines {
 
     /// Every pipeline, once all have compiled.
     fn all(&self, cache: &PipelineCache) -> Option<Vec<ComputePipeline>> {
-        self.0.iter().map(|&id| cache.get_compute_pipeline(id).cloned()).collect()
+        self.ids.iter().map(|&id| cache.get_compute_pipeline(id).cloned()).collect()
     }
 
     pub fn get<'a>(&self, cache: &'a PipelineCache, kernel: Kernel) -> Option<&'a ComputePipeline> {
-        cache.get_compute_pipeline(*self.0.get(kernel as usize)?)
+        cache.get_compute_pipeline(*self.ids.get(kernel as usize)?)
     }
 }
 
-/// The handler that the app had before [`handle_render_error`] took its place.
-#[derive(Resource)]
-struct AppErrorHandler(RenderErrorHandler);
-
-/// Adds the shaders to the main world, and gets ready to catch their errors.
+/// Adds the shaders to the main world.
 pub fn load_shaders(world: &mut World) {
     world.init_resource::<KernelShaders>();
-    let handler =
-        std::mem::replace(&mut *world.resource_mut(), RenderErrorHandler(handle_render_error));
-    world.insert_resource(AppErrorHandler(handler));
 }
 
-/// `PipelineCache` catches errors in WGSL, but not those of the driver's own compiler. They come
-/// here, where Bevy's default is to quit. Any error that is not a kernel's is left to the app.
-fn handle_render_error(
-    error: &RenderError,
-    main: &mut World,
-    render: &mut World,
-) -> RenderErrorPolicy {
-    if error.description.contains(LABEL) {
-        fall_back(main, &error.description);
-        return RenderErrorPolicy::Ignore;
-    }
-    let AppErrorHandler(RenderErrorHandler(handler)) = *main.resource();
-    handler(error, main, render)
+/// Sets each pipeline in a pass that is never submitted. The cache counts a pipeline that the device has
+/// refused as compiled, and a browser says so only later, by when commands that use it would fail.
+fn try_out(device: &RenderDevice, pipelines: &[ComputePipeline]) -> Trial {
+    let encode = || {
+        let mut encoder = device.create_command_encoder(&default());
+        let mut pass = encoder.begin_compute_pass(&default());
+        for pipeline in pipelines {
+            pass.set_pipeline(pipeline);
+        }
+        drop(pass);
+        encoder.finish();
+    };
+    let trial = Trial::default();
+    let answer = trial.clone();
+    catch(device, ErrorFilter::Validation, encode, move |error| {
+        _ = answer.set(error.map(|error| error.to_string()));
+    });
+    trial
 }
 
 /// Queues the pipelines when the main world wants them, and tells it when they are ready.
-///
-/// It runs during extraction, just after Bevy has handled the last frame's errors. So a pipeline that
-/// the driver has refused, which the cache counts as compiled, has caused a fallback by then.
 pub fn compile(
     mut main: ResMut<MainWorld>,
     mut pipelines: ResMut<KernelPipelines>,
     cache: Res<PipelineCache>,
     shared: Res<SharedExecutor>,
-    device: Res<RenderDevice>,
+    factory: Res<BufferFactory>,
     queue: Res<RenderQueue>,
 ) {
     if main.resource::<GpuOffer>().kernels != Readiness::Wanted {
         return;
     }
     let Some(shaders) = main.get_resource::<KernelShaders>() else { return };
-    if pipelines.0.is_empty() {
+    if pipelines.ids.is_empty() {
         *pipelines = KernelPipelines::queue(&cache, shaders);
     }
     if let Some(error) = pipelines.error(&cache) {
-        fall_back(&mut main, &error.to_string());
-    } else if let Some(compiled) = pipelines.all(&cache) {
-        let layout = cache.get_bind_group_layout(&kernel_layout());
-        *shared.lock() = Some(Executor::new(device.clone(), queue.clone(), layout, compiled));
-        main.resource_mut::<GpuOffer>().kernels = Readiness::Ready;
+        return fall_back(&mut main, &error.to_string());
+    }
+    let Some(compiled) = pipelines.all(&cache) else { return };
+    match pipelines.trial.get_or_insert_with(|| try_out(factory.device(), &compiled)).get() {
+        None => {}
+        Some(Some(error)) => fall_back(&mut main, error),
+        Some(None) => {
+            let layout = cache.get_bind_group_layout(&kernel_layout());
+            *shared.lock() = Some(Executor::new(factory.clone(), queue.clone(), layout, compiled));
+            main.resource_mut::<GpuOffer>().kernels = Readiness::Ready;
+        }
     }
 }

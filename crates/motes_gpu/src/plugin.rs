@@ -11,14 +11,15 @@ use bevy::{
 };
 use motes_ecs::{
     FallbackReason, FrameSystems, GpuOffer, MotesFrame, MotesStep, MotesSystems, Readiness,
+    SpareBudget,
 };
 use motes_render::gpu_draws::GpuDrawSystems;
 
 use crate::{
-    allocator::slots::SlotAllocator,
-    buffers::memory::Memory,
+    allocator::{refusal, slots::SlotAllocator},
+    buffers::{factory::BufferFactory, memory::Memory},
     commands::Recorder,
-    device,
+    device, error_handler,
     executor::SharedExecutor,
     kernels::KernelShaders,
     passes::pack::{batches, draws},
@@ -54,12 +55,18 @@ fn build_main_world(app: &mut App) {
     app.init_resource::<SlotAllocator>()
         .init_resource::<Recorder>()
         .init_resource::<queue::Readbacks>()
+        .init_resource::<SpareBudget>()
+        .init_resource::<error_handler::AppErrorHandlers>()
         .insert_resource(Memory::new(0))
+        .add_systems(Last, error_handler::wrap_handler.run_if(resource_exists::<KernelShaders>))
         .add_systems(
             MotesFrame,
             (
-                device::adopt_device
-                    .run_if(resource_exists_and_changed::<RenderDevice>)
+                (
+                    device::adopt_device.run_if(resource_exists_and_changed::<RenderDevice>),
+                    refusal::mark_refused_effects.run_if(refusal::any_is_refused),
+                )
+                    .chain()
                     .after(FrameSystems::Instantiate)
                     .before(FrameSystems::Choose),
                 (pipelines::load_shaders.run_if(needs_shaders), deliver::deliver.run_if(is_ready))
@@ -79,6 +86,7 @@ fn build_main_world(app: &mut App) {
 fn build_render_world(render_app: &mut SubApp) {
     render_app
         .init_resource::<render::FrameLock>()
+        .init_gpu_resource::<BufferFactory>()
         .init_gpu_resource::<pipelines::KernelPipelines>()
         .init_gpu_resource::<batches::PackBuffers>()
         .init_gpu_resource::<draws::DrawArguments>()
@@ -87,6 +95,7 @@ fn build_render_world(render_app: &mut SubApp) {
             ExtractSchedule,
             (
                 pipelines::compile,
+                render::check_memory,
                 render::drop_stalled_commands,
                 batches::record_packing,
                 render::extract_commands,

@@ -6,9 +6,10 @@ use bevy::{
 };
 
 use crate::{
-    buffers::memory::Memory,
+    buffers::{factory::BufferFactory, memory::Memory},
     commands::Recorder,
-    device::forget_particles,
+    device::{forget_particles, run_out_of_memory},
+    error_handler::AppErrorHandlers,
     executor::{ExecutorGuard, SharedExecutor},
     kernels::Kernel,
     passes::pack::{batches::PackBuffers, draws::DrawArguments},
@@ -32,6 +33,20 @@ pub struct FrameLock(Option<ExecutorGuard>);
 /// Drops the executor of the last device, if there was one.
 pub fn drop_executor(shared: Res<SharedExecutor>) {
     *shared.lock() = None;
+}
+
+/// If the device has run out of memory, drops all that the back end has there.
+pub fn check_memory(
+    mut main: ResMut<MainWorld>,
+    shared: Res<SharedExecutor>,
+    factory: Res<BufferFactory>,
+) {
+    let Some(bytes) = factory.take_failure() else { return };
+    if let Some(executor) = &mut *shared.lock() {
+        executor.reset();
+    }
+    main.resource_mut::<AppErrorHandlers>().expect_fallout();
+    run_out_of_memory(&mut main, bytes);
 }
 
 /// After an error Bevy may go on extracting, and no longer render. The last frame's commands are then

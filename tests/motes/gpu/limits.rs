@@ -1,10 +1,6 @@
 //! Counts, the device's limits, and what falls back to the CPU.
 
-use bevy::render::{
-    RenderApp,
-    render_resource::PipelineCache,
-    settings::{WgpuLimits, WgpuSettings},
-};
+use bevy::render::{RenderApp, render_resource::PipelineCache};
 use bevy_motes::{FallbackReason, GpuStats};
 
 use super::*;
@@ -115,31 +111,6 @@ fn webgl2_falls_back_and_draws() {
         .play_on(Backend::Gpu, &one_emitter(&format!("{ONE}, size: 2, look: Billboard(Square)")));
     near(studio.shoot(&view).lit_area(), 4.0, 0.01);
     assert_eq!(studio.status(effect).fallback(), Some(FallbackReason::NoCompute));
-}
-
-#[test]
-fn what_is_too_large_for_a_binding_falls_back_or_is_dropped() {
-    let small = WgpuLimits { max_storage_buffer_binding_size: 1 << 22, ..default() };
-    let mut studio = Studio::limited(WgpuSettings { constrained_limits: Some(small), ..default() });
-    let view = studio.view_2d();
-    let burst = |count: u32| {
-        one_emitter(&format!(
-            "bursts: [{count}], lifetime: 9, size: 0.2, speed: 3, look: Billboard(order: Depth)"
-        ))
-    };
-    let large = studio.play_on(Backend::Gpu, &burst(90_000));
-    let many = [(); 5].map(|()| studio.play_on(Backend::Gpu, &burst(30_000)));
-    studio.start();
-    assert!(studio.shoot(&view).lit_area() > 0.1);
-    let Some(FallbackReason::TooLarge { needed: 90_000, .. }) = studio.status(large).fallback()
-    else {
-        panic!("{:?}", studio.status(large))
-    };
-    let tallies = many.map(|effect| studio.read_one(effect).tally());
-    assert!(tallies.iter().all(|tally| tally.born + tally.dropped == 30_000), "{tallies:?}");
-    // A plain particle takes 48 bytes.
-    assert_eq!(tallies.iter().map(|tally| tally.born).sum::<u64>(), (1 << 22) / 48);
-    assert_eq!(logged("fill the device's largest buffer").len(), 1);
 }
 
 #[test]

@@ -4,13 +4,17 @@
 
 mod attributes;
 mod balls;
+mod budget;
 mod compiling;
+mod failures;
 mod limits;
+mod memory;
 mod packing;
 mod parity;
 mod pictures;
 mod readback;
 mod renderer;
+pub mod shader_text;
 
 use bevy::prelude::*;
 use bevy_motes::{BackendStatus, EffectParts, prelude::*, read_particles};

@@ -1,6 +1,6 @@
 //! What comes back from the GPU, a few frames late.
 
-use bevy_motes::ParticleBounds;
+use bevy_motes::{Grab, ParticleBounds};
 
 use super::*;
 
@@ -55,12 +55,12 @@ fn a_cold_burst_is_counted_measured_and_finishes_once() {
 }
 
 #[test]
-fn hits_and_deaths_come_back_up_to_a_bound() {
+fn every_hit_and_death_comes_back_before_the_effect_finishes() {
     let mut studio = listening();
     let floor = studio.spawn(ParticleCollider::default());
     let rain = |count: u32| {
         one_emitter(&format!(
-            "bursts: [{count}], lifetime: 9, size: 0, position: (2, 1, 0), velocity: (y: -9),
+            "bursts: [{count}], capacity: {count}, lifetime: 9, size: 0, position: (2, 1, 0), velocity: (y: -9),
         collision: (response: Kill, report_hits: true, report_deaths: true)"
         ))
     };
@@ -76,22 +76,49 @@ fn hits_and_deaths_come_back_up_to_a_bound() {
         near(hit.speed, 9.0, 1e-3);
     }
 
-    studio.play_on(Backend::Gpu, &rain(5000));
+    // These take several readbacks. The first effect gives up its slot while its own are waiting.
+    let gone = studio.play_on(Backend::Gpu, &rain(9000));
     studio.start();
-    studio.run(0.3);
+    while studio.world().resource::<Heard>().hits.is_empty() {
+        studio.frame();
+    }
+    studio.world_mut().despawn(gone);
+    let effect = studio.play_on(Backend::Gpu, &rain(30_000));
+    studio.world_mut().insert_resource(Heard::default());
+    while studio.world().resource::<Heard>().finished == 0 {
+        studio.frame();
+    }
     let heard = studio.world().resource::<Heard>();
-    assert_eq!(heard.hits.len() + heard.deaths.len(), 1024);
+    let hits = heard.hits.iter().map(|hit| hit.source);
+    for sources in [hits.collect::<Vec<_>>(), heard.deaths.iter().map(|it| it.source).collect()] {
+        assert!(sources.iter().all(|source| source.effect == effect));
+        let mut keys: Vec<u32> = sources.iter().map(|source| source.key).collect();
+        keys.sort_unstable();
+        assert!(keys.into_iter().eq(0..30_000));
+    }
 }
 
 #[test]
-fn a_light_follows_its_particle() {
+fn lights_follow_their_particles_and_a_grab_drags_one() {
     let mut studio = Studio::new();
-    studio.play_on(
-        Backend::Gpu,
-        &one_emitter("bursts: [1], lifetime: 2, velocity: (x: 1), lights: (count: 1)"),
-    );
+    let fields = "bursts: [8], lifetime: 9, velocity: (x: 1), lights: (count: 8)";
+    let effects = [(); 40].map(|()| studio.play_on(Backend::Gpu, &one_emitter(fields)));
     studio.start();
     studio.run(1.0);
-    let [light] = studio.all::<PointLight>()[..] else { panic!("there is not one light") };
-    near3(studio.get::<GlobalTransform>(light).translation(), Vec3::X, 0.08);
+    let lights = studio.all::<PointLight>();
+    assert_eq!(lights.len(), 320);
+    for light in lights {
+        assert_eq!(*studio.get::<Visibility>(light), Visibility::Inherited);
+        near3(studio.get::<GlobalTransform>(light).translation(), Vec3::X, 0.08);
+    }
+
+    // Each step leaves 0.7 of the way.
+    let (emitter, start) = (studio.emitter(effects[3]), places(&studio.read_one(effects[3])));
+    let target = vec3(1.0, 5.0, 0.0);
+    studio.change(emitter, Grab::new(2, target));
+    studio.run(0.1);
+    for (key, place) in places(&studio.read_one(effects[3])).into_iter().enumerate() {
+        let dragged = target.lerp(start[key], 0.7f32.powi(6));
+        near3(place, if key == 2 { dragged } else { start[key] + 0.1 * Vec3::X }, 1e-3);
+    }
 }

@@ -1,6 +1,9 @@
 //! Decides where each effect is simulated.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
 use motes_core::{collision::Scope, effect::*};
 
 use super::{emitter::EmitterState, gpu_refusal::GpuRefusal, state::Pool};
@@ -50,7 +53,7 @@ pub(crate) struct Needs<'w, 's> {
             Option<&'static EffectPart>,
             AnyOf<(&'static Emitter, &'static Cloth, &'static Structure)>,
         ),
-        With<Pool>,
+        (With<Pool>, Allow<Disabled>),
     >,
     colliders: Query<
         'w,

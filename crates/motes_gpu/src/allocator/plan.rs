@@ -1,26 +1,22 @@
 //! The start of a step: gives a slot to each pool that may have particles, and works out how many.
-//!
-//! The true counts are on the GPU, and come back late. So memory is sized by the most that a pool can
-//! have: its last known count, plus all that may have been born since.
 
 use std::ops::Range;
 
 use bevy::prelude::*;
 use motes_core::{
-    emission::{self, SpawnBatch, TopUp},
+    emission::{SpawnBatch, TopUp},
     lowered::Trigger,
     program::Edits,
 };
-use motes_ecs::{GpuPool, GpuPoolDataItem, GpuPools, StepInputs, Surroundings};
+use motes_ecs::{GpuPool, GpuPoolDataItem, GpuPools, SpareBudget, StepInputs, Surroundings};
 
-use super::slots::{PoolHandle, Role, Slot, SlotAllocator};
+pub use super::forecast::MAX_SPAWN_EVENTS;
+use super::{
+    budget::{Bid, share_spare},
+    forecast::{HIT_STEPS, Parents, forecast, forecast_events, slack_among},
+    slots::{PoolHandle, Role, SlotAllocator},
+};
 use crate::layout::MAX_COUNT;
-
-/// The most spawn events that one sub-emitter emits from at a time.
-pub const MAX_SPAWN_EVENTS: u32 = emission::MAX_EVENTS as u32;
-
-/// Emission by distance has memory set aside for parents that move this many units in a step.
-const ASSUMED_STEP_DISTANCE: f32 = 2.0;
 
 /// One pool's part in a step.
 pub struct PoolDispatch {
@@ -32,6 +28,12 @@ pub struct PoolDispatch {
     pub listed: u32,
     pub keep_alive: TopUp,
     pub edits: Edits,
+    /// The most particles that it has memory for, if its births may have to wait for more.
+    pub allowance: Option<u32>,
+    /// The most live particles that the budget leaves it, if it might otherwise have more.
+    pub ceiling: Option<u32>,
+    /// About the most particles that its own schedule keeps alive.
+    pub most_alive: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -49,8 +51,13 @@ pub struct StepPlan {
     pub pools: Vec<PoolDispatch>,
     /// The spawn batches of all pools.
     pub batches: Vec<SpawnBatch>,
+    /// The most hits and deaths that may wait to be read back. `None` if no pool reports any.
+    pub events: Option<u64>,
+    /// The births that the budget has refused.
+    pub dropped: u64,
     /// Every pool that runs on the GPU, with or without a slot.
     candidates: Vec<Candidate>,
+    bids: Vec<Bid>,
 }
 
 impl StepPlan {
@@ -59,17 +66,21 @@ impl StepPlan {
         slots: &mut SlotAllocator,
         pools: &mut GpuPools,
         around: &Surroundings,
+        spare: &SpareBudget,
     ) {
         slots.free_orphans(|entity| pools.get(entity).ok()?.state.gpu_slot());
         self.pools.clear();
         self.batches.clear();
         self.candidates.clear();
+        self.bids.clear();
+        (self.events, self.dropped) = (None, 0);
         for pool in pools.iter_mut().filter(|pool| pool.state.gpu.is_some()) {
             let (entity, generation, parent) = (pool.entity, pool.generation(), pool.parent());
             let order = self.candidates.len();
             self.candidates.push(Candidate { entity, generation, order, parent });
         }
         self.candidates.sort_unstable_by_key(|it| (it.generation, it.order));
+        let slack = slack_among(self.candidates.iter().filter(|it| it.generation > 0).count());
 
         for nth in 0..self.candidates.len() {
             let Candidate { entity, generation, parent, .. } = self.candidates[nth];
@@ -77,17 +88,65 @@ impl StepPlan {
                 Some(slots.at(pools.get(parent).ok()?.state.gpu_slot()?)?.handle)
             });
             let Ok(mut pool) = pools.get_mut(entity) else { continue };
-            let Some(dispatch) = self.plan_pool(slots, &mut pool, parent.is_some()) else {
+            let Some(mut dispatch) = self.plan_pool(slots, &mut pool, parent.is_some()) else {
                 continue;
             };
-            let inputs = pool.inputs(around);
-            link_to_parent(slots, dispatch.handle, parent, &inputs, generation);
-            let parents = slots.max_parents(dispatch.handle);
-            if let Some(slot) = slots.get_mut(dispatch.handle) {
-                slot.is_emitting = pool.is_emitting();
-                count_step(slot, &dispatch, parents, &inputs);
-            }
+            link_to_parent(slots, dispatch.handle, parent, &pool.inputs(around), generation);
+            self.count_step(slots, &pool, &mut dispatch, slack, around);
             self.pools.push(dispatch);
+        }
+
+        share_spare(&mut self.bids, spare, |bid, share| {
+            let ceiling = &mut self.pools[bid.pool].ceiling;
+            if share < bid.wanted || ceiling.is_some() {
+                *ceiling = Some((bid.counted + share) as u32);
+            }
+        });
+    }
+
+    /// Adds the step to a pool's progress, and works out what it may need after it.
+    fn count_step(
+        &mut self,
+        slots: &mut SlotAllocator,
+        pool: &GpuPoolDataItem,
+        dispatch: &mut PoolDispatch,
+        slack: u64,
+        around: &Surroundings,
+    ) {
+        let parents = slots.get(dispatch.handle).map(|slot| Parents::of(slot, slots));
+        let (Some(parents), Some(slot), Some(gpu)) =
+            (parents, slots.get_mut(dispatch.handle), &pool.state.gpu)
+        else {
+            return;
+        };
+        let (inputs, settings, share) = (pool.inputs(around), pool.state.settings(), &gpu.share);
+        slot.is_emitting = pool.is_emitting();
+        slot.has_balls = settings.collision.mutual;
+        slot.counted = share.counted as u64;
+
+        if pool.is_active() {
+            let population = dispatch.keep_alive.population;
+            slot.progress.steps += 1;
+            slot.progress.births += u64::from(dispatch.listed) + u64::from(population > 0);
+            slot.progress.budgeted = share.births;
+            dispatch.allowance = forecast(slot, population, parents, slack, &inputs);
+            dispatch.ceiling = share.is_capped.then_some(share.counted as u32);
+            if parents.most > 0 {
+                let most = slot.max_count.min(settings.capacity) as usize;
+                self.bids.push(Bid {
+                    pool: self.pools.len(),
+                    priority: share.priority,
+                    counted: share.counted,
+                    wanted: most.saturating_sub(share.counted),
+                });
+            }
+        }
+
+        let rule = settings.collision;
+        let each = u32::from(rule.report_deaths) + HIT_STEPS * u32::from(rule.report_hits);
+        slot.has_reported |= each > 0;
+        if slot.has_reported {
+            *self.events.get_or_insert(0) += u64::from(slot.max_count) * u64::from(each);
         }
     }
 
@@ -115,11 +174,18 @@ impl StepPlan {
             pool.particles.add_gpu_counts(0, 0, 0);
         }
         let first = self.batches.len();
-        let share = &pool.state.gpu.as_ref()?.share;
-        let keep_alive = share.keep_alive;
-        self.batches.extend(&share.batches);
+        let (mut keep_alive, mut listed) = (TopUp::default(), 0);
+        if pool.is_active() {
+            let share = &pool.state.gpu.as_ref()?.share;
+            self.batches.extend(&share.batches);
+            (keep_alive, listed) = (share.keep_alive, share.listed.min(MAX_COUNT.into()) as u32);
+            if share.dropped > 0 {
+                self.dropped = self.dropped.saturating_add(share.dropped);
+                let live = pool.particles.live();
+                pool.particles.add_gpu_counts(0, share.dropped, live);
+            }
+        }
         let batches = first..self.batches.len();
-        let listed = share.listed.min(MAX_COUNT.into()) as u32;
 
         let entity = pool.entity;
         let may_spawn = listed > 0 || keep_alive.population > 0 || (has_parent && pool.is_active());
@@ -128,7 +194,18 @@ impl StepPlan {
             gpu.slot = Some(slots.allocate(entity, Role::Particles)?.index);
         }
         let handle = slots.at(gpu.slot?)?.handle;
-        Some(PoolDispatch { entity, handle, batches, listed, keep_alive, edits })
+        let most_alive = pool.state.emission().most_alive(1.0);
+        Some(PoolDispatch {
+            entity,
+            handle,
+            batches,
+            listed,
+            keep_alive,
+            edits,
+            allowance: None,
+            ceiling: None,
+            most_alive,
+        })
     }
 }
 
@@ -160,12 +237,10 @@ fn link_to_parent(
         }
         let parents = parent.and_then(|parent| slots.get(parent)).map_or(0, |it| it.max_count);
         if let Some(slot) = events.and_then(|events| slots.get_mut(events)) {
-            slot.progress.steps += u64::from(is_active);
-            // A particle is born and dies once, but it may hit something in every step.
-            let is_on_hit = trigger == Some(Trigger::OnHit);
-            let each = if is_on_hit { slot.since_readback().steps.min(4) as u32 } else { 1 };
-            let max_count = slot.known_count().saturating_add(parents.saturating_mul(each));
-            slot.max_count = max_count.min(2 * MAX_SPAWN_EVENTS);
+            if let Some(trigger) = trigger.filter(|_| is_active) {
+                slot.progress.steps += 1;
+                forecast_events(slot, parents, trigger, inputs);
+            }
             slot.parent = parent;
             slot.round = (2 * generation).saturating_sub(1);
         }
@@ -175,26 +250,4 @@ fn link_to_parent(
         slot.parent = emits_from;
         slot.round = 2 * generation;
     }
-}
-
-/// Adds the step to a pool's progress, and works out the most particles that it can have after it.
-fn count_step(slot: &mut Slot, dispatch: &PoolDispatch, parents: u32, inputs: &StepInputs) {
-    let (settings, dt) = (inputs.emitter.settings(), inputs.step.dt as f32);
-    if dt == 0.0 {
-        return;
-    }
-    let population = dispatch.keep_alive.population;
-    slot.progress.steps += 1;
-    slot.progress.births += u64::from(dispatch.listed) + u64::from(population > 0);
-    let since = slot.since_readback();
-
-    let (steps, time) = (since.steps as f32, since.steps as f32 * dt);
-    let per_parent = inputs.emitter.emission().most_births(time, ASSUMED_STEP_DISTANCE * steps);
-    let from_parents = parents as f32 * per_parent;
-    // The dead of a `keep_alive` population stay for one step, beside those that replace them.
-    let kept = u64::from(slot.known_count()).max(2 * population);
-    let max_count = kept.saturating_add(since.births).saturating_add(from_parents as u64);
-    // Just after the capacity is lowered, the pool may still hold more than it allows.
-    let limit = (2 * u64::from(settings.capacity)).max(slot.max_count.into());
-    slot.max_count = max_count.min(limit).min(MAX_COUNT.into()) as u32;
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use bevy::prelude::*;
+use motes_ecs::FallbackReason;
 
 use crate::layout::{
     SLOT_MASK,
@@ -33,6 +34,32 @@ pub struct Progress {
     pub steps: u64,
     /// The births that the CPU has timed. Those of a sub-emitter are timed on the GPU.
     pub births: u64,
+    /// The `births` of its share of the budget.
+    pub budgeted: u64,
+}
+
+/// The largest of a pool's allowances since the latest readback. The pool may have used any of them.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Allowances {
+    peak: u32,
+    /// The last step in which the peak may have been used.
+    peak_step: u64,
+    since_peak: u32,
+}
+
+impl Allowances {
+    /// Adds a step's allowance, and returns the largest that can have been used after `known_step`.
+    pub fn peak(&mut self, allowance: u32, step: u64, known_step: u64) -> u32 {
+        if known_step >= self.peak_step {
+            *self = Self { peak: self.since_peak, peak_step: step, since_peak: 0 };
+        }
+        if allowance >= self.peak {
+            *self = Self { peak: allowance, peak_step: step, since_peak: 0 };
+        } else {
+            self.since_peak = self.since_peak.max(allowance);
+        }
+        self.peak
+    }
 }
 
 /// A pool's counters as they were read back, and how far the pool had come at that point.
@@ -58,6 +85,15 @@ pub struct Slot {
     pub is_emitting: bool,
     /// The most particles that it can have, including those that died in the last step.
     pub max_count: u32,
+    pub allowances: Allowances,
+    /// The live particles that the budget counts it as having, which is about how many it has.
+    pub counted: u64,
+    /// Whether its particles hit each other.
+    pub has_balls: bool,
+    /// Whether it has ever reported hits or deaths.
+    pub has_reported: bool,
+    /// Why its effect must move to the CPU, until that effect has been marked.
+    pub refusal: Option<FallbackReason>,
     pub progress: Progress,
     /// The latest readback.
     pub snapshot: Option<Snapshot>,
@@ -77,6 +113,7 @@ impl Slot {
         Progress {
             steps: self.progress.steps - then.steps,
             births: self.progress.births - then.births,
+            ..default()
         }
     }
 }
@@ -161,6 +198,11 @@ impl SlotAllocator {
             fields: default(),
             is_emitting: false,
             max_count: 0,
+            allowances: default(),
+            counted: 0,
+            has_balls: false,
+            has_reported: false,
+            refusal: None,
             progress: default(),
             snapshot: None,
             delivered: default(),
@@ -197,9 +239,11 @@ impl SlotAllocator {
         }
     }
 
-    /// Whether a pool was empty at the latest readback, and nothing can have been born in it since.
+    /// Whether a pool was empty at the latest readback, with no event left to report, and nothing can have
+    /// been born in it since.
     pub fn is_idle(&self, slot: &Slot) -> bool {
-        slot.snapshot.is_some()
+        slot.snapshot.is_some_and(|snapshot| snapshot.counters.unreported == 0)
+            && slot.refusal.is_none()
             && slot.known_count() == 0
             && slot.since_readback().births == 0
             && !slot.is_emitting

@@ -6,7 +6,13 @@ use super::{
     sizes::{Sizes, refit},
     tables::Tables,
 };
-use crate::layout::{fields::PACKING, state::state_bytes};
+use crate::layout::{
+    fields::PACKING,
+    state::{EVENT_ROWS, state_bytes},
+};
+
+/// The least that the queue of events holds, while there is one.
+const MIN_EVENTS: u64 = 1 << 13;
 
 /// What a step needs room for.
 #[derive(Debug)]
@@ -16,6 +22,8 @@ pub struct Needs {
     pub slots: u32,
     pub buckets: u32,
     pub scratch_rows: u32,
+    /// As [`Memory::event_capacity`] has chosen it.
+    pub event_capacity: u32,
 }
 
 /// What the buffers will be once the commands that have been recorded so far have run.
@@ -26,13 +34,20 @@ pub struct Memory {
     /// `None` while there are no buffers, which is so until a pool steps and after the last is freed.
     pub sizes: Option<Sizes>,
     pub tables: Tables,
-    /// Whether the last step wanted room for more particles than the device allows.
-    pub is_at_limit: bool,
 }
 
 impl Memory {
     pub fn new(max_rows: u32) -> Self {
-        Self { max_rows, sizes: None, tables: Tables::new(max_rows), is_at_limit: false }
+        Self { max_rows, sizes: None, tables: Tables::new(max_rows) }
+    }
+
+    /// Chooses the capacity of a queue that may have to hold so many events. It takes at most half of
+    /// `scratch`, and does not shrink until no pool reports any.
+    pub fn event_capacity(&self, events: Option<u64>) -> u32 {
+        let Some(events) = events else { return 0 };
+        let most = 1 << (self.max_rows / 2 / EVENT_ROWS).ilog2();
+        let wanted = events.max(MIN_EVENTS).min(most).next_power_of_two() as u32;
+        wanted.max(self.sizes.unwrap_or_default().event_capacity)
     }
 
     /// Chooses the sizes for a step.
@@ -48,10 +63,13 @@ impl Memory {
             extra_rows,
             buckets: if needs.buckets == 0 { 0 } else { refit(old.buckets, needs.buckets, limit) },
             state_bytes: state_bytes(needs.slots.next_power_of_two()).max(old.state_bytes),
-            scratch_rows: refit(old.scratch_rows, needs.scratch_rows, limit),
+            scratch_rows: refit(
+                old.scratch_rows,
+                needs.scratch_rows,
+                limit - needs.event_capacity * EVENT_ROWS,
+            ),
+            event_capacity: needs.event_capacity,
         };
-        self.is_at_limit =
-            sizes.capacity < needs.particles || u64::from(extra_rows) < needs.extra_rows;
         self.sizes = Some(sizes);
         sizes
     }

@@ -2,7 +2,7 @@
 
 use bevy::render::renderer::RenderDevice;
 
-use crate::layout::{MASK_BLOCK_WORDS, fields::PACKING};
+use crate::layout::{MASK_BLOCK_WORDS, fields::PACKING, state::EVENT_ROWS};
 
 /// One `vec4u`, which is the unit of most buffers.
 pub type Row = [u32; 4];
@@ -37,7 +37,10 @@ pub struct Sizes {
     /// The buckets of the balls' grid, which share a buffer with the dead mask.
     pub buckets: u32,
     pub state_bytes: u64,
+    /// The working memory in `scratch`.
     pub scratch_rows: u32,
+    /// The events that the queue after it holds. It is 0 or a power of two.
+    pub event_capacity: u32,
 }
 
 impl Sizes {
@@ -61,7 +64,7 @@ impl Sizes {
     }
 
     pub fn scratch_bytes(&self) -> u64 {
-        u64::from(self.scratch_rows.max(1)) * ROW_BYTES
+        u64::from((self.scratch_rows + self.event_capacity * EVENT_ROWS).max(1)) * ROW_BYTES
     }
 
     /// The size of all the buffers. There are two of the particles and of the mask.

@@ -1,43 +1,37 @@
-//! The buffers themselves.
+//! The buffers themselves. Whatever makes one returns `None` if the device has run out of memory.
 
-use bevy::render::{
-    render_resource::{Buffer, BufferDescriptor, BufferUsages, CommandEncoder},
-    renderer::RenderDevice,
+use bevy::render::render_resource::{Buffer, BufferUsages, CommandEncoder};
+
+use super::{
+    factory::BufferFactory,
+    sizes::{ROW_BYTES, Sizes},
 };
+use crate::layout::{fields::PACKING, state::EVENT_ROWS};
 
-use super::sizes::{ROW_BYTES, Sizes};
-use crate::layout::fields::PACKING;
-
-/// Makes a storage buffer of zeros.
-pub fn storage_buffer(
-    device: &RenderDevice,
-    label: &str,
-    size: u64,
-    usage: BufferUsages,
-) -> Buffer {
-    device.create_buffer(&BufferDescriptor {
-        label: Some(label),
-        size,
-        usage: usage | BufferUsages::STORAGE | BufferUsages::COPY_DST,
-        mapped_at_creation: false,
-    })
-}
-
-fn copyable(device: &RenderDevice, label: &str, size: u64) -> Buffer {
-    storage_buffer(device, label, size, BufferUsages::COPY_SRC)
+fn copyable(factory: &BufferFactory, label: &str, size: u64) -> Option<Buffer> {
+    factory.storage(label, size, BufferUsages::COPY_SRC)
 }
 
 /// Gives a buffer another size, and keeps as much of its contents as fits.
-fn resize(
-    device: &RenderDevice,
+pub fn resize(
+    factory: &BufferFactory,
     encoder: &mut CommandEncoder,
     label: &str,
     buffer: &mut Buffer,
     size: u64,
-) {
+) -> Option<()> {
     if buffer.size() != size {
-        let old = std::mem::replace(buffer, copyable(device, label, size));
+        let old = std::mem::replace(buffer, copyable(factory, label, size)?);
         encoder.copy_buffer_to_buffer(&old, 0, buffer, 0, size.min(old.size()));
+    }
+    Some(())
+}
+
+/// Copies some rows, each buffer being given with its first.
+fn copy_rows(encoder: &mut CommandEncoder, from: (&Buffer, u32), to: (&Buffer, u32), rows: u32) {
+    let [from_at, to_at, size] = [from.1, to.1, rows].map(|rows| u64::from(rows) * ROW_BYTES);
+    if size > 0 {
+        encoder.copy_buffer_to_buffer(from.0, from_at, to.0, to_at, size);
     }
 }
 
@@ -57,51 +51,62 @@ pub struct Buffers {
     pub state: Buffer,
     pub tables: Buffer,
     pub scratch: Buffer,
+    /// The lights and the events that are read back.
+    pub report: Buffer,
 }
 
 impl Buffers {
     /// Makes buffers that have room for nothing.
-    pub fn new(device: &RenderDevice) -> Self {
-        let empty = || copyable(device, "motes empty", ROW_BYTES);
-        Self {
+    pub fn new(factory: &BufferFactory) -> Option<Self> {
+        let empty = || copyable(factory, "motes empty", ROW_BYTES);
+        Some(Self {
             sizes: Sizes::default(),
-            current: Arena { particles: empty(), dead_mask: empty() },
-            next: Arena { particles: empty(), dead_mask: empty() },
-            state: empty(),
-            tables: empty(),
-            scratch: empty(),
-        }
+            current: Arena { particles: empty()?, dead_mask: empty()? },
+            next: Arena { particles: empty()?, dead_mask: empty()? },
+            state: empty()?,
+            tables: empty()?,
+            scratch: empty()?,
+            report: empty()?,
+        })
     }
 
-    /// Replaces the buffers whose size changes. All but `scratch` keep their contents.
-    pub fn resize(&mut self, device: &RenderDevice, encoder: &mut CommandEncoder, sizes: Sizes) {
+    /// Replaces the buffers whose size changes. All keep their contents, but for the working memory
+    /// in `scratch`.
+    pub fn resize(
+        &mut self,
+        factory: &BufferFactory,
+        encoder: &mut CommandEncoder,
+        sizes: Sizes,
+    ) -> Option<()> {
         let old = std::mem::replace(&mut self.sizes, sizes);
         if (sizes.capacity, sizes.extra_rows) != (old.capacity, old.extra_rows) {
-            let particles = || copyable(device, "motes particles", sizes.particle_bytes());
-            let new = particles();
-            let mut copy = |from: u32, to: u32, rows: u32| {
-                let [from, to, size] = [from, to, rows].map(|rows| u64::from(rows) * ROW_BYTES);
-                if size > 0 {
-                    encoder.copy_buffer_to_buffer(&self.current.particles, from, &new, to, size);
-                }
-            };
+            let particles = || copyable(factory, "motes particles", sizes.particle_bytes());
+            let (from, to) = (&self.current.particles, &particles()?);
             for nth in 0..PACKING.plain_rows() {
-                copy(nth * old.capacity, nth * sizes.capacity, old.capacity.min(sizes.capacity));
+                let rows = old.capacity.min(sizes.capacity);
+                copy_rows(encoder, (from, nth * old.capacity), (to, nth * sizes.capacity), rows);
             }
-            copy(
-                old.first_extra_row(),
-                sizes.first_extra_row(),
-                old.extra_rows.min(sizes.extra_rows),
-            );
-            self.current.particles = new;
-            self.next.particles = particles();
+            let rows = old.extra_rows.min(sizes.extra_rows);
+            copy_rows(encoder, (from, old.first_extra_row()), (to, sizes.first_extra_row()), rows);
+            self.current.particles = to.clone();
+            self.next.particles = particles()?;
         }
         for arena in [&mut self.current, &mut self.next] {
-            resize(device, encoder, "motes dead mask", &mut arena.dead_mask, sizes.mask_bytes());
+            resize(factory, encoder, "motes dead mask", &mut arena.dead_mask, sizes.mask_bytes())?;
         }
-        resize(device, encoder, "motes state", &mut self.state, sizes.state_bytes);
-        if self.scratch.size() != sizes.scratch_bytes() {
-            self.scratch = copyable(device, "motes scratch", sizes.scratch_bytes());
+        resize(factory, encoder, "motes state", &mut self.state, sizes.state_bytes)?;
+
+        if (sizes.scratch_rows, sizes.event_capacity) != (old.scratch_rows, old.event_capacity) {
+            let scratch = copyable(factory, "motes scratch", sizes.scratch_bytes())?;
+            // An event's place is its number modulo the capacity, which is a power of two. So a larger
+            // queue that is filled with copies of the smaller has each event in its place.
+            let rows = old.event_capacity * EVENT_ROWS;
+            for nth in 0..sizes.event_capacity.checked_div(old.event_capacity).unwrap_or(0) {
+                let to = (&scratch, sizes.scratch_rows + nth * rows);
+                copy_rows(encoder, (&self.scratch, old.scratch_rows), to, rows);
+            }
+            self.scratch = scratch;
         }
+        Some(())
     }
 }

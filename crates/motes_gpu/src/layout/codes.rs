@@ -23,10 +23,6 @@ pub const MERGED_PER_THREAD: u32 = 8;
 pub const MEASURED_PER_THREAD: u32 = 32;
 /// The contacts of a ball whose tangent impulse is kept for the next step.
 pub const CACHED_CONTACTS: u32 = 12;
-/// The most hits and deaths in one readback.
-pub const MAX_EVENTS: u32 = 1024;
-/// The most lights that follow particles.
-pub const MAX_LIGHTS: u32 = 256;
 /// A particle's flags have its pool's slot in these bits.
 pub const SLOT_MASK: u32 = (1 << 20) - 1;
 
@@ -105,8 +101,6 @@ pub(super) fn declare(text: &mut String) {
         MERGED_PER_THREAD,
         MEASURED_PER_THREAD,
         CACHED_CONTACTS,
-        MAX_EVENTS,
-        MAX_LIGHTS,
         SLOT_MASK
     );
     let named = (numbers.into_iter().chain([("NOISE_SIDE", Pattern::SIDE as u32)]))

@@ -37,6 +37,9 @@ records! {
         /// The rows of `scratch` at which the input and the output start.
         read_at: u32,
         write_at: u32,
+        /// The row of `scratch` at which the queue of events starts, and how many that holds.
+        events_at: u32,
+        event_capacity: u32,
     }
 
     struct Pose { translation: Vec3, rotation: Quat, scale: Vec3, shear: Vec3, }
@@ -138,6 +141,10 @@ records! {
         capacity: u32,
         first_key: u32,
         strand: u32,
+        /// The most particles that it has memory for. Births that would exceed this wait.
+        allowance: Option<u32>,
+        /// The most live particles that the budget leaves it. The oldest beyond this are evicted.
+        ceiling: Option<u32>,
     }
 
     /// Births that keep up a population, between two moments of the step.

@@ -1,82 +1,78 @@
-//! The state buffer, which the kernels write and the CPU reads back. These types must match `State`
-//! in `bindings.wgsl`: a header, the events, the lights, and then the counters of each slot.
+//! What the kernels write and the CPU reads back: the state buffer, which must match `State` in
+//! `bindings.wgsl`, and the events of `events.wgsl`.
 
 use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
 use motes_core::particles::Bounds;
 
-use super::codes::{EventKind, MAX_EVENTS, MAX_LIGHTS};
+use super::codes::EventKind;
+
+/// The rows that a [`ParticleEvent`] takes.
+pub const EVENT_ROWS: u32 = 3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Header {
+pub struct Header {
     /// Only the kernels use these.
     totals: [u32; 8],
-    event_count: u32,
+    /// The hits and deaths that have ever entered the queue, modulo 2³².
+    pub events_pushed: u32,
+    /// Those that have left it.
+    pub events_taken: u32,
+    /// Those that are in this readback.
+    pub events_reported: u32,
 }
-
-/// The offset in bytes of the number of events, which is set to zero after each readback.
-pub const EVENT_COUNT_AT: u64 = std::mem::offset_of!(Header, event_count) as u64;
-const EVENTS_AT: usize = size_of::<Header>();
-const LIGHTS_AT: usize = EVENTS_AT + MAX_EVENTS as usize * size_of::<ParticleEvent>();
-const COUNTERS_AT: usize = LIGHTS_AT + MAX_LIGHTS as usize * size_of::<ParticleEvent>();
 
 /// The size of the state for a number of slots.
 pub fn state_bytes(slots: u32) -> u64 {
-    (COUNTERS_AT + slots as usize * size_of::<Counters>()) as u64
+    (size_of::<Header>() + slots as usize * size_of::<Counters>()) as u64
 }
 
-/// A copy of the state buffer.
+/// A copy of the state buffer, and then of the report.
 pub struct GpuState<'a> {
-    /// How many hits and deaths there were. It may be more than `events` holds.
-    pub event_count: u32,
-    pub events: &'a [ParticleEvent],
-    pub lights: &'a [ParticleEvent],
+    pub header: &'a Header,
     /// One for each slot.
     pub counters: &'a [Counters],
+    pub lights: &'a [ParticleEvent],
+    pub events: &'a [ParticleEvent],
 }
 
 impl<'a> GpuState<'a> {
-    pub fn new(words: &'a [u32]) -> Self {
+    /// The events follow the places of `lights` lights.
+    pub fn new(words: &'a [u32], slots: u32, lights: u32) -> Self {
         let bytes: &[u8] = bytemuck::cast_slice(words);
-        let event_count = bytemuck::from_bytes::<Header>(&bytes[..EVENTS_AT]).event_count;
-        let events: &[ParticleEvent] = bytemuck::cast_slice(&bytes[EVENTS_AT..LIGHTS_AT]);
-        Self {
-            event_count,
-            events: &events[..event_count.min(MAX_EVENTS) as usize],
-            lights: bytemuck::cast_slice(&bytes[LIGHTS_AT..COUNTERS_AT]),
-            counters: bytemuck::cast_slice(&bytes[COUNTERS_AT..]),
-        }
+        let (state, report) = bytes.split_at(state_bytes(slots) as usize);
+        let (header, counters) = state.split_at(size_of::<Header>());
+        let header: &Header = bytemuck::from_bytes(header);
+        let (lights, events) = bytemuck::cast_slice(report).split_at(lights as usize);
+        let events = &events[..events.len().min(header.events_reported as usize)];
+        Self { header, counters: bytemuck::cast_slice(counters), lights, events }
     }
 }
 
 /// A hit, a death, or a particle that carries a light.
 ///
-/// | Words | Of a hit or a death | Of a light |
+/// | Field | Of a hit or a death | Of a light |
 /// |---|---|---|
-/// | 0 to 3 | position, speed | position, age |
-/// | 4 to 6 | normal | velocity |
-/// | 7 and 8 | the collider's entity | lifetime, colour |
+/// | `number` | speed | age |
+/// | `vector` | normal | velocity |
+/// | `low` and `high` | the collider's entity | colour, lifetime |
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct ParticleEvent {
     kind: u32,
     pub slot: u32,
     pub key: u32,
-    pub words: [u32; 9],
+    pub low: u32,
+    pub position: [f32; 3],
+    pub number: f32,
+    pub vector: [f32; 3],
+    pub high: u32,
 }
 
 impl ParticleEvent {
     pub fn is(&self, kind: EventKind) -> bool {
         self.kind == kind as u32
-    }
-
-    pub fn number(&self, at: usize) -> f32 {
-        f32::from_bits(self.words[at])
-    }
-
-    pub fn vector(&self, at: usize) -> Vec3 {
-        Vec3::from([0, 1, 2].map(|axis| self.number(at + axis)))
     }
 }
 
@@ -99,6 +95,16 @@ pub struct Counters {
     pub born: u32,
     /// All the births that it has had no room for, modulo 2³².
     pub dropped: u32,
+    /// All the births and events that a buffer has had no room for, modulo 2³².
+    pub overflowed: u32,
+    /// The births that its capacity allowed in its last step.
+    pub demand: u32,
+    /// How many of those were put off until it has more memory.
+    pub waiting: u32,
+    is_held: u32,
+    generation: u32,
+    /// Its hits and deaths that are still in the queue.
+    pub unreported: u32,
     bounds: [u32; 7],
 }
 

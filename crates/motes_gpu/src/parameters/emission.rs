@@ -70,6 +70,8 @@ impl ParameterWriter<'_> {
             capacity: count(emitter.settings().capacity.into()),
             first_key: 0,
             strand: emitter.spawner().own_strand(),
+            allowance: dispatch.allowance,
+            ceiling: dispatch.ceiling,
         }
     }
 

@@ -3,6 +3,7 @@
 //! A step is `spawn`, `update` and `compact`. Once in a frame, `sort` and `pack` prepare the drawing.
 
 pub mod compact;
+pub mod grab;
 pub mod pack;
 pub mod sort;
 pub mod spawn;

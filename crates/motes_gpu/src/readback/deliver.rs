@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use motes_core::particles::{Particles, Rgba8};
-use motes_ecs::{GpuPools, Meter, ParticleDied, ParticleHit};
+use motes_ecs::{FallbackReason, GpuPools, Meter, ParticleDied, ParticleHit};
 
 use super::queue::{PoolEvent, Readbacks};
 use crate::{
@@ -34,17 +34,14 @@ pub fn deliver(
         update_lights(lights, &slots, &mut pools);
     }
 
+    check_overflows(&mut slots, std::mem::take(&mut readbacks.was_full));
     let dropped = update_counts(&mut slots, &mut pools);
     meter.dropped = meter.dropped.saturating_add(dropped);
-    if dropped > 0 && memory.is_at_limit {
-        warn_once!(
-            "the GPU's effects together fill the device's largest buffer, so births are dropped"
-        );
-    }
 
     free_idle_slots(&mut slots, &mut pools);
     if slots.end() == 0 && memory.sizes.is_some() {
         *memory = Memory::new(memory.max_rows);
+        *readbacks = default();
         slots.leftovers = default();
         recorder.push(Command::Free);
     }
@@ -66,9 +63,8 @@ fn send_events(
         let Some(pool) = slots.get(pool).and_then(|slot| pools.get_mut(slot.entity).ok()) else {
             continue;
         };
-        let (position, speed, normal) = (event.vector(0), event.number(3), event.vector(4));
-        let collider =
-            Entity::try_from_bits(u64::from(event.words[7]) | (u64::from(event.words[8]) << 32));
+        let (position, speed, normal) = (event.position.into(), event.number, event.vector.into());
+        let collider = Entity::try_from_bits(u64::from(event.low) | (u64::from(event.high) << 32));
         let source = pool.source_of(event.key);
         if let Some(collider) = collider
             && event.is(EventKind::Hit)
@@ -80,20 +76,51 @@ fn send_events(
     }
 }
 
+/// Refuses the pools that have lost births or events because the device's buffers were full.
+fn check_overflows(slots: &mut SlotAllocator, was_full: bool) {
+    for slot in slots.iter_mut() {
+        if slot.snapshot.is_none_or(|it| it.counters.overflowed == slot.delivered.overflowed) {
+            continue;
+        }
+        if was_full {
+            slot.refusal.get_or_insert(FallbackReason::GpuFull);
+        } else {
+            warn_once!(
+                "a GPU effect's trails or hits grew faster than its memory, and some were dropped"
+            );
+        }
+    }
+}
+
 /// Copies each pool's counters to its emitter. Returns how many more births have been dropped.
 fn update_counts(slots: &mut SlotAllocator, pools: &mut GpuPools) -> u64 {
     let mut all_dropped = 0;
-    for slot in slots.iter_mut().filter(|slot| slot.role == Role::Particles) {
+    for slot in slots.iter_mut() {
         let (Some(snapshot), Ok(mut pool)) = (slot.snapshot, pools.get_mut(slot.entity)) else {
             continue;
         };
         let counters = snapshot.counters;
         let before = std::mem::replace(&mut slot.delivered, counters);
         let born = counters.born.wrapping_sub(before.born);
-        let dropped = counters.dropped.wrapping_sub(before.dropped);
-        pool.particles.add_gpu_counts(born.into(), dropped.into(), counters.live as usize);
-        all_dropped += u64::from(dropped);
+        let mut dropped = u64::from(counters.dropped.wrapping_sub(before.dropped));
+        if slot.role == Role::SpawnEvents {
+            // As on the CPU, a spawn event that is dropped counts as its bursts.
+            dropped *=
+                pool.state.settings().bursts.iter().map(|it| u64::from(it.count)).sum::<u64>();
+            let live = pool.particles.live();
+            pool.particles.add_gpu_counts(0, dropped, live);
+            all_dropped += dropped;
+            continue;
+        }
+        pool.particles.add_gpu_counts(born.into(), dropped, counters.live as usize);
+        all_dropped += dropped;
+        let is_sub_emitter = pool.generation() > 0;
         if let Some(gpu) = &mut pool.state.gpu {
+            let share = &mut gpu.share;
+            let births = share.births.wrapping_sub(snapshot.progress.budgeted);
+            let most = usize::try_from(u64::from(counters.live) + births).unwrap_or(usize::MAX);
+            share.uncounted = if is_sub_emitter { most.saturating_sub(share.counted) } else { 0 };
+            share.counted = share.counted.min(most);
             gpu.bounds = counters.bounds();
             gpu.next_key = counters.next_key;
             if counters.live == 0 && !gpu.light_particles.is_empty() {
@@ -139,11 +166,11 @@ fn particles_of(lights: &[PoolEvent]) -> Particles {
     let mut copy = Particles::with_keys(lights.iter().map(|light| light.event.key), default());
     let mut columns = copy.columns_mut();
     for (index, PoolEvent { event, .. }) in lights.iter().enumerate() {
-        columns.set_position(index, event.vector(0));
-        columns.set_velocity(index, event.vector(4));
-        columns.age[index] = event.number(3);
-        columns.lifetime[index] = event.number(7);
-        columns.color[index] = Rgba8(event.words[8].to_le_bytes());
+        columns.set_position(index, event.position.into());
+        columns.set_velocity(index, event.vector.into());
+        columns.age[index] = event.number;
+        columns.lifetime[index] = f32::from_bits(event.high);
+        columns.color[index] = Rgba8(event.low.to_le_bytes());
     }
     copy
 }

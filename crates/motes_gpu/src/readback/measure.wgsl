@@ -1,7 +1,9 @@
-// Works out what is read back once in a frame: the bounds, and the particles that carry lights.
+// Works out what is read back once in a frame: the bounds, and the report. That is bound as `output`,
+// and has the particles that carry lights, and then some of the queue's hits and deaths.
 
-#import motes_gpu::bindings::{ParticleEvent, has, job, row, state, stride}
+#import motes_gpu::bindings::{has, job, output, row, scratch, state, stride}
 #import motes_gpu::constants::{DEAD, FOREVER, GROUP, LIGHT_EVENT, MEASURED_PER_THREAD, NONE}
+#import motes_gpu::events::{EVENT_ROWS, KIND_BITS, event_at}
 #import motes_gpu::math::ordered
 #import motes_gpu::particle::{fetch_plain, flags_at, key_at, slot_at}
 #import motes_gpu::query::find_key
@@ -46,24 +48,53 @@ fn follow_lights(@builtin(global_invocation_id) id: vec3u) {
         let last = lights.places.start + lights.places.count;
         var youngest = pool.start + pool.count;
         for (var place = lights.places.start; place < last; place++) {
-            let light = state.lights[place];
+            // Its kind, its slot and its particle's key.
+            let light = output[place * EVENT_ROWS];
             var index = NONE;
-            if light.kind == LIGHT_EVENT && light.slot == lights.slot {
-                index = find_key(lights.slot, light.key);
+            if light.x == LIGHT_EVENT && light.y == lights.slot {
+                index = find_key(lights.slot, light.z);
             }
             while index == NONE && youngest > pool.start {
                 youngest--;
                 var is_free = !has(flags_at(youngest), DEAD);
                 for (var other = lights.places.start; other < last; other++) {
-                    is_free = is_free && (state.lights[other].kind != LIGHT_EVENT || state.lights[other].key != key_at(youngest));
+                    is_free = is_free && any(output[other * EVENT_ROWS].xyz != vec3(LIGHT_EVENT, lights.slot, key_at(youngest)));
                 }
                 index = select(NONE, youngest, is_free);
             }
             let p = fetch_plain(index);
-            let a = row(p.position, p.age);
-            let b = row(p.velocity, p.lifetime);
-            let kind = select(LIGHT_EVENT, 0u, index == NONE);
-            state.lights[place] = ParticleEvent(kind, lights.slot, p.key, array(a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w, p.color));
+            let at = place * EVENT_ROWS;
+            output[at] = vec4(select(LIGHT_EVENT, 0u, index == NONE), lights.slot, p.key, p.color);
+            output[at + 1u] = row(p.position, p.age);
+            output[at + 2u] = row(p.velocity, p.lifetime);
         }
+    }
+}
+
+// Moves the oldest of the queue's events, up to `job.limit`, to the report from its place `job.base`.
+@compute @workgroup_size(GROUP)
+fn take_events(@builtin(local_invocation_index) thread: u32) {
+    let first = state.events_taken;
+    let queued = atomicLoad(&state.events_pushed) - first;
+    let count = min(queued, job.limit);
+    for (var nth = thread; nth < count; nth += GROUP) {
+        let at = event_at(first + nth);
+        let to = (job.base + nth) * EVENT_ROWS;
+        let head = scratch[at];
+        let pool = &state.pools[head.y];
+        var kind = head.x ^ (pool.generation << KIND_BITS);
+        if (kind >> KIND_BITS) != 0u {
+            kind = 0u;
+        }
+        atomicSub(&pool.unreported, min(kind, 1u));
+        output[to] = vec4(kind, head.yzw);
+        output[to + 1u] = scratch[at + 1u];
+        output[to + 2u] = scratch[at + 2u];
+    }
+    storageBarrier();
+    if thread == 0u {
+        // There is no queue once every pool that reports has gone.
+        state.events_taken = first + select(count, queued, job.event_capacity == 0u);
+        state.events_reported = count;
     }
 }

@@ -4,7 +4,10 @@ use bevy::prelude::*;
 use motes_core::particles::{Attribute, Particles, Tally};
 use motes_ecs::EmitterState;
 
-use super::{deliver::deliver, queue::synchronize};
+use super::{
+    deliver::deliver,
+    queue::{Readbacks, synchronize},
+};
 use crate::{
     allocator::slots::SlotAllocator,
     buffers::{memory::Memory, sizes::Row},
@@ -42,6 +45,9 @@ struct PoolRows {
 
 fn read_rows(world: &mut World, slot: u32) -> Option<PoolRows> {
     synchronize(world);
+    if world.resource::<Readbacks>().backlog > 0 {
+        synchronize(world);
+    }
     let slot = world.resource::<SlotAllocator>().at(slot)?;
     let counters = slot.snapshot.filter(|_| slot.since_readback().steps == 0)?.counters;
     if counters.count == 0 {

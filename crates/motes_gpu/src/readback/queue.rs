@@ -8,18 +8,24 @@ use motes_ecs::EmitterState;
 
 use crate::{
     allocator::slots::{PoolHandle, Progress, SlotAllocator, Snapshot},
-    buffers::memory::Memory,
+    buffers::{
+        memory::Memory,
+        sizes::{ROW_BYTES, refit},
+    },
     commands::{Command, Output, Recorder, Reply},
     executor::submit_and_wait,
     kernels::Kernel,
     layout::{
-        EventKind, Job, Lights, MAX_EVENTS, MAX_LIGHTS, MEASURED_PER_THREAD, Span,
-        state::{GpuState, ParticleEvent, state_bytes},
+        EventKind, Job, Lights, MEASURED_PER_THREAD, Span,
+        state::{EVENT_ROWS, GpuState, ParticleEvent, state_bytes},
     },
 };
 
 /// No more readbacks are asked for while this many are on their way.
 const MAX_IN_FLIGHT: usize = 4;
+
+/// A report has room for at least so many events, while any pool reports them.
+const MIN_REPORTED: u32 = 4096;
 
 /// An event, with the pool that had its slot when it happened.
 #[derive(Clone, Copy)]
@@ -33,7 +39,12 @@ struct Request {
     reply: Reply,
     /// The pools at the time of the request, in order of slot.
     pools: Vec<(PoolHandle, Progress)>,
-    light_count: usize,
+    slot_count: u32,
+    /// The places for lights in its report, and whether they have been filled anew.
+    light_count: u32,
+    has_lights: bool,
+    /// Whether one of its steps wanted more memory than the device allows.
+    was_full: bool,
 }
 
 #[derive(Resource, Default)]
@@ -44,10 +55,26 @@ pub struct Readbacks {
     pub events: Vec<PoolEvent>,
     /// The particles that carry lights, if there is news of them.
     pub lights: Option<Vec<PoolEvent>>,
+    /// Whether a step whose counts have just arrived wanted more memory than the device allows.
+    pub was_full: bool,
+    /// The events that were left in the GPU's queue at the latest readback.
+    pub backlog: u32,
+    /// The events that had ever entered it by then, and those that had since the readback before.
+    events_pushed: u32,
+    new_events: u32,
+    /// The lights keep their places at the start of the report from one readback to the next.
+    light_count: u32,
+    /// How many lights and events the report holds.
+    report_capacity: u32,
 }
 
 impl Readbacks {
-    /// Records a pass that measures the pools and moves their lights, and then a copy of the state.
+    /// The events that the queue will hold if they go on coming as they have.
+    pub fn expected_events(&self) -> u64 {
+        u64::from(self.backlog) + 2 * MAX_IN_FLIGHT as u64 * u64::from(self.new_events)
+    }
+
+    /// Records a pass that measures the pools and writes the report, and then a copy of the results.
     fn request(
         &mut self,
         recorder: &mut Recorder,
@@ -58,22 +85,43 @@ impl Readbacks {
         let Some(sizes) = memory.sizes else { return };
         let particles: u64 = slots.iter().map(|slot| u64::from(slot.max_count)).sum();
         let particles = particles.min(sizes.capacity.into()) as u32;
+        if let Some(last) = lights.last() {
+            self.light_count = last.places.start + last.places.count;
+        }
+        let wanted = self.backlog.saturating_add(self.new_events.saturating_mul(2));
+        let events = wanted.max(MIN_REPORTED).min(sizes.event_capacity);
+        let places = self.light_count + events;
+        let bytes = |places: u32| u64::from(places * EVENT_ROWS) * ROW_BYTES;
+        if places > 0 {
+            self.report_capacity =
+                refit(self.report_capacity, places, memory.max_rows / EVENT_ROWS);
+            recorder.push(Command::ResizeReport(bytes(self.report_capacity)));
+        }
+
         let pass = &mut recorder.pass;
         pass.dispatch(Kernel::Measure, particles.div_ceil(MEASURED_PER_THREAD), default());
         if !lights.is_empty() {
             let Span { start, count } = pass.list(lights.iter().copied());
             pass.dispatch(Kernel::FollowLights, count, Job { list: start, count, ..default() });
         }
-        recorder.end_pass(Output::NextArena, &sizes, memory.max_rows);
+        if events > 0 || self.backlog > 0 {
+            let job = Job { base: self.light_count, limit: events, ..default() };
+            pass.dispatch_one_group(Kernel::TakeEvents, job);
+        }
+        recorder.end_pass(Output::Report, &sizes, memory.max_rows);
 
-        let (bytes, reply) = (state_bytes(slots.end()), Reply::default());
-        debug_assert!(bytes <= sizes.state_bytes, "a slot was allocated outside a step");
-        recorder.push(Command::ReadState { bytes, reply: reply.clone() });
+        let (state_bytes, reply) = (state_bytes(slots.end()), Reply::default());
+        debug_assert!(state_bytes <= sizes.state_bytes, "a slot was allocated outside a step");
+        let report_bytes = bytes(places);
+        recorder.push(Command::ReadState { state_bytes, report_bytes, reply: reply.clone() });
         recorder.has_stepped = false;
         self.in_flight.push_back(Request {
             reply,
             pools: slots.iter().map(|slot| (slot.handle, slot.progress)).collect(),
-            light_count: lights.iter().map(|it| it.places.count as usize).sum(),
+            slot_count: slots.end(),
+            light_count: self.light_count,
+            has_lights: !lights.is_empty(),
+            was_full: std::mem::take(&mut recorder.was_full),
         });
     }
 
@@ -81,7 +129,8 @@ impl Readbacks {
     pub fn receive(&mut self, slots: &mut SlotAllocator) {
         while let Some(request) = self.in_flight.pop_front_if(|it| it.reply.get().is_some()) {
             if let Some(Some(words)) = request.reply.get() {
-                self.take_in(&request, &GpuState::new(words), slots);
+                let state = GpuState::new(words, request.slot_count, request.light_count);
+                self.take_in(&request, &state, slots);
             }
         }
     }
@@ -93,12 +142,11 @@ impl Readbacks {
                 slot.snapshot = Some(Snapshot { counters, progress });
             }
         }
+        self.was_full |= request.was_full;
+        let pushed = state.header.events_pushed;
+        self.new_events = pushed.wrapping_sub(std::mem::replace(&mut self.events_pushed, pushed));
+        self.backlog = pushed.wrapping_sub(state.header.events_taken);
 
-        if state.event_count > MAX_EVENTS {
-            warn_once!(
-                "GPU effects report at most {MAX_EVENTS} hits and deaths in a frame; the rest send no message"
-            );
-        }
         let with_pool = |&event: &ParticleEvent| {
             let nth =
                 request.pools.binary_search_by_key(&event.slot, |(pool, _)| pool.index).ok()?;
@@ -106,14 +154,13 @@ impl Readbacks {
             (!event.is(EventKind::Empty)).then_some(PoolEvent { pool, event })
         };
         self.events.extend(state.events.iter().filter_map(with_pool));
-        if request.light_count > 0 {
-            let lights = &state.lights[..request.light_count];
-            self.lights = Some(lights.iter().filter_map(with_pool).collect());
+        if request.has_lights {
+            self.lights = Some(state.lights.iter().filter_map(with_pool).collect());
         }
     }
 }
 
-/// Asks for the state at the end of a frame in which a step was taken.
+/// Asks for the state at the end of a frame in which a step was taken, or while events are waiting.
 pub fn request_readback(
     mut readbacks: ResMut<Readbacks>,
     mut recorder: ResMut<Recorder>,
@@ -122,16 +169,21 @@ pub fn request_readback(
     emitters: Query<(&EmitterState, &ParticleLights)>,
     mut lights: Local<Vec<Lights>>,
 ) {
-    if !recorder.has_stepped || readbacks.in_flight.len() >= MAX_IN_FLIGHT {
+    let has_news = recorder.has_stepped || readbacks.backlog > 0;
+    if !has_news || readbacks.in_flight.len() >= MAX_IN_FLIGHT {
         return;
     }
     lights.clear();
-    let mut used = 0;
+    // The lights may take half of the report, which is far more than Bevy can draw.
+    let (mut used, room) = (0, memory.max_rows / 2 / EVENT_ROWS);
     for (state, wanted) in &emitters {
         let Some(slot) = state.gpu_slot() else { continue };
-        let places = Span { start: used, count: wanted.count.min(MAX_LIGHTS - used) };
+        let places = Span { start: used, count: wanted.count.min(room - used) };
         used += places.count;
         lights.push(Lights { slot, places });
+    }
+    if lights.is_empty() {
+        readbacks.light_count = 0;
     }
     readbacks.request(&mut recorder, &slots, &memory, &lights);
 }

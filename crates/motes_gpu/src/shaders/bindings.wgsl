@@ -2,7 +2,6 @@
 
 #define_import_path motes_gpu::bindings
 
-#import motes_gpu::constants::{MAX_EVENTS, MAX_LIGHTS}
 #import motes_gpu::records::{ExtraRows, Job}
 
 @group(0) @binding(0) var<uniform> job: Job;
@@ -14,14 +13,14 @@
 @group(0) @binding(4) var<storage, read_write> particles: array<vec4u>;
 // A bit for each particle that has died. See `dead_mask.wgsl`.
 @group(0) @binding(5) var<storage, read_write> dead_mask: array<u32>;
-// The next arena's particles, or else the instances to draw.
+// The next arena's particles, the instances to draw, or the report that is read back.
 @group(0) @binding(6) var<storage, read_write> output: array<vec4u>;
 // The next arena's dead mask, and after it the buckets of the balls' grid.
 @group(0) @binding(7) var<storage, read_write> next_dead_mask: array<atomic<u32>>;
-// Working memory for prefix sums, the sort and the balls.
+// Working memory for prefix sums, the sort and the balls. In a step the queue of events follows it.
 @group(0) @binding(8) var<storage, read_write> scratch: array<vec4u>;
 
-// `layout/state.rs` reads this struct and the two that follow.
+// `layout/state.rs` reads this struct and the one that follows.
 struct State {
     // The index of this step's first newborn, which is the number of particles from the last step.
     first_new: u32,
@@ -37,17 +36,11 @@ struct State {
     balls: atomic<u32>,
     // The bits of the greatest distance at which a ball looks for neighbours.
     longest_reach: atomic<u32>,
-    event_count: atomic<u32>,
-    events: array<ParticleEvent, MAX_EVENTS>,
-    lights: array<ParticleEvent, MAX_LIGHTS>,
+    // The hits and deaths that have entered the queue, that have left it, and that are in the report.
+    events_pushed: atomic<u32>,
+    events_taken: u32,
+    events_reported: u32,
     pools: array<Counters>,
-}
-
-struct ParticleEvent {
-    kind: u32,
-    slot: u32,
-    key: u32,
-    words: array<u32, 9>,
 }
 
 // What is counted for one pool.
@@ -80,6 +73,17 @@ struct Counters {
     dying: atomic<u32>,
     born_in_all: u32,
     dropped_in_all: u32,
+    // The births and events that a buffer has had no room for.
+    overflowed: atomic<u32>,
+    // The births that its capacity allowed in its last step, and how many of those wait for memory.
+    demand: u32,
+    waiting: u32,
+    // Whether it holds spawn events whose births wait in this step.
+    is_held: u32,
+    // It changes whenever the slot passes to another pool.
+    generation: u32,
+    // Its events that are in the queue.
+    unreported: atomic<u32>,
     // The greatest -x, -y, -z, x, y, z and size, as `ordered` has them.
     bounds: array<atomic<u32>, 7>,
 }

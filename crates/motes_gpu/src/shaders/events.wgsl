@@ -1,21 +1,36 @@
-// The hits and deaths that are read back.
+// The queue of hits and deaths that wait to be read back. It is a ring at the end of `scratch`, and
+// `take_events` empties it.
+//
+// An event has three rows, which `layout/state.rs` reads. While it is in the queue, its kind has its
+// pool's generation in the upper bits, since the slot may pass to another pool meanwhile.
 
 #define_import_path motes_gpu::events
 
-#import motes_gpu::bindings::{ParticleEvent, row, state}
-#import motes_gpu::constants::{MAX_EVENTS, NONE}
+#import motes_gpu::bindings::{job, row, row_with, scratch, state}
+#import motes_gpu::constants::NONE
 #import motes_gpu::particle::Particle
 #import motes_gpu::records::load_Collider
 
-// Adds a hit or a death to the list for the CPU, if there is room. `collider` is an address, or
-// `NONE`.
+const EVENT_ROWS: u32 = 3u;
+const KIND_BITS: u32 = 8u;
+
+// The first row of an event, by its number among all that have been pushed.
+fn event_at(number: u32) -> u32 { return job.events_at + (number & (job.event_capacity - 1u)) * EVENT_ROWS; }
+
+// Adds a hit or a death to the queue. `collider` is an address, or `NONE`.
 fn push_event(kind: u32, p: Particle, position: vec3f, normal: vec3f, speed: f32, collider: u32) {
-    let nth = atomicAdd(&state.event_count, 1u);
-    if nth < MAX_EVENTS {
-        let a = row(position, speed);
-        let b = bitcast<vec3u>(normal);
-        let record = load_Collider(collider);
-        let id = select(vec2(record.id_low, record.id_high), vec2(0u), collider == NONE);
-        state.events[nth] = ParticleEvent(kind, p.slot, p.key, array(a.x, a.y, a.z, a.w, b.x, b.y, b.z, id.x, id.y));
+    let pool = &state.pools[p.slot];
+    let number = atomicAdd(&state.events_pushed, 1u);
+    if number - state.events_taken >= job.event_capacity {
+        atomicSub(&state.events_pushed, 1u);
+        atomicAdd(&pool.overflowed, 1u);
+        return;
     }
+    atomicAdd(&pool.unreported, 1u);
+    let record = load_Collider(collider);
+    let id = select(vec2(record.id_low, record.id_high), vec2(0u), collider == NONE);
+    let at = event_at(number);
+    scratch[at] = vec4(kind | (pool.generation << KIND_BITS), p.slot, p.key, id.x);
+    scratch[at + 1u] = row(position, speed);
+    scratch[at + 2u] = row_with(normal, id.y);
 }

@@ -1,22 +1,22 @@
 //! Sorts and packs the particles that the renderer is about to draw.
 
 use bevy::{
+    ecs::entity::EntityHashMap,
     prelude::*,
     render::{
         MainWorld,
         render_resource::{Buffer, BufferUsages},
-        renderer::RenderDevice,
     },
 };
 use motes_render::gpu_draws::GpuDraws;
 
 use super::records::batch_record;
 use crate::{
-    allocator::slots::SlotAllocator,
+    allocator::{refusal::refuse_excess, slots::SlotAllocator},
     buffers::{
+        factory::BufferFactory,
         memory::Memory,
         sizes::{ROW_BYTES, max_rows, refit},
-        storage::storage_buffer,
     },
     commands::{Output, PassBuilder, Recorder},
     kernels::Kernel,
@@ -41,11 +41,17 @@ impl PackBuffers {
 }
 
 /// Returns a buffer of at least so many rows, which is the one in `kept` if that is of a good size.
-fn fit(device: &RenderDevice, label: &str, kept: &mut Option<Buffer>, rows: u32) -> Buffer {
+fn fit(
+    factory: &BufferFactory,
+    label: &str,
+    kept: &mut Option<Buffer>,
+    rows: u32,
+) -> Option<Buffer> {
     let current = kept.as_ref().map_or(0, |buffer| buffer.size() / ROW_BYTES) as u32;
-    let size = u64::from(refit(current, rows, max_rows(device))) * ROW_BYTES;
+    let size = u64::from(refit(current, rows, max_rows(factory.device()))) * ROW_BYTES;
     kept.take_if(|buffer| buffer.size() != size);
-    kept.get_or_insert_with(|| storage_buffer(device, label, size, BufferUsages::VERTEX)).clone()
+    *kept = kept.take().or_else(|| factory.storage(label, size, BufferUsages::VERTEX));
+    kept.clone()
 }
 
 /// The most particles of each kind that the frame's batches can have.
@@ -78,7 +84,7 @@ pub fn record_packing(
     mut main: ResMut<MainWorld>,
     mut gpu_draws: ResMut<GpuDraws>,
     mut buffers: ResMut<PackBuffers>,
-    device: Res<RenderDevice>,
+    factory: Res<BufferFactory>,
 ) {
     gpu_draws.instances = None;
     let &Memory { sizes: Some(sizes), max_rows, .. } = main.resource() else {
@@ -111,11 +117,26 @@ pub fn record_packing(
         let job = Job { list, count, base, limit, sort_limit, ..default() };
         dispatch(pass, &totals, job);
 
-        let instances = fit(&device, "motes instances", &mut buffers.instances, 2 * limit);
+        let instances = fit(&factory, "motes instances", &mut buffers.instances, 2 * limit);
         let sorting =
-            fit(&device, "motes sorting", &mut buffers.sorting, 2 * (sort_limit + SCAN_MARGIN));
+            fit(&factory, "motes sorting", &mut buffers.sorting, 2 * (sort_limit + SCAN_MARGIN));
+        let Some((instances, sorting)) = instances.zip(sorting) else { return pass.clear() };
         gpu_draws.instances = Some(instances.clone());
         recorder.end_pass(Output::Instances { instances, sorting }, &sizes, max_rows);
+        if u64::from(base) + totals.instance_slots > limit.into() {
+            refuse_undrawn(main, &gpu_draws, limit.saturating_sub(base));
+        }
+    });
+}
+
+/// Refuses the pools whose live particles do not fit in so many slots of the instance buffer.
+fn refuse_undrawn(main: &mut World, gpu_draws: &GpuDraws, limit: u32) {
+    let mut slots_each = EntityHashMap::<u64>::default();
+    for batch in &gpu_draws.batches {
+        *slots_each.entry(batch.entity).or_default() += u64::from(batch.slots_each);
+    }
+    refuse_excess(&mut main.resource_mut(), limit, |slot, _| {
+        slot.counted * slots_each.get(&slot.entity).unwrap_or(&0)
     });
 }
 

@@ -8,12 +8,12 @@ use bevy::{
             BufferUsages, ComputePassDescriptor, ComputePipeline, PipelineCache, ShaderStages,
             binding_types::{storage_buffer_read_only_sized, storage_buffer_sized},
         },
-        renderer::{RenderContext, RenderDevice, RenderQueue},
+        renderer::{RenderContext, RenderQueue},
     },
 };
 use motes_render::gpu_draws::GpuDraws;
 
-use crate::{buffers::storage::storage_buffer, layout::GROUP};
+use crate::{buffers::factory::BufferFactory, layout::GROUP};
 
 /// The arguments of the frame's indirect draws.
 #[derive(Resource, Default)]
@@ -51,7 +51,7 @@ pub fn prepare_arguments(
     mut gpu_draws: ResMut<GpuDraws>,
     mut arguments: ResMut<DrawArguments>,
     cache: Res<PipelineCache>,
-    device: Res<RenderDevice>,
+    factory: Res<BufferFactory>,
     queue: Res<RenderQueue>,
 ) {
     gpu_draws.arguments = None;
@@ -64,15 +64,19 @@ pub fn prepare_arguments(
     let calls: &[u8] = bytemuck::cast_slice(&gpu_draws.calls);
     let size = calls.len() as u64;
     let kept = arguments.buffer.take().filter(|buffer| buffer.size() == size);
-    let buffer = kept
-        .unwrap_or_else(|| storage_buffer(&device, "motes draws", size, BufferUsages::INDIRECT));
+    let Some(buffer) =
+        kept.or_else(|| factory.storage("motes draws", size, BufferUsages::INDIRECT))
+    else {
+        *arguments = default();
+        return;
+    };
     queue.write_buffer(&buffer, 0, calls);
 
     let layout = cache.get_bind_group_layout(&DrawArguments::layout());
     let entries =
         BindGroupEntries::sequential((instances.as_entire_binding(), buffer.as_entire_binding()));
     *arguments = DrawArguments {
-        bind_group: Some(device.create_bind_group("motes draws", &layout, &entries)),
+        bind_group: Some(factory.device().create_bind_group("motes draws", &layout, &entries)),
         buffer: Some(buffer.clone()),
         count: gpu_draws.calls.len() as u32,
     };

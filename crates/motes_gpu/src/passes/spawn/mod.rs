@@ -4,10 +4,13 @@ use super::compact;
 use crate::{commands::PassBuilder, kernels::Kernel, layout::Job, parameters::writer::Workload};
 
 /// `scan_at` is the row of `scratch` from which the sub-emitters' births are summed.
-pub fn record(pass: &mut PassBuilder, work: &Workload, job: Job, scan_at: u32) {
+pub fn record(pass: &mut PassBuilder, work: &Workload, job: Job, scan_at: u32, evicts: bool) {
     pass.dispatch(Kernel::Begin, job.slots, job);
     if work.is_edited {
         pass.dispatch(Kernel::ApplyEdits, work.particles, job);
+    }
+    if evicts {
+        pass.dispatch(Kernel::Evict, work.particles, job);
     }
     for (nth, round) in work.rounds.iter().enumerate() {
         if round.slots.is_empty() {

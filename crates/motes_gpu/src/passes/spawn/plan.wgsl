@@ -1,10 +1,12 @@
 // Decides how many particles each pool spawns, and where in the arena they go.
 
 #import motes_gpu::bindings::{has, job, state, stride}
-#import motes_gpu::constants::{GROUP, NONE, RESET}
+#import motes_gpu::constants::{ACTIVE, GROUP, NONE, RESET}
 #import motes_gpu::dead_mask::live_before
+#import motes_gpu::particle::{fetch_plain, slot_at, store_plain}
 #import motes_gpu::pool::{emission_of, extra_of, integration_of}
 #import motes_gpu::prefix_sum::{part_of, saturating_add, scan_group, sum_before}
+#import motes_gpu::query::{EVICTED, takes_part}
 #import motes_gpu::records::load_ParentLink
 #import motes_gpu::rounds::round_slot
 
@@ -20,14 +22,21 @@ fn begin(@builtin(global_invocation_id) id: vec3u) {
             pool.next_wait = 0.0;
             pool.born_in_all = 0u;
             pool.dropped_in_all = 0u;
+            pool.demand = 0u;
+            pool.waiting = 0u;
+            pool.generation += 1u;
             atomicStore(&pool.dying, 0u);
+            atomicStore(&pool.overflowed, 0u);
+            atomicStore(&pool.unreported, 0u);
         } else if pool.start + pool.count > job.capacity {
             // The arena has shrunk on an estimate that was too low, so the pool is cut short.
+            atomicAdd(&pool.overflowed, min(pool.count, 1u));
             pool.start = min(pool.start, job.capacity);
             pool.count = job.capacity - pool.start;
             pool.live = live_before(job.capacity, slot);
         }
         pool.born = 0u;
+        pool.is_held = 0u;
 
         // A pool that stores other fields takes a new range, which `apply_edits` fills.
         var extra = extra_of(slot);
@@ -42,6 +51,19 @@ fn begin(@builtin(global_invocation_id) id: vec3u) {
         state.total = state.first_new;
         atomicStore(&state.balls, 0u);
         atomicStore(&state.longest_reach, 0u);
+    }
+}
+
+// Ends the lives of the oldest particles of each pool that has more than the budget leaves it.
+@compute @workgroup_size(GROUP)
+fn evict(@builtin(global_invocation_id) id: vec3u) {
+    for (var index = id.x; index < state.first_new; index += stride()) {
+        let slot = slot_at(index);
+        if takes_part(index, ACTIVE) && state.pools[slot].live - live_before(index, slot) > emission_of(slot).ceiling {
+            var p = fetch_plain(index);
+            p.lifetime = EVICTED;
+            store_plain(index, p);
+        }
     }
 }
 
@@ -60,14 +82,16 @@ fn list_parents(@builtin(local_invocation_index) thread: u32) {
         let pool = &state.pools[round_slot(nth)];
         pool.parents_start = min(sums.x, job.limit);
         sums.x = saturating_add(sums.x, pool.parents);
-        pool.parents = min(sums.x, job.limit) - pool.parents_start;
+        let kept = min(sums.x, job.limit) - pool.parents_start;
+        atomicAdd(&pool.overflowed, pool.parents - kept);
+        pool.parents = kept;
     }
     if thread == 0u {
         state.items = min(sums.y, job.limit);
     }
 }
 
-// Sets a pool's `born`, as far as its own capacity allows.
+// Sets a pool's `born`, as far as its own capacity and the budget allow.
 fn decide_births(slot: u32) {
     let pool = &state.pools[slot];
     let emission = emission_of(slot);
@@ -90,10 +114,26 @@ fn decide_births(slot: u32) {
     }
     pool.next_wait = max(ready - integration_of(slot).dt, 0.0);
 
-    pool.born = min(wanted, emission.capacity + dying - min(emission.capacity + dying, pool.live));
+    let room = min(emission.capacity, emission.ceiling) + dying;
+    pool.demand = min(wanted, room - min(room, pool.live));
+    pool.waiting = select(0u, pool.demand, pool.count + pool.demand > emission.allowance);
+    if pool.waiting > 0u {
+        // Its spawn events stand still, and so ask for the same births in the next step.
+        state.pools[load_ParentLink(emission.link).parent_slot].is_held = 1u;
+        return;
+    }
+    pool.born = pool.demand;
     pool.dropped_in_all += wanted - pool.born;
     pool.first_key = pool.next_key;
     pool.next_key += wanted;
+}
+
+// Drops the births of a pool that a buffer has no room for.
+fn keep_births(slot: u32, kept: u32) {
+    let pool = &state.pools[slot];
+    pool.dropped_in_all += pool.born - kept;
+    atomicAdd(&pool.overflowed, pool.born - kept);
+    pool.born = kept;
 }
 
 // The extra rows that a pool's newborn want, as far as an arena has them.
@@ -107,9 +147,7 @@ fn place_extra_rows(slot: u32, start: u32) {
     let pool = &state.pools[slot];
     pool.born_extra_start = min(start, job.extra_rows);
     if pool.extra.width > 0u {
-        let kept = min(pool.born, (job.extra_rows - pool.born_extra_start) / pool.extra.width);
-        pool.dropped_in_all += pool.born - kept;
-        pool.born = kept;
+        keep_births(slot, min(pool.born, (job.extra_rows - pool.born_extra_start) / pool.extra.width));
     }
 }
 
@@ -138,10 +176,8 @@ fn plan_births(@builtin(local_invocation_index) thread: u32) {
         let pool = &state.pools[round_slot(nth)];
         pool.born_start = min(sums.x, job.capacity);
         sums.x = saturating_add(sums.x, pool.born);
-        let kept = min(sums.x, job.capacity) - pool.born_start;
-        pool.dropped_in_all += pool.born - kept;
-        pool.born_in_all += kept;
-        pool.born = kept;
+        keep_births(round_slot(nth), min(sums.x, job.capacity) - pool.born_start);
+        pool.born_in_all += pool.born;
     }
     if thread == 0u {
         state.round_start = first;

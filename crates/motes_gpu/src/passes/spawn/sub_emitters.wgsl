@@ -19,7 +19,7 @@
 #import motes_gpu::particle::{Particle, fetch, store}
 #import motes_gpu::pool::{emission_of, frame_of, integration_of, motion_of, shift_of, velocity_of}
 #import motes_gpu::prefix_sum::{saturating_add, sum_before}
-#import motes_gpu::query::{drift_of, share_of}
+#import motes_gpu::query::{EVICTED, drift_of, share_of}
 #import motes_gpu::random::{hash, random_unit, rng_of}
 #import motes_gpu::records::{Burst, Burst_WORDS, Origin, ParentLink, Pose, load_Burst, load_ParentLink}
 #import motes_gpu::rounds::{BY_BIRTHS, BY_PARENTS, owner_of}
@@ -175,6 +175,8 @@ fn search_births(link: ParentLink, parent: Particle, origin: Origin, sought: u32
         } else {
             search_path(&search, link, parent, factor, dt);
         }
+    } else if link.trigger == ON_DEATH && parent.lifetime == EVICTED {
+        return search;
     } else if has(parent.flags, select(select(COLLIDED, DEAD, link.trigger == ON_DEATH), NEWBORN, link.trigger == ON_BIRTH)) {
         add_births(&search, 1.0, (1.0 - share_of(parent)) * dt, 0.0, 0u);
     }

@@ -59,8 +59,10 @@ fn finish_dead(p: ptr<function, Particle>, integration: Integration) {
 // Takes one particle to the next arena.
 fn advance_one(index: u32, is_plain: bool) {
     var p = fetch_plain(index);
-    let integration = integration_of(p.slot);
+    var integration = integration_of(p.slot);
     let pool = &state.pools[p.slot];
+    // Spawn events do not age while their births wait for memory.
+    integration.dt = select(integration.dt, 0.0, pool.is_held != 0u);
     let is_active = has(integration.flags, ACTIVE);
     if !belongs(index, p.slot) || (is_active && has(p.flags, DEAD)) {
         return;
