@@ -8,8 +8,8 @@ use bevy::{
         renderer::{RenderAdapter, RenderDevice},
     },
 };
-use motes_core::particles::Particles;
-use motes_ecs::{EmitterState, FallbackReason, GpuOffer, Readiness};
+use motes_core::{effect::Backend, particles::Particles};
+use motes_ecs::{BackendStatus, EmitterState, FallbackReason, GpuOffer, Playback, Readiness};
 
 use crate::{
     allocator::{refusal::mark_refused_effects, slots::SlotAllocator},
@@ -50,12 +50,19 @@ fn particle_limit(device: &RenderDevice, adapter: &RenderAdapter) -> Result<u64,
     Ok(particles_in(max_rows(device)))
 }
 
-/// Starts afresh on the first device, and on each that Bevy makes to replace a lost one.
+/// Starts afresh on the first device, and on each that Bevy makes to replace a lost one. The effects
+/// that were on that play up to where they were.
 pub fn adopt_device(world: &mut World) {
     let room = particle_limit(world.resource(), world.resource());
     *world.resource_mut() = GpuOffer { room, kernels: Readiness::Unwanted };
     world.insert_resource(Memory::new(max_rows(world.resource())));
     forget_particles(world);
+    let mut effects = world.query_filtered::<(&mut Playback, &BackendStatus), Allow<Disabled>>();
+    for (mut playback, status) in effects.iter_mut(world) {
+        if status.running() == Backend::Gpu {
+            playback.replay();
+        }
+    }
 }
 
 /// Moves every effect to the CPU, for as long as the device lasts.

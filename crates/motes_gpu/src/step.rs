@@ -1,7 +1,7 @@
 //! Records one step of every pool on the GPU.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use motes_ecs::{FallbackReason, GpuPools, Meter, SpareBudget, Surroundings};
+use motes_ecs::{FallbackReason, GpuPools, Meter, SpareBudget, Stepping, Surroundings};
 
 use crate::{
     allocator::{plan::StepPlan, refusal::refuse_excess, slots::SlotAllocator},
@@ -36,6 +36,7 @@ pub struct Scene<'w, 's> {
     around: Surroundings<'w>,
     grabs: grab::Grabs<'w, 's>,
     spare: Res<'w, SpareBudget>,
+    stepping: Stepping<'w>,
 }
 
 pub fn record_step(
@@ -47,7 +48,12 @@ pub fn record_step(
     scene: Scene,
     mut scratch: Local<StepScratch>,
 ) {
-    let Scene { mut pools, around, grabs, spare } = scene;
+    let Scene { mut pools, around, grabs, spare, stepping } = scene;
+    if stepping.is_seek()
+        && !stepping.iter(&pools).any(|it| it.state.gpu.is_some() && it.is_active())
+    {
+        return;
+    }
     let StepScratch { plan, work, writer } = &mut *scratch;
     plan.rebuild(&mut slots, &mut pools, &around, &spare);
     meter.dropped = meter.dropped.saturating_add(plan.dropped);

@@ -56,17 +56,22 @@ fn lose_device(studio: &mut Studio) {
 }
 
 #[test]
-fn an_effect_goes_on_emitting_on_the_device_that_replaces_a_lost_one() {
+fn effects_carry_on_on_the_device_that_replaces_a_lost_one() {
     let mut studio = Studio::new();
     studio.insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
     let effect = studio.play_on(Backend::Gpu, &one_emitter(STREAM));
+    let stars = "bursts: [50], lifetime: Forever, shape: Sphere(1)";
+    let stars = studio.play_on(Backend::Gpu, &one_emitter(stars));
     studio.start();
     studio.run(0.6);
+    let before = places(&studio.read_one(stars));
+    studio.update();
     lose_device(&mut studio);
     until(&mut studio, |studio| studio.pool(effect).live() == 0);
     until(&mut studio, |studio| studio.pool(effect).live() > 0);
-    studio.run(0.6);
+    studio.start();
     is_a_full_stream(&studio.read_one(effect));
+    assert_eq!((before.len(), places(&studio.read_one(stars))), (50, before));
 }
 
 #[test]
@@ -150,7 +155,7 @@ fn effects_move_to_the_cpu_when_the_device_runs_out_of_memory() {
     studio.frame();
     limit_memory("unlimited");
     studio.frame();
-    studio.frame();
+    studio.start();
     assert!(studio.should_exit().is_none());
     for effect in [small, large] {
         assert_eq!(studio.status(effect).fallback(), Some(FallbackReason::OutOfMemory));

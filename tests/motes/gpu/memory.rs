@@ -22,6 +22,7 @@ fn play_bursts(studio: &mut Studio, counts: &[u64], fields: &str) -> Vec<Option<
         effects.push(studio.play_on(Backend::Gpu, &one_emitter(&text)));
         studio.start();
         studio.run(0.07);
+        studio.start();
     }
     for (&effect, &count) in effects.iter().zip(counts) {
         let pool = studio.pool(effect);

@@ -143,7 +143,12 @@ pub(crate) fn choose(
 
         let new = BackendStatus { wanted, fallback };
         if new.running() != status.running() {
-            playback.run = None;
+            // An effect that the GPU hands back carries on, and one that is moved starts again.
+            if refusal.is_some() && new.wanted == status.wanted {
+                playback.replay();
+            } else {
+                playback.run = None;
+            }
         }
         if new.running() == Backend::Gpu && offer.kernels != Readiness::Ready {
             offer.kernels = Readiness::Wanted;

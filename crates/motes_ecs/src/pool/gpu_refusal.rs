@@ -6,7 +6,7 @@ use crate::effect::FallbackReason;
 
 /// On the root of an effect that the GPU has turned out to have no room for.
 ///
-/// It lasts as long as the effect, which would otherwise start again on each back end in turn. With
+/// It lasts as long as the effect, which would otherwise move to each back end in turn. With
 /// [`FallbackReason::TooLarge`] it only lowers the room, so a smaller version goes back to the GPU.
 #[derive(Component, Debug, Clone, Copy)]
 #[component(clone_behavior = Ignore)]

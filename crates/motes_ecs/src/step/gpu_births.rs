@@ -28,7 +28,7 @@ pub(super) fn list(pool: &mut RunningPoolItem, census: &mut Census, viewers: &Vi
         };
         let (step, particles) = (&pool.step.context, &mut pool.particles);
         share.keep_alive = emitter.list_births(step, &inputs, particles, &mut share.batches);
-        claim = share.claim(emitter.settings().capacity);
+        claim = share.claim(emitter.settings().max_particles());
     }
     emitter.gpu = Some(gpu);
     claim

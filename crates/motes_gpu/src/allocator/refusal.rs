@@ -28,7 +28,7 @@ pub fn any_is_refused(slots: Res<SlotAllocator>) -> bool {
     slots.iter().any(|slot| slot.refusal.is_some())
 }
 
-/// Marks the effects of the refused pools, which then start again on the CPU.
+/// Marks the effects of the refused pools, which then move to the CPU.
 pub fn mark_refused_effects(world: &mut World) {
     let mut slots = world.resource_mut::<SlotAllocator>();
     let mut refused: Vec<_> =

@@ -67,7 +67,7 @@ impl ParameterWriter<'_> {
                 spacing: keep_alive.spacing as f32,
                 replaces_dying: keep_alive.replaces_dying,
             },
-            capacity: count(emitter.settings().capacity.into()),
+            capacity: count(emitter.settings().max_particles().into()),
             first_key: 0,
             strand: emitter.spawner().own_strand(),
             allowance: dispatch.allowance,

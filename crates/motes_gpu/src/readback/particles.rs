@@ -1,7 +1,10 @@
 //! Copies a pool's particles back from the GPU.
 
 use bevy::prelude::*;
-use motes_core::particles::{Attribute, Particles, Tally};
+use motes_core::{
+    particles::{Attribute, Particles, Tally},
+    step::Space,
+};
 use motes_ecs::EmitterState;
 
 use super::{
@@ -30,7 +33,18 @@ pub fn read_particles(world: &mut World, emitter: Entity) -> Option<Particles> {
     };
     let rows = read_rows(world, slot)?;
     world.run_system_cached(deliver).ok()?;
-    Some(rows.unpack(world.get::<Particles>(emitter)?.tally()))
+    let mut pool = rows.unpack(world.get::<Particles>(emitter)?.tally());
+
+    // The GPU applies a shift of the origin in the pool's next step.
+    let state = world.get::<EmitterState>(emitter)?;
+    let shift = state.pending_edits().shift;
+    if shift != Vec3::ZERO && state.settings().space == Space::World {
+        let mut columns = pool.columns_mut();
+        for index in 0..columns.age.len() {
+            columns.set_position(index, columns.position_of(index) + shift);
+        }
+    }
+    Some(pool)
 }
 
 /// A copy of one pool's part of the arena.

@@ -27,7 +27,7 @@ pub const REFUSED: &[&str] = &["force_fields.force.Wander"];
 
 /// Variants that rightly act as an earlier option of their choice does. The test checks that too.
 pub const ALIKE: &[&str] = &[
-    // Priority matters only under a budget, which the GPU does not have.
+    // Priority matters only under a full budget, which `budget.rs` tests.
     "priority.Normal",
     "priority.High",
     // Without a hit, `Hit` is `Effect`.

@@ -91,7 +91,7 @@ fn origin_at(link: ParentLink, parent: Particle) -> Origin {
         velocity = vector_out(motion.end, velocity) + velocity_of(motion, parent.position);
     }
     up = select(up, direction_or(velocity, vec3(0.0)), link.align == ALIGN_VELOCITY);
-    let rotation = select(link.rotation, turn_up_to(up), any(up != vec3(0.0)));
+    let rotation = select(link.rotation, turn_up_to(up * link.up_sign), any(up != vec3(0.0)));
     let pose = Pose(
         position + rotate(rotation, link.place.translation),
         compose(rotation, link.place.rotation),
