@@ -155,6 +155,7 @@ fn effects_move_to_the_cpu_when_the_device_runs_out_of_memory() {
     studio.frame();
     limit_memory("unlimited");
     studio.frame();
+    studio.frame();
     studio.start();
     assert!(studio.should_exit().is_none());
     for effect in [small, large] {

@@ -110,7 +110,8 @@ pub fn forecast(
         let chance = rule.and_then(|rule| rule.inheritance()).map_or(0.0, |from| from.chance);
         let is_on_birth = rule.and_then(Trigger::of) == Some(Trigger::OnBirth);
         let foreseen = if is_on_birth { parents.source_births as f32 * chance } else { 0.0 };
-        let wanted = (2 * u64::from(counters.count) + slack)
+        let known = u64::from(counters.count);
+        let wanted = (known + known.max(slack))
             .saturating_add(u64::from(counters.waiting).saturating_mul(since.steps + 1))
             .saturating_add((1.25 * foreseen * per_parent) as u64);
         allowance = wanted.min(most.into()) as u32;
