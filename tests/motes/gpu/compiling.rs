@@ -1,25 +1,11 @@
-//! The kernels as other compilers get them, and shaders that compile on several threads at once.
+//! Shaders compile on several threads at once: Bevy's, the kernels, and a game's own.
 
 use std::{sync::mpsc, thread};
 
 use bevy::{render::renderer::RenderDevice, tasks::block_on};
 use wgpu::{ErrorFilter, ShaderModuleDescriptor, ShaderSource};
 
-use super::{shader_text::write_shaders, *};
-
-/// `scripts/check-shaders` passes what this writes to Tint and FXC.
-#[test]
-fn every_shader_of_the_kernels_is_translated_for_other_compilers() {
-    let mut sim = Sim::on(Backend::Gpu, 60.0);
-    sim.play("rate: 60");
-    sim.start();
-    let modules = write_shaders(&sim, "kernel");
-    let shaders = sim.world().resource::<Assets<Shader>>().iter();
-    let is_kernel =
-        |it: &Shader| it.path.contains("motes_gpu") && it.source.as_str().contains("@compute");
-    assert_eq!(modules, shaders.filter(|(_, shader)| is_kernel(shader)).count());
-    assert!(modules > 10);
-}
+use super::*;
 
 /// Each thread catches errors in a scope. These overlap, and the first to open is the first to close.
 #[test]

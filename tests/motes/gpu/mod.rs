@@ -14,7 +14,7 @@ mod parity;
 mod pictures;
 mod readback;
 mod renderer;
-pub mod shader_text;
+mod shader_text;
 
 use bevy::prelude::*;
 use bevy_motes::{BackendStatus, EffectParts, prelude::*, read_particles};

@@ -1,136 +1,116 @@
 //! Writes shaders as the text that wgpu gives to other compilers, for `scripts/check-shaders`.
 
-use std::{
-    collections::HashSet,
-    env, fs,
-    hash::BuildHasher,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashSet, env, fs, hash::BuildHasher, path::PathBuf};
 
 use bevy::{
     platform::hash::FixedHasher,
-    prelude::*,
     render::{
         RenderApp,
-        render_resource::{PipelineCache, PipelineDescriptor},
+        render_resource::PipelineCache,
         renderer::{RenderAdapter, RenderDevice},
     },
-    shader::{ShaderCache, ShaderCacheSource, ShaderDefVal, ValidateShader},
+    shader::{ShaderCache, ShaderCacheSource},
 };
 use wgpu::naga::{
-    Module, ShaderStage,
+    EntryPoint, Module, ShaderStage,
     back::{hlsl, pipeline_constants::process_overrides, wgsl},
+    front,
     valid::{Capabilities, ModuleInfo, ValidationFlags, Validator},
 };
 
-/// A shader with its imports and its defs.
-struct Composed {
-    module: Module,
-    info: ModuleInfo,
-    /// Whether wgpu adds bounds checks and loop limits to it.
-    is_checked: bool,
+use super::*;
+
+fn folder() -> Option<PathBuf> {
+    env::var_os("MOTES_SHADER_DIR").map(PathBuf::from)
 }
 
-/// Translates the shaders of all of Motes's pipelines in an app: to WGSL as for a browser, and to HLSL
-/// as for Direct3D 12. They are written to `$MOTES_SHADER_DIR`, if that is set, under names that start
-/// with `prefix`. Returns how many different modules there are.
-pub fn write_shaders(app: &App, prefix: &str) -> usize {
-    let folder = env::var_os("MOTES_SHADER_DIR").map(PathBuf::from);
-    let mut shaders = shader_cache(app.world());
-    let (mut modules, mut entry_points) = (HashSet::new(), HashSet::new());
-    for pipeline in app.sub_app(RenderApp).world().resource::<PipelineCache>().pipelines() {
-        for (stage, shader, defs, entry_point) in stages(&pipeline.descriptor) {
-            let composed = shaders.get(0, shader, defs).expect("a pipeline's shader is loaded");
-            let Composed { module, info, .. } = &*composed;
-            let text = wgsl::write_string(module, info, wgsl::WriterFlags::empty()).unwrap();
-            let mut own = module.entry_points.iter().filter(|it| it.stage == stage);
-            let entry_point = entry_point.unwrap_or_else(|| &own.next().unwrap().name);
-
-            let hash = FixedHasher.hash_one(&text);
-            let is_new_module = modules.insert(hash);
-            let Some(folder) = &folder else { continue };
-            let name = format!("{prefix}-{entry_point}");
-            if is_new_module {
-                write(folder, &name, "wgsl", &text);
-            }
-            if entry_points.insert((hash, entry_point.to_owned())) {
-                write(folder, &name, "hlsl", &to_hlsl(&composed, stage, entry_point));
-            }
-        }
-    }
-    modules.len()
+fn validate(module: &Module) -> ModuleInfo {
+    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module).unwrap()
 }
 
-/// A file's name has a hash of its text, so no text is checked twice.
-fn write(folder: &Path, name: &str, extension: &str, text: &str) {
-    let hash = FixedHasher.hash_one(text);
-    fs::write(folder.join(format!("{name}-{hash:016x}.{extension}")), text).unwrap();
-}
-
-/// A cache like the renderer's, which keeps the modules that it composes.
-fn shader_cache(world: &World) -> ShaderCache<Composed, ()> {
-    let device = world.resource::<RenderDevice>();
+/// A cache like the renderer's, which turns what it composes into WGSL, as wgpu does for a browser.
+fn translator(world: &World) -> ShaderCache<String, ()> {
+    let features = world.resource::<RenderDevice>().features();
     let downlevel = world.resource::<RenderAdapter>().get_downlevel_capabilities().flags;
-    let mut cache = ShaderCache::new((), device.features(), downlevel, |(), source, checks| {
+    let mut cache = ShaderCache::new((), features, downlevel, |(), source, _| {
         let ShaderCacheSource::Naga(module) = source else { panic!("the shader is not WGSL") };
-        let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
-        let info = validator.validate(&module).unwrap();
-        Ok(Composed { module, info, is_checked: matches!(checks, ValidateShader::Enabled) })
+        Ok(wgsl::write_string(&module, &validate(&module), wgsl::WriterFlags::empty()).unwrap())
     });
-    let bindings = device.limits().max_storage_buffers_per_shader_stage;
     for (id, shader) in world.resource::<Assets<Shader>>().iter() {
-        let mut shader = shader.clone();
-        let name = "AVAILABLE_STORAGE_BUFFER_BINDINGS".into();
-        shader.shader_defs.push(ShaderDefVal::UInt(name, bindings));
-        cache.set_shader(id, shader);
+        cache.set_shader(id, shader.clone());
     }
     cache
 }
 
-type Stage<'a> = (ShaderStage, AssetId<Shader>, &'a [ShaderDefVal], Option<&'a str>);
-
-/// The stages of a pipeline, or none if it is not one of Motes's.
-fn stages(descriptor: &PipelineDescriptor) -> Vec<Stage<'_>> {
-    macro_rules! stage {
-        ($kind:ident, $state:expr) => {{
-            let entry_point = $state.entry_point.as_deref();
-            (ShaderStage::$kind, $state.shader.id(), &$state.shader_defs[..], entry_point)
-        }};
-    }
-    let (label, stages) = match descriptor {
-        PipelineDescriptor::ComputePipelineDescriptor(it) => (&it.label, vec![stage!(Compute, it)]),
-        PipelineDescriptor::RenderPipelineDescriptor(it) => {
-            let fragment = it.fragment.as_ref().map(|fragment| stage!(Fragment, fragment));
-            (&it.label, [stage!(Vertex, it.vertex)].into_iter().chain(fragment).collect())
+/// The kernels are written to `$MOTES_SHADER_DIR`, if that is set.
+#[test]
+fn every_shader_of_the_kernels_is_valid_wgsl() {
+    let mut sim = Sim::on(Backend::Gpu, 60.0);
+    sim.play("rate: 60");
+    sim.start();
+    let mut translator = translator(sim.world());
+    let mut entry_points = 0;
+    for (id, shader) in sim.world().resource::<Assets<Shader>>().iter() {
+        let Some(path) = shader.path.strip_prefix("motes_gpu/") else { continue };
+        if !shader.source.as_str().contains("@compute") {
+            continue;
         }
-    };
-    if label.as_ref().is_some_and(|label| label.starts_with("motes")) { stages } else { Vec::new() }
+        let text = translator.get(0, id, &[]).unwrap();
+        entry_points += front::wgsl::parse_str(&text).unwrap().entry_points.len();
+        if let Some(folder) = folder() {
+            fs::write(folder.join(format!("kernel-{}", path.replace('/', "-"))), &*text).unwrap();
+        }
+    }
+    let pipelines = sim.sub_app(RenderApp).world().resource::<PipelineCache>().pipelines();
+    let is_kernel = |descriptor: String| descriptor.contains("motes kernel");
+    assert_eq!(
+        entry_points,
+        pipelines.filter(|it| is_kernel(format!("{:?}", it.descriptor))).count()
+    );
+    assert!(entry_points > 30);
 }
 
-/// The HLSL of one entry point. Its first line is a comment with the profile and the function's name.
-fn to_hlsl(composed: &Composed, stage: ShaderStage, entry_point: &str) -> String {
-    let Composed { module, info, is_checked } = composed;
-    let (module, info) =
-        process_overrides(module, info, Some((stage, entry_point)), &default()).unwrap();
-
-    // As wgpu does, this gives each binding a register of its own.
+/// The HLSL of one entry point, as wgpu makes it for Direct3D 12. Its first line is a comment with the
+/// profile and the function's name.
+fn to_hlsl(module: &Module, info: &ModuleInfo, entry_point: &EntryPoint) -> String {
+    let EntryPoint { stage, ref name, .. } = *entry_point;
+    let (module, info) = process_overrides(module, info, Some((stage, name)), &default()).unwrap();
     let bindings = module.global_variables.iter().filter_map(|(_, global)| global.binding);
     let target = |space, register| hlsl::BindTarget { space, register, ..default() };
+    // Only the kernels ask Bevy for bounds checks and limits on loops.
+    let is_checked = stage == ShaderStage::Compute;
     let options = hlsl::Options {
         binding_map: bindings.zip(0..).map(|(binding, nth)| (binding, target(0, nth))).collect(),
         special_constants_binding: Some(target(9, 0)),
-        restrict_indexing: *is_checked,
-        force_loop_bounding: *is_checked,
+        restrict_indexing: is_checked,
+        force_loop_bounding: is_checked,
         ..default()
     };
-    let pipeline = hlsl::PipelineOptions { entry_point: Some((stage, entry_point.into())) };
+    let pipeline = hlsl::PipelineOptions { entry_point: Some((stage, name.clone())) };
     let mut text = String::new();
     let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None);
     let name = written.unwrap().entry_point_names.remove(0).unwrap();
-    let kind = match stage {
-        ShaderStage::Vertex => "vs",
-        ShaderStage::Fragment => "ps",
-        _ => "cs",
-    };
-    format!("// {kind}_5_1 {name}\n{text}")
+    format!("// {}_5_1 {name}\n{text}", stage.to_hlsl_str())
+}
+
+/// Writes a `.hlsl` file beside each `.wgsl` file for each of its entry points, but for repeats.
+#[test]
+#[ignore = "scripts/check-shaders runs it"]
+fn the_written_shaders_translate_to_hlsl() {
+    let files = fs::read_dir(folder().expect("MOTES_SHADER_DIR is not set")).unwrap();
+    let mut paths: Vec<PathBuf> = files.map(|file| file.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|it| it == "wgsl"));
+    paths.sort();
+    let mut written = HashSet::new();
+    for path in paths {
+        let module = front::wgsl::parse_str(&fs::read_to_string(&path).unwrap()).unwrap();
+        let info = validate(&module);
+        for entry_point in &module.entry_points {
+            let text = to_hlsl(&module, &info, entry_point);
+            if written.insert(FixedHasher.hash_one(&text)) {
+                fs::write(path.with_extension(format!("{}.hlsl", entry_point.name)), text).unwrap();
+            }
+        }
+    }
+    assert!(!written.is_empty());
 }

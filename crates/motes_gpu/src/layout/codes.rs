@@ -58,6 +58,8 @@ bitflags! {
         const REPORTS_DEATHS = 1 << 7;
         /// A sub-emitter emits where its particles hit or die.
         const HAS_CHILDREN = 1 << 8;
+        /// It has not been drawn since its last step. If it is empty it keeps its dead, to be drawn once.
+        const HOLDS_DEAD = 1 << 9;
     }
 
     /// What an edit does to the live particles.

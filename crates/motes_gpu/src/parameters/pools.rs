@@ -84,6 +84,8 @@ impl ParameterWriter<'_> {
         flags.set(PoolFlags::REPLACES, emitter.settings().keep_alive.count > 0);
         flags.set(PoolFlags::REPORTS_DEATHS, reports_deaths);
         flags.set(PoolFlags::HAS_CHILDREN, inputs.requires_hits);
+        // A sub-emitter would see the same deaths again.
+        flags.set(PoolFlags::HOLDS_DEAD, step.is_catching_up && !inputs.requires_hits);
 
         let Decay { kept, gain, early, late } = inputs.forces.decay;
         let [early_dither, late_dither] = dither(step);

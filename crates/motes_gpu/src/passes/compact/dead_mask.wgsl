@@ -5,7 +5,7 @@
 #define_import_path motes_gpu::dead_mask
 
 #import motes_gpu::bindings::{dead_mask, has, state}
-#import motes_gpu::constants::{ACTIVE, MASK_BLOCK_WORDS}
+#import motes_gpu::constants::{ACTIVE, HOLDS_DEAD, MASK_BLOCK_WORDS}
 #import motes_gpu::pool::integration_of
 
 // The word of the mask that has a particle's bit.
@@ -24,9 +24,14 @@ fn live_before(index: u32, slot: u32) -> u32 {
     return index - start - (dead_before(index) - dead_before(start));
 }
 
+// Whether a pool has only dead that have not been drawn, and so keeps them through this step.
+fn holds_dead(slot: u32) -> bool {
+    return has(integration_of(slot).flags, HOLDS_DEAD) && state.pools[slot].live + state.pools[slot].born == 0u;
+}
+
 // How many particles a pool has after this step. A paused pool keeps its dead, so that its sub-
 // emitters see them when it goes on.
 fn next_count(slot: u32) -> u32 {
     let pool = &state.pools[slot];
-    return select(pool.count, pool.live + pool.born, has(integration_of(slot).flags, ACTIVE));
+    return select(pool.count, pool.live + pool.born, has(integration_of(slot).flags, ACTIVE) && !holds_dead(slot));
 }

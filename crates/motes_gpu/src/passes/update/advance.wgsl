@@ -6,7 +6,7 @@
     ACTIVE, COLLIDED, DEAD, DEATH_EVENT, GROUP, HAS_CHILDREN, IN_WORLD, NEWBORN, NONE, REPLACES,
     REPORTS_DEATHS, SOLVED, STILL, SWEPT,
 }
-#import motes_gpu::dead_mask::{live_before, mask_word}
+#import motes_gpu::dead_mask::{holds_dead, live_before, mask_word}
 #import motes_gpu::events::push_event
 #import motes_gpu::integrate::{ROUNDING, follow_velocity, integrate}
 #import motes_gpu::math::{point_out, power, unpack_direction, vector_out}
@@ -63,7 +63,9 @@ fn advance_one(index: u32, is_plain: bool) {
     let pool = &state.pools[p.slot];
     // Spawn events do not age while their births wait for memory.
     integration.dt = select(integration.dt, 0.0, pool.is_held != 0u);
-    let is_active = has(integration.flags, ACTIVE);
+    let is_holding = holds_dead(p.slot);
+    let is_active = has(integration.flags, ACTIVE) && !is_holding;
+    p.age += select(0.0, integration.dt, is_holding);
     if !belongs(index, p.slot) || (is_active && has(p.flags, DEAD)) {
         return;
     }
