@@ -74,7 +74,8 @@ fn every_shader_of_the_kernels_is_valid_wgsl() {
 /// profile and the function's name.
 fn to_hlsl(module: &Module, info: &ModuleInfo, entry_point: &EntryPoint) -> String {
     let EntryPoint { stage, ref name, .. } = *entry_point;
-    let (module, info) = process_overrides(module, info, Some((stage, name)), &default()).unwrap();
+    let (module, info) =
+        process_overrides(module, info, Some((stage, name.as_str())), &default()).unwrap();
     let bindings = module.global_variables.iter().filter_map(|(_, global)| global.binding);
     let target = |space, register| hlsl::BindTarget { space, register, ..default() };
     // Only the kernels ask Bevy for bounds checks and limits on loops.
