@@ -6,7 +6,7 @@ use bevy::{
 };
 use motes_core::{
     collision::{Filter, Scope},
-    effect::MotesLayers,
+    effect::{Cloth, MotesLayers, Structure},
     pose::Pose,
 };
 
@@ -70,14 +70,27 @@ impl FromFile {
 }
 
 /// See [`PartLayers::order`].
-pub(crate) type Order = (u32, usize, u32);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Order {
+    root: u32,
+    /// Whether it is a structure or a cloth, and its index in its list.
+    place: (bool, bool, usize),
+    entity: u32,
+}
+
+impl Order {
+    /// That of an entity that is no part of an effect.
+    pub fn alone(entity: Entity) -> Self {
+        Self { root: entity.index_u32(), place: default(), entity: entity.index_u32() }
+    }
+}
 
 /// Finds an entity's layers. An effect's own replace those of its parts.
 #[derive(SystemParam)]
 pub(crate) struct PartLayers<'w, 's> {
     layers: Query<'w, 's, &'static MotesLayers>,
     parts: Query<'w, 's, (&'static EffectPart, Has<OwnEffectOnly>)>,
-    places: Query<'w, 's, (&'static EffectPart, &'static PartIndex)>,
+    places: Query<'w, 's, (&'static EffectPart, &'static PartIndex, Has<Structure>, Has<Cloth>)>,
 }
 
 impl PartLayers<'_, '_> {
@@ -91,9 +104,11 @@ impl PartLayers<'_, '_> {
     /// A key to sort by: the effect, and then the place in its file. The order of the parts' own
     /// entities differs from one instance to the next, and is reversed in a loaded world.
     pub fn order(&self, entity: Entity) -> Order {
-        let (part, place) = self.places.get(entity).ok().unzip();
-        let root = EffectPart::root(part, entity);
-        (root.index_u32(), place.map_or(0, |place| place.0), entity.index_u32())
+        let Ok((part, index, is_structure, is_cloth)) = self.places.get(entity) else {
+            return Order::alone(entity);
+        };
+        let place = (is_structure, is_cloth, index.0);
+        Order { root: part.effect().index_u32(), place, entity: entity.index_u32() }
     }
 
     /// Whose particles a force field or a collider acts on.

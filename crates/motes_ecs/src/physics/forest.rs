@@ -2,11 +2,14 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
+use crate::effect::Order;
+
 #[derive(Clone, Copy)]
 struct Node {
     /// The root of an island is its own parent.
     parent: Entity,
     is_cloth: bool,
+    order: Order,
 }
 
 #[derive(Default)]
@@ -30,8 +33,8 @@ impl Forest {
     }
 
     /// Makes a pool an island of its own, unless it is in one.
-    pub fn insert(&mut self, pool: Entity, is_cloth: bool) {
-        self.0.entry(pool).or_insert(Node { parent: pool, is_cloth });
+    pub fn insert(&mut self, pool: Entity, is_cloth: bool, order: Order) {
+        self.0.entry(pool).or_insert(Node { parent: pool, is_cloth, order });
     }
 
     /// The pool that stands for the island of another.
@@ -47,7 +50,7 @@ impl Forest {
 
     /// Finds a pool's root, and makes that the parent of every pool on the way.
     pub fn compress(&mut self, mut pool: Entity) -> Entity {
-        self.insert(pool, false);
+        self.insert(pool, false, Order::alone(pool));
         let root = self.root(pool).unwrap_or(pool);
         while let Some(node) = self.0.get_mut(&pool).filter(|node| node.parent != root) {
             pool = std::mem::replace(&mut node.parent, root);
@@ -61,7 +64,7 @@ impl Forest {
     /// their cache when a cloth comes or goes.
     pub fn join(&mut self, a: Entity, b: Entity) -> bool {
         let mut roots = [a, b].map(|pool| self.compress(pool));
-        roots.sort_unstable_by_key(|root| (self.0[root].is_cloth, root.index()));
+        roots.sort_unstable_by_key(|root| (self.0[root].is_cloth, self.0[root].order));
         if let Some(node) = self.0.get_mut(&roots[1]) {
             node.parent = roots[0];
         }

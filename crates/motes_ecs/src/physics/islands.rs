@@ -16,6 +16,7 @@ use super::{
     structure::StructureState,
 };
 use crate::{
+    effect::PartLayers,
     entities::{Particle, ParticleRef},
     pool::{EmitterState, Environment, PassiveState, PoolStep, Progress},
     scene::PoseHistory,
@@ -86,6 +87,7 @@ pub(crate) fn build(
     mut pools: Query<Candidate>,
     mut springs: Query<(Entity, &mut SpringState), With<Spring>>,
     ends: SpringEnds,
+    layers: PartLayers,
     stepping: Stepping,
     mut islands: ResMut<Islands>,
 ) {
@@ -102,7 +104,7 @@ pub(crate) fn build(
             islands.proximity.add(pool.entity, pool.step.dt(), pool.environment.filter, is_cloth);
         }
         if pool.is_mutual() || pool.is_structure || is_cloth {
-            islands.forest.insert(pool.entity, is_cloth);
+            islands.forest.insert(pool.entity, is_cloth, layers.order(pool.entity));
         }
     }
     islands.proximity.join(&mut islands.forest, |pool| {
