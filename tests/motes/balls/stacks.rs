@@ -67,6 +67,20 @@ fn a_heavy_ball_that_is_set_down_never_sinks_in() {
 }
 
 #[test]
+fn a_heavy_ball_that_is_dropped_on_a_light_one_gains_no_height() {
+    for (ratio, drop) in [(100.0, 0.5), (100.0, 1.8), (100.0, 5.0), (1000.0, 1.8)] {
+        let mut sim = Sim::new();
+        let effect = sim.play_file(&heavy_on_light(0, 0.1, ratio, drop));
+        sim.run((2.0 * f64::from(drop) / 9.81).sqrt() + 0.05);
+        sim.watch(1.5, |sim| {
+            let [light, heavy] =
+                ["light", "heavy"].map(|name| sim.positions(sim.part(effect, name))[0].y);
+            within(heavy, light..=0.15 + drop);
+        });
+    }
+}
+
+#[test]
 fn a_boulder_rests_on_a_bed_of_small_balls() {
     let mut sim = Sim::new();
     let effect = sim.play_file(&format!(

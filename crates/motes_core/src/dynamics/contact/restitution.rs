@@ -15,7 +15,7 @@ use crate::dynamics::solver::bodies::Bodies;
 /// balls.
 const MAX_ITERATIONS: usize = 12;
 
-/// A contact whose coefficient of restitution is above zero. It repeats what is needed to tell
+/// A contact whose fast hits are applied as impulses. It repeats what is needed to tell
 /// that the contact is slow, as most are.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct ElasticContact {

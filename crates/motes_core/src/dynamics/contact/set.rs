@@ -82,6 +82,9 @@ pub(crate) struct Contacts {
     h: f32,
     /// The substeps that the island's members ask for.
     least_substeps: u32,
+    /// Whether a heavy ball runs into a light one that cannot give way. Soft contacts alone would throw
+    /// it back, so even those without restitution are then treated as hits.
+    has_heavy_impact: bool,
     /// The contacts that can bounce.
     elastic: Vec<ElasticContact>,
     /// The contacts with colliders.
@@ -104,12 +107,13 @@ impl ConstraintSet for Contacts {
         let still_body = bodies.add_kinematic(Vec3A::ZERO);
         self.table.graph.clear(still_body, count);
         self.table.clear_index(bodies.balls.len(), count);
-        let is_elastic = step.pools.iter().any(|pool| pool.collision.restitution > 0.0);
+        let is_elastic =
+            self.has_heavy_impact || step.pools.iter().any(|pool| pool.collision.restitution > 0.0);
         clear_for(&mut self.elastic, if is_elastic { count } else { 0 });
         self.with_colliders.clear();
         self.pending_hits.clear();
-        // The force stays the same, so the impulse goes with the length of the substep.
-        let impulse_scale = if self.h > 0.0 { step.h / self.h } else { 0.0 };
+        // A shorter substep keeps the force. In a longer one, that would add energy to the softer contact.
+        let impulse_scale = if self.h > 0.0 { (step.h / self.h).min(1.0) } else { 0.0 };
         self.h = step.h;
 
         let mut ranges = std::mem::take(&mut self.ranges);
@@ -185,7 +189,9 @@ impl Contacts {
         for range in self.ranges.iter_mut() {
             self.loads.add_mass_ratios(range, bodies, step);
         }
-        self.loads.demand(bodies, step, least)
+        let demand = self.loads.demand(bodies, step, least);
+        self.has_heavy_impact = demand.impact > least as f32;
+        demand
     }
 
     fn find_neighbours(&mut self, bodies: &Bodies, step: &SolverContext) {
@@ -278,7 +284,7 @@ impl Contacts {
         let contact = Contact { normal, a, b, base_separation, effective_mass, friction };
         let id = self.table.graph.add(&contact, impulse, inverse_masses)?;
         self.table.record(a, found.b, id);
-        if restitution > 0.0 {
+        if restitution > 0.0 || self.has_heavy_impact {
             let threshold = resting_speed(ball.velocity_gain, step.substeps as f32);
             self.elastic.push(ElasticContact {
                 normal,
