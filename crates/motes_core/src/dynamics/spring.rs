@@ -1,7 +1,15 @@
-//! Damped springs between single particles, solved by XPBD.
+//! Damped springs between single particles.
+//!
+//! An implicit solver such as XPBD takes energy from every oscillation. So springs are integrated
+//! by velocity Verlet, which is symplectic: the energy ripples by (ωh)² / 4 and never drifts. They
+//! cut each substep of their island as finely as their stiffness needs, which costs the island's
+//! contacts and cloths nothing.
 
-use bevy_math::{Vec3, Vec3A};
+mod network;
 
+use bevy_math::Vec3;
+
+use self::network::Network;
 use super::solver::{
     bodies::Bodies,
     constraint_set::ConstraintSet,
@@ -31,122 +39,60 @@ pub enum SpringEnd {
     Anchor(Vec3, Vec3),
 }
 
-impl SpringEnd {
-    /// Returns the index of the end's body and its starting position. An anchor gets a new body.
-    fn resolve(self, bodies: &mut Bodies, dt: f32) -> (usize, Vec3A) {
-        match self {
-            Self::Particle(pool, index) => {
-                let body = bodies.pool_starts[pool] as usize + index;
-                (body, bodies.balls[body].start)
-            }
-            Self::Anchor(from, to) => {
-                (bodies.add_kinematic(((to - from) / dt).into()) as usize, from.into())
-            }
-        }
-    }
-}
-
-/// A spring whose ends have been resolved to bodies.
-#[derive(Debug, Clone, Copy)]
-struct SpringConstraint {
-    a: usize,
-    b: usize,
-    /// The vector from `a` to `b` at the start of the step.
-    start_offset: Vec3A,
-    rest_length: f32,
-    stiffness: f32,
-    damping: f32,
-}
-
-impl SpringConstraint {
-    /// The vector from `a` to `b` now.
-    fn offset(&self, bodies: &Bodies) -> Vec3A {
-        self.start_offset + bodies.all[self.b].delta_position - bodies.all[self.a].delta_position
-    }
-
-    /// Applies equation 26 of Macklin, Müller and Chentanez, "XPBD", multiplied through by the
-    /// stiffness k so that k = 0 is a pure damper. With C the stretch, c the damping and w the sum
-    /// of the inverse masses, the multiplier is
-    ///
-    /// λ = (k h² C + c h² dC/dt) / (1 + (k h² + c h) w),
-    ///
-    /// which tends to C / w, a rigid rod, as k grows.
-    fn solve(&self, bodies: &mut Bodies, h: f32) {
-        let (a, b) = (bodies.all[self.a], bodies.all[self.b]);
-        let (direction, length) = self.offset(bodies).normalize_and_length();
-        let inverse_mass = a.inverse_mass + b.inverse_mass;
-        let stretch = length - self.rest_length;
-        let lengthening = (b.velocity - a.velocity).dot(direction) * h;
-        let spring = self.stiffness * h * h;
-        let damper = self.damping * h;
-        let lambda = if spring.is_finite() {
-            (spring * stretch + damper * lengthening) / (1.0 + (spring + damper) * inverse_mass)
-        } else {
-            stretch / inverse_mass
-        };
-        for (index, sign) in [(self.a, 1.0), (self.b, -1.0)] {
-            let body = &mut bodies.all[index];
-            body.is_constrained = true;
-            if inverse_mass > 0.0 && length > 0.0 {
-                let correction = direction * (sign * lambda * body.inverse_mass);
-                body.delta_position += correction;
-                body.velocity += correction / h;
-            }
-        }
-    }
-}
-
-/// The buffer of an island's spring constraints, which is reused in each step.
+/// An island's springs. The buffers are reused in each step.
 #[derive(Debug, Default)]
-pub(super) struct Springs(Vec<SpringConstraint>);
+pub(super) struct Springs(Network);
 
 impl Springs {
     /// The constraint set for one step's joints.
     pub fn joining<'a>(&'a mut self, joints: &'a mut [SpringJoint]) -> impl ConstraintSet {
-        SpringSet { joints, constraints: &mut self.0 }
+        SpringSet { joints, network: &mut self.0 }
     }
 
     pub fn validate(&self, bodies: &Bodies) {
-        for spring in &self.0 {
-            assert!(spring.a.max(spring.b) < bodies.all.len(), "a spring joins bodies that exist");
-        }
+        self.0.validate(bodies);
     }
 }
 
 struct SpringSet<'a> {
     joints: &'a mut [SpringJoint],
-    /// One for each joint.
-    constraints: &'a mut Vec<SpringConstraint>,
+    network: &'a mut Network,
 }
 
 impl ConstraintSet for SpringSet<'_> {
     fn prepare(&mut self, bodies: &mut Bodies, step: &SolverContext) {
-        self.constraints.clear();
+        self.network.clear();
         for joint in &*self.joints {
-            let (a, from) = joint.ends[0].resolve(bodies, step.dt);
-            let (b, to) = joint.ends[1].resolve(bodies, step.dt);
-            self.constraints.push(SpringConstraint {
-                a,
-                b,
-                start_offset: to - from,
-                rest_length: joint.rest_length,
-                stiffness: joint.settings.stiffness,
-                damping: joint.settings.damping,
+            let [(a, from), (b, to)] = joint.ends.map(|end| match end {
+                SpringEnd::Particle(pool, index) => {
+                    let body = bodies.pool_starts[pool] as usize + index;
+                    // The springs' force fades under drag during a substep, as gravity's does.
+                    let (_, time) = step.pools[pool].uniform.decay(step.h.into());
+                    let node = self.network.node_of(body, bodies, time as f32 / step.h);
+                    (node, bodies.balls[body].start)
+                }
+                SpringEnd::Anchor(from, to) => {
+                    let body = bodies.add_kinematic(((to - from) / step.dt).into());
+                    (self.network.node_of(body as usize, bodies, 1.0), from.into())
+                }
             });
-            bodies.all[a].is_constrained = true;
-            bodies.all[b].is_constrained = true;
+            self.network.join([a, b], to - from, joint.rest_length, &joint.settings);
         }
+        self.network.prepare(step.h, step.substeps);
+    }
+
+    fn warm_start(&mut self, bodies: &mut Bodies, _: &SolverContext) {
+        self.network.read_positions(bodies);
     }
 
     fn solve_substep(&mut self, bodies: &mut Bodies, step: &SolverContext, _: Substep) {
-        for spring in &*self.constraints {
-            spring.solve(bodies, step.h);
-        }
+        self.network.advance(bodies, step.h);
     }
 
     fn finish(&mut self, bodies: &mut Bodies, _: &SolverContext) {
-        for (joint, spring) in self.joints.iter_mut().zip(&*self.constraints) {
-            joint.length = spring.offset(bodies).length();
+        self.network.read_positions(bodies);
+        for (joint, length) in self.joints.iter_mut().zip(self.network.lengths()) {
+            joint.length = length;
         }
     }
 }
