@@ -1,5 +1,10 @@
 //! Cloth and rope.
 
+mod contacts;
+mod length;
+mod saving;
+mod scale;
+
 use bevy::prelude::*;
 use bevy_motes::{ClothMass, ClothShape, MeshData, Pin, Selection, prelude::*};
 use motes_core::{
@@ -9,6 +14,28 @@ use motes_core::{
 use motes_ecs::ClothState;
 
 use crate::harness::*;
+
+/// A seeded stream of random numbers.
+pub struct Random(u32);
+
+impl Random {
+    pub fn new(seed: u32) -> Self {
+        Self(seed << 16)
+    }
+
+    pub fn unit(&mut self) -> f32 {
+        self.0 += 1;
+        (motes_core::random::mix(self.0) >> 8) as f32 / (1 << 24) as f32
+    }
+
+    pub fn signed(&mut self) -> f32 {
+        2.0 * self.unit() - 1.0
+    }
+
+    pub fn vector(&mut self) -> Vec3 {
+        vec3(self.signed(), self.signed(), self.signed())
+    }
+}
 
 fn cloth(sim: &mut Sim, fields: &str) -> Entity {
     sim.play_file(&format!("(cloths: [({fields})])"))
@@ -72,6 +99,43 @@ fn damping_is_per_second_at_any_number_of_substeps() {
         sim.run(1.0);
         sim.velocities(effect).iter().for_each(|velocity| near(velocity.z, (-2f32).exp(), 1e-4));
     }
+}
+
+#[test]
+fn a_thrown_cloth_flies_as_gravity_and_drag_say() {
+    for (damping, substeps) in [0.0f64, 0.5, 8.0, 120.0].into_iter().zip([1, 16, 4, 16]) {
+        let mut sim = Sim::new();
+        let half = damping / 2.0;
+        let fields = format!(
+            "damping: {half}, substeps: {substeps}, forces: [Gravity(0, -10, 0), Drag({half})]"
+        );
+        let effect = cloth(&mut sim, &fields);
+        sim.start();
+        let pool = sim.emitter(effect);
+        sim.edit::<Particles>(pool).columns_mut().velocity[2].fill(100.0);
+        sim.run(1.0);
+        // The distances that a unit velocity and a unit acceleration give in a second.
+        let coasted = if damping > 0.0 { -f64::exp_m1(-damping) / damping } else { 1.0 };
+        let pushed = if damping > 0.0 { (1.0 - coasted) / damping } else { 0.5 };
+        let expected = vec3(0.0, -10.0 * pushed as f32, 100.0 * coasted as f32);
+        near3(sim.positions(effect)[0], expected, 1e-4 * expected.length());
+    }
+}
+
+#[test]
+fn a_follow_that_matches_nothing_is_logged_once() {
+    let mut sim = Sim::new();
+    let bone = sim.spawn(Transform::IDENTITY);
+    for _ in 0..2 {
+        let pins = r#"pins: [(on: Top, follow: "no-such-bone"), (on: Left, follow: "given-bone")]"#;
+        let effect = cloth(&mut sim, pins);
+        sim.world_mut().entity_mut(effect).insert(Anchors::default().with("given-bone", bone));
+    }
+    sim.run(0.2);
+    sim.world_mut().despawn(bone);
+    sim.run(0.2);
+    let [message] = &logged("no-such-bone")[..] else { panic!("not one warning") };
+    assert!(message.contains("pins[0].follow") && logged("given-bone").is_empty(), "{message}");
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! Springs between entities, against their closed forms.
 
+mod energy;
+
 use std::f32::consts::TAU;
 
-use bevy::prelude::*;
-use bevy_motes::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy_motes::{RestLength, prelude::*};
+use motes_ecs::SpringState;
 
 use crate::harness::*;
 
@@ -40,7 +43,7 @@ fn a_damped_oscillator_has_its_period_and_its_decay() {
         let decay = damping / (2.0 * 2.0);
         near(period(&offsets), TAU / (25.0 - decay * decay).sqrt(), 0.002);
         let third_peak = offsets[200..260].iter().copied().fold(0.0, f32::max);
-        near(third_peak, (-decay * 3.0 * period(&offsets)).exp(), 0.03);
+        near(third_peak, (-decay * 3.0 * period(&offsets)).exp(), 0.002);
     }
 }
 
@@ -108,6 +111,29 @@ fn despawning_either_end_takes_the_spring_away() {
         sim.world_mut().despawn(ends[doomed]);
         sim.run(0.1);
         assert!(!sim.exists(spring) && sim.exists(ends[1 - doomed]));
+    }
+}
+
+#[test]
+fn a_spring_waits_while_either_end_is_disabled() {
+    for disabled in 0..2 {
+        let mut sim = Sim::new();
+        let bob = Particle { position: Vec3::X * 2.0, ..default() };
+        let ends = [sim.spawn(Transform::IDENTITY), sim.spawn(bob)];
+        let spring = Spring::new(ends[0], ends[1]).with_rest_length(1.0).with_damping(20.0);
+        let spring = sim.spawn(spring);
+        sim.world_mut().entity_mut(ends[disabled]).insert(Disabled);
+        for rest_length in [1.0, 3.0] {
+            let before = at(&sim, ends[1]);
+            sim.edit::<Spring>(spring).settings.rest_length = RestLength::Exactly(rest_length);
+            sim.run(0.5);
+            assert!(sim.exists(spring) && sim.get::<SpringState>(spring).drawn.is_none());
+            near3(at(&sim, ends[1]), before, 1e-4);
+            sim.world_mut().entity_mut(ends[disabled]).remove::<Disabled>();
+            sim.run(2.0);
+            near3(at(&sim, ends[1]), Vec3::X * rest_length, 1e-4);
+            sim.world_mut().entity_mut(ends[disabled]).insert(Disabled);
+        }
     }
 }
 

@@ -52,6 +52,8 @@ impl Plugin for DrawingPlugin {
             .register_type::<FieldTexture>()
             .register_type::<ShapeMesh>()
             .register_type::<OwnMaterial>()
+            .register_type::<cloth_surface::HasMadeMaterial>()
+            .register_type::<cloth_surface::Provisionally2d>()
             .register_type::<ParticleTexture>()
             .register_type::<ParticleMesh>()
             .init_resource::<DrawStats>()
@@ -124,7 +126,11 @@ impl Plugin for DrawingPlugin {
             MotesFrame,
             (
                 (
-                    (cloth_surface::attach_meshes, cloth_surface::inherit_layers)
+                    (
+                        cloth_surface::attach_meshes,
+                        cloth_surface::mark_2d,
+                        cloth_surface::inherit_layers,
+                    )
                         .chain()
                         .before(LookSystems::Resolve),
                     (

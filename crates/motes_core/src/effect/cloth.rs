@@ -27,7 +27,8 @@ settings! {
         /// Its mass, in kilograms.
         mass: ClothMass = ClothMass::default() => Quantity::MASS,
         /// The stiffness of each spring between neighbours. A square grid is as stiff at any
-        /// resolution. At `Unlimited` it is as stiff as `substeps` allow.
+        /// resolution. At `Unlimited` the cloth keeps its length, unless it can tear: then it is as
+        /// stiff as `substeps` allow.
         stretch: f32 = f32::INFINITY => Quantity::STIFFNESS.at_least(1e-6),
         /// The stiffness of each spring across a grid's squares. At 0 there are none.
         shear: f32 = 20.0 => Quantity::STIFFNESS,
@@ -38,10 +39,10 @@ settings! {
         /// After a second, exp(-damping) of the speed is left.
         damping: f32 = 0.5 => Quantity::RATE,
         /// How finely a step is cut. The cost rises in proportion, and the greatest stiffness with
-        /// the square.
+        /// the square. A cloth that can neither stretch nor tear takes more while it is thrown about.
         substeps: u32 = 16 => Quantity::SUBSTEPS,
         /// No particle gets farther from its nearest pin than this many times the distance along
-        /// the cloth. A value near 1 stops a heavy or fast cloth from stretching.
+        /// the cloth. At `Unlimited`, a cloth that can neither stretch nor tear tethers itself.
         tether: f32 = f32::INFINITY => Quantity::FACTOR.at_least(1.0).or("Unlimited"),
         /// A spring between neighbours tears when stretched by this fraction of its length.
         tear_strain: f32 = f32::INFINITY => Quantity::STRAIN,
@@ -256,7 +257,8 @@ settings! {
     pub struct Air {
         /// The mean velocity of the wind, in the world.
         wind: Vec3 = Vec3::ZERO => Quantity::VELOCITY,
-        /// The speed of the gusts: Perlin noise, mostly level, that the wind carries along.
+        /// The speed of the gusts: Perlin noise, mostly level, that the wind carries along. In 2D
+        /// they stay in the plane.
         gusts: f32 = 0.0 => Quantity::VELOCITY.at_least(0.0),
         /// The width of a gust.
         gust_size: f32 = 2.0 => Quantity::SPACING,
@@ -312,6 +314,11 @@ choice! {
 }
 
 impl Cloth {
+    /// Whether it is to keep its length with no `tether` of the file's.
+    pub(crate) fn is_inextensible(&self) -> bool {
+        [self.stretch, self.tear_strain, self.tether] == [f32::INFINITY; 3]
+    }
+
     /// The most particles in one cloth.
     #[doc(hidden)]
     pub const MAX_PARTICLES: u64 = 1 << 20;

@@ -1,22 +1,26 @@
 //! What a cloth entity holds while it runs.
 
 use bevy::{
-    ecs::{change_detection::Tick, query::QueryData},
+    ecs::{
+        change_detection::Tick, entity::MapEntities, entity_disabling::Disabled, query::Allow,
+        query::QueryData, system::SystemParam,
+    },
+    platform::collections::HashSet,
     prelude::*,
 };
 use motes_core::{
-    dynamics::cloth::{Anchor, ClothInstance, TopologyCache},
-    effect::{Cloth, Collision, Emitter, force::Drag},
+    dynamics::cloth::{Anchor, ClothInstance, Placement, TopologyCache},
+    effect::{Cloth, Collision, Emitter, force::Drag, preview::Viewpoint},
     format,
     particles::Particles,
 };
 
 use super::grab::Grab;
 use crate::{
-    effect::{EffectPart, EffectParts, FromFile},
+    effect::{EffectInstance, EffectPart, EffectParts, FromFile, Prewarming},
     error_log::LastError,
     jobs,
-    pool::{PassiveState, Pool, PoolStep},
+    pool::{OverBudget, PassiveState, Pool, PoolStep},
     scene::{AwaitsAsset, PoseHistory},
     settings::MotesSettings,
 };
@@ -28,8 +32,17 @@ use crate::{
 /// restart. If the anchor is despawned or replaced, the pin changes hands where it is. Insert
 /// `Teleported` on an anchor that jumps, or on an ancestor, and the whole cloth jumps with it.
 #[derive(Component, Debug, Clone, Default, Reflect)]
+#[component(map_entities)]
 #[reflect(Component, Default)]
 pub struct Anchors(pub Vec<(String, Entity)>);
+
+impl MapEntities for Anchors {
+    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
+        for (_, anchor) in &mut self.0 {
+            *anchor = mapper.get_mapped(*anchor);
+        }
+    }
+}
 
 impl Anchors {
     /// These anchors and one more.
@@ -45,8 +58,10 @@ impl Anchors {
 pub struct ClothState {
     /// Its settings, its constraints and its faces.
     pub instance: ClothInstance,
-    /// Where each particle is drawn in this frame, in the world.
+    /// Where each particle is drawn in this frame, in the world. It is empty if none is.
     pub drawn: Vec<Vec3>,
+    /// Whether the renderer draws it in 2D.
+    pub is_drawn_in_2d: bool,
     /// The entity that each pin follows.
     anchors: Vec<Entity>,
     /// Whether it has had valid settings.
@@ -70,27 +85,41 @@ pub(crate) fn remove_state(removed: On<Remove, Cloth>, mut commands: Commands) {
     Pool::remove_from(commands.entity(removed.entity).try_remove::<(ClothState, PassiveState)>());
 }
 
-/// Finds the entity that each pin follows.
+/// Finds the entity that each pin follows. A name that nothing has is logged once.
 pub(crate) fn find_anchors(
-    mut cloths: Query<(Entity, &Cloth, &mut ClothState, Option<&EffectPart>)>,
+    mut cloths: Query<(NameOrEntity, &Cloth, &mut ClothState, Option<&EffectPart>)>,
     anchors: Query<&Anchors>,
     parts: Query<&EffectParts>,
-    names: Query<&Name>,
+    names: Query<&Name, Allow<Disabled>>,
     placed: Query<Has<PoseHistory>, With<Transform>>,
+    mut logged: Local<HashSet<String>>,
     mut commands: Commands,
 ) {
-    for (entity, cloth, mut state, part) in &mut cloths {
+    for (label, cloth, mut state, part) in &mut cloths {
+        let entity = label.entity;
         let root = EffectPart::root(part, entity);
-        let find = |name: &str| {
+        state.anchors.clear();
+        for (index, pin) in cloth.pins.iter().enumerate() {
+            let name = pin.follow.as_str();
+            if name.is_empty() {
+                state.anchors.push(entity);
+                continue;
+            }
             let given = anchors.iter_many([entity, root]).flat_map(|anchors| &anchors.0);
             let given = given.filter(|(own, _)| own == name).map(|(_, anchor)| *anchor);
             let siblings = parts.get(root).into_iter().flat_map(|parts| parts.iter());
             let siblings =
                 siblings.filter(|&part| names.get(part).is_ok_and(|own| own.as_str() == name));
-            given.chain(siblings).find(|&anchor| placed.contains(anchor))
-        };
-        state.anchors.clear();
-        state.anchors.extend(cloth.pins.iter().map(|pin| find(&pin.follow).unwrap_or(entity)));
+            let mut named = given.chain(siblings).peekable();
+            if named.peek().is_none() && !logged.contains(name) {
+                logged.insert(name.to_owned());
+                warn!(
+                    "cloth {label}: pins[{index}].follow: no entry of `Anchors` and no part is \
+                     named `{name}`, so the pin stays with the cloth's own entity"
+                );
+            }
+            state.anchors.push(named.find(|&anchor| placed.contains(anchor)).unwrap_or(entity));
+        }
         for &anchor in state.anchors.iter().filter(|&&anchor| placed.get(anchor) == Ok(false)) {
             commands.entity(anchor).try_insert_if_new(PoseHistory::default());
         }
@@ -112,7 +141,10 @@ pub(crate) struct ConfiguredCloth {
 
 /// Takes new settings, and lays out a cloth that has been restarted or has lost a particle.
 pub(crate) fn configure(
-    mut cloths: Query<ConfiguredCloth, (Without<Emitter>, Without<AwaitsAsset>)>,
+    mut cloths: Query<
+        ConfiguredCloth,
+        (Without<Emitter>, Without<AwaitsAsset>, Without<OverBudget>),
+    >,
     mut topologies: ResMut<TopologyCache>,
 ) {
     for mut cloth in &mut cloths {
@@ -121,9 +153,7 @@ pub(crate) fn configure(
             cloth.take_settings(&mut topologies);
         }
         let ClothState { instance, is_valid: true, .. } = &mut *cloth.state else { continue };
-        if instance.fits(&cloth.particles) {
-            instance.rescale(&mut cloth.particles, &cloth.poses.now);
-        } else {
+        if !instance.fits(&cloth.particles) {
             let settings = instance.settings().clone();
             instance.update(&settings, &mut cloth.particles, &cloth.poses.now, &mut topologies);
         }
@@ -164,16 +194,40 @@ impl ConfiguredClothItem<'_, '_> {
 
 /// Adds the force of the air.
 pub(crate) fn apply_air(
-    mut cloths: Query<(&mut ClothState, &mut Particles, &PoolStep)>,
+    mut cloths: Query<(&mut ClothState, &mut Particles, &PoolStep, Option<&EffectPart>)>,
+    effects: Query<&EffectInstance>,
     settings: Res<MotesSettings>,
 ) {
-    let work = cloths.iter().map(|(_, pool, _)| 16 * pool.len()).sum();
+    let work = cloths.iter().map(|(_, pool, ..)| 16 * pool.len()).sum();
     let moving = cloths
         .iter_mut()
-        .filter(|(state, pool, step)| step.is_active() && state.instance.fits(pool));
-    jobs::run(&settings, work, moving, |(mut state, mut pool, step)| {
-        state.instance.apply_aerodynamics(&mut pool, &step.context)
+        .filter(|(state, pool, step, _)| step.is_active() && state.instance.fits(pool));
+    jobs::run(&settings, work, moving, |(mut state, mut pool, step, part)| {
+        // A flag in 3D lies in the plane z = 0 too, and must leave it to flutter. So its place
+        // does not tell whether a cloth is 2D.
+        let effect = part.and_then(|part| effects.get(part.effect()).ok()?.effect());
+        let is_2d = state.is_drawn_in_2d
+            || step.context.to.scale.z == 0.0
+            || effect.is_some_and(|effect| matches!(effect.preview.camera, Viewpoint::Flat(_)));
+        let stays_in_plane = is_2d && state.instance.settings().air.wind.z == 0.0;
+        let gust_axes = if stays_in_plane { Vec3::new(1.0, 1.0, 0.0) } else { Vec3::ONE };
+        state.instance.apply_aerodynamics(&mut pool, &step.context, gust_axes);
     });
+}
+
+/// Finds the roots of hierarchies.
+#[derive(SystemParam)]
+pub(crate) struct Roots<'w, 's> {
+    parents: Query<'w, 's, &'static ChildOf>,
+    transforms: Query<'w, 's, &'static Transform>,
+}
+
+impl Roots<'_, '_> {
+    /// The position of an entity's farthest ancestor, or its own if it has no parent.
+    pub fn position(&self, entity: Entity) -> Vec3 {
+        let root = self.parents.root_ancestor::<ChildOf>(entity);
+        self.transforms.get(root).map_or(Vec3::ZERO, |transform| transform.translation)
+    }
 }
 
 /// Tells each pin where its anchor goes in this step.
@@ -187,6 +241,7 @@ pub(crate) fn aim_pins(
         Option<&Grab>,
     )>,
     histories: Query<&PoseHistory>,
+    roots: Roots,
 ) {
     for (entity, mut state, mut pool, step, own, grab) in &mut cloths {
         let ClothState { instance, anchors, .. } = &mut *state;
@@ -204,23 +259,26 @@ pub(crate) fn aim_pins(
             found.unwrap_or(own)
         };
         if step.is_active() && instance.fits(&pool) {
-            instance.aim_pins(&mut pool, &own, anchor, grab.map(|grab| (grab.key, grab.target)));
+            let placement = Placement { own, root: roots.position(entity), time: step.time() };
+            let grab = grab.map(|grab| (grab.key, grab.target));
+            instance.aim_pins(&mut pool, &placement, anchor, grab);
         }
     }
 }
 
 /// Notes where each particle is drawn in this frame.
 pub(crate) fn publish(
-    mut cloths: Query<(&mut ClothState, &Particles, &PoolStep)>,
+    mut cloths: Query<(&mut ClothState, &Particles, &PoolStep, &PoseHistory, Has<Prewarming>)>,
     histories: Query<&PoseHistory>,
 ) {
-    for (mut state, pool, step) in &mut cloths {
+    for (mut state, pool, step, own, is_prewarming) in &mut cloths {
         let ClothState { instance, drawn, .. } = &mut *state;
         drawn.clear();
-        if instance.fits(pool) {
+        if instance.fits(pool) && !is_prewarming {
             step.moment().list_positions(&pool.columns(), drawn, step.context.simd);
-            instance
-                .catch_up(drawn, |anchor| Some(histories.get(Entity::from_bits(anchor)).ok()?.now));
+            instance.catch_up(drawn, &own.now, |anchor| {
+                Some(histories.get(Entity::from_bits(anchor)).ok()?.now)
+            });
         }
     }
 }

@@ -1,18 +1,21 @@
 //! Springs between entities.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{entity_disabling::Disabled, query::Allow},
+    prelude::*,
+};
 use motes_core::{
     effect::{RestLength, SpringSettings},
     format,
 };
 
-use crate::{entities::Particle, error_log::LastError, scene::PoseHistory};
+use crate::{effect::Prewarming, entities::Particle, error_log::LastError, scene::PoseHistory};
 
 /// Joins two entities, of which at least one is a [`Particle`]. Any other is an anchor, which the
 /// spring does not move.
 ///
-/// It is an entity of its own, and is despawned when either end is, or when it breaks. A
-/// `SpringLook` beside it draws it.
+/// It is an entity of its own, and is despawned when either end is, or when it breaks. While an end
+/// is `Disabled` it does not pull and is not drawn. A `SpringLook` beside it draws it.
 #[derive(Component, Debug, Clone, PartialEq, Reflect)]
 #[reflect(Component)]
 #[require(SpringState, Transform)]
@@ -25,12 +28,24 @@ pub struct Spring {
     pub anchor_offset: Vec3,
     /// How it pulls.
     pub settings: SpringSettings,
+    /// The distance between its ends when it first pulled. It is here so that a copy keeps it.
+    placed_length: Option<f32>,
+    /// The ends that that was measured between.
+    #[entities]
+    placed_ends: [Entity; 2],
 }
 
 impl Spring {
     /// A spring of 100 N/u that is at rest where its ends start.
     pub fn new(a: Entity, b: Entity) -> Self {
-        Self { ends: [a, b], anchor_offset: Vec3::ZERO, settings: default() }
+        let ends = [a, b];
+        Self {
+            ends,
+            anchor_offset: Vec3::ZERO,
+            settings: default(),
+            placed_length: None,
+            placed_ends: ends,
+        }
     }
 
     /// Sets the force for each unit of stretch. Infinity makes a rod.
@@ -55,6 +70,11 @@ impl Spring {
     pub fn with_breaking_strain(mut self, strain: f32) -> Self {
         self.settings.breaking_strain = strain;
         self
+    }
+
+    /// Sets all of its [`settings`](Self::settings).
+    pub fn with_settings(self, settings: SpringSettings) -> Self {
+        Self { settings, ..self }
     }
 
     /// Sets [`anchor_offset`](Self::anchor_offset).
@@ -98,7 +118,7 @@ impl SpringState {
 
 pub(crate) fn configure(
     mut springs: Query<(NameOrEntity, &Spring, &mut SpringState), Changed<Spring>>,
-    untracked: Query<(), (Without<Particle>, Without<PoseHistory>)>,
+    untracked: Query<(), (Without<Particle>, Without<PoseHistory>, Allow<Disabled>)>,
     mut serial: Local<u64>,
     mut commands: Commands,
 ) {
@@ -107,7 +127,8 @@ pub(crate) fn configure(
             let old = state.valid.replace(spring.clone());
             if old.is_none_or(|old| old.ends != spring.ends) {
                 *serial += 1;
-                (state.serial, state.placed_length) = (*serial, None);
+                (state.serial, state.placed_length) =
+                    (*serial, spring.placed_length.filter(|_| spring.placed_ends == spring.ends));
             }
         });
         state.error.report(result.err(), format_args!("spring {name}"));
@@ -117,25 +138,33 @@ pub(crate) fn configure(
     }
 }
 
-/// Notes where each spring is drawn, and despawns those that have lost an end.
+/// Notes where each spring is drawn and how long it was placed, and despawns those that have lost an end.
 pub(crate) fn publish(
-    mut springs: Query<(Entity, &Spring, &mut SpringState)>,
-    ends: Query<(Has<Particle>, Option<&GlobalTransform>, Option<&PoseHistory>)>,
+    mut springs: Query<(Entity, &mut Spring, &mut SpringState, Option<&ChildOf>)>,
+    prewarming: Query<(), With<Prewarming>>,
+    ends: Query<(Has<Particle>, Has<Disabled>, Option<&GlobalTransform>, Option<&PoseHistory>)>,
     mut commands: Commands,
 ) {
-    for (entity, spring, mut state) in &mut springs {
+    for (entity, mut spring, mut state, parent) in &mut springs {
+        if let Some(valid) = &state.valid {
+            let spring = spring.bypass_change_detection();
+            (spring.placed_length, spring.placed_ends) = (state.placed_length, valid.ends);
+        }
         let Ok(both) = ends.get_many(spring.ends) else {
             commands.entity(entity).try_despawn();
             state.drawn = None;
             continue;
         };
-        let [a, b] = both.map(|(is_particle, global, poses)| {
-            if is_particle {
+        let [a, b] = both.map(|(is_particle, is_disabled, global, poses)| {
+            if is_disabled {
+                None
+            } else if is_particle {
                 global.map(GlobalTransform::translation)
             } else {
                 poses.map(|poses| poses.now.point(spring.anchor_offset))
             }
         });
-        state.drawn = a.zip(b).map(Into::into);
+        let is_hidden = parent.is_some_and(|parent| prewarming.contains(parent.parent()));
+        state.drawn = a.zip(b).filter(|_| !is_hidden).map(Into::into);
     }
 }

@@ -8,18 +8,19 @@ use bevy::{
         primitives::Aabb,
         visibility::{NoAutoAabb, RenderLayers},
     },
+    math::Affine3A,
     mesh::{Indices, PrimitiveTopology, VertexAttributeValues},
     prelude::*,
 };
 use motes_core::effect::{ClothSurface, Print, SpriteShape};
-use motes_ecs::{ClothState, EffectPart, PoseHistory};
+use motes_ecs::{ClothState, EffectPart};
 
 use crate::library::LookAssets;
 
 /// On a cloth with a `ClothSurface`: Motes gives it no material, since it has one of yours that is
 /// not a `StandardMaterial` or a `ColorMaterial`.
 #[derive(Component, Debug, Clone, Copy, Default, Reflect)]
-#[reflect(Component)]
+#[reflect(Component, Default)]
 pub struct OwnMaterial;
 
 /// The mesh and the material of a cloth.
@@ -41,9 +42,30 @@ struct MadeMaterial {
     color: Color,
 }
 
+/// On a cloth whose material Motes made. A saved or cloned cloth has this and no [`Surface`], which
+/// tells that its material is not the game's.
+#[derive(Component, Clone, Default, Reflect)]
+#[reflect(Component, Default)]
+pub(crate) struct HasMadeMaterial;
+
 /// On a surface that is 2D only because there has been no 3D camera.
-#[derive(Component)]
+#[derive(Component, Clone, Default, Reflect)]
+#[reflect(Component, Default)]
 pub(crate) struct Provisionally2d;
+
+type AnyMaterial = (MeshMaterial3d<StandardMaterial>, MeshMaterial2d<ColorMaterial>);
+
+/// Tells each cloth whether it is 2D.
+pub(crate) fn mark_2d(
+    mut cloths: Query<(&mut ClothState, Has<Mesh2d>, Has<Mesh3d>)>,
+    cameras_2d: Query<(), With<Camera2d>>,
+    cameras_3d: Query<(), With<Camera3d>>,
+) {
+    let is_2d_scene = cameras_3d.is_empty() && !cameras_2d.is_empty();
+    for (mut cloth, has_2d, has_3d) in &mut cloths {
+        cloth.is_drawn_in_2d = has_2d || (is_2d_scene && !has_3d);
+    }
+}
 
 /// Gives each cloth with a `ClothSurface` a 2D or a 3D mesh, and takes it from each that has lost it.
 pub(crate) fn attach_meshes(
@@ -51,7 +73,10 @@ pub(crate) fn attach_meshes(
         (Entity, Has<Mesh2d>, Has<MeshMaterial3d<StandardMaterial>>),
         (With<ClothSurface>, With<ClothState>, Without<Surface>),
     >,
-    removed: Query<Entity, (With<Surface>, Or<(Without<ClothSurface>, Without<ClothState>)>)>,
+    removed: Query<
+        (Entity, Has<HasMadeMaterial>),
+        (With<Surface>, Or<(Without<ClothSurface>, Without<ClothState>)>),
+    >,
     cameras_2d: Query<(), With<Camera2d>>,
     cameras_3d: Query<(), With<Camera3d>>,
     provisional: Query<Entity, With<Provisionally2d>>,
@@ -74,14 +99,22 @@ pub(crate) fn attach_meshes(
             entity.try_insert(Mesh3d(mesh));
         }
     }
-    for entity in &removed {
-        commands.entity(entity).try_remove::<(Surface, Provisionally2d, Mesh3d, Mesh2d)>();
+    for (entity, has_made_material) in &removed {
+        let mut entity = commands.entity(entity);
+        entity.try_remove::<(Surface, Provisionally2d, Mesh3d, Mesh2d)>();
+        if has_made_material {
+            entity.try_remove::<(HasMadeMaterial, AnyMaterial)>();
+        }
     }
     // A game's 2D camera, for its interface, may well come before its 3D one.
     for entity in provisional.iter().filter(|_| !cameras_3d.is_empty()) {
-        commands
-            .entity(entity)
-            .try_remove::<(Surface, Provisionally2d, Mesh2d, MeshMaterial2d<ColorMaterial>)>();
+        commands.entity(entity).try_remove::<(
+            Surface,
+            Provisionally2d,
+            Mesh2d,
+            MeshMaterial2d<ColorMaterial>,
+            HasMadeMaterial,
+        )>();
     }
 }
 
@@ -101,30 +134,36 @@ pub(crate) fn inherit_layers(
 
 /// Keeps a material that matches its `ClothSurface` on each cloth that has none of the game's.
 pub(crate) fn update_materials(
-    mut cloths: Query<
-        (
-            Entity,
-            &ClothSurface,
-            &ClothState,
-            &mut Surface,
-            Has<Mesh2d>,
-            Option<AnyOf<(&MeshMaterial3d<StandardMaterial>, &MeshMaterial2d<ColorMaterial>)>>,
-        ),
-        Without<OwnMaterial>,
-    >,
+    mut cloths: Query<(
+        Entity,
+        &ClothSurface,
+        &ClothState,
+        &mut Surface,
+        (Has<Mesh2d>, Has<OwnMaterial>, Has<HasMadeMaterial>),
+        Option<AnyOf<(&MeshMaterial3d<StandardMaterial>, &MeshMaterial2d<ColorMaterial>)>>,
+    )>,
     mut assets: LookAssets,
     mut lit: Option<ResMut<Assets<StandardMaterial>>>,
     mut flat: Option<ResMut<Assets<ColorMaterial>>>,
     mut commands: Commands,
 ) {
-    for (entity, look, cloth, mut surface, is_flat, current) in &mut cloths {
+    for (entity, look, cloth, mut surface, (is_flat, has_own, has_made), current) in &mut cloths {
         let color = cloth.instance.settings().color;
         let current =
             current.and_then(|(a, b)| a.map(|a| a.id().untyped()).or(b.map(|b| b.id().untyped())));
-        let is_stale = |made: &MadeMaterial| {
-            Some(made.handle.id()) == current && (made.settings != *look || made.color != color)
-        };
-        if current.is_some() && !surface.material.as_ref().is_some_and(is_stale) {
+        let is_made = has_made
+            && surface.material.as_ref().is_none_or(|made| Some(made.handle.id()) == current);
+        if has_own || (current.is_some() && !is_made) {
+            surface.material = None;
+            if is_made {
+                commands.entity(entity).try_remove::<(HasMadeMaterial, AnyMaterial)>();
+            } else if has_made {
+                commands.entity(entity).try_remove::<HasMadeMaterial>();
+            }
+            continue;
+        }
+        let is_fresh = |made: &MadeMaterial| made.settings == *look && made.color == color;
+        if is_made && surface.material.as_ref().is_some_and(is_fresh) {
             continue;
         }
         let texture = match &look.print {
@@ -134,7 +173,9 @@ pub(crate) fn update_materials(
         let handle = match (&mut flat, &mut lit) {
             (Some(flat), _) if is_flat => {
                 let handle = flat.add(ColorMaterial { color, texture, ..default() });
-                commands.entity(entity).try_insert(MeshMaterial2d(handle.clone()));
+                commands
+                    .entity(entity)
+                    .try_insert((MeshMaterial2d(handle.clone()), HasMadeMaterial));
                 handle.untyped()
             }
             (_, Some(lit)) => {
@@ -145,7 +186,9 @@ pub(crate) fn update_materials(
                     reflectance: 0.3,
                     ..default()
                 });
-                commands.entity(entity).try_insert(MeshMaterial3d(handle.clone()));
+                commands
+                    .entity(entity)
+                    .try_insert((MeshMaterial3d(handle.clone()), HasMadeMaterial));
                 handle.untyped()
             }
             _ => continue,
@@ -156,22 +199,28 @@ pub(crate) fn update_materials(
 
 /// Writes each cloth's positions and normals into its mesh.
 pub(crate) fn update_meshes(
-    mut cloths: Query<(&ClothState, &PoseHistory, &mut Surface, &mut Aabb, Has<Mesh2d>)>,
+    mut cloths: Query<(&ClothState, &GlobalTransform, &mut Surface, &mut Aabb, Has<Mesh2d>)>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut changes: MessageWriter<AssetEvent<Mesh>>,
 ) {
-    for (cloth, track, mut surface, mut aabb, is_flat) in &mut cloths {
+    for (cloth, transform, mut surface, mut aabb, is_flat) in &mut cloths {
+        let (instance, id) = (&cloth.instance, surface.mesh.id());
         if cloth.drawn.is_empty() {
+            if surface.revision.take().is_some() {
+                meshes.remove(id);
+            }
             continue;
         }
-        let (instance, id) = (&cloth.instance, surface.mesh.id());
         if surface.revision.replace(instance.revision()) != Some(instance.revision()) {
             _ = meshes.insert(id, new_mesh(cloth, is_flat));
         }
         let Some(mesh) = meshes.get_mut_untracked(id) else { continue };
 
+        let to_local = inverse(transform.affine());
+        // Bevy culls by the winding on the screen, which a mirror reverses. The side that is drawn
+        // is then the other one, so it takes the other normal.
+        let side = if to_local.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
         // Normals are summed for each particle, not each vertex, so that a seam does not show.
-        let to_local = track.now.to_local();
         let particle = |vertex: u32| {
             instance.vertices()[vertex as usize].map_or(0, |vertex| vertex.particle as usize)
         };
@@ -181,7 +230,7 @@ pub(crate) fn update_meshes(
         for corners in instance.faces().iter().map(|face| face.map(particle)) {
             let [a, b, c] = corners.map(place);
             for corner in corners {
-                surface.normals[corner] += (b - a).cross(c - a);
+                surface.normals[corner] += (b - a).cross(c - a) * side;
             }
         }
 
@@ -193,6 +242,20 @@ pub(crate) fn update_meshes(
         // Bevy has sent this frame's asset events already, and would show the change a frame late.
         changes.write(AssetEvent::Modified { id });
     }
+}
+
+/// The map from the world to a mesh. An axis that is scaled to nothing, as a 2D game's z may be,
+/// is taken to be across the others.
+fn inverse(mut to_world: Affine3A) -> Affine3A {
+    let axes = &mut to_world.matrix3;
+    for axis in (0..3).rev() {
+        if axes.col(axis) == Vec3A::ZERO {
+            let across = axes.col((axis + 1) % 3).cross(axes.col((axis + 2) % 3));
+            *axes.col_mut(axis) = across.normalize_or_zero();
+        }
+    }
+    let inverse = to_world.inverse();
+    if inverse.is_finite() { inverse } else { Affine3A::ZERO }
 }
 
 /// A mesh with the cloth's faces and texture coordinates. The front's vertices come first, and then

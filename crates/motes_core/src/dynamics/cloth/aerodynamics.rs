@@ -30,8 +30,14 @@ impl Aerodynamics {
     ///
     /// With u the air's velocity relative to a particle, A its area, n its normal and θ the angle
     /// between n and u, the force is ½ ρ |u|² A (c_drag |cos θ| û + c_lift cos θ (n - û cos θ)).
-    pub fn apply(&mut self, model: &ClothModel, pool: &mut Particles, context: &StepContext) {
-        let (air, topology) = (&model.settings.air, &*model.topology);
+    pub fn apply(
+        &mut self,
+        model: &ClothModel,
+        pool: &mut Particles,
+        context: &StepContext,
+        gust_axes: Vec3,
+    ) {
+        let (air, topology) = (&scaled(&model.settings.air, context.scale), &*model.topology);
         if air.wind == Vec3::ZERO && air.gusts == 0.0 {
             return;
         }
@@ -40,12 +46,12 @@ impl Aerodynamics {
         self.gusts.clear();
         self.gusts.resize(topology.particle_count(), Vec3::ZERO);
         if air.gusts > 0.0 {
-            gusts(air, &columns.position, context, &mut self.gusts);
+            gusts(air, gust_axes, &columns.position, context, &mut self.gusts);
         }
 
         // A rope has no faces, and shows the same area to a flow from any direction.
-        let rope_area =
-            if topology.is_rope() { model.spacing * model.settings.thickness } else { 0.0 };
+        let thickness = model.settings.thickness * context.scale;
+        let rope_area = if topology.is_rope() { model.spacing * thickness } else { 0.0 };
         let slots = topology.pool_indices.iter().zip(&self.area_normals).zip(&model.masses);
         for ((&particle, area_normal), mass) in slots {
             let velocity = columns.velocity_of(particle as usize);
@@ -90,10 +96,29 @@ impl Aerodynamics {
     }
 }
 
+/// The air in which a cloth of the same mass, `scale` times as large, moves at the same tempo.
+fn scaled(air: &Air, scale: f32) -> Air {
+    Air {
+        wind: air.wind * scale,
+        gusts: air.gusts * scale,
+        gust_size: air.gust_size * scale,
+        density: air.density / (scale * scale * scale),
+        ..*air
+    }
+}
+
 /// Writes the velocity of the gusts at each of `positions`: turbulence that the wind carries along.
-fn gusts(air: &Air, positions: &[&mut [f32]; 3], context: &StepContext, out: &mut [Vec3]) {
+fn gusts(
+    air: &Air,
+    axes: Vec3,
+    positions: &[&mut [f32]; 3],
+    context: &StepContext,
+    out: &mut [Vec3],
+) {
     let phase = context.time * f64::from(air.gust_change);
-    let field = NoiseField::new(air.gusts, air.gust_size, 2, Vec3::new(1.0, 0.3, 1.0), phase);
+    let field =
+        NoiseField::new(air.gusts, air.gust_size, 2, axes * Vec3::new(1.0, 0.3, 1.0), phase);
+    let field = field.shifted(context.origin_shift);
     let period = f64::from(air.gust_size) * NoiseField::PERIOD as f64;
     let blown = (air.wind.as_dvec3() * context.time % period).as_vec3();
     dispatch!(context.simd.get(), simd => for_lanes!(simd, out.len(), |lanes| {

@@ -8,7 +8,8 @@ use super::{
     constraints::{list::constraint_sets, set::ClothConstraintSet},
     model::ClothModel,
     particles::ClothParticles,
-    pins::Anchor,
+    rescale::{ScaleTracker, stretch_of},
+    subdivision::Subdivision,
     topology::{cache::TopologyCache, geometry::Vertex},
 };
 use crate::{
@@ -18,11 +19,6 @@ use crate::{
     step::StepContext,
 };
 
-/// A scale that differs from the last by less than this fraction is taken to be the same.
-const SCALE_TOLERANCE: f32 = 1e-4;
-/// Below this scale, a cloth has no shape left that could be scaled up again.
-const MIN_SCALE: f32 = 1e-6;
-
 /// The running state of one cloth. Between steps, its particles are in a pool.
 #[derive(Debug)]
 pub struct ClothInstance {
@@ -30,7 +26,12 @@ pub struct ClothInstance {
     pub(super) particles: ClothParticles,
     pub(super) sets: Vec<Box<dyn ClothConstraintSet>>,
     aerodynamics: Aerodynamics,
+    pub(super) subdivision: Subdivision,
+    /// How many parts it cuts each of the island's substeps into, in this step.
+    pub(super) parts: u32,
     revision: u32,
+    /// The scale of the whole effect, which multiplies the size of its particles.
+    pub(super) effect_scale: f32,
 }
 
 impl Default for ClothInstance {
@@ -40,7 +41,10 @@ impl Default for ClothInstance {
             particles: ClothParticles::default(),
             sets: constraint_sets(),
             aerodynamics: Aerodynamics::default(),
+            subdivision: Subdivision::default(),
+            parts: 1,
             revision: 0,
+            effect_scale: 1.0,
         }
     }
 }
@@ -63,12 +67,12 @@ impl ClothInstance {
     /// | `air`, `damping`, `forces`, `friction` and the rest | Nothing |
     /// | `mass` | The masses |
     /// | `stretch`, `shear`, `bend` | The compliances, and the topology if one becomes or stops being 0 |
-    /// | `rest_length` | The rest lengths, and the tethers in the next step |
+    /// | `rest_length` | The rest lengths |
     /// | `pins` | Which particles are pinned, and the tethers in the next step |
     /// | `shape` | Everything, and the cloth is laid out afresh at `pose` |
     ///
     /// It allocates only for pins, a topology or a layout. A pool that does not [fit](Self::fits) is
-    /// laid out afresh too. Otherwise `pose` is not read, and [`rescale`](Self::rescale) follows it.
+    /// laid out afresh too. Otherwise `pose` is not read: [`aim_pins`](Self::aim_pins) follows it.
     pub fn update(
         &mut self,
         settings: &Cloth,
@@ -98,32 +102,6 @@ impl ClothInstance {
         pool.shared_color = settings.color.into();
     }
 
-    /// Follows a change of the cloth's scale: its lengths change, and its particles move to suit.
-    pub fn rescale(&mut self, pool: &mut Particles, pose: &Pose) {
-        let old_scale = self.model.scale;
-        let largest = old_scale.abs().max_element();
-        if pose.scale.abs_diff_eq(old_scale, SCALE_TOLERANCE * largest) {
-            return;
-        }
-        if largest < MIN_SCALE {
-            self.lay_out(pool, pose);
-            self.refresh(pool, Changes { layout: true, ..Changes::default() }.with_dependents());
-            return;
-        }
-        let old_to_new = pose.to_world() * Pose { scale: old_scale, ..*pose }.to_local();
-        let mut columns = pool.columns_mut();
-        for index in 0..columns.len() {
-            columns.set_position(index, old_to_new.transform_point3(columns.position_of(index)));
-        }
-        self.model.scale = pose.scale;
-        self.refresh(pool, Changes { rest_lengths: true, ..Changes::default() });
-    }
-
-    /// Adds `offset` to every position in the world that it keeps. The caller shifts the pool.
-    pub fn shift_origin(&mut self, offset: Vec3) {
-        self.model.pins.shift_origin(offset);
-    }
-
     /// Fills the pool with whole cloth, at rest at `pose`.
     fn lay_out(&mut self, pool: &mut Particles, pose: &Pose) {
         let topology = &*self.model.topology;
@@ -137,10 +115,12 @@ impl ClothInstance {
         }
         columns.save_previous();
 
-        self.model.scale = pose.scale;
+        self.model.scale = ScaleTracker::new(pose, 0.0);
+        self.model.stretch = stretch_of(pose);
         self.model.tears.mend(topology);
         self.model.pins.restart();
         self.particles = ClothParticles::default();
+        self.subdivision = Subdivision::default();
         self.revision = self.revision.wrapping_add(1);
     }
 
@@ -153,15 +133,18 @@ impl ClothInstance {
     }
 
     /// Computes again what is stale, and lets each constraint set do the same.
-    fn refresh(&mut self, pool: &mut Particles, changes: Changes) {
+    pub(super) fn refresh(&mut self, pool: &mut Particles, changes: Changes) {
         if changes.size {
-            pool.columns_mut().size.fill(self.model.settings.size);
+            pool.columns_mut().size.fill(self.model.settings.size * self.effect_scale);
         }
         if changes.masses {
             self.model.update_masses();
         }
         if changes.rest_lengths {
             self.model.update_rest_lengths();
+        }
+        if changes.pins || changes.tears || changes.layout {
+            self.model.tethers.forget();
         }
         for set in &mut self.sets {
             set.update(&self.model, changes);
@@ -185,36 +168,15 @@ impl ClothInstance {
         }
     }
 
-    /// Adds one step of the air's drag and lift to each particle's velocity.
-    pub fn apply_aerodynamics(&mut self, pool: &mut Particles, context: &StepContext) {
-        self.aerodynamics.apply(&self.model, pool, context);
-    }
-
-    /// Sets where the pinned particles go in this step. Call it before the island's step.
-    ///
-    /// `own` is the cloth's entity, and `anchor_of` gives the anchor of the pin with each index.
-    /// `grab` is the index of one more particle to hold, and the point to drag it toward.
-    pub fn aim_pins(
+    /// Adds one step of the air's drag and lift to each particle's velocity. `gust_axes` multiplies
+    /// the gusts along each axis.
+    pub fn apply_aerodynamics(
         &mut self,
         pool: &mut Particles,
-        own: &Anchor,
-        anchor_of: impl Fn(usize) -> Anchor,
-        grab: Option<(u32, Vec3)>,
+        context: &StepContext,
+        gust_axes: Vec3,
     ) {
-        let ClothModel { settings, topology, pins, .. } = &mut self.model;
-        pins.follow_anchors(pool, own, anchor_of);
-        pins.set_targets(pool, topology, &settings.pins);
-        if let Some((particle, target)) = grab {
-            pins.grab(pool, topology, particle, target);
-        }
-    }
-
-    /// Moves the drawn positions, which are a step behind, to where the anchors are now.
-    ///
-    /// `pose_of` gives the present pose of the anchor with each id. Pinned particles go exactly to
-    /// their places, and the others move by the mean of those shifts, so the cloth is not stretched.
-    pub fn catch_up(&self, drawn: &mut [Vec3], pose_of: impl Fn(u64) -> Option<Pose>) {
-        self.model.pins.catch_up(drawn, &self.model.topology, pose_of);
+        self.aerodynamics.apply(&self.model, pool, context, gust_axes);
     }
 
     /// The vertices of its surface. One that no face uses is `None`.

@@ -5,7 +5,7 @@
 //! | Type | Holds | Changes |
 //! |---|---|---|
 //! | `Topology` | Rest positions, faces, edges and their batches, and each particle's share of the mass | Never. Instances share it through a [`TopologyCache`] |
-//! | `ClothModel` | One instance's settings, masses, rest lengths, tears and pins | When a setting or the scale does, or the cloth tears |
+//! | `ClothModel` | One instance's settings, masses, rest lengths, tears, pins and tethers | When a setting or the scale does, or the cloth tears |
 //! | `ClothParticles` | Positions and velocities | In each substep |
 //!
 //! [`ClothInstance`] owns them, and a list of constraint sets. The particles are not in the island's
@@ -21,14 +21,20 @@ mod instance;
 mod model;
 mod particles;
 mod pins;
+mod placement;
+mod rescale;
 mod step;
+mod subdivision;
 mod tears;
 #[cfg(test)]
 mod tests;
+mod tethers;
 mod topology;
 
 pub use instance::ClothInstance;
 pub use pins::Anchor;
+pub use placement::Placement;
+pub use rescale::{Growth, Jump, ScaleTracker};
 pub use step::ClothPool;
 pub(super) use step::Cloths;
 pub use topology::{cache::TopologyCache, geometry::Vertex};

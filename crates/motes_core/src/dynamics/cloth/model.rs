@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use bevy_math::Vec3;
+use bevy_math::Mat3A;
 
 use super::{
     pins::Pins,
+    rescale::ScaleTracker,
     tears::Tears,
+    tethers::Tethers,
     topology::{geometry::Edge, shared::Topology},
 };
 use crate::effect::{Cloth, ClothMass};
@@ -16,8 +18,10 @@ use crate::effect::{Cloth, ClothMass};
 pub(crate) struct ClothModel {
     pub settings: Cloth,
     pub topology: Arc<Topology>,
-    /// The scale of the cloth's entity, which multiplies the topology's rest positions.
-    pub scale: Vec3,
+    /// The pose of the cloth's entity.
+    pub scale: ScaleTracker,
+    /// Its scale and shear, which multiply the topology's rest positions.
+    pub stretch: Mat3A,
     /// For each slot, its mass, whether or not it is pinned.
     pub masses: Vec<f32>,
     /// For each edge, its length at rest.
@@ -26,6 +30,7 @@ pub(crate) struct ClothModel {
     pub spacing: f32,
     pub tears: Tears,
     pub pins: Pins,
+    pub tethers: Tethers,
 }
 
 impl ClothModel {
@@ -54,7 +59,12 @@ impl ClothModel {
     #[inline]
     pub fn layout_distance(&self, [a, b]: [u32; 2]) -> f32 {
         let positions = &self.topology.rest_positions;
-        ((positions[a as usize] - positions[b as usize]) * self.scale).length()
+        (self.stretch * (positions[a as usize] - positions[b as usize]).to_vec3a()).length()
+    }
+
+    /// Sets the tethers for a step, once the pins have their targets.
+    pub fn update_tethers(&mut self) {
+        self.tethers.update(&self.settings, self.stretch, &self.tears, &self.pins);
     }
 
     /// The stiffness of an edge, which is 0 once it is torn.
@@ -89,5 +99,6 @@ impl ClothModel {
         assert_eq!(self.rest_lengths.len(), topology.edges.len(), "each edge has a length");
         self.tears.validate(topology);
         self.pins.validate(topology.particle_count(), self.settings.pins.len());
+        self.tethers.validate(topology.particle_count());
     }
 }

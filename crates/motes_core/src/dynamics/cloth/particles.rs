@@ -1,9 +1,11 @@
 //! A cloth's particles during a step, with a column for each axis of each quantity.
 
-use bevy_math::Vec3A;
+use bevy_math::{DVec3, Vec3A};
 
 use super::topology::{batches::WIDTH, shared::Topology};
-use crate::{dynamics::solver::forces::SubstepForces, particles::Particles, simd::*};
+use crate::{
+    dynamics::solver::forces::SubstepForces, modules::Decay, particles::Particles, simd::*,
+};
 
 type Vec3Column = [Aligned; 3];
 
@@ -15,6 +17,24 @@ fn get([x, y, z]: &Vec3Column, slot: u32) -> Vec3A {
 #[inline(always)]
 fn set([x, y, z]: &mut Vec3Column, slot: u32, value: Vec3A) {
     (x[slot as usize], y[slot as usize], z[slot as usize]) = value.into();
+}
+
+#[inline(always)]
+fn load<S: Simd>(lanes: Lanes<S>, [x, y, z]: &Vec3Column) -> Vec3s<S> {
+    lanes.load3(&[&x[..], &y[..], &z[..]])
+}
+
+/// Fills a column of the pool from each particle's slot. Four at a time take one store.
+#[inline(always)]
+fn copy_by_slot(column: &mut [f32], slots: &[u32], value_of: impl Fn(usize) -> f32) {
+    let ((fours, rest), (slot_fours, slot_rest)) = (column.as_chunks_mut::<4>(), slots.as_chunks());
+    for (four, &[a, b, c, d]) in fours.iter_mut().zip(slot_fours) {
+        let (a, b, c, d) = (a as usize, b as usize, c as usize, d as usize);
+        *four = [value_of(a), value_of(b), value_of(c), value_of(d)];
+    }
+    for (value, &slot) in rest.iter_mut().zip(slot_rest) {
+        *value = value_of(slot as usize);
+    }
 }
 
 /// The particles by slot, followed by at least [`WIDTH`] slots of padding, which have no inverse
@@ -38,6 +58,8 @@ pub(crate) struct ClothParticles {
     velocity_decay: f32,
     /// The length of a substep, in seconds.
     pub h: f32,
+    /// Whether nothing has held or touched the cloth in this step.
+    pub is_in_free_flight: bool,
 }
 
 impl ClothParticles {
@@ -62,6 +84,23 @@ impl ClothParticles {
         get(&self.predicted, slot) - self.velocity(slot) * self.h
     }
 
+    #[inline(always)]
+    pub fn load_positions<S: Simd>(&self, lanes: Lanes<S>) -> Vec3s<S> {
+        load(lanes, &self.positions)
+    }
+
+    #[inline(always)]
+    pub fn store_positions<S: Simd>(&mut self, lanes: Lanes<S>, positions: Vec3s<S>) {
+        let [x, y, z] = &mut self.positions;
+        lanes.store3(&mut [&mut x[..], &mut y[..], &mut z[..]], positions);
+    }
+
+    /// How far the particles that are at `positions` have moved in this substep.
+    #[inline(always)]
+    pub fn load_motions<S: Simd>(&self, lanes: Lanes<S>, positions: Vec3s<S>) -> Vec3s<S> {
+        positions - load(lanes, &self.predicted) + load(lanes, &self.velocities).times(self.h)
+    }
+
     /// Corrects a particle's position. Its velocity will change to match.
     #[inline]
     pub fn correct(&mut self, slot: u32, correction: Vec3A) {
@@ -83,6 +122,7 @@ impl ClothParticles {
         // It gains just what the drag takes.
         set(&mut self.velocity_gains, slot, velocity * (1.0 - self.velocity_decay));
         self.inverse_masses[slot as usize] = 0.0;
+        self.is_in_free_flight = false;
     }
 
     /// Copies in a pool's particles, with their velocities from before the `Force` stage.
@@ -98,6 +138,7 @@ impl ClothParticles {
         self.origin = columns.position_of(0).into();
         self.velocity_decay = forces.decay;
         self.h = h;
+        self.is_in_free_flight = true;
 
         self.inverse_masses.fit(masses.len() + WIDTH);
         let (inverse_masses, padding) = self.inverse_masses.split_at_mut(masses.len());
@@ -106,24 +147,43 @@ impl ClothParticles {
         }
         padding.fill(0.0);
 
+        let all = [
+            &mut self.positions,
+            &mut self.predicted,
+            &mut self.velocities,
+            &mut self.velocity_gains,
+        ];
+        for column in all.into_iter().flatten() {
+            column.fit(masses.len() + WIDTH);
+        }
+
+        // The indirect loads come first, in one pass. With the columns cut to one length, one
+        // bounds check serves them all.
+        let count = masses.len();
+        let [px, py, pz] = columns.position.map(|column| &column[..count]);
+        let [vx, vy, vz] = columns.velocity.map(|column| &column[..count]);
+        let [x, y, z] = self.positions.each_mut().map(|column| &mut column[..count]);
+        let [bx, by, bz] = self.velocities.each_mut().map(|column| &mut column[..count]);
+        let [ax, ay, az] = self.velocity_gains.each_mut().map(|column| &mut column[..count]);
+        let (indices, saved) = (&topology.pool_indices[..count], &pool.before_forces[..]);
+        for slot in 0..count {
+            let index = indices[slot] as usize;
+            let (position, after) =
+                ((px[index], py[index], pz[index]), (vx[index], vy[index], vz[index]));
+            (x[slot], y[slot], z[slot]) = position;
+            (ax[slot], ay[slot], az[slot]) = after;
+            (bx[slot], by[slot], bz[slot]) = saved.get(index).map_or(after, |&it| it.into());
+        }
         for axis in 0..3 {
-            let (positions, predicted) = (&mut self.positions[axis], &mut self.predicted[axis]);
-            let (velocities, gains) = (&mut self.velocities[axis], &mut self.velocity_gains[axis]);
-            for column in [&mut *positions, &mut *predicted, &mut *velocities, &mut *gains] {
-                column.fit(masses.len() + WIDTH);
+            let (positions, origin) = (&mut self.positions[axis][..count], self.origin[axis]);
+            for position in positions {
+                *position -= origin;
             }
-            let (pool_positions, pool_velocities) =
-                (columns.position[axis], columns.velocity[axis]);
-            let (saved, origin) = (&pool.before_forces[..], self.origin[axis]);
-            let slots = positions.iter_mut().zip(velocities.iter_mut()).zip(gains.iter_mut());
-            for (((position, velocity), gain), &index) in slots.zip(&topology.pool_indices) {
-                let after = pool_velocities[index as usize];
-                let before = saved.get(index as usize).map_or(after, |before| before[axis]);
-                *position = pool_positions[index as usize] - origin;
-                *velocity = before;
-                *gain = forces.gain(before, after);
+            let gains = &mut self.velocity_gains[axis][..count];
+            for (gain, &before) in gains.iter_mut().zip(&*self.velocities[axis]) {
+                *gain = forces.gain(before, *gain);
             }
-            predicted.copy_from_slice(positions);
+            self.predicted[axis].copy_from_slice(&self.positions[axis]);
         }
     }
 
@@ -150,6 +210,31 @@ impl ClothParticles {
         }
     }
 
+    /// Puts a cloth that has flown freely where its centre of mass truly is.
+    ///
+    /// A substep moves a particle at its final velocity, so that one which is held stays at rest.
+    /// Under a constant force and drag, the true path is longer by [`Decay::early`] × (v₀ - v₁).
+    /// Over a step that sum telescopes.
+    pub fn correct_free_flight(
+        &mut self,
+        pool: &Particles,
+        topology: &Topology,
+        masses: &[f32],
+        drag: f32,
+    ) {
+        let (mut lost_momentum, mut total_mass) = (DVec3::ZERO, 0.0);
+        for ((slot, &index), &mass) in (0..).zip(&topology.pool_indices).zip(masses) {
+            let Some(&before) = pool.before_forces.get(index as usize) else { return };
+            lost_momentum += ((before - self.velocity(slot).to_vec3()) * mass).as_dvec3();
+            total_mass += f64::from(mass);
+        }
+        let early = f64::from(Decay::new(drag, self.h).early);
+        let shift = (lost_momentum * (early / total_mass)).as_vec3a();
+        if shift.is_finite() {
+            self.origin += shift;
+        }
+    }
+
     /// Turns the last substep's corrections into velocity, and copies the results back to the pool.
     /// A coordinate whose motion has overflowed stops where it was.
     pub fn scatter(&mut self, pool: &mut Particles, topology: &Topology) {
@@ -157,24 +242,25 @@ impl ClothParticles {
         columns.save_previous();
         let inverse_h = 1.0 / self.h;
         for axis in 0..3 {
-            let (positions, velocities) = (&*self.positions[axis], &mut *self.velocities[axis]);
+            let positions = &mut *self.positions[axis];
+            let velocities = &mut *self.velocities[axis];
             let ends = positions.iter().zip(&*self.predicted[axis]);
+            let mut are_finite = true;
             for (velocity, (position, predicted)) in velocities.iter_mut().zip(ends) {
                 *velocity += (position - predicted) * inverse_h;
+                are_finite &= velocity.is_finite();
             }
-
-            let pool_positions = &mut *columns.position[axis];
-            let pool_velocities = &mut *columns.velocity[axis];
             let origin = self.origin[axis];
-            let slots = positions.iter().zip(&*velocities);
-            for ((position, &velocity), &index) in slots.zip(&topology.pool_indices) {
-                if velocity.is_finite() {
-                    pool_positions[index as usize] = origin + position;
-                    pool_velocities[index as usize] = velocity;
-                } else {
-                    pool_velocities[index as usize] = 0.0;
+            if !are_finite {
+                for (&slot, position) in topology.slots.iter().zip(&*columns.position[axis]) {
+                    if !velocities[slot as usize].is_finite() {
+                        positions[slot as usize] = position - origin;
+                        velocities[slot as usize] = 0.0;
+                    }
                 }
             }
+            copy_by_slot(columns.position[axis], &topology.slots, |slot| origin + positions[slot]);
+            copy_by_slot(columns.velocity[axis], &topology.slots, |slot| velocities[slot]);
         }
     }
 

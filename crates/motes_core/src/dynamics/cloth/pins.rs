@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use bevy_math::Vec3;
 
-use super::topology::{pin_selection::PinSelection, shared::Topology};
+use super::{
+    rescale::{Jump, is_collapsed},
+    topology::{pin_selection::PinSelection, shared::Topology},
+};
 use crate::{effect::Pin, particles::Particles, pose::Pose};
 
 /// A grabbed particle covers this fraction of the distance to its target in each step.
@@ -24,6 +27,22 @@ pub struct Anchor {
     pub now: Pose,
 }
 
+impl Anchor {
+    /// A flip to the mirror image has no way between, so it is a jump before the step.
+    pub(super) fn without_flip(self) -> Self {
+        if self.from.is_flip_of(&self.to) { Self { from: self.to, ..self } } else { self }
+    }
+}
+
+/// `pose` as it is seen from `outer`. A 2D game's z, which may be scaled to nothing, counts as whole.
+fn relative(pose: &Pose, outer: &Pose) -> Pose {
+    if outer.scale.z != 0.0 {
+        return pose.relative_to(outer);
+    }
+    let whole = |pose: &Pose| Pose { scale: pose.scale.with_z(1.0), ..*pose };
+    whole(pose).relative_to(&whole(outer))
+}
+
 /// How a pin is attached to its anchor.
 #[derive(Debug, Clone, Copy)]
 struct Binding {
@@ -31,13 +50,6 @@ struct Binding {
     anchor: Anchor,
     /// The cloth's frame, relative to the anchor.
     offset: Pose,
-}
-
-/// A jump of an anchor, which the whole cloth makes too.
-#[derive(Clone, Copy)]
-struct Teleport {
-    from: Pose,
-    to: Pose,
 }
 
 /// Where a held particle must be at the end of the step, in the world.
@@ -58,7 +70,8 @@ pub(crate) struct Pins {
     bindings: Vec<Option<Binding>>,
     /// Whether the cloth has been laid out since the last step.
     is_new_layout: bool,
-    /// The particles that are held in this step, by pins or by a grab.
+    /// The particles that are held in this step, first by pins, in the order of the selection,
+    /// and then by a grab.
     pub targets: Vec<PinTarget>,
 }
 
@@ -104,29 +117,40 @@ impl Pins {
     ) {
         let mut teleport = None;
         for (pin, binding) in self.bindings.iter_mut().enumerate() {
-            let anchor = anchor_of(pin);
+            let mut anchor = anchor_of(pin);
+            // No place can be measured against an anchor that has yet to grow from nothing.
+            let is_new = binding.is_none_or(|last| last.anchor.id != anchor.id);
+            if is_new && [anchor.from, anchor.now].iter().any(is_collapsed) {
+                anchor = *own;
+            }
             let offset = match *binding {
                 // The pin passes to another anchor, and stays where it is.
                 Some(last) if !self.is_new_layout && last.anchor.id != anchor.id => {
-                    last.anchor.to.then(&last.offset).relative_to(&anchor.from)
+                    if anchor.id == own.id && is_collapsed(&own.from) {
+                        Pose::IDENTITY
+                    } else {
+                        relative(&last.anchor.to.then(&last.offset), &anchor.from)
+                    }
                 }
                 // The anchor has jumped if it does not start where it ended.
                 Some(last) if !self.is_new_layout => {
                     if last.anchor.to != anchor.from {
-                        teleport.get_or_insert(Teleport { from: last.anchor.to, to: anchor.from });
+                        let [from, to] =
+                            [last.anchor.to, anchor.from].map(|it| it.then(&last.offset));
+                        teleport.get_or_insert(Jump::between(&from, &to));
                     }
                     last.offset
                 }
                 _ if anchor.id == own.id => Pose::IDENTITY,
                 // The cloth was laid out at its own entity, and goes back to its place on the anchor.
                 Some(last) if last.anchor.id == anchor.id => {
-                    if own.now.relative_to(&anchor.now) != last.offset {
+                    if relative(&own.now, &anchor.now) != last.offset {
                         let to = anchor.from.then(&last.offset);
-                        teleport.get_or_insert(Teleport { from: own.now, to });
+                        teleport.get_or_insert(Jump::between(&own.now, &to));
                     }
                     last.offset
                 }
-                _ => own.now.relative_to(&anchor.now),
+                _ => relative(&own.now, &anchor.now),
             };
             *binding = Some(Binding { anchor, offset });
         }
@@ -134,6 +158,12 @@ impl Pins {
         if let Some(teleport) = teleport {
             teleport.apply(pool);
         }
+    }
+
+    /// The anchor of the first pin, and the cloth's frame relative to it.
+    pub fn first_binding(&self) -> Option<(Anchor, Pose)> {
+        let binding = self.bindings.first()?.filter(|_| !self.is_new_layout)?;
+        Some((binding.anchor, binding.offset))
     }
 
     /// Lists where each pinned particle must be at the end of the step.
@@ -156,10 +186,7 @@ impl Pins {
 
     /// Holds one more particle in this step, and moves it toward `target`, unless it is pinned.
     pub fn grab(&mut self, pool: &Particles, topology: &Topology, particle: u32, target: Vec3) {
-        let Some(slot) = topology.pool_indices.iter().position(|&index| index == particle) else {
-            return;
-        };
-        let slot = slot as u32;
+        let Some(&slot) = topology.slots.get(particle as usize) else { return };
         if target.is_finite() && self.targets.iter().all(|held| held.slot != slot) {
             let position = pool.columns().position_of(particle as usize).lerp(target, GRAB_RATE);
             self.targets.push(PinTarget { slot, position });
@@ -197,21 +224,5 @@ impl Pins {
             assert!((pinned.slot as usize) < particle_count && pinned.pin < pin_count);
         }
         assert!(self.targets.iter().all(|target| (target.slot as usize) < particle_count));
-    }
-}
-
-impl Teleport {
-    /// Moves and rotates the particles rigidly, and rotates their velocities.
-    fn apply(self, pool: &mut Particles) {
-        let rotation = self.to.rotation * self.from.rotation.conjugate();
-        for velocity in &mut pool.before_forces {
-            *velocity = rotation * *velocity;
-        }
-        let mut columns = pool.columns_mut();
-        for index in 0..columns.len() {
-            let offset = columns.position_of(index) - self.from.translation;
-            columns.set_position(index, self.to.translation + rotation * offset);
-            columns.set_velocity(index, rotation * columns.velocity_of(index));
-        }
     }
 }

@@ -1,6 +1,9 @@
 //! The part that cloths take in an island's step.
 
-use super::{constraints::set::ClothContext, instance::ClothInstance, model::ClothModel};
+use super::{
+    changes::Changes, constraints::set::ClothContext, instance::ClothInstance, model::ClothModel,
+    subdivision::Motion,
+};
 use crate::{
     collision::ColliderSet,
     dynamics::solver::{
@@ -40,13 +43,17 @@ pub(crate) struct Cloths<'a, 'pool>(pub &'a mut [ClothPool<'pool>]);
 impl ConstraintSet for Cloths<'_, '_> {
     fn prepare(&mut self, bodies: &mut Bodies, step: &SolverContext) {
         for pool in self.0.iter_mut() {
-            pool.prepare(bodies, step.h);
+            pool.prepare(bodies, step);
         }
     }
 
     fn solve_substep(&mut self, bodies: &mut Bodies, _: &SolverContext, substep: Substep) {
         for pool in self.0.iter_mut() {
-            pool.solve_substep(bodies, substep);
+            let parts = pool.cloth.parts;
+            for part in 0..parts {
+                let (index, count) = (substep.index * parts + part, substep.count * parts);
+                pool.solve_substep(bodies, Substep { index, count });
+            }
         }
     }
 
@@ -63,12 +70,38 @@ fn context<'a>(
     colliders: ColliderSet<'a>,
     context: &StepContext,
 ) -> ClothContext<'a> {
-    ClothContext { model, layers, colliders, dt: context.dt as f32, simd: context.simd.get() }
+    let radius = 0.5 * model.settings.thickness * context.scale;
+    ClothContext {
+        model,
+        layers,
+        colliders,
+        radius,
+        dt: context.dt as f32,
+        simd: context.simd.get(),
+    }
 }
 
 impl ClothPool<'_> {
-    fn prepare(&mut self, bodies: &Bodies, h: f32) {
+    /// A cloth that can meet balls keeps to the island's substeps, which the balls take.
+    fn choose_parts(&mut self, bodies: &Bodies, step: &SolverContext) -> u32 {
+        let ClothInstance { model, subdivision, .. } = &mut *self.cloth;
+        let meets_balls = model.settings.mutual && !bodies.balls.is_empty();
+        if meets_balls || !model.settings.is_inextensible() {
+            return 1;
+        }
+        let (pool, colliders) = (&*self.particles, self.colliders);
+        let gravity = self.uniform.acceleration.length();
+        subdivision.parts(&Motion { model, pool, colliders, gravity, dt: step.dt }, step.substeps)
+    }
+
+    fn prepare(&mut self, bodies: &Bodies, step: &SolverContext) {
         debug_assert!(self.cloth.fits(self.particles), "the pool holds the cloth's particles");
+        if self.cloth.effect_scale != self.context.scale {
+            self.cloth.effect_scale = self.context.scale;
+            self.cloth.refresh(self.particles, Changes { size: true, ..Changes::default() });
+        }
+        self.cloth.parts = self.choose_parts(bodies, step);
+        let h = step.h / self.cloth.parts as f32;
         let ClothInstance { model, particles, sets, .. } = &mut *self.cloth;
         let cloth = context(model, self.layers, self.colliders, self.context);
         let forces = SubstepForces::new(&self.uniform, cloth.dt, h);
@@ -89,10 +122,20 @@ impl ClothPool<'_> {
 
     fn finish(&mut self) {
         let ClothInstance { model, particles, sets, .. } = &mut *self.cloth;
+        if particles.is_in_free_flight {
+            particles.correct_free_flight(
+                self.particles,
+                &model.topology,
+                &model.masses,
+                self.uniform.drag,
+            );
+        }
         particles.scatter(self.particles, &model.topology);
         for set in sets {
             set.finish(self.particles, model);
         }
-        self.cloth.tear_overstretched(self.particles);
+        if self.cloth.model.scale.allows_breaking(self.context.time) {
+            self.cloth.tear_overstretched(self.particles);
+        }
     }
 }

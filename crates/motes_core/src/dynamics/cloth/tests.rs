@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use bevy_math::Vec3;
+use bevy_math::{Mat3A, Vec3};
 
 use super::{
     changes::Changes,
     instance::ClothInstance,
-    topology::{cache::TopologyCache, geometry::EdgeKinds, shared::Topology},
+    topology::{
+        cache::TopologyCache,
+        geometry::EdgeKinds,
+        pin_paths::{PathMetric, PathsToGroup},
+        shared::Topology,
+    },
 };
 use crate::{
     dynamics::solver::forces::SubstepForces,
@@ -125,6 +130,29 @@ fn tearing_one_cloth_leaves_another_with_its_topology_whole() {
     torn.pool.clear();
     torn.update(&settings, &mut cache);
     assert_eq!(counts(&torn), (8, 12));
+}
+
+#[test]
+fn ropes_share_paths_that_measure_the_way_to_each_group_of_pins() {
+    let settings = Cloth {
+        shape: ClothShape::Line(Rope { along: Vec3::X * 4.0, count: 5 }),
+        pins: vec![Selection::Top.into(), Selection::Bottom.into()],
+        ..Cloth::default()
+    };
+    let mut cache = TopologyCache::default();
+    let ropes = [(); 2].map(|()| Running::new(&settings, &mut cache));
+    let paths = |rope: &Running, max_groups| {
+        let metric = PathMetric { proportions: Mat3A::IDENTITY, max_groups };
+        rope.cloth.model.pins.selection.shared_paths(metric)
+    };
+    let lengths = |group: &PathsToGroup| {
+        let vertices = ropes[0].cloth.vertices().iter().flatten();
+        Vec::from_iter(vertices.map(|vertex| group.lengths[vertex.slot as usize]))
+    };
+    let (nearest, both) = (paths(&ropes[0], 1), paths(&ropes[0], 4));
+    assert!(Arc::ptr_eq(&nearest, &paths(&ropes[1], 1)));
+    assert_eq!(lengths(&nearest.groups[0]), [0.0, 1.0, 2.0, 1.0, 0.0]);
+    assert_eq!(lengths(&both.groups[1]), [4.0, 3.0, 2.0, 1.0, 0.0]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::{
     ball_contacts::BallContacts, collider_contacts::ColliderContacts, edges::EdgeConstraints,
     pins::PinConstraints, self_contacts::SelfContacts, set::ClothConstraintSet,
-    tethers::TetherConstraints,
+    spans::SpanConstraints, tethers::TetherConstraints,
 };
 
 /// The sets, in the order that they run in each phase.
@@ -13,6 +13,7 @@ use super::{
 pub(crate) fn constraint_sets() -> Vec<Box<dyn ClothConstraintSet>> {
     vec![
         Box::new(PinConstraints),
+        Box::new(SpanConstraints::default()),
         Box::new(EdgeConstraints::default()),
         Box::new(TetherConstraints::default()),
         Box::new(SelfContacts::default()),

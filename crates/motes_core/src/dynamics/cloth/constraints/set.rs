@@ -19,6 +19,8 @@ pub(crate) struct ClothContext<'a> {
     /// The cloth's collision layers, as bits.
     pub layers: u32,
     pub colliders: ColliderSet<'a>,
+    /// Half of the cloth's thickness, at the scale of its effect.
+    pub radius: f32,
     /// The length of the step, in seconds.
     pub dt: f32,
     pub simd: Level,

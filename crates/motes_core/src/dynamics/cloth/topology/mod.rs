@@ -3,6 +3,7 @@
 pub(super) mod batches;
 pub(super) mod cache;
 pub(super) mod geometry;
+pub(super) mod pin_paths;
 pub(super) mod pin_selection;
 pub(super) mod shared;
 mod weak_cache;

@@ -1,10 +1,12 @@
-//! Which particles of a topology are pinned, and the tethers that follow from that.
+//! Which particles of a topology are pinned, and the paths that follow from that.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use bevy_math::Vec3;
-
-use super::{shared::Topology, weak_cache::WeakCache};
+use super::{
+    pin_paths::{PathMetric, PinPaths},
+    shared::Topology,
+    weak_cache::WeakCache,
+};
 use crate::effect::{Pin, Selection};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,15 +16,6 @@ pub(crate) struct PinnedParticle {
     pub pin: usize,
 }
 
-/// A limit on how far a particle can be from the pinned particle that is nearest to it.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Tether {
-    pub slot: u32,
-    pub pinned_slot: u32,
-    /// The length of the shortest path between the two along edges at rest.
-    pub length: f32,
-}
-
 /// The particles that a list of pins selects. Cloths with the same topology and selections share it.
 #[derive(Debug, Default)]
 pub(crate) struct PinSelection {
@@ -30,8 +23,8 @@ pub(crate) struct PinSelection {
     selections: Vec<Selection>,
     /// In order of slot. A particle that several pins select belongs to the last of them.
     pub particles: Vec<PinnedParticle>,
-    /// The tethers of the cloths that are not torn, for each size that they come in.
-    tethers: Mutex<WeakCache<Tethers>>,
+    /// The paths of the cloths that are not torn, for each metric that they have.
+    paths: Mutex<WeakCache<PinPaths>>,
 }
 
 impl PinSelection {
@@ -51,7 +44,7 @@ impl PinSelection {
             topology: Arc::clone(topology),
             selections: pins.iter().map(|pin| pin.on.clone()).collect(),
             particles,
-            tethers: Mutex::default(),
+            paths: Mutex::default(),
         }
     }
 
@@ -61,31 +54,16 @@ impl PinSelection {
             && self.selections.iter().eq(pins.iter().map(|pin| &pin.on))
     }
 
-    /// The tethers of a whole cloth with this scale and factor on its rest lengths. It calls `find`
-    /// only if no other cloth has them.
-    pub fn shared_tethers(
-        &self,
-        scale: Vec3,
-        rest_length: f32,
-        find: impl FnOnce() -> Vec<Tether>,
-    ) -> Arc<Tethers> {
-        let size = scale.extend(rest_length).to_array().map(f32::to_bits);
-        let mut cache = self.tethers.lock().unwrap_or_else(PoisonError::into_inner);
-        cache.get_or_insert_with(size, |it| it.size == size, || Tethers { list: find(), size })
+    /// The paths from the pins of a whole cloth. They are found only if no other cloth has them.
+    pub fn shared_paths(&self, metric: PathMetric) -> Arc<PinPaths> {
+        let mut cache = self.paths.lock().unwrap_or_else(PoisonError::into_inner);
+        let find = || self.find_paths(metric, |_| true);
+        cache.get_or_insert_with(metric.bits(), |it| it.metric.bits() == metric.bits(), find)
     }
-}
 
-/// A tether for each particle that is joined to a pin, in order of length.
-#[derive(Debug)]
-pub(crate) struct Tethers {
-    pub list: Vec<Tether>,
-    /// The bits of the scale and the factor that shared tethers were found for.
-    size: [u32; 4],
-}
-
-impl Tethers {
-    /// Tethers that belong to one cloth, because it is torn.
-    pub fn unshared(list: Vec<Tether>) -> Arc<Self> {
-        Arc::new(Self { list, size: [0; 4] })
+    /// The paths from the pins, along the edges for whose index `is_intact` holds.
+    pub fn find_paths(&self, metric: PathMetric, is_intact: impl Fn(usize) -> bool) -> PinPaths {
+        let pinned: Vec<u32> = self.particles.iter().map(|pinned| pinned.slot).collect();
+        PinPaths::new(&self.topology, &pinned, metric, is_intact)
     }
 }

@@ -21,6 +21,8 @@ pub(crate) struct Topology {
     pub rest_positions: Vec<Vec3>,
     /// For each slot, its particle's index in the pool.
     pub pool_indices: Vec<u32>,
+    /// For each particle of the pool, its slot.
+    pub slots: Vec<u32>,
     /// The shape's vertices. One that no usable triangle refers to is `None`.
     pub vertices: Vec<Option<Vertex>>,
     /// The triangles, each as three indices into `vertices`. A rope has none.
@@ -39,7 +41,12 @@ impl Topology {
         let Geometry { rest_positions, pool_indices, vertices, faces, mut edges } =
             Geometry::new(shape);
         edges.retain(|edge| kinds.contains(edge.kind));
+        let mut slots = vec![0; pool_indices.len()];
+        for (slot, &index) in (0..).zip(&pool_indices) {
+            slots[index as usize] = slot;
+        }
         let mut topology = Self {
+            slots,
             shape: shape.clone(),
             kinds,
             stretch_edge_count: edges.partition_point(|edge| edge.kind == EdgeKind::Stretch),

@@ -1,0 +1,113 @@
+//! A cloth among fast balls and many colliders, and in 2D.
+
+use bevy::prelude::*;
+use bevy_motes::{MeshData, MotesSettings, prelude::*};
+
+use super::{cloth, lowest, state};
+use crate::harness::*;
+
+/// A mat of 2 by 2 about the origin, and 200 pellets that fly down at the middle of it.
+fn pellets(speed: f32, mass: f32) -> (Sim, Entity) {
+    let mut sim = Sim::new();
+    let effect = sim.play_file(&format!(
+        "(cloths: [(name: \"mat\", position: (-1, 0, -1), shape: Grid(across: (x: 2), down: (z: 2), columns: 50, rows: 50), \
+         pins: [Top, Bottom, Left, Right], mutual: true)], \
+         emitters: [(name: \"pellets\", bursts: [200], shape: Lattice(size: (1, 0.2, 1), x: 10, y: 2, z: 10), size: 0.02, mass: {mass}, \
+         lifetime: Forever, position: (y: 0.5), velocity: (y: -{speed}), collision: (mutual: true))])"
+    ));
+    sim.world_mut().resource_mut::<MotesSettings>().max_threads = 1;
+    sim.start();
+    (sim, effect)
+}
+
+#[test]
+fn fast_pellets_do_not_pass_a_cloth_and_need_little_memory() {
+    for (speed, mass) in [(100.0, 0.001), (100.0, 1.0)] {
+        let (mut sim, effect) = pellets(speed, mass);
+        let counted = allocation_counter::measure(|| sim.run(0.25));
+        assert!(counted.bytes_max < 5_000_000, "{counted:?}");
+
+        // One that had gone through at a tenth of its speed would be 2 below the mat by now.
+        let pellets = sim.positions(sim.part(effect, "pellets"));
+        assert!(pellets.iter().all(|at| at.y > -1.2), "pellets of {mass} kg");
+        if mass > 0.001 {
+            continue;
+        }
+
+        // A line straight up from a pellet that is still above the mat crosses it an even number of times.
+        let mat = sim.part(effect, "mat");
+        let (faces, places) = (state(&sim, mat).instance.faces(), sim.positions(mat));
+        for at in pellets {
+            let crossings = faces.iter().filter(|face| {
+                let [a, b, c] = face.map(|vertex| places[vertex as usize] - at);
+                let shares = [(b, c), (c, a), (a, b)].map(|(from, to)| from.xz().perp_dot(to.xz()));
+                let shares = Vec3::from(shares) / Vec3::from(shares).element_sum();
+                shares.min_element() >= 0.0 && shares.dot(vec3(a.y, b.y, c.y)) > 0.0
+            });
+            assert!(crossings.count() % 2 == 0, "{mass} kg at {speed} reached {at}");
+        }
+    }
+}
+
+#[test]
+fn a_cloth_rests_on_many_colliders_as_on_few() {
+    let heights = [0, 900].map(|far_count| {
+        let mut sim = Sim::new();
+        let sphere = ParticleCollider::new(ColliderShape::Sphere(0.2));
+        for (x, z) in [(0.25, 0.25), (0.25, 0.75), (0.75, 0.25), (0.75, 0.75)] {
+            sim.spawn((sphere.clone(), Transform::from_xyz(x, -0.4, z)));
+        }
+        // These are within the cloth's region, and out of its reach.
+        for nth in 0..far_count {
+            let at = vec3((nth % 30) as f32 / 30.0, 0.3, (nth / 30) as f32 / 30.0);
+            sim.spawn((sphere.clone(), Transform::from_translation(at)));
+        }
+        let effect = cloth(&mut sim, "shape: Grid(down: (z: 1)), friction: 1");
+        sim.run(1.0);
+        sim.positions(effect)
+    });
+    assert!(heights[0][210].y > -0.4);
+    for (few, many) in heights[0].iter().zip(&heights[1]) {
+        near3(*many, *few, 0.02);
+    }
+}
+
+#[test]
+fn a_fast_cloth_stops_at_a_fine_mesh() {
+    let positions =
+        (0..41 * 41).map(|n| vec3((n % 41) as f32, 0.0, (n / 41) as f32) / 20.0).collect();
+    let corners = (0..40 * 41).filter(|n| n % 41 < 40);
+    let indices = corners.flat_map(|n| [n, n + 1, n + 41, n + 1, n + 42, n + 41]).collect();
+    let floor = ColliderShape::Mesh(MeshData { positions, indices, ..default() }.into());
+    let mut sim = Sim::new();
+    sim.spawn((ParticleCollider::new(floor), Transform::from_xyz(-0.5, -1.2, -0.5)));
+    let effect = cloth(&mut sim, "shape: Grid(down: (z: 1), columns: 10, rows: 10)");
+    sim.start();
+    let pool = sim.emitter(effect);
+    sim.edit::<Particles>(pool).columns_mut().velocity[1].fill(-30.0);
+    sim.run(0.5);
+    near(lowest(&sim, effect), -1.19, 1e-3);
+}
+
+#[test]
+fn a_2d_cloth_stays_in_its_plane_among_gusts_and_thin_colliders() {
+    let file = |preview: &str| {
+        format!(
+            "(cloths: [(shape: Grid(across: (x: 100), down: (y: -60), columns: 11, rows: 7), pins: [Left], thickness: 6, \
+             forces: [Gravity(0, -600, 0)], air: (wind: (x: 900), gusts: 600, gust_size: 80))], \
+             colliders: [(shape: Container(400, 400, 1)), (position: (60, -70, 0), shape: Box(60, 30, 1)), \
+             (position: (50, 10, 0), shape: Sphere(20))], {preview})"
+        )
+    };
+    for (preview, scale) in [("preview: (camera: Flat)", Vec3::ONE), ("", vec3(1.0, 1.0, 0.0))] {
+        let mut sim = Sim::new();
+        let effect = sim.play_file(&file(preview));
+        sim.edit::<Transform>(effect).scale = scale;
+        let mut tips = Vec::new();
+        sim.watch(3.0, |sim| {
+            assert!(sim.positions(effect).iter().all(|at| at.z == 0.0));
+            tips.push(sim.positions(effect)[70].y);
+        });
+        assert!(spread(tips[90..].iter().copied()).1 > 0.5, "the gusts stir it");
+    }
+}

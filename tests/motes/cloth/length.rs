@@ -1,0 +1,78 @@
+//! A cloth that can neither stretch nor tear keeps its length, by default.
+
+use bevy::prelude::*;
+
+use super::{cloth, lowest};
+use crate::harness::*;
+
+/// The length of a cloth's longest column of `rows` particles.
+fn longest_column(sim: &Sim, effect: Entity, rows: usize) -> f32 {
+    let length = |column: &[Vec3]| column.windows(2).map(|it| it[0].distance(it[1])).sum::<f32>();
+    sim.positions(effect).chunks(rows).map(length).fold(0.0, f32::max)
+}
+
+#[test]
+fn it_keeps_its_length_when_it_is_jerked_and_stopped() {
+    let cases = [
+        ("pins: [Top]", 20, Vec3::Z * 30.0),
+        ("pins: [Top]", 20, Vec3::X * 30.0),
+        ("pins: [Top], mass: 100", 20, Vec3::Y * 100.0),
+        ("pins: [Top, Bottom]", 20, Vec3::Z * 30.0),
+        ("pins: [Top], shape: Grid(columns: 8, rows: 70)", 70, Vec3::Z * 30.0),
+        ("pins: [Top], shape: Line(count: 100)", 100, Vec3::X * 30.0),
+    ];
+    for (fields, rows, velocity) in cases {
+        let mut sim = Sim::new();
+        let effect = cloth(&mut sim, fields);
+        let (mut reach, mut length) = (0.0f32, 0.0f32);
+        for velocity in [Vec3::ZERO, velocity, Vec3::ZERO] {
+            sim.watch(1.0, |sim| {
+                for column in sim.positions(effect).chunks(rows) {
+                    reach = column.iter().fold(reach, |most, at| most.max(at.distance(column[0])));
+                }
+                length = length.max(longest_column(sim, effect, rows));
+                sim.edit::<Transform>(effect).translation += velocity / 60.0;
+            });
+        }
+        assert!(reach < 1.05 && length < 1.1, "{fields} at {velocity}: {reach}, {length}");
+    }
+}
+
+#[test]
+fn a_fine_rope_or_cloth_hangs_at_its_length() {
+    let cases = [
+        ("shape: Line(count: 500), pins: [Top]", 500),
+        ("shape: Line(count: 5000), pins: [Top]", 5000),
+        ("shape: Line(along: (x: 1), count: 500), pins: [Top]", 500),
+        ("shape: Line(along: (x: 1), count: 500), pins: [Top, Bottom]", 500),
+        ("shape: Grid(columns: 12, rows: 300), pins: [Top]", 300),
+        ("shape: Grid(down: (z: 1), columns: 100, rows: 100), pins: [Top], shear: 0, bend: 0", 100),
+    ];
+    for (fields, rows) in cases {
+        let mut sim = Sim::new();
+        let effect = cloth(&mut sim, fields);
+        let (mut reach, mut length) = (0.0f32, 0.0f32);
+        sim.watch(3.0, |sim| {
+            reach = reach.max(-lowest(sim, effect));
+            length = length.max(longest_column(sim, effect, rows));
+        });
+        assert!(reach < 1.05 && length < 1.1, "{fields}: {reach}, {length}");
+    }
+}
+
+#[test]
+fn pins_that_are_too_far_apart_stretch_it_evenly() {
+    let mut sim = Sim::new();
+    let effect = cloth(&mut sim, "pins: [Top, Bottom], rest_length: 0.5, forces: [], damping: 9");
+    let rope = cloth(
+        &mut sim,
+        "shape: Line, pins: [Top, Bottom], rest_length: 0.5, forces: [], damping: 9",
+    );
+    sim.run(2.0);
+    for column in [&sim.positions(effect)[200..220], &sim.positions(rope)] {
+        // Tethers of the length at rest would leave a gap of 9 spacings in the middle.
+        for pair in column.windows(2) {
+            within(pair[0].distance(pair[1]) * 19.0, 0.4..=2.0);
+        }
+    }
+}
