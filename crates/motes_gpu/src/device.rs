@@ -50,12 +50,29 @@ fn particle_limit(device: &RenderDevice, adapter: &RenderAdapter) -> Result<u64,
     Ok(particles_in(max_rows(device)))
 }
 
-/// Starts afresh on the first device, and on each that Bevy makes to replace a lost one. The effects
-/// that were on that play up to where they were.
+/// Present while Bevy is making a device to replace a lost one.
+#[derive(Resource)]
+pub struct AwaitsDevice;
+
+/// Holds the GPU's effects until there is another device. With their particles gone, they would
+/// otherwise count as finished.
+pub fn await_device(world: &mut World) {
+    world.insert_resource(AwaitsDevice);
+    world.resource_mut::<GpuOffer>().kernels = Readiness::Unwanted;
+    replay_effects(world);
+}
+
+/// Starts afresh on the first device, and on each that Bevy makes to replace a lost one.
 pub fn adopt_device(world: &mut World) {
+    world.remove_resource::<AwaitsDevice>();
     let room = particle_limit(world.resource(), world.resource());
     *world.resource_mut() = GpuOffer { room, kernels: Readiness::Unwanted };
     world.insert_resource(Memory::new(max_rows(world.resource())));
+    replay_effects(world);
+}
+
+/// Has the GPU's effects play up to where they were, once the kernels are ready.
+fn replay_effects(world: &mut World) {
     forget_particles(world);
     let mut effects = world.query_filtered::<(&mut Playback, &BackendStatus), Allow<Disabled>>();
     for (mut playback, status) in effects.iter_mut(world) {

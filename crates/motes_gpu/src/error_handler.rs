@@ -8,7 +8,11 @@ use bevy::{
     render::error_handler::{ErrorType, RenderError, RenderErrorHandler, RenderErrorPolicy},
 };
 
-use crate::{buffers::factory::BufferFactory, device::fall_back, kernels::LABEL};
+use crate::{
+    buffers::factory::BufferFactory,
+    device::{await_device, fall_back},
+    kernels::LABEL,
+};
 
 /// The frames for which a browser may go on reporting the uses of a buffer that it had no memory for.
 const FRAMES_OF_FALLOUT: u32 = 8;
@@ -62,5 +66,8 @@ fn handle_error(error: &RenderError, main: &mut World, render: &mut World) -> Re
     };
     let policy = handler(error, main, render);
     main.resource_mut::<AppErrorHandlers>().handlers.push(handler);
+    if matches!(policy, RenderErrorPolicy::Recover(_)) {
+        await_device(main);
+    }
     policy
 }

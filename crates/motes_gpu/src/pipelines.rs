@@ -23,7 +23,7 @@ use wgpu::ErrorFilter;
 
 use crate::{
     buffers::factory::BufferFactory,
-    device::fall_back,
+    device::{AwaitsDevice, fall_back},
     error_scope::catch,
     executor::{Executor, SharedExecutor},
     kernels::{Kernel, KernelShaders, LABEL},
@@ -135,7 +135,9 @@ pub fn compile(
     factory: Res<BufferFactory>,
     queue: Res<RenderQueue>,
 ) {
-    if main.resource::<GpuOffer>().kernels != Readiness::Wanted {
+    if main.resource::<GpuOffer>().kernels != Readiness::Wanted
+        || main.contains_resource::<AwaitsDevice>()
+    {
         return;
     }
     let Some(shaders) = main.get_resource::<KernelShaders>() else { return };

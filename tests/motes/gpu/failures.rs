@@ -67,8 +67,7 @@ fn effects_carry_on_on_the_device_that_replaces_a_lost_one() {
     let before = places(&studio.read_one(stars));
     studio.update();
     lose_device(&mut studio);
-    until(&mut studio, |studio| studio.pool(effect).live() == 0);
-    until(&mut studio, |studio| studio.pool(effect).live() > 0);
+    until(&mut studio, |studio| !studio.get::<Playback>(effect).has_started());
     studio.start();
     is_a_full_stream(&studio.read_one(effect));
     assert_eq!((before.len(), places(&studio.read_one(stars))), (50, before));
