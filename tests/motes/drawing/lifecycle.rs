@@ -106,13 +106,18 @@ fn drawing_outlives_a_lost_device() {
     play_red_things(&mut studio, Backend::Gpu, -2.5);
     wait_for_red_things(&mut studio, &view, &[2.5, -2.5]);
 
-    studio.insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
+    #[derive(Resource)]
+    struct WasLost;
+    studio.insert_resource(RenderErrorHandler(|_, main_world, _| {
+        main_world.insert_resource(WasLost);
+        RenderErrorPolicy::Recover(default())
+    }));
     let lost = studio.world().resource::<RenderDevice>().clone();
     lost.wgpu_device().destroy();
     // The loss is reported by a poll. Bevy's own systems panic in a frame that starts before that.
     _ = lost.poll(PollType::wait_indefinitely());
     studio.run(0.1);
-    assert!(studio.world().resource::<RenderDevice>().wgpu_device() != lost.wgpu_device());
+    assert!(studio.world().contains_resource::<WasLost>());
     wait_for_red_things(&mut studio, &view, &[2.5, -2.5]);
 }
 
