@@ -90,6 +90,14 @@ fn a_life_between_two_frames_is_drawn_once(studio: &mut Studio, view: &View) {
     });
     assert_eq!(areas, [0.0, 1.0, 0.0]);
     studio.advance(Duration::from_nanos(6_666_667));
+
+    // With a frame at the start of each step, this one is born and dies after the frame of its step.
+    studio.play(&format!("bursts: [(count: 1, time: 0.02)], lifetime: 0.002, size: 1, {SQUARE}"));
+    let areas = [(); 3].map(|()| {
+        frame(studio, 60);
+        studio.snap(view).lit_area()
+    });
+    assert_eq!(areas, [0.0, 1.0, 0.0]);
 }
 
 fn a_stream_touches_its_nozzle(studio: &mut Studio, view: &View) {

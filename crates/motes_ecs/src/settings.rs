@@ -12,8 +12,8 @@ pub struct MotesSettings {
     /// The most steps that one frame takes to catch up. Time beyond that is dropped, so a hitch
     /// slows effects down and does not cause another. Default: 8.
     pub max_steps_per_frame: u32,
-    /// How finely a step is cut for `Spring`s, from 1 to 256. The cost rises in proportion. Stiff
-    /// springs stretch less with more, and a swing loses less to the solver. Default: 32.
+    /// The fewest parts that a step is cut into for `Spring`s, from 1 to 256. The cost rises in
+    /// proportion. Stiff or heavily loaded springs take more by themselves. Default: 32.
     pub spring_substeps: u32,
     /// The most particles of all emitters together. When it is full, an emitter's `priority` says
     /// who gives way. Cloths and hand-spawned particles are not counted.

@@ -2,7 +2,8 @@
 //!
 //! Pools that interact form an [`Island`], which is stepped as a whole, in substeps. Contacts
 //! between balls are warm-started soft impulses, as in Erin Catto's Box2D 3, which lets a pile come
-//! to rest. Springs and cloth use extended position-based dynamics (XPBD) with one pass in each
+//! to rest. Springs use velocity Verlet.
+//! Cloth uses extended position-based dynamics (XPBD) with one pass in each
 //! substep, after Macklin et al., "Small Steps in Physics Simulation".
 //!
 //! | Module | Holds |

@@ -145,11 +145,15 @@ impl Moment {
         // One that a hit has killed has its lifetime negated, and is drawn on its way there.
         let lifetime = load(simd, at, columns.lifetime).abs();
         let life = age / max(lifetime, zero + f32::MIN_POSITIVE);
-        let is_alive = life.simd_lt(1.0 / ROUNDING);
-        let was_missed = age.simd_lt(self.shutter / ROUNDING - 1e-6);
-        // One that is not born yet, or has died, is drawn with no size.
+        let is_born = age.simd_ge(-1e-6);
+        let is_alive = is_born & life.simd_lt(1.0 / ROUNDING);
+        // A life that falls between this frame and the last is drawn once. So is one between this
+        // frame and the next, if the next step will have forgotten it by then.
+        let was_missed = is_born & age.simd_lt(self.shutter / ROUNDING - 1e-6);
+        let last_chance = f32x8::splat(simd, self.shutter + 1e-6).simd_ge(rewind);
+        let will_be_missed = last_chance & !is_born & ((age + rewind) * ROUNDING).simd_ge(lifetime);
         let is_seen =
-            age.simd_ge(-1e-6) & lifetime.simd_gt(f32::MIN_POSITIVE) & (is_alive | was_missed);
+            lifetime.simd_gt(f32::MIN_POSITIVE) & (is_alive | was_missed | will_be_missed);
         let size = is_seen.select(load(simd, at, columns.size), zero);
         let life = is_alive.select(life, zero + 0.5);
         let rotation = match columns.rotation {

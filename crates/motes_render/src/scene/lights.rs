@@ -105,8 +105,12 @@ impl EmitterLights {
 /// not drawn. One that was born and has died since the last frame shows the middle of its life.
 fn life_at(moment: &Moment, columns: &Columns, index: usize) -> Option<f32> {
     let (age, lifetime) = (columns.age[index] - moment.rewind, columns.lifetime[index].abs());
-    if age < -1e-6 || lifetime == 0.0 {
+    if lifetime <= f32::MIN_POSITIVE {
         return None;
+    }
+    if age < -1e-6 {
+        let is_last_chance = moment.shutter + 1e-6 >= moment.rewind;
+        return (is_last_chance && columns.age[index] >= lifetime).then_some(0.5);
     }
     if age < lifetime {
         return Some(age / lifetime);

@@ -118,9 +118,11 @@ fn pack_one(nth: u32, rank: u32, index: u32, is_plain: bool) {
     let moment = batch.moment;
     let age = p.age - moment.rewind;
     let life = age / max(abs(p.lifetime), 1e-30);
-    let is_alive = life < 1.0 / ROUNDING;
-    let was_missed = age < moment.shutter / ROUNDING - 1e-6;
-    let is_seen = age >= -1e-6 && abs(p.lifetime) > 1e-30 && (is_alive || was_missed) && !has(p.flags, IN_WORLD);
+    let is_born = age >= -1e-6;
+    let is_alive = is_born && life < 1.0 / ROUNDING;
+    let was_missed = is_born && age < moment.shutter / ROUNDING - 1e-6;
+    let will_be_missed = moment.shutter + 1e-6 >= moment.rewind && !is_born && p.age * ROUNDING >= abs(p.lifetime);
+    let is_seen = abs(p.lifetime) > 1e-30 && (is_alive || was_missed || will_be_missed) && !has(p.flags, IN_WORLD);
     output[2u * slot] = row(drawn_position(p, moment) + batch.shift, select(0.0, p.size, is_seen));
     let changing = vec2(select(0.5, life, is_alive), p.rotation - p.spin * moment.rewind);
     output[2u * slot + 1u] = vec4(bitcast<vec2u>(changing), p.color, batch.record | p.mirror);
