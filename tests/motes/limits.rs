@@ -176,3 +176,15 @@ fn no_path_leaves_the_asset_folder() {
         EffectAsset::from_bytes("fx/a.effect.ron", text.as_bytes(), read_file).unwrap();
     }
 }
+
+#[test]
+fn a_step_reports_at_most_a_million_deaths_and_says_so() {
+    let mut sim = Sim::new();
+    sim.play(
+        "bursts: [1100000], capacity: 1100000, lifetime: 0.01, collision: (report_deaths: true)",
+    );
+    sim.frame();
+    let messages = sim.world().resource::<bevy::prelude::Messages<bevy_motes::ParticleDied>>();
+    assert_eq!(messages.len(), 1 << 20);
+    assert_eq!(logged("the rest are not reported").len(), 1);
+}

@@ -328,6 +328,8 @@ mod outputs {
     #[test]
     fn a_full_disk_exits_with_1_and_a_closed_pipe_does_not_panic() {
         let closed = || std::io::pipe().unwrap().1;
+        let mut rows = command(Path::new("."), "simulate sparks --seconds 1 --csv /dev/stdout");
+        assert!(rows.stdout(closed()).status().unwrap().success());
         for line in [
             "list",
             "check sparks",

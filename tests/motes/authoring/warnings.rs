@@ -28,6 +28,7 @@ fn a_setting_that_is_ignored_is_named_until_what_it_needs_is_there() {
         ("keep_alive: (interval: 1)", "keep_alive.interval", ("interval", "count: 1, interval")),
         ("thinning: (near: 1)", "thinning.near", ("near", "far: 2, near")),
         ("space: Local, inherit_velocity: 1", "inherit_velocity", ("Local", "World")),
+        ("speed: 5, max_speed: 0", "speed", ("0", "1")),
         ("growth: 2, min_size: 1", "min_size", ("2", "0.5")),
         ("mass: 5, collision: (mutual: false)", "mass", ("false", "true")),
         ("collision: (mutual: false, substeps: 9)", "collision.substeps", ("false", "true")),

@@ -12,6 +12,23 @@ fn longest_column(sim: &Sim, effect: Entity, rows: usize) -> f32 {
 }
 
 #[test]
+fn a_fine_cloth_that_can_tear_or_stretch_bears_its_own_weight() {
+    for fields in [
+        "shape: Line(count: 150), tear_strain: 0.5",
+        "shape: Grid(columns: 10, rows: 100), tear_strain: 0.3",
+        "shape: Line(count: 500), tear_strain: 100",
+        "shape: Line(count: 200), stretch: 1e9",
+        "shape: Line(count: 200), tether: 1.5",
+    ] {
+        let mut sim = Sim::new();
+        let effect = cloth(&mut sim, &format!("pins: [Top], {fields}"));
+        sim.run(3.0);
+        let lowest = lowest(&sim, effect);
+        assert!((-1.1..-0.99).contains(&lowest), "{fields} hangs to {lowest}");
+    }
+}
+
+#[test]
 fn it_keeps_its_length_when_it_is_jerked_and_stopped() {
     let cases = [
         ("pins: [Top]", 20, Vec3::Z * 30.0),

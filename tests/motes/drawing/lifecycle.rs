@@ -170,7 +170,9 @@ fn looks_are_serialized_and_their_handles_work_in_scenes() {
     fn round_trip<T: FromReflect + TypePath + PartialEq + std::fmt::Debug>(sim: &Sim, value: T) {
         let registry = sim.world().resource::<AppTypeRegistry>().read();
         let text = ron::to_string(&TypedReflectSerializer::new(&value, &registry)).unwrap();
-        let registration = registry.get_with_type_path(T::type_path()).expect(type_name::<T>());
+        let registration = registry
+            .get_with_type_path(T::type_path())
+            .unwrap_or_else(|| panic!("{}", type_name::<T>()));
         let read = TypedReflectDeserializer::new(registration, &registry)
             .deserialize(&mut ron::Deserializer::from_str(&text).unwrap());
         assert_eq!(T::from_reflect(&*read.unwrap()), Some(value));
@@ -236,7 +238,7 @@ fn a_component_that_has_no_effect_is_said_once() {
     let (texture, mesh) = (ParticleTexture(default()), ParticleMesh(default()));
     let (sprite, solid) = (Billboard::default(), Solid::default());
     let material = MeshMaterial3d::<StandardMaterial>::default();
-    let emitter = |name| (Name::new(name), Emitter { rate: 1.0.into(), ..default() });
+    let emitter = |name| (Name::new(name), Emitter { rate: 1.0, ..default() });
     for _ in 0..2 {
         sim.spawn((emitter("idle texture"), solid.clone(), texture.clone()));
         sim.spawn((emitter("idle mesh"), sprite.clone(), mesh.clone()));
@@ -303,7 +305,7 @@ fn a_model_is_freed_when_nothing_names_it() {
     };
     let model = |path: &str| Solid { shape: SolidShape::Model(path.into()), ..default() };
 
-    let emitter = studio.spawn((Emitter { rate: 1.0.into(), ..default() }, model("a.cube")));
+    let emitter = studio.spawn((Emitter { rate: 1.0, ..default() }, model("a.cube")));
     assert_eq!(held(&mut studio), [true, false, false]);
     studio.change(emitter, model("b.cube"));
     assert_eq!(held(&mut studio), [false, true, false]);

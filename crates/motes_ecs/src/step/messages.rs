@@ -10,6 +10,9 @@ use crate::{
     seekers::Stepping,
 };
 
+/// The most hits, and the most deaths, that are reported in one step. Each takes about 80 bytes.
+const MAX_MESSAGES: usize = 1 << 20;
+
 /// A particle has hit a collider. Sent only where `Collision::report_hits` asks for it, and not for
 /// resting or sliding.
 #[derive(Message, Debug, Clone, Copy)]
@@ -88,6 +91,7 @@ pub(crate) fn report(
     mut hit_messages: MessageWriter<ParticleHit>,
     mut death_messages: MessageWriter<ParticleDied>,
 ) {
+    let (mut hit_room, mut death_room) = (MAX_MESSAGES, MAX_MESSAGES);
     for (emitter, pool, state, step, mut events, part, entities) in stepping.iter_mut(&mut pools) {
         if !events.is_recording || !step.is_active() {
             continue;
@@ -111,7 +115,8 @@ pub(crate) fn report(
                 .and_then(|(all, index)| Some(all.list.get(index)?.entity)),
         };
         let hits = events.hits.sorted();
-        hit_messages.write_batch(hits.iter().filter(|_| rule.report_hits).map(|hit| {
+        let reported = hits.iter().take_while(|_| rule.report_hits && take_room(&mut hit_room));
+        hit_messages.write_batch(reported.map(|hit| {
             source(hit.key).hit(
                 hit.position,
                 hit.normal,
@@ -119,7 +124,9 @@ pub(crate) fn report(
                 Entity::from_bits(hit.collider),
             )
         }));
-        let dead = pool.marked_dead().take_while(|_| rule.report_deaths && !pool.is_empty());
+        let dead = pool
+            .marked_dead()
+            .take_while(|_| rule.report_deaths && !pool.is_empty() && take_room(&mut death_room));
         death_messages.write_batch(dead.map(|index| {
             let key = columns.key[index];
             let hit = Hit::of(hits, key);
@@ -131,4 +138,16 @@ pub(crate) fn report(
         }));
         hits.clear();
     }
+}
+
+/// Counts one more message against a step's room, and returns whether it fits.
+fn take_room(room: &mut usize) -> bool {
+    if *room == 0 {
+        warn_once!(
+            "over {MAX_MESSAGES} particles hit or died in one step; the rest are not reported"
+        );
+        return false;
+    }
+    *room -= 1;
+    true
 }

@@ -56,8 +56,10 @@ fn identity(path: &Path) -> Option<Handle> {
 pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result) -> Result {
     let finish = |out: &mut dyn Write| {
         let mut out = BufWriter::new(out);
-        write(&mut out)?;
-        out.flush().map_err(Error::write(path))
+        match write(&mut out).and_then(|()| out.flush().map_err(Error::write(path))) {
+            Err(Error::Write(_, why)) if why.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            result => result,
+        }
     };
     // What is printed afterwards must follow it, even if standard output is a file.
     if identity(path).is_some_and(|own| Handle::stdout().is_ok_and(|stdout| stdout == own)) {

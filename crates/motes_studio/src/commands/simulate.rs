@@ -39,7 +39,9 @@ pub fn run(run: &Run, csv: Option<&Path>) -> Result {
     let mut pools: Vec<Pool> = query.iter(app.world()).collect();
     pools.sort_by_key(|(name, ..)| name.as_str());
     if let Some(path) = csv {
-        write_file(path, |out| write_csv(out, &pools).map_err(Error::write(path)))?;
+        write_file(path, |out| {
+            write_csv(out, &pools).map_err(io_error).map_err(Error::write(path))
+        })?;
     }
 
     let mut summary = counts(&pools);
@@ -78,7 +80,7 @@ fn counts(pools: &[Pool]) -> serde_json::Value {
     })
 }
 
-fn write_csv(out: impl io::Write, pools: &[Pool]) -> io::Result<()> {
+fn write_csv(out: impl io::Write, pools: &[Pool]) -> csv::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
     csv.write_record(["emitter", "id", "x", "y", "z", "vx", "vy", "vz", "size", "age"])?;
     for (name, pool, step, emitter) in pools {
@@ -95,10 +97,18 @@ fn write_csv(out: impl io::Write, pools: &[Pool]) -> io::Result<()> {
                 columns.key[index],
                 frame.transform_point(columns.position_of(index)).to_array(),
                 (frame.rotation * (frame.scale * columns.velocity_of(index))).to_array(),
-                columns.size[index] * growth * frame.scale.abs().max_element(),
+                columns.size[index] * growth * frame.scale.truncate().abs().max_element(),
                 columns.age[index],
             ))?;
         }
     }
-    csv.flush()
+    Ok(csv.flush()?)
+}
+
+/// The library's own conversion hides the kind, which tells a closed pipe from a full disk.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(why) => io::Error::new(why.kind(), error),
+        _ => error.into(),
+    }
 }

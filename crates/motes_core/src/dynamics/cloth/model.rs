@@ -28,6 +28,8 @@ pub(crate) struct ClothModel {
     pub rest_lengths: Vec<f32>,
     /// The mean distance between neighbours, as the cloth was laid out.
     pub spacing: f32,
+    /// The harmonic mean of the same lengths, which is near the shorter side of a long, thin cell.
+    pub short_spacing: f32,
     pub tears: Tears,
     pub pins: Pins,
     pub tethers: Tethers,
@@ -49,6 +51,9 @@ impl ClothModel {
         lengths.extend(self.topology.edges.iter().map(|edge| self.layout_distance(edge.slots)));
         let stretch_lengths = &lengths[..self.topology.stretch_edges().len()];
         self.spacing = stretch_lengths.iter().sum::<f32>() / stretch_lengths.len().max(1) as f32;
+        let reciprocals =
+            stretch_lengths.iter().map(|length| 1.0 / length.max(0.01 * self.spacing));
+        self.short_spacing = stretch_lengths.len() as f32 / reciprocals.sum::<f32>();
         for length in &mut lengths {
             *length *= self.settings.rest_length;
         }

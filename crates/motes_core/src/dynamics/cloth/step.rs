@@ -86,12 +86,17 @@ impl ClothPool<'_> {
     fn choose_parts(&mut self, bodies: &Bodies, step: &SolverContext) -> u32 {
         let ClothInstance { model, subdivision, .. } = &mut *self.cloth;
         let meets_balls = model.settings.mutual && !bodies.balls.is_empty();
-        if meets_balls || !model.settings.is_inextensible() {
+        if meets_balls {
             return 1;
         }
         let (pool, colliders) = (&*self.particles, self.colliders);
         let gravity = self.uniform.acceleration.length();
-        subdivision.parts(&Motion { model, pool, colliders, gravity, dt: step.dt }, step.substeps)
+        let motion = Motion { model, pool, colliders, gravity, dt: step.dt };
+        if model.settings.is_inextensible() {
+            subdivision.parts(&motion, step.substeps)
+        } else {
+            motion.parts_for_weight(step.substeps)
+        }
     }
 
     fn prepare(&mut self, bodies: &Bodies, step: &SolverContext) {

@@ -1,4 +1,4 @@
-//! How many more substeps an inextensible cloth takes while it is thrown about.
+//! How many more substeps a cloth takes to bear its weight, or while it is thrown about.
 //!
 //! A pull travels about one particle in a substep. A cloth that is stopped from a speed near that of
 //! the pull is stretched by it. Tethers keep it near its pins, but not from stretching sideways.
@@ -13,6 +13,8 @@ use crate::{collision::ColliderSet, particles::Particles};
 
 /// A pull must travel this many times as fast as the cloth.
 const PULL_SPEED_RATIO: f32 = 10.0;
+/// The most strain that a cloth's weight may give its top springs through too few substeps.
+const MAX_WEIGHT_STRAIN: f32 = 0.15;
 /// The most substeps in a step, and the most that all of its particles take together.
 const MAX_SUBSTEPS: u32 = 256;
 const MAX_WORK: u32 = 1 << 19;
@@ -43,12 +45,35 @@ impl Subdivision {
         let model = motion.model;
         self.speed = motion.excess_speed().max(self.speed / (1.0 + motion.dt / MEMORY)).min(1e9);
         let wanted = PULL_SPEED_RATIO * self.speed * motion.dt / model.spacing;
-        let most = MAX_SUBSTEPS.min(MAX_WORK / model.topology.particle_count() as u32);
-        ((wanted / substeps as f32).ceil() as u32).min(most / substeps).max(1)
+        motion.parts_for(wanted, substeps)
     }
 }
 
 impl Motion<'_> {
+    /// How many parts to cut each substep into, for a cloth with no tethers to bear its weight.
+    ///
+    /// In substeps of h seconds, a chain of n particles that are s apart strains its top link by
+    /// about n g h² / s, however stiff it is. That must neither show nor tear it.
+    pub fn parts_for_weight(&self, substeps: u32) -> u32 {
+        let model = self.model;
+        if model.pins.targets.is_empty() {
+            return 1;
+        }
+        let count = self.pool.len() as f32;
+        let aspect = model.spacing / model.short_spacing;
+        let links = if model.topology.is_rope() { count } else { count.sqrt() * aspect };
+        let allowed = MAX_WEIGHT_STRAIN.min(model.settings.tear_strain / 4.0);
+        let wanted =
+            self.dt * (links * self.gravity * aspect / (model.short_spacing * allowed)).sqrt();
+        self.parts_for(wanted, substeps)
+    }
+
+    /// The parts that give `wanted` substeps, as far as the limits allow.
+    fn parts_for(&self, wanted: f32, substeps: u32) -> u32 {
+        let most = MAX_SUBSTEPS.min(MAX_WORK / self.model.topology.particle_count() as u32);
+        ((wanted / substeps as f32).ceil() as u32).min(most / substeps).max(1)
+    }
+
     /// The root mean square of its speed against what can stop it, less what a fall through its own
     /// length would give. That is its pins, or the colliders near it if it has none.
     fn excess_speed(&self) -> f32 {

@@ -79,6 +79,9 @@ fn check_motion(part: &EffectEmitter, scope: &mut Scope) {
     if emitter.space == Space::Local && part.parent == Parent::None {
         scope.ignores(emitter, &["inherit_velocity"], "in `Local` space");
     }
+    if scope.is_zero("max_speed", emitter.max_speed) {
+        scope.ignores(emitter, &["speed", "velocity"], "with a `max_speed` of 0");
+    }
     if emitter.growth >= 1.0 && !scope.is_bound("growth") {
         scope.ignores(emitter, &["min_size"], "without a `growth` below 1");
     }
