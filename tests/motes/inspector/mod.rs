@@ -176,3 +176,11 @@ impl Desk {
         self.settle();
     }
 }
+
+/// A desk with one unsaved edit.
+fn edited() -> Desk {
+    let mut desk = Desk::with_file(FILE);
+    desk.click("select jet");
+    desk.enter("emitters[0].rate", "75");
+    desk
+}

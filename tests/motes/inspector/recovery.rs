@@ -29,13 +29,6 @@ fn play_file(sim: &mut Sim, _: PathBuf) -> Entity {
     sim.spawn(ParticleEffect(handle))
 }
 
-fn edited() -> Desk {
-    let mut desk = Desk::with_file(FILE);
-    desk.click("select jet");
-    desk.enter("emitters[0].rate", "75");
-    desk
-}
-
 #[test]
 fn edits_are_offered_at_each_start_until_they_are_saved() {
     let mut desk = edited();

@@ -4,13 +4,6 @@ use bevy_motes::{Look, scenes::Scene};
 
 use super::*;
 
-fn edited() -> Desk {
-    let mut desk = Desk::with_file(FILE);
-    desk.click("select jet");
-    desk.enter("emitters[0].rate", "75");
-    desk
-}
-
 #[test]
 fn a_save_changes_only_what_was_edited() {
     let mut desk = Desk::with_file(FILE);
