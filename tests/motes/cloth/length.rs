@@ -93,3 +93,31 @@ fn pins_that_are_too_far_apart_stretch_it_evenly() {
         }
     }
 }
+
+#[test]
+fn a_cloth_that_must_shrink_is_not_thrown_over_its_pins() {
+    for (shape, rest_length) in [
+        ("Grid", 0.8),
+        ("Line", 0.9),
+        ("Grid(columns: 60, rows: 60)", 0.7),
+        ("Line(count: 200)", 0.5),
+    ] {
+        let mut sim = Sim::new();
+        let fields = format!("pins: [Top], shape: {shape}");
+        let born_short = cloth(&mut sim, &format!("{fields}, rest_length: {rest_length}"));
+        let shortened = cloth(&mut sim, &fields);
+        sim.run(0.5);
+        let pool = sim.emitter(shortened);
+        sim.edit::<bevy_motes::Cloth>(pool).rest_length = rest_length;
+        sim.frame();
+        sim.watch(1.0, |sim| {
+            for effect in [born_short, shortened] {
+                let hangs = -lowest(sim, effect);
+                assert!((0.8 * rest_length..1.01).contains(&hangs), "{shape}: {hangs}");
+            }
+        });
+        for effect in [born_short, shortened] {
+            near(-lowest(&sim, effect) / rest_length, 1.0, 0.1);
+        }
+    }
+}

@@ -19,6 +19,11 @@ use crate::{
     step::StepContext,
 };
 
+/// A cloth that cannot stretch, and suddenly must shrink by more than this fraction, is drawn in with
+/// no inertia for some steps. Otherwise the pull would throw it over its pins.
+const SUDDEN_SHRINKING: f32 = 0.01;
+const SETTLING_STEPS: u32 = 8;
+
 /// The running state of one cloth. Between steps, its particles are in a pool.
 #[derive(Debug)]
 pub struct ClothInstance {
@@ -29,6 +34,8 @@ pub struct ClothInstance {
     pub(super) subdivision: Subdivision,
     /// How many parts it cuts each of the island's substeps into, in this step.
     pub(super) parts: u32,
+    /// For how many more steps it has no inertia.
+    pub(super) settling_steps: u32,
     revision: u32,
     /// The scale of the whole effect, which multiplies the size of its particles.
     pub(super) effect_scale: f32,
@@ -43,6 +50,7 @@ impl Default for ClothInstance {
             aerodynamics: Aerodynamics::default(),
             subdivision: Subdivision::default(),
             parts: 1,
+            settling_steps: 0,
             revision: 0,
             effect_scale: 1.0,
         }
@@ -86,6 +94,12 @@ impl ClothInstance {
         let changes = changes.with_dependents();
 
         let model = &mut self.model;
+        let length = if changes.layout { 1.0 } else { model.settings.rest_length };
+        if settings.stretch.is_infinite()
+            && settings.rest_length < length * (1.0 - SUDDEN_SHRINKING)
+        {
+            self.settling_steps = SETTLING_STEPS;
+        }
         copy_settings(&mut model.settings, settings);
         if changes.topology {
             model.topology = cache.topology(settings);

@@ -84,7 +84,7 @@ fn context<'a>(
 impl ClothPool<'_> {
     /// A cloth that can meet balls keeps to the island's substeps, which the balls take.
     fn choose_parts(&mut self, bodies: &Bodies, step: &SolverContext) -> u32 {
-        let ClothInstance { model, subdivision, .. } = &mut *self.cloth;
+        let ClothInstance { model, subdivision, settling_steps, .. } = &mut *self.cloth;
         let meets_balls = model.settings.mutual && !bodies.balls.is_empty();
         if meets_balls {
             return 1;
@@ -92,7 +92,9 @@ impl ClothPool<'_> {
         let (pool, colliders) = (&*self.particles, self.colliders);
         let gravity = self.uniform.acceleration.length();
         let motion = Motion { model, pool, colliders, gravity, dt: step.dt };
-        if model.settings.is_inextensible() {
+        if *settling_steps > 0 {
+            motion.parts_for(f32::INFINITY, step.substeps)
+        } else if model.settings.is_inextensible() {
             subdivision.parts(&motion, step.substeps)
         } else {
             motion.parts_for_weight(step.substeps)
@@ -107,9 +109,13 @@ impl ClothPool<'_> {
         }
         self.cloth.parts = self.choose_parts(bodies, step);
         let h = step.h / self.cloth.parts as f32;
-        let ClothInstance { model, particles, sets, .. } = &mut *self.cloth;
+        let ClothInstance { model, particles, sets, settling_steps, .. } = &mut *self.cloth;
         let cloth = context(model, self.layers, self.colliders, self.context);
-        let forces = SubstepForces::new(&self.uniform, cloth.dt, h);
+        let mut forces = SubstepForces::new(&self.uniform, cloth.dt, h);
+        if *settling_steps > 0 {
+            *settling_steps -= 1;
+            forces = forces.without_inertia();
+        }
         particles.gather(self.particles, &model.topology, &model.masses, forces, h);
         for set in sets {
             set.prepare(particles, bodies, &cloth);

@@ -69,7 +69,7 @@ impl Motion<'_> {
     }
 
     /// The parts that give `wanted` substeps, as far as the limits allow.
-    fn parts_for(&self, wanted: f32, substeps: u32) -> u32 {
+    pub fn parts_for(&self, wanted: f32, substeps: u32) -> u32 {
         let most = MAX_SUBSTEPS.min(MAX_WORK / self.model.topology.particle_count() as u32);
         ((wanted / substeps as f32).ceil() as u32).min(most / substeps).max(1)
     }
