@@ -50,7 +50,7 @@ pub enum Command {
     Simulate {
         #[command(flatten)]
         run: Run,
-        /// Write the live particles to this CSV file
+        /// Write the live particles to this CSV file, or with `-` to standard output
         #[arg(long, value_name = "OUT")]
         csv: Option<PathBuf>,
     },

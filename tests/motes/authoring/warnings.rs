@@ -67,6 +67,9 @@ fn a_setting_that_is_ignored_is_named_until_what_it_needs_is_there() {
 #[test]
 fn parts_and_parameters_that_do_nothing_are_named() {
     let hit = r#"(name: "a", rate: 1, collision: Ignore), (parent: OnHit("a"), bursts: [1])"#;
+    let child = |fields: &str, life: &str| {
+        format!(r#"(emitters: [(name: "a", rate: 1, lifetime: {life}), ({fields})])"#)
+    };
     for (text, field) in [
         (one_emitter("speed: 5"), "emitters[0]"),
         (one_emitter("bursts: [0]"), "emitters[0]"),
@@ -76,6 +79,13 @@ fn parts_and_parameters_that_do_nothing_are_named() {
         (r#"(parameters: {"a": 1, "b": 1}, emitters: [(rate: "a")])"#.into(), "parameters[1]"),
         ("(force_fields: [(falloff: 1)])".into(), "force_fields[0].falloff"),
         ("(cloths: [(shape: Line, shear: 1)])".into(), "cloths[0].shear"),
+        ("(cloths: [(air: (density: 3))])".into(), "cloths[0].air.density"),
+        ("(cloths: [()], colliders: [(), (layers: [3])])".into(), "colliders[1]"),
+        ("(cloths: [(layers: [1])], force_fields: [()])".into(), "force_fields[0]"),
+        (one_emitter("rate: 1, lifetime: 0"), "emitters[0].lifetime"),
+        (one_emitter("rate: 1, size: 0"), "emitters[0].size"),
+        (child(r#"parent: OnDeath("a"), bursts: [1]"#, "Forever"), "emitters[1].parent"),
+        (child(r#"parent: Along("a"), rate: 1, delay: 3"#, "(1, 2)"), "emitters[1].delay"),
     ] {
         assert_eq!(fields(&text), [field]);
     }

@@ -52,7 +52,7 @@ fn identity(path: &Path) -> Option<Handle> {
 }
 
 /// Writes a file whole or not at all, so a failed or interrupted run leaves the old one. A link stays
-/// a link, and the file keeps its permissions.
+/// a link, and the file keeps its permissions. `-` is standard output.
 pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result) -> Result {
     let finish = |out: &mut dyn Write| {
         let mut out = BufWriter::new(out);
@@ -62,7 +62,8 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result) -> 
         }
     };
     // What is printed afterwards must follow it, even if standard output is a file.
-    if identity(path).is_some_and(|own| Handle::stdout().is_ok_and(|stdout| stdout == own)) {
+    let is_stdout = |own: Handle| Handle::stdout().is_ok_and(|stdout| stdout == own);
+    if path == Path::new("-") || identity(path).is_some_and(is_stdout) {
         return finish(&mut io::stdout());
     }
     // A device, a pipe or a link to nothing cannot be replaced, and has nothing to lose.

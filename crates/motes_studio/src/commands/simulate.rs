@@ -88,6 +88,9 @@ fn write_csv(out: impl io::Write, pools: &[Pool]) -> csv::Result<()> {
         let quote = if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
         let name = format!("{quote}{name}");
         let frame = if step.space() == Space::Local { step.emitter_transform() } else { default() };
+        // Sizes go by the middle one of the three factors.
+        let scale = frame.scale.abs();
+        let scale = scale.element_sum() - scale.max_element() - scale.min_element();
         let columns = pool.columns();
         for index in 0..pool.len() {
             let growth = emitter
@@ -97,7 +100,7 @@ fn write_csv(out: impl io::Write, pools: &[Pool]) -> csv::Result<()> {
                 columns.key[index],
                 frame.transform_point(columns.position_of(index)).to_array(),
                 (frame.rotation * (frame.scale * columns.velocity_of(index))).to_array(),
-                columns.size[index] * growth * frame.scale.truncate().abs().max_element(),
+                columns.size[index] * growth * scale,
                 columns.age[index],
             ))?;
         }

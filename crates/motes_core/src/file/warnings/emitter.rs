@@ -6,21 +6,26 @@ use super::{look, scope::Scope};
 use crate::{
     effect::{
         Collision, Effect, EffectEmitter, Emitter, Facing, Lights, Look, Parent, Response, Space,
-        Storage,
+        Storage, Value,
     },
     format::Step,
 };
 
 pub(super) fn check_all(effect: &Effect, root: &mut Scope) {
     let by_name: HashMap<_, _> =
-        effect.emitters.iter().map(|part| (&part.placement.name, &part.emitter)).collect();
+        effect.emitters.iter().map(|it| &it.placement.name).zip(0..).collect();
     for (index, part) in effect.emitters.iter().enumerate() {
+        if let Some(&parent) = part.parent.inheritance().and_then(|it| by_name.get(&it.emitter)) {
+            check_parent_life(effect, [index, parent], root);
+        }
         let scope = &mut root.item("emitters", index);
         let parent = part.parent.inheritance().and_then(|from| by_name.get(&from.emitter));
-        match why_silent(part, parent.copied(), scope) {
+        let parent = parent.map(|&nth| &effect.emitters[nth].emitter);
+        match why_silent(part, parent, scope) {
             Some(why) => scope.warn(format!("it never emits: {why}")),
             None => check_emission(&part.emitter, scope),
         }
+        check_birth_values(part, scope);
         check_motion(part, scope);
         check_collision(&part.emitter.collision, &mut scope.field("collision"));
         check_against_look(part, scope);
@@ -51,6 +56,37 @@ fn why_silent(
         Some("its parent's `response` is `Ignore`, so that hits nothing")
     } else {
         None
+    }
+}
+
+/// Names a sub-emitter that waits for what its parent's particles never live to see.
+fn check_parent_life(effect: &Effect, [index, parent]: [usize; 2], root: &mut Scope) {
+    let (part, life) = (&effect.emitters[index], effect.emitters[parent].emitter.lifetime);
+    let Emitter { kill, collision, min_size, .. } = &effect.emitters[parent].emitter;
+    if root.item("emitters", parent).is_bound("lifetime") {
+        return;
+    }
+    let can_be_killed = !kill.is_empty() || collision.response == Response::Kill || *min_size > 0.0;
+    let scope = &mut root.item("emitters", index);
+    match part.parent {
+        Parent::OnDeath(_) if life == Value::FOREVER && !can_be_killed => scope.field("parent").suspect(
+            "its parent's particles live `Forever`, so it does nothing unless the game kills them",
+        ),
+        Parent::Along(_) if part.emitter.delay > life.most() && !scope.is_bound("delay") => {
+            scope.field("delay").warn("its parent's particles are dead by then, so it never emits");
+        }
+        _ => {}
+    }
+}
+
+fn check_birth_values(part: &EffectEmitter, scope: &mut Scope) {
+    if part.look == Look::Hidden || part.emitter.storage == Storage::Entities {
+        return;
+    }
+    for (field, value) in [("lifetime", part.emitter.lifetime), ("size", part.emitter.size)] {
+        if scope.is_zero(field, value.most()) {
+            scope.field(field).warn("at 0, its particles are never seen");
+        }
     }
 }
 

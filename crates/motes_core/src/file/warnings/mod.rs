@@ -10,7 +10,7 @@ use std::collections::HashSet;
 
 use self::scope::{Findings, Scope};
 use crate::{
-    effect::{ClothShape, Effect, EffectCloth, FieldShape},
+    effect::{ClothShape, Effect, EffectCloth, FieldShape, Reach},
     format::{EffectWarning, FieldPath, Step},
 };
 
@@ -38,6 +38,7 @@ pub(super) fn find(effect: &Effect, bindings: &[(FieldPath, usize)]) -> Vec<Effe
     for (index, part) in effect.structures.iter().enumerate() {
         look::check(&part.look, &mut root.item("structures", index).field("look").step(Step::Held));
     }
+    check_layers(effect, &mut root);
     for (index, part) in effect.force_fields.iter().enumerate() {
         if part.field.shape == FieldShape::Everywhere {
             root.item("force_fields", index).ignores(
@@ -50,6 +51,27 @@ pub(super) fn find(effect: &Effect, bindings: &[(FieldPath, usize)]) -> Vec<Effe
     findings.warnings
 }
 
+/// Names each of the effect's own colliders and force fields that shares no layer with its particles.
+fn check_layers(effect: &Effect, root: &mut Scope) {
+    let pools = (effect.emitters.iter().map(|it| &it.placement))
+        .chain(effect.cloths.iter().map(|it| &it.placement))
+        .chain(effect.structures.iter().map(|it| &it.placement));
+    let Some(layers) = pools.map(|it| it.layers.bits()).reduce(|all, own| all | own) else {
+        return;
+    };
+    let colliders = effect.colliders.iter().map(|it| ("colliders", it.reach, &it.placement));
+    let fields = effect.force_fields.iter().map(|it| ("force_fields", it.reach, &it.placement));
+    for (index, (list, reach, placement)) in colliders.enumerate().chain(fields.enumerate()) {
+        // One on no layer at all is a prop for the preview.
+        let own = placement.layers.bits();
+        if reach == Reach::Effect && own != 0 && own & layers == 0 {
+            let why =
+                "none of the effect's particles is on one of its `layers`, so it acts on nothing";
+            root.item(list, index).warn(why);
+        }
+    }
+}
+
 fn check_cloth(part: &EffectCloth, names: &HashSet<String>, scope: &mut Scope) {
     let cloth = &part.cloth;
     for (index, pin) in cloth.pins.iter().enumerate() {
@@ -59,6 +81,10 @@ fn check_cloth(part: &EffectCloth, names: &HashSet<String>, scope: &mut Scope) {
                 pin.follow
             ));
         }
+    }
+    let air = &mut scope.field("air");
+    if air.is_zero("wind", cloth.air.wind.length()) && air.is_zero("gusts", cloth.air.gusts) {
+        air.ignores(&cloth.air, &["density", "drag", "lift"], "without `wind` or `gusts`");
     }
     if let ClothShape::Line(_) = cloth.shape {
         scope.ignores(cloth, &["shear"], "on a rope");

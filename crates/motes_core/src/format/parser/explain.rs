@@ -36,6 +36,9 @@ pub(super) fn explain(expected: Expected, before: &str, after: &str) -> String {
         (_, Expected::Attribute) => {
             "an attribute is `#![enable(...)]`, `#![type = \"...\"]` or `#![schema = \"...\"]`"
         }
+        (':', _) if after.starts_with("::") => {
+            "a file has no Rust paths: write `Gravity` for `Force::Gravity`, and `(1, 2, 3)` for `Vec3::new(1, 2, 3)`"
+        }
         (':', Expected::End) => "the whole effect goes in round brackets: `(version: 1, ...)`",
         ('{', Expected::Comma | Expected::End)
             if before.trim_end().ends_with(char::is_alphabetic) =>

@@ -147,7 +147,9 @@ impl<'a> Parser<'a> {
             TokenKind::Symbol(')') => true,
             // A name in quotes is a mistake, which `field` explains.
             TokenKind::Word(_) | TokenKind::Text(_) => {
-                lookahead.next_token()?.kind == TokenKind::Symbol(':')
+                let next = lookahead.next_token()?;
+                next.kind == TokenKind::Symbol(':')
+                    && !self.text[next.span.start..].starts_with("::")
             }
             _ => false,
         };

@@ -176,6 +176,12 @@ impl Reader {
                 Kind::Tuple(items) if items.len() == 3 && names.starts_with(&["x", "y", "z"]) => {
                     self.in_order(setting, &names, items)
                 }
+                // This is `Capsule(20, 50)`.
+                Kind::Tuple(items) if is_positional(setting, &names, items) => {
+                    let fields = names.iter().zip(items).map(|(name, it)| format!("{name}: {it}"));
+                    let named = fields.collect::<Vec<_>>().join(", ");
+                    Err(self.expected(&format!("fields with their names, as in `({named})`"), node))
+                }
                 _ => self.field(setting, names[0], node),
             };
         };
@@ -251,6 +257,10 @@ impl Reader {
             return Err(self.expected(&format!("one of {}{quotes}", names.join(", ")), node));
         };
         names.iter().position(|allowed| allowed == name).ok_or_else(|| {
+            if names.contains(&"Fixed") && color::parse_color(name).is_ok() {
+                let quoted = format!("a colour in quotes, \"{}\"", name.to_lowercase());
+                return self.expected(&quoted, node);
+            }
             self.error(Problem::unknown("choice", name, names.iter().copied()), node.position)
         })
     }
@@ -308,6 +318,15 @@ fn field_names(setting: &mut dyn Setting) -> Vec<&'static str> {
         }
     });
     names
+}
+
+/// Whether the items are numbers for the first fields of a setting, the first of which takes only one.
+fn is_positional(setting: &mut dyn Setting, names: &[&'static str], items: &[Node]) -> bool {
+    let first = setting.part_mut(Step::Field(names[0]));
+    first.is_some_and(|first| first.as_mut::<f32>().is_some() || first.as_mut::<u32>().is_some())
+        && items.len() <= names.len()
+        && items.iter().all(|item| item.as_number().is_some())
+        && !is_decimal_comma(items)
 }
 
 /// Whether the items are a whole number and another number, with only a comma between them.
