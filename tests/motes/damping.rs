@@ -40,11 +40,25 @@ fn damping_neither_reverses_a_particle_nor_moves_a_still_one(backend: Backend) {
         .map(|forces| sim.play(&format!("bursts: [1], lifetime: 9, forces: [{forces}]")));
     sim.run(0.5);
     assert_eq!(sim.velocities(fast), [Vec3::ZERO]);
-    // It stops within its first step.
-    within(sim.positions(fast)[0].x, 0.0..=6.0 / 60.0);
+    near(sim.positions(fast)[0].x, 0.0, 1e-6);
     for effect in still {
         assert_eq!(sim.velocities(effect), [Vec3::ZERO]);
         near3(sim.positions(effect)[0], Vec3::ZERO, 1e-6);
+    }
+}
+
+fn damping_stops_at_the_same_place_whenever_in_a_step(backend: Backend) {
+    let mut sim = Sim::on(backend, 60.0);
+    let cases = [1000.0, 333.0, 47.0, 2e4].map(|deceleration: f32| {
+        let fields = format!("velocity: (x: 10), forces: [Damping({deceleration})]");
+        (deceleration, sim.play(&format!("rate: 370, duration: 0.1, lifetime: 9, {fields}")))
+    });
+    sim.run(0.5);
+    for (deceleration, effect) in cases {
+        assert_eq!(sim.positions(effect).len(), 37);
+        for place in sim.positions(effect) {
+            near(place.x, 100.0 / (2.0 * deceleration), 1e-5);
+        }
     }
 }
 
@@ -133,6 +147,7 @@ fn damping_cannot_be_negative() {
 
 on_both_back_ends!(
     damping_stops_a_particle_for_good,
+    damping_stops_at_the_same_place_whenever_in_a_step,
     damping_neither_reverses_a_particle_nor_moves_a_still_one,
     damping_slows_each_particle_from_its_own_birth,
     damping_in_a_field_follows_its_weight,

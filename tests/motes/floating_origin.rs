@@ -5,7 +5,10 @@ use bevy_motes::{ShiftParticles, prelude::*};
 
 use crate::harness::*;
 
-on_both_back_ends!(a_shifted_world_plays_on_as_if_nothing_had_moved);
+on_both_back_ends!(
+    a_shifted_world_plays_on_as_if_nothing_had_moved,
+    without_a_shift_debris_far_out_rests_on_the_floor,
+);
 
 const OFFSET: Vec3 = vec3(-40.0, 7.0, 13.0);
 
@@ -64,4 +67,22 @@ fn so_do_cloth_springs_balls_and_particle_entities() {
         structures: [(name: "bob", particles: [(name: "a", mass: Unlimited), (name: "b", at: (x: 1))], springs: [[("a", "b")]])],
         colliders: [(shape: Plane, position: (y: -0.9))])"#;
     assert_unmoved(&mut Sim::at(90.0), text, &["entities", "balls", "cloth", "bob"]);
+}
+
+fn without_a_shift_debris_far_out_rests_on_the_floor(backend: Backend) {
+    let mut sim = Sim::on(backend, 60.0);
+    let effects = ["Plane", "Box(9, 1e-4, 9), tilt: (y: 30)"].map(|floor| {
+        let effect = sim.play_file(&format!(
+            "(emitters: [(bursts: [20], lifetime: 9, position: (y: 0.2), speed: 0.3, forces: [Gravity])],
+              colliders: [(shape: {floor})])"
+        ));
+        sim.edit::<Transform>(effect).translation = vec3(10_000.0, 0.0, -7_000.0);
+        effect
+    });
+    sim.run(1.0);
+    sim.watch(0.2, |sim| {
+        for place in effects.iter().flat_map(|&effect| sim.positions(effect)) {
+            near(place.y, 0.05, 1e-4);
+        }
+    });
 }

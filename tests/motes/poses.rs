@@ -17,6 +17,7 @@ fn effects_follow_mirrors_and_scales(backend: Backend) {
         a_flip_flings_nothing,
         a_local_space_pool_meets_colliders_as_it_moves,
         a_2d_scale_scales_particles_colliders_and_fields,
+        a_2d_scale_scales_the_particles_of_a_tilted_emitter,
         a_2d_effect_stays_in_its_plane,
         an_effect_that_grows_from_nothing_ends_as_one_born_whole,
     ] {
@@ -186,6 +187,16 @@ fn a_2d_scale_scales_particles_colliders_and_fields(sim: &mut Sim) {
     for (effect, scale) in cases {
         assert_eq!(sim.pool(effect).columns().size, [8.0 * scale]);
         near3(sim.positions(effect)[0], Vec3::Y * 44.0 * scale, 1e-2);
+    }
+}
+
+fn a_2d_scale_scales_the_particles_of_a_tilted_emitter(sim: &mut Sim) {
+    for (scale, tilt) in [(0.25, "(x: 90)"), (0.25, "(y: 90)"), (4.0, "(x: -90)"), (4.0, "(z: 30)")]
+    {
+        let effect = sim.play(&format!("bursts: [1], size: 8, tilt: {tilt}"));
+        place(sim, effect, Transform::from_scale(vec3(scale, scale, 1.0)));
+        sim.frame();
+        near(sim.pool(effect).columns().size[0], 8.0 * scale, 1e-4);
     }
 }
 

@@ -124,11 +124,12 @@ impl Pose {
         self.signs().element_product()
     }
 
-    /// The one factor by which this pose scales a particle's size. It ignores z, which a 2D game
-    /// leaves at 1 or sets to 0.
+    /// The one factor by which this pose scales a particle's size: the middle one of its three. So it
+    /// ignores the axis that a 2D game leaves at 1 or sets to 0, whichever way an emitter is tilted.
     #[inline]
     pub fn size_scale(&self) -> f32 {
-        self.scale.x.abs().max(self.scale.y.abs())
+        let Vec3 { x, y, z } = self.scale.abs();
+        x.max(y).min(x.min(y).max(z))
     }
 
     /// The pose of a solid that stands here, or `None` if it has no size. A 2D game's scale of 0

@@ -40,6 +40,7 @@ fn libraries() -> Vec<Shader> {
         shader_file!("shaders/pool.wgsl"),
         shader_file!("shaders/query.wgsl"),
         shader_file!("shaders/random.wgsl"),
+        shader_file!("shaders/tree.wgsl"),
         shader_file!("passes/spawn/init.wgsl"),
         shader_file!("passes/spawn/rounds.wgsl"),
         shader_file!("passes/spawn/shapes.wgsl"),

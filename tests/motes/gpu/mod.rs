@@ -14,6 +14,7 @@ mod parity;
 mod pictures;
 mod readback;
 mod renderer;
+mod scene;
 mod shader_text;
 
 use bevy::prelude::*;

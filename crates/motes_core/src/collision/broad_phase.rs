@@ -132,6 +132,12 @@ impl BroadPhase {
         for_effect(&self.boxed, filter).next().is_some()
     }
 
+    /// The proxies that are for one effect alone, or with `None` those for the whole scene.
+    pub fn owned_by(&self, effect: Option<u64>) -> impl Iterator<Item = (u32, Proxy)> {
+        let indices = group(&self.constant, effect).chain(group(&self.boxed, effect));
+        indices.map(|index| (index, self.proxies[index as usize]))
+    }
+
     /// The proxies that act on a pool, and may reach into the place that is searched.
     pub fn query(&self, filter: Filter, search: Search) -> Found {
         let mut found = Found::new();
@@ -161,11 +167,12 @@ impl BroadPhase {
 
 /// The entries of a sorted list that are for the whole scene, or for the filter's effect.
 fn for_effect(entries: &[(Option<u64>, u32)], filter: Filter) -> impl Iterator<Item = u32> {
-    let group = |effect: Option<u64>| {
-        let rest = &entries[entries.partition_point(|entry| entry.0 < effect)..];
-        &rest[..rest.partition_point(|entry| entry.0 == effect)]
-    };
-    group(None).iter().chain(group(Some(filter.effect))).map(|&(_, index)| index)
+    group(entries, None).chain(group(entries, Some(filter.effect)))
+}
+
+fn group(entries: &[(Option<u64>, u32)], effect: Option<u64>) -> impl Iterator<Item = u32> {
+    let rest = &entries[entries.partition_point(|entry| entry.0 < effect)..];
+    rest[..rest.partition_point(|entry| entry.0 == effect)].iter().map(|&(_, index)| index)
 }
 
 /// Room for a thing to move by a tenth of its least width before the tree must know.

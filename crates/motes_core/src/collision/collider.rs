@@ -45,6 +45,11 @@ impl Frame {
         self.rotation * local
     }
 
+    /// Whether it is turned only about y, so that heights pass through it exactly.
+    pub fn is_level(&self) -> bool {
+        self.rotation.x == 0.0 && self.rotation.z == 0.0
+    }
+
     /// How far a point that is fixed to the collider moves between this frame and `later`.
     pub fn carry(&self, later: &Self, point: Vec3A) -> Vec3A {
         let slide = later.origin - self.origin;

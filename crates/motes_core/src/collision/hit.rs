@@ -31,7 +31,7 @@ impl Hit {
 
     /// Near enough to be at the hit, and far enough out to be on the right side of a triangle.
     pub(crate) fn just_outside(&self) -> Vec3 {
-        self.position + self.normal * (1e-4 + 4e-6 * self.position.abs().max_element())
+        self.position + self.normal * (1e-4 + 4e-6 * self.position.abs().dot(self.normal.abs()))
     }
 }
 

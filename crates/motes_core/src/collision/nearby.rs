@@ -54,7 +54,7 @@ impl NearbyColliders {
     }
 
     /// Lists those in a place that the pool cannot leave.
-    pub fn find(&mut self, colliders: &Colliders, filter: Filter, search: impl FnOnce() -> Search) {
+    fn find(&mut self, colliders: &Colliders, filter: Filter, search: impl FnOnce() -> Search) {
         let broad_phase = &colliders.broad_phase;
         let search = if broad_phase.depends_on_place(filter) { search() } else { Search::Nowhere };
         *self = Self { list: broad_phase.query(filter, search), filter, region: None };

@@ -35,6 +35,32 @@ struct Impact<'a> {
     normal: Vec3A,
     /// How far the particle is inside then.
     depth: f32,
+    skin: f32,
+}
+
+/// A gap, a few roundings thick, that keeps even a point on its own side of a triangle.
+///
+/// Only the rounding across a surface counts, so a particle far out along a floor does not hover.
+struct Skin {
+    /// The sizes of the particle's coordinates in the world.
+    position: Vec3A,
+    /// The size of those in the collider's frame, if their rounding can reach its distance.
+    local: f32,
+}
+
+impl Skin {
+    fn for_magnitude(magnitude: f32) -> f32 {
+        2e-5 + 1e-6 * magnitude
+    }
+
+    fn thickest(&self) -> f32 {
+        Self::for_magnitude(self.position.max_element())
+    }
+
+    /// `normal` is in the world.
+    fn across(&self, normal: Vec3A) -> f32 {
+        Self::for_magnitude(self.position.dot(normal.abs()).max(self.local)).min(self.thickest())
+    }
 }
 
 /// An impact, in the world.
@@ -61,18 +87,17 @@ impl SweptPath {
         colliders: ColliderSet,
         report: impl Fn(Hit),
     ) -> bool {
-        // A skin, a few roundings thick, keeps even a point on its own side of a triangle.
-        let skin = 2e-5 + 1e-6 * self.start.abs().max_element();
         let (origin, began) = (self.start, self.since);
         let (mut hits, mut pressed, mut sliding_on) = (0, false, None);
         while hits < MAX_HITS
-            && let Some(impact) = self.first_impact(colliders.iter(), skin, rule.response)
+            && let Some(impact) = self.first_impact(colliders.iter(), rule.response)
         {
             hits += 1;
-            pressed |= impact.depth > skin;
+            pressed |= impact.depth > impact.skin;
             let contact = self.advance_to(&impact);
             let Contact { normal, speed, carried, surface, .. } = contact;
-            let struck = speed > resting_speed(self.acceleration, self.dt).max(skin / self.dt);
+            let struck =
+                speed > resting_speed(self.acceleration, self.dt).max(impact.skin / self.dt);
             let arrives = impact.t > 0.0 || rule.response == Response::Bounce;
             if rule.response == Response::Kill || (struck && arrives) {
                 let (position, normal) =
@@ -108,7 +133,7 @@ impl SweptPath {
             (self.start, self.since) = (origin, began);
             let still = colliders.iter().filter(|collider| collider.from == collider.to);
             if let Some(impact) =
-                self.first_impact(still, skin, rule.response).filter(|_| colliders.len() > 1)
+                self.first_impact(still, rule.response).filter(|_| colliders.len() > 1)
             {
                 let contact = self.advance_to(&impact);
                 (self.end, self.velocity) =
@@ -166,25 +191,24 @@ impl SweptPath {
     fn first_impact<'a>(
         &self,
         colliders: impl Iterator<Item = &'a Collider>,
-        skin: f32,
         response: Response,
     ) -> Option<Impact<'a>> {
-        let impacts = colliders.filter_map(|collider| self.impact(collider, skin, response));
+        let impacts = colliders.filter_map(|collider| self.impact(collider, response));
         impacts.min_by(|a, b| a.t.total_cmp(&b.t))
     }
 
     /// The first impact with a collider. The path is taken in the collider's frame, so that its
     /// motion counts too.
-    fn impact<'a>(
-        &self,
-        collider: &'a Collider,
-        skin: f32,
-        response: Response,
-    ) -> Option<Impact<'a>> {
-        let from = collider.frame(self.since).local(self.start);
+    fn impact<'a>(&self, collider: &'a Collider, response: Response) -> Option<Impact<'a>> {
+        let frame = collider.frame(self.since);
+        let from = frame.local(self.start);
         let to = collider.frame(1.0).local(self.end);
-        let (path, radius, scale) = (to - from, self.radius + skin, collider.scale());
-        let (min, max) = (from.min(to) - radius - skin, from.max(to) + radius + skin);
+        let (path, scale) = (to - from, collider.scale());
+        let is_exact = frame.is_level() && collider.shape.primitive(scale).is_some();
+        let local = if is_exact { 0.0 } else { from.abs().max_element() };
+        let skins = Skin { position: self.start.abs(), local };
+        let reach = self.radius + 2.0 * skins.thickest();
+        let (min, max) = (from.min(to) - reach, from.max(to) + reach);
         let mut first: Option<Impact> = None;
         collider.shape.pieces(scale, min, max, &mut |piece| {
             // Newton's method. The distance to a convex piece is convex along the path, so it never
@@ -195,7 +219,8 @@ impl SweptPath {
                 let Some((distance, normal)) = nearest_surface(query, from + path * t, path) else {
                     return;
                 };
-                let (separation, closing) = (distance - radius, -path.dot(normal));
+                let skin = skins.across(frame.direction(normal));
+                let (separation, closing) = (distance - (self.radius + skin), -path.dot(normal));
                 let enters =
                     separation - closing * (1.0 - t) < -0.25 * skin || separation < -0.5 * skin;
                 let stuck = response == Response::Stick && separation < skin;
@@ -213,6 +238,7 @@ impl SweptPath {
                             point: from + path * t,
                             normal,
                             depth: -separation.min(skin),
+                            skin,
                         });
                     }
                     return;

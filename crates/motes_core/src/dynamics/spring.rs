@@ -15,7 +15,7 @@ use super::solver::{
     constraint_set::ConstraintSet,
     context::{SolverContext, Substep},
 };
-use crate::effect::SpringSettings;
+use crate::{effect::SpringSettings, modules::Decay};
 
 /// A spring, as it is given to an island for one step.
 #[derive(Debug, Clone, Copy)]
@@ -67,8 +67,8 @@ impl ConstraintSet for SpringSet<'_> {
                 SpringEnd::Particle(pool, index) => {
                     let body = bodies.pool_starts[pool] as usize + index;
                     // The springs' force fades under drag during a substep, as gravity's does.
-                    let (_, time) = step.pools[pool].uniform.decay(step.h.into());
-                    let node = self.network.node_of(body, bodies, time as f32 / step.h);
+                    let time = Decay::new(step.pools[pool].uniform.drag, step.h).gain;
+                    let node = self.network.node_of(body, bodies, time / step.h);
                     (node, bodies.balls[body].start)
                 }
                 SpringEnd::Anchor(from, to) => {

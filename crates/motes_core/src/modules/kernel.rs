@@ -26,6 +26,8 @@ pub(super) trait ForceKernel {
     const ATTRIBUTES: Attributes = Attributes::NONE;
     /// Whether it has an [`init`](Self::init).
     const HAS_INIT: bool = false;
+    /// Whether it reads [`ParticleLanes::start_velocity`] or [`ParticleLanes::share`].
+    const READS_START: bool = false;
 
     /// Places the force in the world for one step. `None` if it does nothing in this one.
     fn resolve(settings: &Self::Settings, context: &ForceContext) -> Option<Self::Params>;
@@ -98,6 +100,8 @@ pub struct ForceModule {
     pub attributes: Attributes,
     /// Whether it also acts at birth.
     pub has_init: bool,
+    /// Whether it reads how particles started the step.
+    pub reads_start: bool,
 }
 
 impl ForceModule {
@@ -115,6 +119,7 @@ impl ForceModule {
             kind: K::KIND,
             attributes: K::ATTRIBUTES,
             has_init: K::HAS_INIT,
+            reads_start: K::READS_START,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use bevy_math::{Affine3A, Mat3A};
 
-use super::volume::FieldVolume;
+use super::{start::BlockStart, volume::FieldVolume};
 use crate::{
     particles::ColumnsMut,
     random::{Channel, mix_lanes},
@@ -15,6 +15,8 @@ pub(crate) struct ForcePass<'a> {
     /// `None` for a pool in world space.
     local: Option<LocalFrame>,
     volume: Option<&'a FieldVolume>,
+    /// It is there for a module that has `READS_START`.
+    pub start: Option<&'a BlockStart>,
     gain: f32,
     emitter_seed: u32,
 }
@@ -45,7 +47,7 @@ impl<'a> ForcePass<'a> {
                 })
             }
         };
-        Self { local, volume, gain, emitter_seed }
+        Self { local, volume, start: None, gain, emitter_seed }
     }
 }
 
@@ -85,6 +87,38 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
         self.lanes.load3(&self.columns.velocity)
     }
 
+    /// In the pool's frame, before any force in this step.
+    #[inline(always)]
+    pub fn start_velocity(&self) -> Vec3s<S> {
+        match self.pass.start {
+            Some(start) => self.lanes.load3(&start.velocity),
+            None => self.velocity(),
+        }
+    }
+
+    /// The fraction of what the forces do that each will keep: less than 1 for a newborn.
+    #[inline(always)]
+    pub fn share(&self) -> Floats<S> {
+        match self.pass.start {
+            Some(start) => self.lanes.load(&start.share),
+            None => splat(self.simd(), 1.0),
+        }
+    }
+
+    /// Takes back a fraction of the way that each goes at its start velocity.
+    #[inline(always)]
+    fn shorten_early_drift(&mut self, fraction: Floats<S>) {
+        let (lanes, early) = (self.lanes, self.pass.start.map_or(0.0, |start| start.early));
+        if early > 0.0 {
+            let back = self.start_velocity() * (fraction * self.share() * early);
+            let ColumnsMut { position, previous, .. } = &mut *self.columns;
+            lanes.store3(position, lanes.load3(position) - back);
+            if !previous[0].is_empty() {
+                lanes.store3(previous, lanes.load3(previous) - back);
+            }
+        }
+    }
+
     /// Takes a velocity or an offset from the pool's frame to the world's axes and units.
     #[inline(always)]
     pub fn in_world(&self, vector: Vec3s<S>) -> Vec3s<S> {
@@ -98,6 +132,25 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
     #[inline(always)]
     pub fn set_velocity(&mut self, velocity: Vec3s<S>) {
         self.lanes.store3(&mut self.columns.velocity, velocity);
+    }
+
+    /// Takes up to `loss` from each speed in a whole step. A particle that stops before the end of the
+    /// step goes only as far as it had by then.
+    ///
+    /// It removes a part of the velocity, since an opposing acceleration would not leave exactly zero.
+    #[inline(always)]
+    pub fn brake(&mut self, loss: Floats<S>) {
+        let (zero, one) = (splat(self.simd(), 0.0), splat(self.simd(), 1.0));
+        let (start, velocity, share) = (self.start_velocity(), self.velocity(), self.share());
+        let (reached, loss) = (velocity - (velocity - start) * (one - share), loss * share);
+        let (_, speed) = self.in_world(reached).direction_and_length();
+        let part_lost = min(loss / max(speed, splat(self.simd(), 1e-12)), one);
+        self.set_velocity(velocity - reached * (part_lost / share));
+        let spare = max(loss - speed, zero);
+        if spare.simd_gt(0.0).any_true() {
+            let (_, start_speed) = self.in_world(start).direction_and_length();
+            self.shorten_early_drift(spare / (start_speed + spare + 1e-30));
+        }
     }
 
     /// Random bits that are the same for a particle's whole life. A channel has eight draws.

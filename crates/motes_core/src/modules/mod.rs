@@ -5,14 +5,18 @@
 mod registry;
 mod kernel;
 mod lanes;
+mod start;
 mod uniform;
 mod volume;
 
-pub(crate) use self::lanes::ForcePass;
 pub use self::{
     kernel::{ForceContext, ForceKind, ForceModule, Table},
     uniform::{Decay, UniformForces},
     volume::FieldVolume,
+};
+pub(crate) use self::{
+    lanes::ForcePass,
+    start::{BLOCK, BlockStart},
 };
 
 // Each line is `Variant(Settings) in folder`, and its comment is the variant's help text.

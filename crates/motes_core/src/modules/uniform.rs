@@ -14,14 +14,6 @@ pub struct UniformForces {
     pub drag: f32,
 }
 
-impl UniformForces {
-    /// [`Decay::kept`] and [`Decay::gain`] for a time `dt`.
-    pub fn decay(&self, dt: f64) -> (f32, f64) {
-        let Decay { kept, gain, .. } = Decay::new(self.drag, dt as f32);
-        (kept, gain.into())
-    }
-}
-
 crate::records! {
     /// The solution of dv/dt = a - k v over a time t, for any steady acceleration a. The velocity goes
     /// from v₀ to v₁ = v₀ `kept` + a `gain`, and the particle moves by v₀ `early` + v₁ `late`.

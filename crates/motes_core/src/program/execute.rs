@@ -3,8 +3,6 @@
 //! An op works on one chunk of particles and touches nothing else, so the caller may cut a pool into
 //! chunks, share them among threads, and stop between any two phases. The bits are the same.
 
-use bevy_math::Vec3;
-
 use super::{
     age::{age, grow},
     behavior::Behavior,
@@ -19,13 +17,10 @@ use super::{
 use crate::{
     collision::{Colliders, Filter, Hits, NearbyColliders, Search, sweep, world_box},
     effect::{Collision, Response},
-    modules::{FieldVolume, ForceContext, ForcePass},
+    modules::{BLOCK, BlockStart, FieldVolume, ForceContext, ForcePass},
     particles::{Attribute, Bounds, ColumnsMut, Particles, follow_velocity, mark_dead},
     step::{Phase, Phases, StepContext},
 };
-
-/// The particles that are taken through the forces at a time, where a force field drags.
-const DRAG_BLOCK: usize = 512;
 
 /// All that one pool's ops read in a step.
 #[derive(Clone, Copy)]
@@ -206,47 +201,45 @@ impl Execution<'_> {
         if self.mover == Mover::Program {
             drift_early(chunk, &self.forces.decay, self.step);
         }
-        if !self.forces.has_fields {
-            return self.change_velocities(chunk, std::iter::empty(), &[]);
-        }
         let fields = self.fields_near(chunk);
-        if !fields.clone().any(|field| field.drags(self.step)) {
-            return self.change_velocities(chunk, fields, &[]);
+        let reads_start = self.behavior.forces.iter().any(|force| force.module().reads_start)
+            || fields.clone().any(|it| it.force.module().reads_start || it.drags(self.step));
+        if !reads_start {
+            return self.change_velocities(chunk, fields, None);
         }
-        for mut block in chunk.reborrow().chunks(DRAG_BLOCK) {
-            let (mut before, mut drag) = ([Vec3::ZERO; DRAG_BLOCK], [0.0; DRAG_BLOCK]);
-            let len = block.len();
-            for (index, velocity) in before[..len].iter_mut().enumerate() {
-                *velocity = block.velocity_of(index);
-            }
-            let mut block = ColumnsMut { field_drag: &mut drag[..len], ..block.reborrow() };
-            self.change_velocities(&mut block, fields.clone(), &before[..len]);
+        for mut block in chunk.reborrow().chunks(BLOCK) {
+            let start = match self.mover {
+                Mover::Program => BlockStart::of_free(&block, self.forces.decay.early),
+                Mover::Solver => BlockStart::of_solved(&block),
+            };
+            let field_drag = &mut [0.0; BLOCK][..block.len()];
+            let mut block = ColumnsMut { field_drag, ..block.reborrow() };
+            self.change_velocities(&mut block, fields.clone(), Some(&start));
         }
     }
 
-    /// `before` has the particles' velocities if any of the fields drags, and is otherwise empty.
     fn change_velocities<'a>(
         &self,
         chunk: &mut ColumnsMut,
         fields: impl Iterator<Item = &'a PlacedField> + Clone,
-        before: &[Vec3],
+        start: Option<&BlockStart>,
     ) {
         let (step, forces) = (self.step, self.forces);
         apply_uniform_forces(chunk, 0, forces.uniform.acceleration, &forces.decay, step);
         for op in self.ops(Phases::of(&[Phase::Force])) {
             if let Op::Force(index) = op {
                 let context = self.behavior.force_context(index, step);
-                self.behavior.forces[index].update(&context, &self.pass(&context, None), chunk);
+                let pass = self.pass(&context, None, start);
+                self.behavior.forces[index].update(&context, &pass, chunk);
             } else if op == Op::ForceFields {
                 for field in fields.clone() {
                     let context = field.context(step);
-                    field.force.update(
-                        &context,
-                        &self.pass(&context, field.volume.as_ref()),
-                        chunk,
-                    );
+                    let pass = self.pass(&context, field.volume.as_ref(), start);
+                    field.force.update(&context, &pass, chunk);
                 }
-                apply_field_drag(chunk, before, forces, self.mover, step);
+                if let Some(start) = start {
+                    apply_field_drag(chunk, start, forces, self.mover, step);
+                }
             }
         }
     }
@@ -257,7 +250,7 @@ impl Execution<'_> {
         chunk: &ColumnsMut,
     ) -> impl Iterator<Item = &'a PlacedField> + Clone + use<'a> {
         let mut search = Search::Nowhere;
-        if self.fields.broad_phase.depends_on_place(self.filter) {
+        if self.forces.has_fields && self.fields.broad_phase.depends_on_place(self.filter) {
             let positions = chunk.position.each_ref().map(|axis| &**axis);
             let Bounds { min, max, .. } = Bounds::of_points(positions, self.step.simd);
             search = Search::Within(world_box(&self.step.pool_pose(), min.into(), max.into()));
@@ -265,7 +258,15 @@ impl Execution<'_> {
         self.fields.query(self.filter, search).filter(|field| !field.is_uniform())
     }
 
-    fn pass<'a>(&self, context: &ForceContext, volume: Option<&'a FieldVolume>) -> ForcePass<'a> {
-        ForcePass::new(self.step, volume, self.forces.gain(context), self.behavior.seed)
+    fn pass<'a>(
+        &self,
+        context: &ForceContext,
+        volume: Option<&'a FieldVolume>,
+        start: Option<&'a BlockStart>,
+    ) -> ForcePass<'a> {
+        let mut pass =
+            ForcePass::new(self.step, volume, self.forces.gain(context), self.behavior.seed);
+        pass.start = start;
+        pass
     }
 }

@@ -1,19 +1,17 @@
 //! The drag of force fields that have a shape, which differs from particle to particle.
 
-use bevy_math::Vec3;
-
 use super::pool_forces::{Mover, PoolForces};
 use crate::{
-    modules::Decay,
+    modules::{BlockStart, Decay},
     particles::{ColumnsMut, set_vector_at, vector_at},
     step::StepContext,
 };
 
-/// Solves each particle's step again with `columns.field_drag` added to its pool's drag. `before`
-/// has the velocities from before the forces, whose change gives the acceleration that they came to.
+/// Solves each particle's step again with `columns.field_drag` added to its pool's drag. The change
+/// of its velocity since `before` gives the acceleration that the forces came to.
 pub(super) fn apply_field_drag(
     columns: &mut ColumnsMut,
-    before: &[Vec3],
+    before: &BlockStart,
     forces: &PoolForces,
     mover: Mover,
     step: &StepContext,
@@ -21,13 +19,12 @@ pub(super) fn apply_field_drag(
     let (dt, drag, gain) = (step.dt as f32, forces.uniform.drag, forces.decay.gain);
     // Most particles in a field have its full drag, and live through the whole step.
     let mut last = ((0.0, dt), forces.decay, forces.decay);
-    for (index, &start) in before.iter().enumerate().take(columns.len()) {
+    for index in 0..columns.len() {
         let rate = columns.field_drag[index];
         if rate <= 0.0 {
             continue;
         }
-        let time =
-            if mover == Mover::Program { dt * columns.share_of(index).max(1e-6) } else { dt };
+        let (start, time) = (vector_at(&before.velocity, index), dt * before.share[index]);
         if last.0 != (rate, time) {
             last = ((rate, time), Decay::new(drag, time), Decay::new(drag + rate, time));
         }

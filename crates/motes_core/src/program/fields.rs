@@ -62,6 +62,11 @@ impl ForceFields {
         self.broad_phase.update(self.all.iter().map(PlacedField::proxy));
     }
 
+    /// Those that are for one effect alone, or with `None` those for the whole scene.
+    pub fn owned_by(&self, effect: Option<u64>) -> impl Iterator<Item = (&PlacedField, Proxy)> {
+        self.broad_phase.owned_by(effect).map(|(index, proxy)| (&self.all[index as usize], proxy))
+    }
+
     /// Those that act on a pool in some place, in order.
     pub fn query(
         &self,

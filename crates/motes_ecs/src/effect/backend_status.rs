@@ -58,6 +58,9 @@ pub enum FallbackReason {
     /// It has a cloth.
     #[error("it has cloth")]
     Cloth,
+    /// Its `mutual` particles differ so much in size that one may touch more than the GPU keeps track of.
+    #[error("some of its `mutual` particles are over four times the size of others")]
+    MixedBalls,
     /// An emitter meets a triangle mesh collider.
     #[error(
         "it meets a triangle collider; give it other `layers`, or a collision `response` of `Ignore`"

@@ -4,7 +4,7 @@ use bevy::{
     ecs::{entity_disabling::Disabled, system::SystemParam},
     prelude::*,
 };
-use motes_core::{collision::Scope, effect::*};
+use motes_core::{collision::Scope, dynamics::usual_sizes, effect::*};
 
 use super::{emitter::EmitterState, gpu_refusal::GpuRefusal, state::Pool};
 use crate::{
@@ -38,6 +38,32 @@ pub enum Readiness {
 impl Default for GpuOffer {
     fn default() -> Self {
         Self { room: Err(FallbackReason::NoFeature), kernels: Readiness::Unwanted }
+    }
+}
+
+/// The sizes of an effect's `mutual` particles.
+#[derive(Default)]
+struct BallSizes {
+    largest: f32,
+    smallest: Option<f32>,
+    count: u64,
+}
+
+impl BallSizes {
+    /// A ball on the GPU has this many neighbours. One up to `MAX_RATIO` times their size rests on so many.
+    const NEIGHBOURS: u64 = 24;
+    const MAX_RATIO: f32 = 4.0;
+
+    fn add(&mut self, emitter: &Emitter, count: u64) {
+        let [small, large] = usual_sizes(emitter.size).map(|size| size * emitter.collision.radius);
+        self.largest = self.largest.max(large);
+        self.smallest = Some(self.smallest.map_or(small, |smallest| smallest.min(small)));
+        self.count += count;
+    }
+
+    fn are_too_mixed(&self) -> bool {
+        self.count > Self::NEIGHBOURS
+            && self.smallest.is_some_and(|smallest| self.largest > Self::MAX_RATIO * smallest)
     }
 }
 
@@ -88,7 +114,7 @@ impl Needs<'_, '_> {
         room: u64,
     ) -> Result<(), FallbackReason> {
         let parts = parts.into_iter().flat_map(|parts| parts.iter());
-        let mut needed = 0;
+        let (mut needed, mut balls) = (0, BallSizes::default());
         for (entity, state, part, kind) in self.pools.iter_many(parts.chain([root])) {
             let emitter = match kind {
                 (Some(emitter), ..) if emitter.storage == Storage::Pool => emitter,
@@ -103,7 +129,14 @@ impl Needs<'_, '_> {
             {
                 return Err(*why);
             }
-            needed += state.map_or(0, |state| state.emission().most_alive(1.0));
+            let count = state.map_or(0, |state| state.emission().most_alive(1.0));
+            needed += count;
+            if emitter.collision.mutual {
+                balls.add(emitter, count);
+            }
+        }
+        if balls.are_too_mixed() {
+            return Err(FallbackReason::MixedBalls);
         }
         if needed > room { Err(FallbackReason::TooLarge { needed, room }) } else { Ok(()) }
     }
@@ -128,10 +161,15 @@ pub(crate) fn choose(
         let wanted = own.copied().or_else(from_file).unwrap_or_default();
         let fallback = match (wanted, status.fallback) {
             (Backend::Cpu, _) => None,
-            // Colliders come and go, and an effect should not start again each time.
-            (_, Some(FallbackReason::MeshCollider | FallbackReason::AvianCollider))
-                if playback.has_started() =>
-            {
+            // Colliders come and go, and sizes may follow parameters. An effect should not start again each time.
+            (
+                _,
+                Some(
+                    FallbackReason::MeshCollider
+                    | FallbackReason::AvianCollider
+                    | FallbackReason::MixedBalls,
+                ),
+            ) if playback.has_started() => {
                 continue;
             }
             _ => {

@@ -5,11 +5,11 @@ use bevy::{
     prelude::*,
 };
 use motes_core::{
-    collision::{Collider, Filter, Search},
+    collision::{Colliders, Filter},
     effect::Emitter,
     emission::ParentContext,
     particles::{Attributes, Particles},
-    program::{ForceFields, PlacedField, PoolForces, RunningEmitter},
+    program::{ForceFields, PoolForces, RunningEmitter},
     step::StepContext,
 };
 
@@ -52,8 +52,13 @@ pub struct Surroundings<'w> {
 
 impl Surroundings<'_> {
     /// Every collider.
-    pub fn colliders(&self) -> &[Collider] {
-        &self.colliders.all
+    pub fn colliders(&self) -> &Colliders {
+        &self.colliders
+    }
+
+    /// Every force field.
+    pub fn fields(&self) -> &ForceFields {
+        &self.fields
     }
 
     /// Where the cameras are.
@@ -70,8 +75,6 @@ pub struct StepInputs<'a> {
     pub step: &'a StepContext,
     /// Its sum of forces.
     pub forces: &'a PoolForces,
-    /// Which of the [`Surroundings::colliders`] it meets.
-    pub colliders: &'a [u32],
     /// Its layers and its effect.
     pub filter: Filter,
     /// How it emits from its parent. The pool and the step in this are its own.
@@ -86,14 +89,6 @@ pub struct StepInputs<'a> {
     pub may_report: bool,
     /// The part of its particles' size that hits colliders.
     pub radius: f32,
-    fields: &'a ForceFields,
-}
-
-impl<'a> StepInputs<'a> {
-    /// The force fields that may act on it, but for those that are in its sum of uniform forces.
-    pub fn fields(&self) -> impl Iterator<Item = &'a PlacedField> + use<'a> {
-        self.fields.query(self.filter, Search::Everywhere).filter(|field| !field.is_uniform())
-    }
 }
 
 impl GpuPoolDataItem<'_, '_> {
@@ -132,7 +127,6 @@ impl GpuPoolDataItem<'_, '_> {
             emitter: &self.state,
             step,
             forces: &environment.forces,
-            colliders: environment.colliders.list(),
             filter: environment.filter,
             parent: self
                 .sub_emitter
@@ -142,7 +136,6 @@ impl GpuPoolDataItem<'_, '_> {
             requires_distance: self.events.required.distance,
             may_report: !around.clock.seeking,
             radius: environment.radius,
-            fields: &around.fields,
         }
     }
 }

@@ -11,7 +11,7 @@ use bevy::{
     prelude::*,
 };
 use motes_core::{
-    collision::{Colliders, Search},
+    collision::Colliders,
     effect::Response,
     emission::SpawnBatch,
     particles::{Bounds, ColumnsMut, Particles},
@@ -157,7 +157,6 @@ struct Subject<'a> {
     step: &'a StepContext,
     mover: Mover,
     events: &'a Events,
-    is_on_gpu: bool,
 }
 
 impl Pass<'_> {
@@ -180,17 +179,17 @@ impl Pass<'_> {
             return;
         }
 
-        let pool = Subject { behavior, step, mover: progress.mover, events, is_on_gpu };
+        let pool = Subject { behavior, step, mover: progress.mover, events };
         if phases.contains(Phase::Force) {
             environment.forces = PoolForces::of(&behavior, self.fields, environment.filter, step);
+        }
+        if is_on_gpu {
+            return;
         }
         // Free particles move half a step before the forces.
         let first_move = if pool.mover == Mover::Solver { Phase::Integrate } else { Phase::Force };
         if phases.contains(first_move) {
             self.find_colliders(pool, environment, particles);
-        }
-        if is_on_gpu {
-            return;
         }
         self.run_ops(pool, environment, particles, phases);
         if phases.contains(Phase::Remove) {
@@ -205,8 +204,6 @@ impl Pass<'_> {
         let Environment { colliders: nearby, filter, radius, last_bounds, .. } = environment;
         if self.colliders.all.is_empty() || pool.behavior.collision.response == Response::Ignore {
             nearby.clear();
-        } else if pool.is_on_gpu {
-            nearby.find(self.colliders, *filter, || Search::Everywhere);
         } else if pool.mover == Mover::Solver {
             nearby.find_for_solver(self.colliders, *filter, particles, pool.step);
         } else {

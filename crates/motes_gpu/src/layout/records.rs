@@ -85,8 +85,11 @@ records! {
     /// Its lists of [`Force`]s, for each step and for each birth.
     struct Forces {
         update: Span,
-        /// How many of `update` come before the steering forces.
+        /// How many of `update` come before the force fields and the steering forces.
         first_steering: u32,
+        /// The root of its tree of force fields, and its layers there.
+        fields: Option<u32>,
+        layers: u32,
         init: Span,
         max_speed: f32,
         /// The scale of `StepContext::force_pose`.
@@ -98,13 +101,19 @@ records! {
         params: u32,
         table: u32,
         volume: Option<u32>,
-        gain: f32,
+        /// That of its `ForceContext`.
+        scale: f32,
     }
+
+    /// A node of a tree of boxes. A leaf has the address of an `item`. Any other is followed by its
+    /// descendants, and `next` is the node after those.
+    struct Node { low: Vec3, high: Vec3, layers: u32, item: Option<u32>, next: Option<u32>, }
 
     /// What a pool's particles collide with, and how they respond.
     struct Collision {
-        /// The addresses of its [`Collider`]s.
-        colliders: Span,
+        /// The root of its tree of [`Collider`]s.
+        colliders: Option<u32>,
+        has_several: bool,
         kill_zones: Span,
         response: Response,
         restitution: f32,
@@ -125,6 +134,8 @@ records! {
         start: Pose,
         end: Pose,
         is_still: bool,
+        /// Of two that are hit at once, the lower counts.
+        order: u32,
         /// The halves of its entity's bits.
         id_low: u32,
         id_high: u32,

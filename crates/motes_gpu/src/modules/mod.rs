@@ -29,8 +29,8 @@ pub fn wgsl() -> String {
 fn write_dispatch(text: &mut String, function: &str, has_it: impl Fn(&ForceModule) -> bool) {
     _ = writeln!(
         text,
-        "fn {function}_force(p: ptr<function, Particle>, force: Force, frame: Pose, force_scale: vec3f, emitter_seed: u32) {{
-    let context = force_context(force, frame, force_scale, p.position, emitter_seed);
+        "fn {function}_force(p: ptr<function, Particle>, force: Force, step: ForceStep) {{
+    let context = force_context(force, step, p.position);
     switch force.module_index {{"
     );
     for (index, module) in FORCE_MODULES.iter().enumerate().filter(|(_, module)| has_it(module)) {

@@ -10,6 +10,21 @@
 #import motes_gpu::random::{fraction, hash, random_bits, rng_of}
 #import motes_gpu::records::{FieldVolume, Force, Pose, load_FieldVolume}
 
+// What is the same for all the forces on one particle in a step.
+struct ForceStep {
+    // The pool's frame, and the scale of `StepContext::force_pose`.
+    frame: Pose,
+    force_scale: vec3f,
+    emitter_seed: u32,
+    // The velocity that a unit of acceleration gives.
+    gain: f32,
+    // The velocity from before the forces, and the seconds for which a whole step moves it at that.
+    start_velocity: vec3f,
+    early: f32,
+    // The fraction of the step that it lives through.
+    share: f32,
+}
+
 // One force, where one particle is.
 struct ForceContext {
     // The frame through which an acceleration reaches the particle's velocity.
@@ -21,17 +36,18 @@ struct ForceContext {
     // The velocity that a unit of acceleration gives in this step.
     gain: f32,
     table: u32,
-    emitter_seed: u32,
+    step: ForceStep,
 }
 
-fn force_context(force: Force, frame: Pose, force_scale: vec3f, position: vec3f, emitter_seed: u32) -> ForceContext {
+fn force_context(force: Force, step: ForceStep, position: vec3f) -> ForceContext {
+    let frame = step.frame;
     let place = point_out(frame, position);
     var weight = 1.0;
     if force.volume != NONE {
         weight = field_weight(load_FieldVolume(force.volume), place);
     }
-    let force_frame = Pose(frame.translation, frame.rotation, force_scale, frame.shear);
-    return ForceContext(force_frame, place, weight, force.gain, force.table, emitter_seed);
+    let force_frame = Pose(frame.translation, frame.rotation, step.force_scale, frame.shear);
+    return ForceContext(force_frame, place, weight, step.gain * force.scale, force.table, step);
 }
 
 // How strongly a field acts at a position: 0 outside its volume, and 1 deeper than its falloff.
@@ -50,6 +66,18 @@ fn accelerate(p: ptr<function, Particle>, force: ForceContext, acceleration: vec
     p.velocity += vector_into(force.frame, acceleration) * (force.weight * force.gain);
 }
 
+// Takes up to `whole_loss` from the speed in a whole step, as `ParticleLanes::brake` does.
+fn brake(p: ptr<function, Particle>, force: ForceContext, whole_loss: f32) {
+    let step = force.step;
+    let reached = p.velocity - (p.velocity - step.start_velocity) * (1.0 - step.share);
+    let loss = whole_loss * step.share;
+    let speed = length(in_world(force, reached));
+    p.velocity -= reached * (min(loss / max(speed, 1e-12), 1.0) / step.share);
+    let spare = max(loss - speed, 0.0);
+    let fraction_at_rest = spare / (length(in_world(force, step.start_velocity)) + spare + 1e-30);
+    p.position -= step.start_velocity * (fraction_at_rest * step.share * step.early);
+}
+
 var<private> field_drag: f32;
 
 // Adds a force field's drag, weighted by its shape. It is solved together with all other forces
@@ -66,7 +94,7 @@ fn take_field_drag() -> f32 {
 // Random bits that are the same for a particle's whole life. Each `Channel` is a constant in capitals,
 // and has eight draws.
 fn particle_random(p: ptr<function, Particle>, force: ForceContext, channel: u32, draw: u32) -> u32 {
-    return random_bits(rng_of(force.emitter_seed, p.key), channel, draw);
+    return random_bits(rng_of(force.step.emitter_seed, p.key), channel, draw);
 }
 
 // A zero vector has zero direction.

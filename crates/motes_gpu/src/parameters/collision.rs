@@ -4,11 +4,12 @@ use bevy::prelude::*;
 use motes_core::{
     collision::{self, Primitive},
     dynamics::{SubstepForces, usual_sizes},
+    effect::Response,
     lowered::{self, KillZone},
 };
 use motes_ecs::{GpuPools, StepInputs};
 
-use super::writer::ParameterWriter;
+use super::{tree::Tree, writer::ParameterWriter};
 use crate::{
     allocator::{
         plan::{PoolDispatch, StepPlan},
@@ -111,17 +112,15 @@ impl ParameterWriter<'_> {
 
     pub(super) fn collision(&mut self, inputs: &StepInputs) -> Collision {
         let (settings, dt) = (inputs.emitter.settings(), inputs.step.dt as f32);
-        for &index in inputs.colliders {
-            self.write_collider(index as usize);
-        }
-        let addresses = inputs.colliders.iter();
-        let addresses = addresses.filter_map(|&index| *self.colliders.get(index as usize)?);
-        let rule = settings.collision;
+        let (rule, layers) = (settings.collision, inputs.filter.layers);
+        let is_solid = rule.response != Response::Ignore;
+        let tree = if is_solid { self.colliders(Some(inputs.filter.effect)) } else { default() };
         let spread = rule.mutual.then(|| {
             SubstepForces::new(&inputs.forces.uniform, dt, dt / self.work.substeps as f32)
         });
         Collision {
-            colliders: self.pass.list(addresses),
+            colliders: tree.root_for(layers),
+            has_several: tree.has_several_for(layers),
             kill_zones: self.pass.list(settings.kill.iter().map(KillZone::from)),
             response: rule.response.into(),
             restitution: rule.restitution,
@@ -131,20 +130,33 @@ impl ParameterWriter<'_> {
             mass: lowered::mass_factors(settings.mass),
             substep_share: spread.map_or(1.0, |spread| spread.fraction),
             substep_kept: spread.map_or(1.0, |spread| spread.decay),
-            layers: inputs.filter.layers,
+            layers,
         }
     }
 
-    /// Writes a collider's record, unless another pool has already done so in this step.
-    fn write_collider(&mut self, index: usize) {
-        if self.colliders.get(index) == Some(&None) {
-            let record = collider(&self.around.colliders()[index]);
-            self.colliders[index] = record.map(|record| self.pass.push(record));
+    /// The tree of an effect's colliders and then the scene's, or with `None` of the scene's alone.
+    /// Each is written once in a step.
+    fn colliders(&mut self, effect: Option<u64>) -> Tree {
+        let colliders = self.around.colliders();
+        if colliders.all.is_empty() {
+            return Tree::default();
         }
+        if let Some(&tree) = self.scratch.colliders.get(&effect) {
+            return tree;
+        }
+        let rest = if effect.is_some() { self.colliders(None) } else { default() };
+        for (index, proxy) in colliders.broad_phase.owned_by(effect) {
+            if let Some(record) = collider(&colliders.all[index as usize], index) {
+                self.scratch.tree.add(self.pass.push(record), proxy);
+            }
+        }
+        let tree = self.scratch.tree.finish(self.pass, rest);
+        self.scratch.colliders.insert(effect, tree);
+        tree
     }
 }
 
-fn collider(collider: &collision::Collider) -> Option<Collider> {
+fn collider(collider: &collision::Collider, order: u32) -> Option<Collider> {
     let (kind, half, radius) = match collider.shape.primitive(collider.to.scale.into())? {
         Primitive::Plane => (ColliderKind::Plane, Vec3A::ZERO, 0.0),
         Primitive::Rounded(half, radius) => (ColliderKind::Rounded, half, radius),
@@ -153,5 +165,5 @@ fn collider(collider: &collision::Collider) -> Option<Collider> {
     let [start, end] = [collider.from, collider.to].map(|pose| Pose::from(pose.rigid()));
     let (id_low, id_high) = (collider.id as u32, (collider.id >> 32) as u32);
     let is_still = collider.from == collider.to;
-    Some(Collider { kind, half: half.into(), radius, start, end, is_still, id_low, id_high })
+    Some(Collider { kind, half: half.into(), radius, start, end, is_still, order, id_low, id_high })
 }

@@ -3,11 +3,28 @@
 use motes_core::{
     modules::{self, FieldVolume, ForceContext, Table},
     program::{InitOp, Op},
+    step::StepContext,
 };
 use motes_ecs::StepInputs;
 
-use super::writer::ParameterWriter;
+use super::{tree::Tree, writer::ParameterWriter};
 use crate::layout::{Force, Forces, Span};
+
+/// All that the records of some force fields depend on. Pools for which it is equal share them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct FieldsKey {
+    effect: Option<u64>,
+    numbers: [u64; 6],
+}
+
+impl FieldsKey {
+    fn new(effect: Option<u64>, step: &StepContext) -> Self {
+        let [time, scale] =
+            if effect.is_some() { [step.time, step.scale.into()] } else { [0.0; 2] };
+        let [x, y, z] = step.origin_shift.to_array();
+        Self { effect, numbers: [time, scale, step.dt, x, y, z].map(f64::to_bits) }
+    }
+}
 
 impl ParameterWriter<'_> {
     pub(super) fn forces(&mut self, inputs: &StepInputs) -> Forces {
@@ -16,12 +33,7 @@ impl ParameterWriter<'_> {
         for &op in &behavior.program.update {
             match op {
                 Op::Force(index) => self.add_own_force(index, inputs),
-                Op::ForceFields => {
-                    for field in inputs.fields() {
-                        self.add_force(&field.force, &field.context(step), field.volume, inputs);
-                    }
-                    first_steering = self.forces.len() as u32;
-                }
+                Op::ForceFields => first_steering = self.scratch.forces.len() as u32,
                 Op::UniformForces | Op::LimitSpeed | Op::Integrate | Op::Collide | Op::Kill => {}
                 Op::Age | Op::Grow | Op::MarkDead => {}
             }
@@ -37,40 +49,63 @@ impl ParameterWriter<'_> {
         }
         let max_speed = behavior.max_speed * step.pool_scale().max(1e-12);
         let scale = step.force_pose().scale;
-        Forces { update, first_steering, init: self.take_forces(), max_speed, scale }
+        let (init, layers) = (self.take_forces(), inputs.filter.layers);
+        let mut fields = None;
+        if inputs.forces.has_fields {
+            fields = self.fields(Some(inputs.filter.effect), step).root_for(layers);
+        }
+        Forces { update, first_steering, fields, layers, init, max_speed, scale }
     }
 
     fn add_own_force(&mut self, index: usize, inputs: &StepInputs) {
         let behavior = inputs.emitter.behavior();
         let context = behavior.force_context(index, inputs.step);
-        self.add_force(&behavior.forces[index], &context, None, inputs);
+        let record = self.force(&behavior.forces[index], &context, None);
+        self.scratch.forces.extend(record);
     }
 
-    fn add_force(
+    /// The tree of an effect's force fields and then the scene's, or with `None` of the scene's alone.
+    /// It leaves out those that are in each pool's sum of uniform forces.
+    fn fields(&mut self, effect: Option<u64>, step: &StepContext) -> Tree {
+        let key = FieldsKey::new(effect, step);
+        if let Some(&tree) = self.scratch.fields.get(&key) {
+            return tree;
+        }
+        let rest = if effect.is_some() { self.fields(None, step) } else { Tree::default() };
+        let fields = self.around.fields().owned_by(effect);
+        for (field, proxy) in fields.filter(|(field, _)| !field.is_uniform()) {
+            if let Some(record) = self.force(&field.force, &field.context(step), field.volume) {
+                self.scratch.tree.add(self.pass.push(record), proxy);
+            }
+        }
+        let tree = self.scratch.tree.finish(self.pass, rest);
+        self.scratch.fields.insert(key, tree);
+        tree
+    }
+
+    /// Writes a force's parameters, and returns its record if it acts in this step.
+    fn force(
         &mut self,
         force: &modules::Force,
         context: &ForceContext,
         volume: Option<FieldVolume>,
-        inputs: &StepInputs,
-    ) {
-        let Some(params) = self.pass.push_with(|words| force.write_params(context, words)) else {
-            return;
-        };
+    ) -> Option<Force> {
+        let params = self.pass.push_with(|words| force.write_params(context, words))?;
         let table = match force.table() {
             None => 0,
             Some(Table::Noise(pattern)) => self.tables.noise(pattern),
             Some(Table::Pixels(picture)) => self.tables.pixels(picture),
         };
-        self.forces.push(Force {
+        Some(Force {
             module_index: force.module_index() as u32,
             params,
             table,
             volume: volume.map(|volume| self.pass.push(volume)),
-            gain: inputs.forces.gain(context),
-        });
+            scale: context.scale,
+        })
     }
 
     fn take_forces(&mut self) -> Span {
-        self.pass.list(self.forces.drain(..))
+        self.pass.list(self.scratch.forces.drain(..))
     }
 }

@@ -8,4 +8,5 @@ mod emission;
 mod forces;
 mod init;
 mod pools;
+mod tree;
 pub mod writer;

@@ -63,7 +63,7 @@ impl ParameterWriter<'_> {
         let StepInputs { emitter, step, .. } = *inputs;
         let (behavior, uniform, dt) = (emitter.behavior(), inputs.forces.uniform, step.dt as f32);
         let (forces, collision) = (self.forces(inputs), self.collision(inputs));
-        let (rule, collides) = (behavior.collision, collision.colliders.count > 0);
+        let (rule, collides) = (behavior.collision, collision.colliders.is_some());
         let reports_deaths = rule.report_deaths && inputs.may_report;
 
         let mut flags = PoolFlags::empty();
@@ -71,7 +71,8 @@ impl ParameterWriter<'_> {
             flags |= match op {
                 // The `advance` kernel does these for every pool.
                 Op::UniformForces | Op::Integrate | Op::Age | Op::Grow | Op::MarkDead => continue,
-                Op::Force(_) | Op::ForceFields if forces.update.count == 0 => continue,
+                Op::Force(_) if forces.update.count == 0 => continue,
+                Op::ForceFields if forces.fields.is_none() => continue,
                 Op::Force(_) | Op::ForceFields | Op::LimitSpeed => PoolFlags::FORCED,
                 Op::Collide if rule.mutual => PoolFlags::FORCED | PoolFlags::SOLVED,
                 Op::Collide if !collides => continue,
@@ -199,7 +200,7 @@ fn needed_fields(inputs: &StepInputs, pool: &Pool) -> Fields {
     use GpuField::{Ball, HitCollider, HitLeaving, HitNormal, HitPosition};
     let flags = pool.integration.flags;
     let (collides, is_solved) =
-        (pool.collision.colliders.count > 0, flags.contains(PoolFlags::SOLVED));
+        (pool.collision.colliders.is_some(), flags.contains(PoolFlags::SOLVED));
     let has_origins = inputs.parent.is_some() || inputs.emitter.spawner().has_origins();
     let takes_color = inputs.parent.and_then(|it| it.rule.inheritance()).is_some_and(|it| it.color);
     let keeps_hits =

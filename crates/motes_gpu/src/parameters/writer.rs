@@ -1,7 +1,12 @@
 //! The state that is kept while a step's parameters are written.
 
+use bevy::platform::collections::HashMap;
 use motes_ecs::Surroundings;
 
+use super::{
+    forces::FieldsKey,
+    tree::{Tree, TreeBuilder},
+};
 use crate::{
     buffers::tables::Tables,
     commands::PassBuilder,
@@ -60,8 +65,12 @@ pub(super) fn add_count(sum: &mut u32, count: u32) {
 /// The lists that a [`ParameterWriter`] needs, which are kept so that a step need not allocate them.
 #[derive(Default)]
 pub struct WriterScratch {
-    colliders: Vec<Option<u32>>,
-    forces: Vec<Force>,
+    /// The trees of colliders that have been written, by the effect that each is for.
+    pub(super) colliders: HashMap<Option<u64>, Tree>,
+    pub(super) fields: HashMap<FieldsKey, Tree>,
+    pub(super) tree: TreeBuilder,
+    /// The forces of the pool that is being written.
+    pub(super) forces: Vec<Force>,
 }
 
 /// Writes one step's parameters. The files beside this one add a method for each record.
@@ -70,10 +79,7 @@ pub struct ParameterWriter<'a> {
     pub(super) tables: &'a mut Tables,
     pub(super) around: &'a Surroundings<'a>,
     pub(super) work: &'a mut Workload,
-    /// For each of the scene's colliders, the address of its record once that is written.
-    pub(super) colliders: &'a mut Vec<Option<u32>>,
-    /// The forces of the pool that is being written.
-    pub(super) forces: &'a mut Vec<Force>,
+    pub(super) scratch: &'a mut WriterScratch,
 }
 
 impl<'a> ParameterWriter<'a> {
@@ -84,10 +90,9 @@ impl<'a> ParameterWriter<'a> {
         work: &'a mut Workload,
         scratch: &'a mut WriterScratch,
     ) -> Self {
-        let WriterScratch { colliders, forces } = scratch;
-        colliders.clear();
-        colliders.resize(around.colliders().len(), None);
+        scratch.colliders.clear();
+        scratch.fields.clear();
         work.reset();
-        Self { pass, tables, around, work, colliders, forces }
+        Self { pass, tables, around, work, scratch }
     }
 }

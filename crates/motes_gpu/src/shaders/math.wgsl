@@ -54,7 +54,10 @@ fn turn_up_to(up: vec3f) -> vec4f {
 }
 
 // These map from a pose's frame to the world.
-fn size_scale(pose: Pose) -> f32 { return max(abs(pose.scale.x), abs(pose.scale.y)); }
+fn size_scale(pose: Pose) -> f32 {
+    let size = abs(pose.scale);
+    return min(max(size.x, size.y), max(min(size.x, size.y), size.z));
+}
 fn vector_out(pose: Pose, v: vec3f) -> vec3f {
     let lean = vec3(pose.shear.x * v.y + pose.shear.y * v.z, pose.shear.z * v.z, 0.0);
     return rotate(pose.rotation, pose.scale * v + lean);

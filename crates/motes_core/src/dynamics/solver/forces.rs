@@ -39,10 +39,14 @@ pub struct SubstepForces {
 impl SubstepForces {
     /// The coefficients for substeps of `h` seconds, in a step of `dt`.
     pub fn new(uniform: &UniformForces, dt: f32, h: f32) -> Self {
-        let (step_decay, step_gain) = uniform.decay(dt.into());
-        let (decay, gain) = uniform.decay(h.into());
-        let lag = Decay::new(uniform.drag, h).early / h;
-        Self { decay, step_decay, fraction: (gain / step_gain) as f32, lag }
+        let (step, substep) = (Decay::new(uniform.drag, dt), Decay::new(uniform.drag, h));
+        let (fraction, lag) = (substep.gain / step.gain, substep.early / h);
+        Self { decay: substep.kept, step_decay: step.kept, fraction, lag }
+    }
+
+    /// The same forces, with no velocity carried from one substep to the next.
+    pub(crate) fn without_inertia(self) -> Self {
+        Self { decay: 0.0, ..self }
     }
 
     /// The velocity gained in each substep, given a velocity before and after the `Force` stage.

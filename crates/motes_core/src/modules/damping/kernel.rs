@@ -20,18 +20,14 @@ pub struct Kernel;
 impl ForceKernel for Kernel {
     type Settings = Damping;
     type Params = DampingParams;
+    const READS_START: bool = true;
 
     fn resolve(damping: &Damping, _: &ForceContext) -> Option<DampingParams> {
         Some(DampingParams { deceleration: damping.deceleration })
     }
 
-    /// Takes away a part of the velocity, since an opposing acceleration would not leave exactly zero.
     #[inline(always)]
     fn update<S: Simd>(_: &Damping, params: &DampingParams, particles: &mut ParticleLanes<S>) {
-        let (simd, velocity) = (particles.simd(), particles.velocity());
-        let (_, speed) = particles.in_world(velocity).direction_and_length();
-        let loss = particles.weight() * (params.deceleration * particles.gain());
-        let part_lost = min(loss / max(speed, splat(simd, 1e-12)), splat(simd, 1.0));
-        particles.set_velocity(velocity - velocity * part_lost);
+        particles.brake(particles.weight() * (params.deceleration * particles.gain()));
     }
 }

@@ -11,7 +11,7 @@
     Y, at_most, between, point_out, relative_to, rotate, size_scale, times_color, vector_into,
     vector_out,
 }
-#import motes_gpu::modules::init_force
+#import motes_gpu::modules::{ForceStep, init_force}
 #import motes_gpu::particle::Particle
 #import motes_gpu::pool::{forces_of, frame_of, init_of, integration_of, motion_of, velocity_of}
 #import motes_gpu::random::{draw_value, random_unit, rng_of}
@@ -90,7 +90,8 @@ fn init_particle(p: ptr<function, Particle>, origin: Origin, has_origin: bool) {
     p.tint = ~origin.tint;
     p.up = rotate(pose.rotation, select(Y, -Y, pose.scale.y < 0.0));
     p.mirror = dot(vec3u(pose.scale < vec3(0.0)), vec3(1u, 2u, 4u)) << 29u;
+    let step = ForceStep(frame_of(motion), forces.scale, init.seed, 0.0, p.velocity, 0.0, 1.0);
     for (var nth = 0u; nth < forces.init.count; nth++) {
-        init_force(p, load_Force(forces.init.start + nth * Force_WORDS), frame_of(motion), forces.scale, init.seed);
+        init_force(p, load_Force(forces.init.start + nth * Force_WORDS), step);
     }
 }

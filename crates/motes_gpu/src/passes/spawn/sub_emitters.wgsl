@@ -13,7 +13,7 @@
 #import motes_gpu::init::{init_particle, newborn}
 #import motes_gpu::integrate::ROUNDING
 #import motes_gpu::math::{
-    compose, direction_or, greatest, point_out, rotate, size_scale, turn_up_to, unpack_direction,
+    compose, direction_or, point_out, rotate, size_scale, turn_up_to, unpack_direction,
     vector_out,
 }
 #import motes_gpu::particle::{Particle, fetch, store}
@@ -83,7 +83,7 @@ fn origin_at(link: ParentLink, parent: Particle) -> Origin {
     var up = vec3(0.0);
     if uses_hit(link, parent) {
         let normal = unpack_direction(parent.hit_normal);
-        position = parent.hit_position + normal * (1e-4 + 4e-6 * greatest(abs(parent.hit_position)));
+        position = parent.hit_position + normal * (1e-4 + 4e-6 * dot(abs(parent.hit_position), abs(normal)));
         velocity = parent.hit_leaving;
         up = select(up, normal, link.align == ALIGN_HIT);
     } else if motion.is_local && !has(parent.flags, DEAD) {

@@ -1,14 +1,15 @@
 // The `Force` stage, for pools that feel more than gravity, wind and drag.
 
 #import motes_gpu::bindings::{has, state, stride}
-#import motes_gpu::constants::{FORCED, GROUP, NEWBORN, SOLVED}
+#import motes_gpu::constants::{FORCED, GROUP, NEWBORN, NONE, SOLVED}
 #import motes_gpu::integrate::{decay_of, decay_over, drift}
-#import motes_gpu::math::at_most
-#import motes_gpu::modules::{take_field_drag, update_force}
+#import motes_gpu::math::{at_most, point_out}
+#import motes_gpu::modules::{ForceStep, take_field_drag, update_force}
 #import motes_gpu::particle::{Particle, fetch, store}
 #import motes_gpu::pool::{forces_of, frame_of, init_of, integration_of, motion_of}
 #import motes_gpu::query::{drift_of, share_of, takes_part}
 #import motes_gpu::records::{Force_WORDS, Integration, load_Force}
+#import motes_gpu::tree::next_item
 
 // Solves the step again with the drag of force fields, as `program/field_drag.rs` does.
 fn apply_field_drag(p: ptr<function, Particle>, before: vec3f, rate: f32, integration: Integration) {
@@ -46,13 +47,30 @@ fn apply_forces(@builtin(global_invocation_id) id: vec3u) {
             p.position = drift(p.position, before * integration.early, integration.early_dither);
         }
         p.velocity = before * integration.kept + integration.acceleration * integration.gain;
-        for (var nth = 0u; nth <= forces.update.count; nth++) {
+        let step = ForceStep(
+            frame, forces.scale, init_of(p.slot).seed, integration.gain, before,
+            select(0.0, integration.early, is_free), select(1.0, max(share_of(p), 1e-6), is_free),
+        );
+        // Its own forces and its fields' share one loop, so that the modules are compiled once.
+        let place = point_out(frame, p.position);
+        var fields = forces.fields;
+        var nth = 0u;
+        loop {
+            var address = NONE;
             if nth == forces.first_steering {
-                apply_field_drag(&p, before, take_field_drag(), integration);
+                address = next_item(&fields, place, place, forces.layers);
+                if address == NONE {
+                    apply_field_drag(&p, before, take_field_drag(), integration);
+                }
             }
-            if nth < forces.update.count {
-                update_force(&p, load_Force(forces.update.start + nth * Force_WORDS), frame, forces.scale, init_of(p.slot).seed);
+            if address == NONE {
+                if nth == forces.update.count {
+                    break;
+                }
+                address = forces.update.start + nth * Force_WORDS;
+                nth++;
             }
+            update_force(&p, load_Force(address), step);
         }
         p.velocity = at_most(p.velocity, forces.max_speed);
         if is_free && has(p.flags, NEWBORN) {

@@ -9,7 +9,7 @@
 }
 #import motes_gpu::particle::Particle
 #import motes_gpu::records::{Collider, Collision, Pose, load_Collider}
-#import motes_gpu::words::parameters
+#import motes_gpu::tree::next_item
 
 // After this many hits in one sweep, a particle waits at the last.
 const MAX_HITS: u32 = 4u;
@@ -38,6 +38,7 @@ struct Impact {
     point: vec3f,
     normal: vec3f,
     depth: f32,
+    skin: f32,
 }
 
 // An impact in the world's frame.
@@ -105,21 +106,34 @@ fn carry(earlier: Pose, later: Pose, point: vec3f) -> vec3f {
     return later.translation - earlier.translation + select(swung, vec3(0.0), all(later.rotation == earlier.rotation));
 }
 
-fn first_impact(sweep: Sweep, collision: Collision, skin: f32, only_still: bool) -> Impact {
-    var first = Impact(NONE, 2.0, vec3(0.0), vec3(0.0), 0.0);
-    let radius = sweep.radius + skin;
-    for (var nth = 0u; nth < collision.colliders.count; nth++) {
-        let address = parameters[collision.colliders.start + nth];
+// A few roundings of numbers of this size. See `Skin` in `collision/path.rs`.
+fn skin_for(magnitude: f32) -> f32 { return 2e-5 + 1e-6 * magnitude; }
+
+fn first_impact(sweep: Sweep, collision: Collision, only_still: bool) -> Impact {
+    var first = Impact(NONE, 2.0, vec3(0.0), vec3(0.0), 0.0, 0.0);
+    var first_order = NONE;
+    let thickest = skin_for(greatest(abs(sweep.start)));
+    let reach = sweep.radius + 2.0 * thickest;
+    var cursor = collision.colliders;
+    loop {
+        let address = next_item(&cursor, min(sweep.start, sweep.end) - reach, max(sweep.start, sweep.end) + reach, collision.layers);
+        if address == NONE {
+            break;
+        }
         let collider = load_Collider(address);
-        let start = point_into(frame_at(collider, sweep.since), sweep.start);
+        let frame = frame_at(collider, sweep.since);
+        let start = point_into(frame, sweep.start);
+        let is_level = all(frame.rotation.xz == vec2(0.0));
         let path = point_into(frame_at(collider, sweep.until), sweep.end) - start;
-        var pieces = pieces_in(collider, min(start, start + path) - radius - skin, max(start, start + path) + radius + skin);
+        var pieces = pieces_in(collider, min(start, start + path) - reach, max(start, start + path) + reach);
         for (pieces *= u32(collider.is_still || !only_still); pieces != 0u; pieces &= pieces - 1u) {
             // Newton's method, which never steps past a convex surface.
             var t = 0.0;
             for (var tries = 15; tries >= 0; tries--) {
                 let nearest = nearest_surface(collider, firstTrailingBit(pieces), start + path * t, path);
-                let separation = nearest.w - radius;
+                let across = dot(abs(sweep.start), abs(rotate(frame.rotation, nearest.xyz)));
+                let skin = min(skin_for(max(across, select(greatest(abs(start)), 0.0, is_level))), thickest);
+                let separation = nearest.w - (sweep.radius + skin);
                 let closing = -dot(path, nearest.xyz);
                 let enters = separation - closing * (1.0 - t) < -0.25 * skin || separation < -0.5 * skin;
                 let stuck = collision.response == STICK && separation < skin;
@@ -127,8 +141,10 @@ fn first_impact(sweep: Sweep, collision: Collision, skin: f32, only_still: bool)
                 if (!enters && !stuck) || escapes {
                     break;
                 } else if separation < 0.25 * skin || stuck || tries == 0 {
-                    if t < first.t || (t == first.t && address == first.collider && separation < -first.depth) {
-                        first = Impact(address, t, start + path * t, nearest.xyz, -min(separation, skin));
+                    let wins_tie = select(collider.order < first_order, separation < -first.depth, address == first.collider);
+                    if t < first.t || (t == first.t && wins_tie) {
+                        first = Impact(address, t, start + path * t, nearest.xyz, -min(separation, skin), skin);
+                        first_order = collider.order;
                     }
                     break;
                 }
@@ -183,9 +199,7 @@ fn slide(sweep: ptr<function, Sweep>, contact: Contact, friction: f32, other: ve
 // Follows a sweep through its hits, and returns whether there were any. It records the last on the
 // particle, and may end its life.
 fn resolve(sweep: ptr<function, Sweep>, collision: Collision, p: ptr<function, Particle>) -> bool {
-    let skin = 2e-5 + 1e-6 * greatest(abs(sweep.start));
     let origin = vec4(sweep.start, sweep.since);
-    let slowest = max(resting_speed(sweep.acceleration, sweep.dt), skin / sweep.dt);
     var hits = 0u;
     var pressed = false;
     var sliding_on = vec3(0.0);
@@ -194,7 +208,7 @@ fn resolve(sweep: ptr<function, Sweep>, collision: Collision, p: ptr<function, P
     // there may be a last sweep, from the start again, against the still colliders alone.
     var is_last = false;
     loop {
-        let impact = first_impact(*sweep, collision, skin, is_last);
+        let impact = first_impact(*sweep, collision, is_last);
         if impact.collider != NONE {
             let contact = advance_to(sweep, impact);
             if is_last {
@@ -203,8 +217,8 @@ fn resolve(sweep: ptr<function, Sweep>, collision: Collision, p: ptr<function, P
                 break;
             }
             hits++;
-            pressed = pressed || impact.depth > skin;
-            let is_impact = contact.speed > slowest;
+            pressed = pressed || impact.depth > impact.skin;
+            let is_impact = contact.speed > max(resting_speed(sweep.acceleration, sweep.dt), impact.skin / sweep.dt);
             if collision.response == KILL || (is_impact && (impact.t > 0.0 || collision.response == BOUNCE)) {
                 let position = sweep.start - contact.normal * sweep.radius;
                 let leaving = contact.surface + reflect(contact.relative, contact.normal);
@@ -240,7 +254,7 @@ fn resolve(sweep: ptr<function, Sweep>, collision: Collision, p: ptr<function, P
             sweep.end = sweep.start + contact.carried;
             sweep.velocity = select(sweep.velocity, contact.surface, any(sliding_on != vec3(0.0)));
         }
-        if is_last || !(pressed || hits == MAX_HITS) || collision.colliders.count < 2u {
+        if is_last || !(pressed || hits == MAX_HITS) || !collision.has_several {
             break;
         }
         is_last = true;

@@ -57,11 +57,12 @@ pub(super) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The first impact of a ball from the time `now` on.
+    /// The first impact of a ball from the time `now` on. Other balls are sought below `roots`.
     pub fn first_event(
         &self,
         index: usize,
         now: f32,
+        roots: &[u32],
         counters: &mut SolverCounters,
     ) -> Option<Event> {
         let path = &self.paths[index];
@@ -74,7 +75,7 @@ impl Search<'_> {
         if path.sweep == Sweep::Bullet {
             let mut until = first.map_or(1.0, |(time, _)| time);
             let moving = MovingBox::of(&self.bodies.balls[index], path);
-            let tests = self.tree.search(&moving, [now, until], self.max_tests, |other| {
+            let tests = self.tree.search(&moving, roots, [now, until], self.max_tests, |other| {
                 if let Some(time) = self.time_of_impact(index, other, now).filter(|&it| it < until)
                 {
                     until = time;

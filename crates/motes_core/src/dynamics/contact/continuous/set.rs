@@ -13,7 +13,7 @@ use super::{
     path::{Path, Sweep},
     response::Responder,
     search::{Event, Obstacle, Search},
-    tree::PathTree,
+    tree::{PathTree, WHOLE_TREE},
 };
 use crate::{
     collision::{Collider, Extent},
@@ -45,8 +45,8 @@ const SHARED_TESTS: usize = 1 << 19;
 const TESTS_PER_BALL: usize = 256;
 /// However many or few bullets there are, one search may have a number of tests in this range.
 const MAX_TESTS: [usize; 2] = [384, 4096];
-/// The number of balls in one job of the first search.
-const BALLS_PER_JOB: usize = 512;
+/// The number of the tree's leaves in one job of the first search.
+const LEAVES_PER_JOB: usize = 128;
 /// A search costs about as much as a simple pass over this many particles.
 const SEARCH_COST: usize = 256;
 
@@ -213,11 +213,29 @@ impl Continuous {
     ) {
         let (search, count) = (self.search(bodies, step, substep), self.paths.len());
         let lock = || self.events.lock().unwrap_or_else(PoisonError::into_inner);
-        (step.parallel_for)(swept * SEARCH_COST, count.div_ceil(BALLS_PER_JOB), &|job| {
+        // The balls of the tree are taken a leaf at a time, and any others in order.
+        let leaves = if self.bullets > 0 { self.tree.leaf_count() } else { 0 };
+        let jobs = leaves.div_ceil(LEAVES_PER_JOB).max(count.div_ceil(8 * LEAVES_PER_JOB));
+        (step.parallel_for)(swept * SEARCH_COST, jobs, &|job| {
             let mut counters = SolverCounters::default();
-            for index in (job * BALLS_PER_JOB..count).take(BALLS_PER_JOB) {
-                if let Some(event) = search.first_event(index, 0.0, &mut counters) {
+            let mut find = |ball: usize, roots: &[u32]| {
+                if let Some(event) = search.first_event(ball, 0.0, roots, &mut counters) {
                     lock().queue.push(Reverse(event));
+                }
+            };
+            for leaf in (job * LEAVES_PER_JOB..leaves).take(LEAVES_PER_JOB) {
+                let is_bullet = |&ball: &usize| self.paths[ball].sweep == Sweep::Bullet;
+                let roots = match self.tree.balls_of(leaf).filter(is_bullet).count() {
+                    0 | 1 => WHOLE_TREE.into(),
+                    _ => self.tree.roots_near(leaf),
+                };
+                for ball in self.tree.balls_of(leaf) {
+                    find(ball, &roots);
+                }
+            }
+            for ball in job * count / jobs..(job + 1) * count / jobs {
+                if leaves == 0 || !self.tree.contains(ball) {
+                    find(ball, WHOLE_TREE);
                 }
             }
             lock().counters.add(&counters);
@@ -268,7 +286,12 @@ impl Continuous {
         }
         for ball in changed.into_iter().flatten() {
             let mut counters = SolverCounters::default();
-            let next = self.search(bodies, step, substep).first_event(ball, time, &mut counters);
+            let next = self.search(bodies, step, substep).first_event(
+                ball,
+                time,
+                WHOLE_TREE,
+                &mut counters,
+            );
             self.counters.add(&counters);
             self.tests_left = self.tests_left.saturating_sub(counters.ball_tests);
             self.queue().extend(next.map(Reverse));

@@ -5,6 +5,7 @@
 //! than balls at rest, however fast they go.
 
 use bevy_math::{Vec3, Vec3A};
+use smallvec::SmallVec;
 
 use super::path::Path;
 use crate::dynamics::solver::{bodies::Ball, buffers::clear_for};
@@ -15,6 +16,13 @@ const LEAF_SIZE: usize = 6;
 const MAX_GROWTH: f32 = 1.5;
 /// The leaf of a ball that is not in the tree.
 const NO_LEAF: u32 = u32::MAX;
+/// The balls of a leaf share one descent of the tree, if that finds at most this many leaves near theirs.
+const MAX_NEAR: usize = 48;
+
+/// Nodes whose descendants hold all that a search can find.
+pub(super) type Roots = SmallVec<[u32; MAX_NEAR]>;
+/// Those of any search.
+pub(super) const WHOLE_TREE: &[u32] = &[1];
 
 /// The corners of a box at times 0 and 1.
 #[derive(Debug, Clone, Copy)]
@@ -108,7 +116,7 @@ impl PathTree {
         self.nodes[self.leaf_count()..].iter().map(size).sum()
     }
 
-    fn leaf_count(&self) -> usize {
+    pub fn leaf_count(&self) -> usize {
         self.nodes.len() / 2
     }
 
@@ -171,39 +179,76 @@ impl PathTree {
         };
     }
 
-    /// Calls `each` with the balls that a box may meet from `since` until `until`, soonest first.
-    /// `each` returns a new `until`. The search stops at about `max_tests` boxes and balls, and
+    pub fn contains(&self, ball: usize) -> bool {
+        self.leaves[ball] != NO_LEAF
+    }
+
+    /// The balls of the nth leaf.
+    pub fn balls_of(&self, nth: usize) -> impl Iterator<Item = usize> {
+        self.items_of(self.leaf_count() + nth).iter().map(|&(_, ball)| ball as usize)
+    }
+
+    /// Where the searches for the balls of the nth leaf can start.
+    pub fn roots_near(&self, nth: usize) -> Roots {
+        let (own, mut near) = (&self.nodes[self.leaf_count() + nth], Roots::new());
+        let (mut stack, mut depth) = ([1; u32::BITS as usize], 1);
+        for _ in 0..4 * MAX_NEAR {
+            if depth == 0 {
+                return near;
+            }
+            depth -= 1;
+            let node = stack[depth];
+            if node < self.leaf_count() {
+                for child in [2 * node, 2 * node + 1] {
+                    stack[depth] = child;
+                    depth += usize::from(self.nodes[child].first_overlap(own, 0.0) <= 1.0);
+                }
+            } else if near.len() < MAX_NEAR {
+                near.push(node as u32);
+            } else {
+                break;
+            }
+        }
+        WHOLE_TREE.into()
+    }
+
+    /// Calls `each` with the balls below `roots` that a box may meet from `since` until `until`, soonest
+    /// first. `each` returns a new `until`. The search stops at about `max_tests` boxes and balls, and
     /// returns how many it tested.
     #[inline]
     pub fn search(
         &self,
         moving: &MovingBox,
+        roots: &[u32],
         [since, mut until]: [f32; 2],
         max_tests: usize,
         mut each: impl FnMut(usize) -> f32,
     ) -> usize {
-        let mut stack = [(1, since); u32::BITS as usize];
-        let (mut depth, mut tests) = (1, 0);
-        while depth > 0 && tests < max_tests {
-            depth -= 1;
-            let (node, time) = stack[depth];
-            if time >= until {
-                continue;
-            }
-            if node >= self.leaf_count() {
-                for &(_, ball) in self.items_of(node) {
-                    until = each(ball as usize);
-                    tests += 1;
+        let (mut stack, mut tests) = ([(0, 0.0); u32::BITS as usize], roots.len());
+        for &root in roots {
+            stack[0] = (root as usize, self.nodes[root as usize].first_overlap(moving, since));
+            let mut depth = 1;
+            while depth > 0 && tests < max_tests {
+                depth -= 1;
+                let (node, time) = stack[depth];
+                if time >= until {
+                    continue;
                 }
-                continue;
+                if node >= self.leaf_count() {
+                    for &(_, ball) in self.items_of(node) {
+                        until = each(ball as usize);
+                        tests += 1;
+                    }
+                    continue;
+                }
+                let left = (2 * node, self.nodes[2 * node].first_overlap(moving, since));
+                let right = (2 * node + 1, self.nodes[2 * node + 1].first_overlap(moving, since));
+                for child in if left.1 < right.1 { [right, left] } else { [left, right] } {
+                    stack[depth] = child;
+                    depth += usize::from(child.1 < until);
+                }
+                tests += 2;
             }
-            let left = (2 * node, self.nodes[2 * node].first_overlap(moving, since));
-            let right = (2 * node + 1, self.nodes[2 * node + 1].first_overlap(moving, since));
-            for child in if left.1 < right.1 { [right, left] } else { [left, right] } {
-                stack[depth] = child;
-                depth += usize::from(child.1 < until);
-            }
-            tests += 2;
         }
         tests
     }
