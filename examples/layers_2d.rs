@@ -35,7 +35,8 @@ fn add_effects(mut commands: Commands) {
         commands.spawn((
             Emitter {
                 rate,
-                shape: shape::Line { from: Vec3::X * -900.0, to: Vec3::X * 900.0 }.into(),
+                shape: shape::Line { from: Vec3::X * -900.0, to: Vec3::X * 900.0, ..default() }
+                    .into(),
                 speed: (-1.2 * speed..-0.8 * speed).into(),
                 lifetime: (1000.0 / speed).into(),
                 size: (0.6 * size..1.4 * size).into(),

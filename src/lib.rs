@@ -27,6 +27,8 @@
 //! | Cap and measure the cost | [`MotesSettings::budget`], [`MotesDiagnosticsPlugin`] |
 //! | Make an effect with no file | [`Emitter`], with a [`Billboard`], a [`Solid`] or a [`Ribbon`] |
 //! | Give such an effect parameters, or write it to a file | [`Effect::bind`], [`Effect::to_text`] |
+//! | Vary a setting by a range, a curve or a formula | [`vary`], [`Effect::drive`] |
+//! | Home in on an entity, and hear of arrivals | [`Anchors`], [`force::Seek`], [`ParticleDied`] |
 //! | Push every effect in a place | [`ForceField`], [`MotesLayers`] |
 //! | Stop particles, and hear of hits | [`ParticleCollider`], [`Collision`], [`ParticleHit`] |
 //! | Join particles, or hang a cloth | [`Spring`], [`Cloth`], [`Anchors`] |
@@ -59,19 +61,32 @@ pub use motes_core::effect::{
     EffectCloth, EffectCollider, EffectEmitter, EffectForceField, EffectStructure, Emitter, Facing,
     FieldShape, Flipbook, Force, ForceField, FrameRate, Hues, Inheritance, KeepAlive, Kill,
     KillSphere, Lights, Look, Mass, MeshData, MotesLayers, Motion, NamedParticle, OverLife,
-    Parameter, Parameters, Parent, ParticleCollider, ParticleLights, Pin, Placement, Preview,
-    Print, Priority, Reach, Region, Response, RestLength, Ribbon, RibbonUv, Rope, Selection, Shape,
-    Solid, SolidShape, Space, SpringLook, SpringSet, SpringSettings, SpriteShape, Storage,
-    Structure, Thinning, TriangleMesh, Value, Value3, force, motion, preview, shape,
+    Parameter, ParameterKind, Parameters, Parent, ParticleCollider, ParticleLights, Pin, Placement,
+    Preview, Print, Priority, Reach, Region, Response, RestLength, Ribbon, RibbonUv, Rope,
+    Selection, Shape, Solid, SolidShape, Space, SpringLook, SpringSet, SpringSettings, SpriteShape,
+    Storage, Structure, Thinning, TriangleMesh, Value, Value3, force, motion, preview, shape,
 };
 pub use motes_core::{
     file::Bindable,
     format::{EffectError, EffectWarning, PictureError, Problem, WgslError},
-    particles::{Columns, ColumnsMut, Particles, Rgba8, Tally},
+    particles::{AttributeValues, Columns, ColumnsMut, DeathCause, Particles, Rgba8, Tally},
     picture::Picture,
     shader::Wgsl,
     simd::SimdLevel,
 };
+
+/// What a setting can be in place of a constant: a range, a curve, a gradient or a formula. See
+/// [`Effect::drive`] and [`Emitter::drivers`].
+pub mod vary {
+    pub use motes_core::{
+        formula::Formula,
+        vary::{
+            ColorMix, Curve, CustomAttribute, CustomAttributes, Drivers, Ease, Gradient, Key, Over,
+            Varying,
+        },
+    };
+}
+
 pub use motes_ecs::{
     Anchors, BackendStatus, EffectAsset, EffectBurst, EffectFinished, EffectInstance,
     EffectModifiers, EffectParameters, EffectPart, EffectParts, EmittedBy, FallbackReason, Follows,
@@ -148,4 +163,5 @@ impl Plugin for MotesPlugin {
 #[doc = include_str!("../docs/inspector.md")]
 #[doc = include_str!("../docs/tutorial.md")]
 #[doc = include_str!("../docs/physics.md")]
+#[doc = include_str!("../docs/values.md")]
 struct Manual;

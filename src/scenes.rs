@@ -29,10 +29,10 @@ macro_rules! files {
 }
 
 const SCENES: &[Scene] = scenes! {
-    "Game effects": ["campfire", "fireworks", "magic-missile", "impact", "rain", "sparks"],
+    "Game effects": ["campfire", "fireworks", "magic-missile", "impact", "aura", "coins", "rain", "sparks"],
     "Cloth and springs": ["flag", "cape", "trampoline", "cloth", "bridge"],
     "Balls": ["ball-pit", "metal-balls", "ball-collisions", "fountain"],
-    "Studies": ["galaxy", "smoke-painting", "smoke", "drops", "fireflies", "wanderers", "billboard"],
+    "Studies": ["galaxy", "attractor", "smoke-painting", "smoke", "drops", "fireflies", "wanderers", "billboard"],
 };
 
 const FILES: &[(&str, &[u8])] =

@@ -6,18 +6,35 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 use bevy_color::{Color, ColorToComponents};
-use bevy_math::{Quat, Vec3, Vec4, uvec3};
+use bevy_math::{Quat, Vec3, Vec4, uvec3, vec3};
 
 use crate::{
     effect::{self, BirthColor, Facing, Kill, Mass, Parent, RibbonUv, shape::Fill},
-    step::Space,
+    modules::Target,
+    particles::death,
+    step::{Space, StepContext},
 };
+
+/// The arguments of a [`Launch`]. A vector takes three.
+#[allow(missing_docs, reason = "each is named for its field")]
+pub mod launch {
+    pub const SPEED: usize = 0;
+    pub const VELOCITY: usize = 1;
+    pub const DIRECTION: usize = 4;
+    pub const SPREAD: usize = 7;
+    pub const INHERIT_VELOCITY: usize = 8;
+    pub const FIRST: usize = 9;
+    pub const SECOND: usize = 12;
+    pub const THICKNESS: usize = 15;
+}
 
 crate::codes! {
     pub fn codes;
 
     /// How a point of a [`Shape`] is picked.
-    enum ShapeKind as "{}" { Point, Line, Circle, Box, Lattice, Sphere, Cone, Cells, Triangles }
+    enum ShapeKind as "{}" { Point, Line, Circle, Ring, Box, Lattice, Sphere, Hemisphere, Cone, Cells, Triangles, Points }
+    /// How births are spread over it.
+    enum Spacing as "spacing_{}" { Random, Even, InOrder }
     /// How a colour is picked from the entries that [`coloring`] lists.
     enum Coloring as "{}" { Fixed, Random, OneOf, Between, Hues }
     /// What a hit does to a particle.
@@ -35,24 +52,44 @@ crate::records! {
     struct Span { start: u32, count: u32, }
     /// `base` plus `spread` times a uniform or a normal draw.
     struct Value { is_normal: bool, base: f32, spread: f32, }
-    /// The intersection of a box and a sphere, about `center`.
-    struct KillZone { center: Vec3, low: Vec3, high: Vec3, radius: f32, kills_within: bool, }
+    /// The intersection of a box and a sphere about `center`, in the emitter's frame.
+    struct KillZone {
+        center: Vec3,
+        low: Vec3,
+        high: Vec3,
+        radius: f32,
+        kills_within: bool,
+        /// Whether a particle's whole path is tested, against a centre that moves by `shift` in the step.
+        is_swept: bool,
+        shift: Vec3,
+        /// The lifetime that it leaves, which says that it was the cause.
+        cause: f32,
+    }
     /// How a ribbon faces, and how its texture runs along it. A zero `axis` or `tile` is none.
     struct StripStyle { lies_flat: bool, axis: Vec3, follows_life: bool, tile: f32, }
 
-    /// `sample_shape` in `shapes.wgsl` shows what these fields mean for each kind.
+    /// | Kind | `first` | `second` |
+    /// |---|---|---|
+    /// | line | one end | the other |
+    /// | box, lattice | size | cells along each axis |
+    /// | round | radius, degrees, length | inner radius |
     struct Shape {
         kind: ShapeKind,
         is_hollow: bool,
-        start: Vec3,
-        size: Vec3,
-        radius: f32,
-        angle: f32,
+        first: Vec3,
+        second: Vec3,
+        thickness: f32,
         facing: Quat,
         scatter: f32,
-        /// Its cells or its triangles, which the back end fills in.
+        /// Its cells, its triangles or its points, which the back end fills in.
         table: Span,
+        spacing: Spacing,
+        /// The births in one round of `InOrder`.
+        period: u32,
     }
+
+    /// Where particles start, and in which direction. Formulas may replace its numbers: see [`launch`].
+    struct Launch { shape: Shape, direction: Vec3, spread: f32, is_flat: bool, inherit_velocity: f32, }
 }
 
 impl From<effect::Value> for Value {
@@ -70,68 +107,115 @@ impl From<effect::Value> for Value {
 impl From<&effect::Shape> for Shape {
     fn from(shape: &effect::Shape) -> Self {
         use effect::Shape::*;
-        let plain = |kind| Self { kind, ..Self::default() };
-        let filled = |kind, fill| match fill {
-            Fill::Volume => plain(kind),
-            Fill::Surface => Self { is_hollow: true, ..plain(kind) },
+        let plain = |kind| Self { kind, thickness: 1.0, ..Self::default() };
+        let filled = |kind, first, fill, thickness| {
+            let is_hollow = match fill {
+                Fill::Volume => false,
+                Fill::Surface => true,
+            };
+            Self { is_hollow, first, thickness, ..plain(kind) }
         };
+        let facing = |normal: Vec3| Quat::from_rotation_arc(Vec3::Z, normal.normalize());
         match shape {
             Point => plain(ShapeKind::Point),
-            Line(it) => Self { start: it.from, size: it.to - it.from, ..plain(ShapeKind::Line) },
+            Line(it) => Self { first: it.from, second: it.to, ..plain(ShapeKind::Line) },
             Circle(it) => Self {
-                radius: it.radius,
-                angle: it.arc.to_radians(),
-                facing: Quat::from_rotation_arc(Vec3::Z, it.normal.normalize()),
-                ..filled(ShapeKind::Circle, it.fill)
+                facing: facing(it.normal),
+                ..filled(ShapeKind::Circle, vec3(it.radius, it.arc, 0.0), it.fill, it.thickness)
             },
-            Box(it) => Self { size: it.size, ..filled(ShapeKind::Box, it.fill) },
+            Ring(it) => Self {
+                first: vec3(it.radius, it.arc, it.height),
+                second: vec3(it.inner_radius, 0.0, 0.0),
+                facing: facing(it.normal),
+                ..plain(ShapeKind::Ring)
+            },
+            Box(it) => filled(ShapeKind::Box, it.size, it.fill, it.thickness),
             Lattice(it) => Self {
-                start: uvec3(it.x, it.y, it.z).as_vec3(),
-                size: it.size,
+                first: it.size,
+                second: uvec3(it.x, it.y, it.z).as_vec3(),
                 scatter: it.scatter,
                 ..plain(ShapeKind::Lattice)
             },
-            Sphere(it) => Self { radius: it.radius, ..filled(ShapeKind::Sphere, it.fill) },
+            Sphere(it) => filled(ShapeKind::Sphere, Vec3::X * it.radius, it.fill, it.thickness),
+            Hemisphere(it) => {
+                filled(ShapeKind::Hemisphere, Vec3::X * it.radius, it.fill, it.thickness)
+            }
             Cone(it) => {
-                let (sin, cos) = it.angle.to_radians().sin_cos();
-                let size = Vec3::new(it.length, it.length * sin.max(0.0), 0.0);
-                Self {
-                    radius: it.radius,
-                    angle: 1.0 - cos,
-                    size,
-                    ..filled(ShapeKind::Cone, it.fill)
-                }
+                filled(ShapeKind::Cone, vec3(it.radius, it.angle, it.length), it.fill, it.thickness)
             }
             Picture(it) => Self { scatter: it.cell * it.scatter, ..plain(ShapeKind::Cells) },
             Mesh(_) | Model(_) => plain(ShapeKind::Triangles),
+            Points(_) => plain(ShapeKind::Points),
         }
     }
 }
 
-impl From<&Kill> for KillZone {
-    fn from(kill: &Kill) -> Self {
-        let all = Self {
-            center: Vec3::ZERO,
+impl Launch {
+    /// That of an emitter which emits from `shape`. `end` is the target of its line, if that has one.
+    pub fn new(
+        settings: &effect::Emitter,
+        shape: &effect::Shape,
+        end: Option<Target>,
+        step: &StepContext,
+    ) -> Self {
+        let (spacing, period) = match settings.spacing {
+            effect::shape::Spacing::Random => (Spacing::Random, 0),
+            effect::shape::Spacing::Even => (Spacing::Even, 0),
+            effect::shape::Spacing::InOrder(period) => (Spacing::InOrder, period),
+        };
+        let mut shape = Shape { spacing, period, ..shape.into() };
+        if let Some(end) = end {
+            shape.second = step.to.to_local().transform_point3(end.to);
+        }
+        let effect::Emitter { direction, spread, inherit_velocity, .. } = *settings;
+        Self { shape, direction, spread: spread.angle, is_flat: spread.flat, inherit_velocity }
+    }
+}
+
+impl KillZone {
+    /// The kill volume with an index. `None` if it follows an anchor that is not there.
+    pub fn new(
+        kill: &Kill,
+        index: usize,
+        target: Option<Target>,
+        step: &StepContext,
+    ) -> Option<Self> {
+        let mut all = Self {
             low: Vec3::NEG_INFINITY,
             high: Vec3::INFINITY,
             radius: f32::INFINITY,
-            kills_within: false,
+            cause: death::in_kill_volume(index),
+            ..Self::default()
         };
+        if !kill.target().is_empty() {
+            let (Target { from, to }, to_emitter) = (target?, step.to.to_local());
+            let carried = step.pool_pose().translation - step.pool_start_pose().translation;
+            all.center = to_emitter.transform_point3(to);
+            all.shift = to_emitter.transform_vector3(to - from - carried);
+        }
         let cuboid = |it: &effect::Region| Self {
-            center: it.center,
+            center: all.center + it.center,
             low: -it.size / 2.0,
             high: it.size / 2.0,
             ..all
         };
-        let sphere = |it: &effect::KillSphere| Self { center: it.center, radius: it.radius, ..all };
-        match kill {
+        let sphere = |it: &effect::KillSphere| Self {
+            center: all.center + it.center,
+            radius: it.radius,
+            ..all
+        };
+        Some(match kill {
             Kill::Below(height) => Self { low: all.low.with_y(*height), ..all },
             Kill::Above(height) => Self { high: all.high.with_y(*height), ..all },
-            Kill::InsideBox(it) => Self { kills_within: true, ..cuboid(it) },
+            Kill::InsideBox(it) => {
+                Self { kills_within: true, is_swept: target.is_some(), ..cuboid(it) }
+            }
             Kill::OutsideBox(it) => cuboid(it),
-            Kill::InsideSphere(it) => Self { kills_within: true, ..sphere(it) },
+            Kill::InsideSphere(it) => {
+                Self { kills_within: true, is_swept: target.is_some(), ..sphere(it) }
+            }
             Kill::OutsideSphere(it) => sphere(it),
-        }
+        })
     }
 }
 
@@ -173,7 +257,7 @@ impl StripStyle {
     /// That of a ribbon with these settings.
     pub fn new(facing: Facing, uv: RibbonUv) -> Self {
         let (lies_flat, axis) = match facing {
-            Facing::Camera | Facing::Velocity(_) => (false, Vec3::ZERO),
+            Facing::Camera | Facing::Velocity(_) | Facing::Free => (false, Vec3::ZERO),
             Facing::Axis(axis) => (false, axis.normalize()),
             Facing::Surface => (true, Vec3::ZERO),
         };

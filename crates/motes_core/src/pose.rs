@@ -113,6 +113,11 @@ impl Pose {
         self.rotation * (self.signs() * direction)
     }
 
+    /// The map that [`direction`](Self::direction) is.
+    pub fn axes(&self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(self.signs(), self.rotation, Vec3::ZERO)
+    }
+
     /// -1 for each axis that is mirrored, and 1 for the others.
     #[inline]
     pub fn signs(&self) -> Vec3 {

@@ -17,6 +17,8 @@ struct Sprite {
     random: f32,
     // Seconds since the effect started, modulo an hour.
     time: f32,
+    // The numbers of its emitter's `attributes`, in their order. On a ribbon they are 0.
+    attributes: array<f32, 8>,
 }
 
 fn motes_corner(cell: vec3f) -> f32 {

@@ -4,7 +4,7 @@
 
 use std::f32::consts::TAU;
 
-use bevy_math::{Vec2, Vec3};
+use bevy_math::Vec2;
 
 use crate::simd::*;
 
@@ -25,7 +25,7 @@ macro_rules! channels {
 // A channel's place here salts its values, so add new ones at the end.
 channels! {
     Lifetime, Size, Speed, VelocityX, VelocityY, VelocityZ, Rotation, Spin, Color, Shape, Wander,
-    Chance, Look
+    Chance, Look, Spread, Timing
 }
 
 impl Channel {
@@ -78,6 +78,11 @@ impl Rng {
         Self(mix(mix(particle_seed) ^ emitter_seed))
     }
 
+    /// A generator of its own for the `nth` of something.
+    pub fn split(self, nth: u32) -> Self {
+        Self::new(self.0, nth)
+    }
+
     /// Uniform in `0..1`.
     pub fn unit(self, channel: Channel, draw: u32) -> f32 {
         (mix(self.0.wrapping_add(channel.salt(draw))) >> 8) as f32 / (1 << 24) as f32
@@ -100,7 +105,8 @@ impl Rng {
     }
 
     /// Uniform on the unit sphere. It takes draws 0 and 1.
-    pub fn on_sphere(self, channel: Channel) -> Vec3 {
+    #[cfg(test)]
+    pub fn on_sphere(self, channel: Channel) -> bevy_math::Vec3 {
         let z = 2.0 * self.centered(channel, 0);
         (self.on_circle(channel, 1) * (1.0 - z * z).sqrt()).extend(z)
     }

@@ -23,9 +23,14 @@ pub trait Words {
 
 /// A struct of [`Words`].
 pub trait Record: Words {
+    /// The name, the type in WGSL and the number of words of each field.
+    const FIELDS: &[(&str, &str, usize)];
+
     /// Writes its WGSL: the struct, its `load_` function, its size as `Name_WORDS`, and each offset
     /// as `Name_field`.
-    fn declare(text: &mut String);
+    fn declare(text: &mut String) {
+        declare_record(text, Self::TYPE, Self::FIELDS);
+    }
 }
 
 /// Implements [`Words`] for a type that takes one.
@@ -114,12 +119,11 @@ macro_rules! records {
         }
 
         impl $crate::records::Record for $name {
-            fn declare(text: &mut String) {
-                use $crate::records::Words;
-                $crate::records::declare_record(text, stringify!($name), &[
-                    $((stringify!($field), <$type as Words>::TYPE, <$type as Words>::COUNT),)+
-                ]);
-            }
+            const FIELDS: &[(&str, &str, usize)] = &[$((
+                stringify!($field),
+                <$type as $crate::records::Words>::TYPE,
+                <$type as $crate::records::Words>::COUNT,
+            ),)+];
         }
     )+};
 }
@@ -135,7 +139,7 @@ macro_rules! codes {
     ) => {
         $(
             $(#[$doc])*
-            #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+            #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
             #[allow(missing_docs)]
             pub enum $name {
                 #[default]
@@ -153,8 +157,7 @@ macro_rules! codes {
     };
 }
 
-/// Does [`Record::declare`], given each field's name, type and number of words.
-pub fn declare_record(text: &mut String, name: &str, fields: &[(&str, &str, usize)]) {
+fn declare_record(text: &mut String, name: &str, fields: &[(&str, &str, usize)]) {
     let (mut members, mut loads, mut offset) = (String::new(), String::new(), 0);
     for (field, kind, count) in fields {
         _ = write!(members, "{field}: {kind}, ");

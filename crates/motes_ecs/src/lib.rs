@@ -32,13 +32,16 @@ pub use crate::{
     entities::{EmittedBy, Particle},
     error_log::LastError,
     meter::Meter,
-    physics::{Anchors, ClothState, Grab, Spring, SpringBroke, SpringState, solver_counters},
+    physics::{ClothState, Grab, Spring, SpringBroke, SpringState, solver_counters},
     plugin::SimulationPlugin,
     pool::{
         EffectBurst, EmitterState, Follows, GpuOffer, GpuPool, GpuRefusal, GpuShare, PoolStep,
         Progress, Readiness, SpareBudget, SubEmitter,
     },
-    scene::{AwaitsAsset, ForeignCollider, Placer, PoseHistory, Teleported, Transient, Viewers},
+    scene::{
+        AnchorPart, Anchors, AwaitsAsset, ForeignCollider, Placer, PoseHistory, Teleported,
+        Transient, Viewers,
+    },
     schedule::{FrameSystems, MotesFrame, MotesStep, MotesSystems, MotesUpdate},
     seekers::Stepping,
     settings::MotesSettings,

@@ -13,14 +13,14 @@ use crate::{
     entities::{EmittedBy, Particle, ParticleEntities, hand_spawned, list, place, sync},
     instance,
     meter::{self, Meter},
-    physics::{Anchors, ClothState, Grab, Spring, cloth, grab, islands, solve, spring, structure},
+    physics::{ClothState, Grab, Spring, cloth, grab, islands, solve, spring, structure},
     pool::{
         self, EffectBurst, EmitterState, Follows, GpuOffer, admission, backend, burst, emitter,
         follow, lifecycle, sub_emitter,
     },
     scene::{
-        Animated, SceneColliders, SceneFields, Transient, Viewers, colliders, force_fields,
-        pose_history,
+        AnchorPart, Anchors, Animated, SceneColliders, SceneFields, Targets, Transient, Viewers,
+        colliders, force_fields, pose_history, targets,
     },
     schedule::{self, FrameSystems, MotesFrame, MotesSystems, MotesUpdate},
     seekers::{Seekers, visits},
@@ -85,6 +85,7 @@ impl Plugin for SimulationPlugin {
             .register_type::<Cloth>()
             .register_type::<ClothSurface>()
             .register_type::<Anchors>()
+            .register_type::<AnchorPart>()
             .register_type::<Structure>()
             .register_type::<Spring>()
             .register_type::<SpringLook>()
@@ -118,7 +119,7 @@ fn add_frame(app: &mut App) {
     );
     let prepare = (
         (follow::follow, hand_spawned::adopt, cloth::find_anchors, effect::begin_runs).chain(),
-        admission::admit_cloths,
+        (targets::mark, targets::find, admission::admit_cloths).chain(),
         // Springs from code need the poses of their anchors; those of structures have none.
         (spring::configure, pose_history::read_frame, lifecycle::restart).chain(),
         (emitter::configure, list::fit_storage, cloth::configure, structure::configure).chain(),
@@ -157,7 +158,8 @@ fn add_step(app: &mut App) {
     let gather_before = |phase| gather().run_if(is_watched_before(phase));
 
     // The scene stands still for a seek, but for the moving parts of the effects that seek.
-    let fields = force_fields::collect.run_if(visits::<(With<Animated>, With<ForceField>)>);
+    let fields = force_fields::collect
+        .run_if(visits::<(Or<(With<Animated>, With<Targets>)>, With<ForceField>)>);
     let colliders = colliders::collect.run_if(visits::<(With<Animated>, With<ParticleCollider>)>);
     let has_cloth = || visits::<With<Cloth>>;
 

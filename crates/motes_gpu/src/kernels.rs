@@ -7,7 +7,7 @@ use bevy::{prelude::*, shader::ValidateShader};
 
 use crate::{
     layout::{self, snake_case},
-    modules,
+    modules, scripts,
 };
 
 /// The label of each kernel's pipeline starts with this, and so an error can be traced to one.
@@ -41,6 +41,8 @@ fn libraries() -> Vec<Shader> {
         shader_file!("shaders/query.wgsl"),
         shader_file!("shaders/random.wgsl"),
         shader_file!("shaders/tree.wgsl"),
+        shader("scripts/machine.wgsl", motes_core::formula::WGSL),
+        shader("scripts/scripts.wgsl", scripts::wgsl()),
         shader_file!("passes/spawn/init.wgsl"),
         shader_file!("passes/spawn/rounds.wgsl"),
         shader_file!("passes/spawn/shapes.wgsl"),
@@ -73,11 +75,11 @@ kernels! {
     "passes/spawn/spawn.wgsl": Spawn, ApplyEdits;
     "passes/spawn/sub_emitters.wgsl": CountChildren, SpawnChildren;
     "passes/grab/grab.wgsl": PullGrabbed;
-    "passes/update/force.wgsl": ApplyForces;
+    "passes/update/force.wgsl": ApplyForces, ApplyFormulas;
     "passes/update/balls/search.wgsl": GatherBalls, BinBalls, FindNeighbours;
     "passes/update/balls/solve.wgsl": PickContacts, MoveBalls;
     "passes/update/collide.wgsl": Collide;
-    "passes/update/advance.wgsl": Advance, AdvancePlain;
+    "passes/update/advance.wgsl": Advance, AdvancePlain, AdvanceScripted;
     "passes/compact/compact.wgsl": PlacePools, CountDead, FinishStep, ScanBlocks, ScanTotals;
     "passes/sort/merge.wgsl": Merge;
     "passes/pack/pack.wgsl": ListBatches, WriteKeys, PlaceBatches, Pack, PackPlain, PackSorted;

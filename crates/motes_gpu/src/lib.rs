@@ -24,6 +24,7 @@ mod pipelines;
 mod plugin;
 mod readback;
 mod render;
+mod scripts;
 mod step;
 
 pub use plugin::GpuPlugin;

@@ -6,6 +6,8 @@ use motes_core::{
     format::{FieldPath, Step},
 };
 
+use motes_ecs::AnchorPart;
+
 use crate::draft::Edit;
 
 /// One of the lists of parts that an effect has.
@@ -16,6 +18,7 @@ pub(crate) enum PartKind {
     Structure,
     Collider,
     ForceField,
+    Anchor,
 }
 
 /// A part of an effect, by its place in its list.
@@ -26,8 +29,14 @@ pub(crate) struct PartId {
 }
 
 impl PartKind {
-    pub const ALL: [Self; 5] =
-        [Self::Emitter, Self::Cloth, Self::Structure, Self::Collider, Self::ForceField];
+    pub const ALL: [Self; 6] = [
+        Self::Emitter,
+        Self::Cloth,
+        Self::Structure,
+        Self::Collider,
+        Self::ForceField,
+        Self::Anchor,
+    ];
 
     fn field(self) -> &'static str {
         match self {
@@ -36,6 +45,7 @@ impl PartKind {
             Self::Structure => "structures",
             Self::Collider => "colliders",
             Self::ForceField => "force_fields",
+            Self::Anchor => "anchors",
         }
     }
 
@@ -64,6 +74,7 @@ impl PartKind {
             Self::Structure => entity.contains::<Structure>(),
             Self::Collider => entity.contains::<ParticleCollider>(),
             Self::ForceField => entity.contains::<ForceField>(),
+            Self::Anchor => entity.contains::<AnchorPart>(),
         }
     }
 
@@ -75,6 +86,7 @@ impl PartKind {
             Self::Structure => effect.structures.iter().map(|part| &part.placement).collect(),
             Self::Collider => effect.colliders.iter().map(|part| &part.placement).collect(),
             Self::ForceField => effect.force_fields.iter().map(|part| &part.placement).collect(),
+            Self::Anchor => effect.anchors.iter().collect(),
         };
         let name = |(index, place): (usize, &Placement)| match place.name.as_str() {
             "" => format!("{}{index}", self.stem()),
@@ -94,6 +106,7 @@ impl PartKind {
             }
             Self::Collider => "shape: Sphere(0.5)",
             Self::ForceField => "force: Vortex",
+            Self::Anchor => "position: (0, 1, 0)",
         };
         let (index, name) = (self.names(effect).len(), unique_part_name(self.stem(), effect));
         let edit = Edit::Insert(self.list(), index, format!("(name: {name:?}, {fields})"));

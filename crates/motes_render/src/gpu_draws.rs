@@ -29,7 +29,7 @@ pub enum GpuDrawSystems {
 /// What the renderer and the back end hand each other in a frame.
 #[derive(Resource, Default)]
 pub struct GpuDraws {
-    /// In the order that their instances are to lie in. Those of two slots come first.
+    /// In the order that their instances are to lie in. The larger come first.
     pub batches: Vec<Batch>,
     /// The packed batches.
     pub instances: Option<Buffer>,

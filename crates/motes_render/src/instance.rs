@@ -1,10 +1,10 @@
 //! The instance buffer's formats, and how a look says which one it draws from.
 //!
-//! The buffer is an array of 32-byte slots, and an instance takes one or two. All looks share it.
+//! The buffer is an array of 32-byte slots, and an instance takes one, two or four. All looks share it.
 
 use bevy::{math::bounding::Aabb3d, prelude::*, render::render_resource::VertexFormat};
 use bytemuck::{Pod, Zeroable};
-use motes_core::particles::Rgba8;
+use motes_core::particles::{CUSTOM_WORDS, Rgba8};
 
 /// One slot of the buffer. For a particle it is laid out as `motes_core`'s `Drawn`, and read by
 /// `Instance` in `particle.wgsl`.
@@ -32,6 +32,24 @@ pub(crate) struct DetailedInstance {
     pub random: f32,
     /// For motion vectors: the spin in x, or the velocity if `direction` is a normal.
     pub motion: Vec3,
+}
+
+/// A particle in four slots, for an emitter whose particles differ in more than size, rotation and colour.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct VariedInstance {
+    pub detailed: DetailedInstance,
+    pub scale: Vec3,
+    /// In degrees.
+    pub hue: f32,
+    pub orientation: [i16; 4],
+    /// In sRGB, where [`Self::WHITE`] is 1.
+    pub shade: [u16; 4],
+    pub attributes: [f32; CUSTOM_WORDS],
+}
+
+impl VariedInstance {
+    pub const WHITE: f32 = 3000.0;
 }
 
 /// What a look's instances are made from.
@@ -89,10 +107,27 @@ impl InstanceLayout {
         }
     }
 
+    /// The same, with a [`VariedInstance`] for each particle.
+    pub fn varied(self) -> Self {
+        use VertexFormat::*;
+        let source = match self.source {
+            InstanceSource::Particles => InstanceSource::DetailedParticles(Direction::Velocity),
+            other => other,
+        };
+        let attributes = &[
+            Float32x4, Float32x2, Unorm8x4, Uint32, Float32x4, Float32x4, Float32x4, Snorm16x4,
+            Unorm16x4, Float32x4, Float32x4,
+        ];
+        Self { source, attributes, ..self }
+    }
+
     /// How many slots one instance takes.
     pub fn slots(&self) -> u32 {
         let bytes: u64 = self.attributes.iter().map(VertexFormat::size).sum();
-        debug_assert!(bytes == 32 || bytes == 64, "an instance must fill one slot or two");
+        debug_assert!(
+            [32, 64, 128].contains(&bytes),
+            "an instance must fill one slot, two or four"
+        );
         (bytes / size_of::<Instance>() as u64) as u32
     }
 }

@@ -263,7 +263,7 @@ fn instance_buffers(program: &ProgramKey) -> Vec<VertexBufferLayout> {
     if program.is_pulled() {
         return Vec::new();
     }
-    let layout = program.variant.layout;
+    let layout = program.layout();
     let attributes = layout.attributes.iter().copied();
     let own = VertexBufferLayout::from_vertex_formats(VertexStepMode::Instance, attributes);
     let locations = layout.attributes.len() as u32;
@@ -286,8 +286,11 @@ fn shader_defs(key: &PipelineKey, look_group: usize) -> Vec<ShaderDefVal> {
         Blend::Multiply => "MOTES_MULTIPLY",
         _ => "MOTES_ALPHA",
     });
-    if program.slots() == 2 {
+    if program.slots() >= 2 {
         names.push("DETAILED");
+    }
+    if program.is_varied {
+        names.push("VARIED");
     }
     if program.is_local {
         names.push("LOCAL");

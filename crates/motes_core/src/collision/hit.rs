@@ -46,11 +46,31 @@ impl Hits {
         hits.push(Hit { nth, ..hit });
     }
 
+    pub(crate) fn sort(&self) {
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .sort_unstable_by_key(|hit| (hit.key, hit.nth));
+    }
+
+    /// Once they are sorted, the last hit of each of some particles that has one, with its index there.
+    pub(crate) fn last_of_each(&self, keys: &[u32]) -> Vec<(usize, Hit)> {
+        let all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let hits = match *keys {
+            [first, .., last] if first <= last => {
+                &all[all.partition_point(|it| it.key < first)
+                    ..all.partition_point(|it| it.key <= last)]
+            }
+            _ => &all[..],
+        };
+        let keys = keys.iter().enumerate().take_while(|_| !hits.is_empty());
+        keys.filter_map(|(index, &key)| Some((index, *Hit::of(hits, key)?))).collect()
+    }
+
     /// The hits in order of key, whichever thread found them. The caller clears them.
     pub fn sorted(&mut self) -> &mut Vec<Hit> {
-        let hits = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
-        hits.sort_unstable_by_key(|hit| (hit.key, hit.nth));
-        hits
+        self.sort();
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

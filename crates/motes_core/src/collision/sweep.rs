@@ -12,7 +12,7 @@ use super::{
 use crate::{
     effect::{Collision, Response},
     modules::UniformForces,
-    particles::{ColumnsMut, follow_velocity},
+    particles::{Attribute, ColumnsMut, follow_velocity},
     simd::*,
     step::StepContext,
 };
@@ -73,7 +73,13 @@ pub(crate) fn sweep(
                     hits.push(Hit { key, ..hit });
                 }
             };
-            if path.resolve(rule, met, report) {
+            let mut own =
+                |attribute, shared| *block.floats(attribute, 0).get(index).unwrap_or(&shared);
+            let (restitution, friction) = (
+                own(Attribute::Restitution, rule.restitution),
+                own(Attribute::Friction, rule.friction),
+            );
+            if path.resolve(&Collision { restitution, friction, ..*rule }, met, report) {
                 block.set_position(index, to_pool.transform_point3a(path.end).into());
                 let velocity = path.velocity - frame_velocity;
                 block.set_velocity(index, to_pool.transform_vector3a(velocity).into());

@@ -129,6 +129,8 @@ choice! {
         /// Flat across the emitter's +y at its birth: on the ground, or on the surface that its
         /// parent or its burst hit.
         Surface,
+        /// Not to the camera, but as its `orientation` says. Unturned, it faces its emitter's +z.
+        Free,
     } = Self::Camera
 }
 

@@ -4,10 +4,15 @@ use bevy_color::Color;
 use bevy_ecs::{component::Component, reflect::ReflectComponent};
 use bevy_math::Vec3;
 
-use super::{BirthColor, Collision, Force, Mass, OverLife, Shape, Value, Value3};
+use super::{
+    BirthColor, Collision, Force, Mass, OverLife, Shape, Value, Value3,
+    shape::{Spacing, Spread},
+};
 use crate::{
     format::{Problem, Quantity},
+    formula::Formula,
     step::Space,
+    vary::{CustomAttributes, Drivers},
 };
 
 settings! {
@@ -48,6 +53,12 @@ settings! {
         storage: Storage = Storage::Pool,
         /// Where particles are born, and the direction that `speed` sends them in.
         shape: Shape = Shape::Point,
+        /// How births are spread over the shape.
+        spacing: Spacing = Spacing::Random,
+        /// The direction that `speed` sends particles in, whatever the shape. Zero leaves it to the shape.
+        direction: Vec3 = Vec3::ZERO => Quantity::NUMBER.usually(-1.0, 1.0),
+        /// How far particles stray from that direction, or from the shape's.
+        spread: Spread = Spread::default(),
         /// Seconds that a particle lives.
         lifetime: Value = Value::Constant(1.0) => Quantity::TIME.or("Forever"),
         /// Speed at birth, in the shape's direction.
@@ -63,6 +74,8 @@ settings! {
         size: Value = Value::Constant(0.1) => Quantity::LENGTH,
         /// Multiplies the size.
         size_over_life: OverLife<f32> = OverLife::default() => Quantity::FACTOR,
+        /// Multiplies the size along each of a particle's own axes, where it is drawn.
+        scale: Value3 = Value3::from(Vec3::ONE) => Quantity::NUMBER.within(-1e4, 1e4).usually(0.0, 4.0),
         /// Multiplies the size each second. Unlike `size_over_life`, it changes what collides.
         growth: f32 = 1.0 => Quantity::FACTOR.within(1e-6, 1e3).usually(0.1, 4.0),
         /// A particle dies when `growth` has shrunk it below this diameter.
@@ -71,6 +84,8 @@ settings! {
         color: BirthColor = BirthColor::default(),
         /// Multiplies the colour. Keys are mixed in linear light, and channels above 1 bloom.
         color_over_life: OverLife<Color> = OverLife::default() => Quantity::LIGHT,
+        /// Degrees by which the colour that is drawn is turned round the colour wheel.
+        hue: Value = Value::ZERO => Quantity::ANGLE.usually(-180.0, 180.0),
         /// Whether the tint of an instance or of a burst applies. Turn it off for the sparks of an
         /// impact whose dust takes the colour of the wall.
         tinted: bool = true,
@@ -78,6 +93,11 @@ settings! {
         rotation: Value = Value::ZERO => Quantity::ANGLE,
         /// Degrees a second that a particle turns. A collider slows that as it slows the particle.
         spin: Value = Value::ZERO => Quantity::TURNING,
+        /// How a mesh, or a sprite with `facing: Free`, is turned from its emitter at birth: in degrees
+        /// about x, then y, then z.
+        orientation: Value3 = Value3::default() => Quantity::ANGLE,
+        /// Degrees a second that it turns about each of its own axes.
+        angular_velocity: Value3 = Value3::default() => Quantity::TURNING,
         /// Forces on this emitter's particles alone.
         forces: Vec<Force> = Vec::new(),
         /// What particles do when they meet a collider, or each other.
@@ -86,6 +106,17 @@ settings! {
         mass: Mass = Mass::default() => Quantity::MASS,
         /// Places where particles die, measured in the emitter's frame.
         kill: Vec<Kill> = Vec::new() => Quantity::POSITION,
+        /// Numbers and vectors of your own that each particle keeps.
+        attributes: CustomAttributes = CustomAttributes::default(),
+        /// Assignments that are made once, when a particle has all its other values.
+        on_birth: Formula = Formula::default(),
+        /// Assignments that are made at the end of each step.
+        on_step: Formula = Formula::default(),
+        /// Assignments that are made in each step in which a particle hits a collider.
+        on_hit: Formula = Formula::default(),
+        ;
+        /// Which of these settings are ranges, curves or formulas.
+        drivers: Drivers,
     }
 
     fn check_fields(looping, duration, bursts) {
@@ -113,6 +144,8 @@ settings! {
         times: u32 = 1 => Quantity::COUNT,
         /// Seconds between those times, if there is more than one.
         every: f32 = 1.0 => Quantity::PERIOD,
+        /// How likely it is to fire, each time.
+        chance: f32 = 1.0 => Quantity::FRACTION,
     }
 }
 
@@ -214,6 +247,40 @@ choice! {
     } = Self::Below(0.0)
 }
 
+impl Kill {
+    /// The name of the anchor that it follows, which may be empty.
+    pub(crate) fn target(&self) -> &str {
+        match self {
+            Self::Below(_) | Self::Above(_) => "",
+            Self::InsideBox(it) | Self::OutsideBox(it) => &it.target,
+            Self::InsideSphere(it) | Self::OutsideSphere(it) => &it.target,
+        }
+    }
+}
+
+impl Emitter {
+    /// The name of the anchor that each force follows, then each kill volume, and last the shape. Most
+    /// are empty.
+    #[doc(hidden)]
+    pub fn targets(&self) -> impl Iterator<Item = &str> {
+        let line = if let Shape::Line(line) = &self.shape { line.target.as_str() } else { "" };
+        self.forces
+            .iter()
+            .map(Force::target)
+            .chain(self.kill.iter().map(Kill::target))
+            .chain([line])
+    }
+
+    /// Every formula in it.
+    pub(crate) fn for_each_formula(&mut self, each: &mut dyn FnMut(&mut Formula)) {
+        let initial = self.attributes.0.iter_mut().map(|it| &mut it.initial);
+        for varying in self.drivers.fields.values_mut().chain(initial) {
+            varying.for_each_formula(each);
+        }
+        [&mut self.on_birth, &mut self.on_step, &mut self.on_hit].into_iter().for_each(each);
+    }
+}
+
 settings! {
     /// A box, square to its frame.
     pub struct Region {
@@ -221,6 +288,8 @@ settings! {
         size: Vec3 = Vec3::ONE => Quantity::LENGTH,
         /// Its centre.
         center: Vec3 = Vec3::ZERO => Quantity::POSITION,
+        /// For a kill volume, the name of an anchor that `center` is measured from.
+        target: String = String::new(),
     }
 }
 
@@ -231,5 +300,7 @@ settings! {
         radius: f32 = 1.0 => Quantity::LENGTH,
         /// Its centre.
         center: Vec3 = Vec3::ZERO => Quantity::POSITION,
+        /// The name of an anchor that `center` is measured from. No particle is too fast to arrive there.
+        target: String = String::new(),
     }
 }

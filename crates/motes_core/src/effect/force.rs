@@ -13,6 +13,7 @@ use crate::{
     modules::{FieldVolume, ForceKind},
     particles::Attributes,
     pose::Pose,
+    vary::Drivers,
 };
 
 settings! {
@@ -22,13 +23,17 @@ settings! {
     #[derive(Component)]
     #[reflect(Component)]
     pub struct ForceField {
-        /// The force. `Wander` belongs on an emitter, since it needs each particle's home.
+        /// The force. `Wander`, `Velocity`, `Orbit` and `Radial` belong on an emitter, since they keep
+        /// something for each particle.
         force: Force = Force::default(),
         /// Where it acts, about its position.
         shape: FieldShape = FieldShape::Everywhere => Quantity::SPACING,
         /// The depth within the shape at which it has risen smoothly to its full strength. It
         /// does nothing with `Everywhere`.
         falloff: f32 = 0.0 => Quantity::LENGTH,
+        ;
+        /// Which numbers of its `force` are ranges, curves or formulas.
+        drivers: Drivers,
     }
 
     fn check(&self) {

@@ -42,7 +42,7 @@ pub use light::{Lights, ParticleLights};
 pub use look::Look;
 pub use mesh::{MeshData, TriangleMesh};
 pub use motion::Motion;
-pub use parameter::{Parameter, Parameters};
+pub use parameter::{Parameter, ParameterKind, Parameters};
 pub use parent::{Align, Inheritance, Parent};
 pub use part::{
     EffectCloth, EffectCollider, EffectEmitter, EffectForceField, EffectStructure, Placement,

@@ -32,6 +32,8 @@ settings! {
         color: bool = false,
         /// Whether the parent particle's size multiplies the size.
         size: bool = false,
+        /// Whether each of its `attributes` starts as the parent particle's of the same name.
+        attributes: bool = true,
         /// Which way the sub-emitter's +y points.
         align: Align = Align::Hit,
     }

@@ -4,7 +4,9 @@ use super::{
     backend::Backend,
     parameter::Parameters,
     parent::Parent,
-    part::{EffectCloth, EffectCollider, EffectEmitter, EffectForceField, EffectStructure},
+    part::{
+        EffectCloth, EffectCollider, EffectEmitter, EffectForceField, EffectStructure, Placement,
+    },
     preview::Preview,
 };
 use crate::format::Quantity;
@@ -38,6 +40,8 @@ settings! {
         colliders: Vec<EffectCollider> = Vec::new(),
         /// Forces that act on all of the effect's emitters, or on the whole scene.
         force_fields: Vec<EffectForceField> = Vec::new(),
+        /// Named places for targets to follow, until a game gives its own of those names in `Anchors`.
+        anchors: Vec<Placement> = Vec::new(),
         /// How `motes` stages the effect. A game reads only whether its camera is `Flat`.
         preview: Preview = Preview::default(),
     }

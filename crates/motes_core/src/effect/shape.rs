@@ -35,10 +35,16 @@ choice! {
         /// With an empty path, the game gives the mesh. `motes` has no mesh loaders, so there it
         /// emits nothing.
         Model(String),
+        /// In the upper half of a sphere, heading outward.
+        Hemisphere(Sphere),
+        /// In a flat ring or a tube, heading outward.
+        Ring(Ring),
+        /// At one of these points, heading up.
+        Points(Vec<Vec3>) = vec![Vec3::NEG_X, Vec3::X],
     } = Self::Point
 }
 
-into_choice!(Shape: Line, Circle, Lattice, Sphere, Cone);
+into_choice!(Shape: Line, Circle, Lattice, Sphere, Cone, Ring);
 
 impl From<Cuboid> for Shape {
     fn from(cuboid: Cuboid) -> Self {
@@ -63,6 +69,56 @@ choice! {
     } = Self::Volume
 }
 
+choice! {
+    /// How births are spread over a shape.
+    #[derive(Copy, Eq)]
+    pub enum Spacing {
+        /// Anywhere, at random.
+        Random,
+        /// Those of each burst, or of a `keep_alive`, at even steps along it. A stream fills its gaps.
+        Even,
+        /// One after another along it, starting again after so many. `Points` go by their own number.
+        InOrder(u32) = 12,
+    } = Self::Random
+}
+
+settings! {
+    /// A cone or a fan of directions.
+    #[derive(Copy)]
+    pub struct Spread {
+        /// The most degrees between a particle's direction and the middle one. 180 is every way.
+        angle: f32 = 0.0 => Quantity::ANGLE.within(0.0, 180.0),
+        /// Whether it is a fan in the x-y plane, for 2D.
+        flat: bool = false,
+    }
+}
+
+impl From<f32> for Spread {
+    fn from(angle: f32) -> Self {
+        Self { angle, flat: false }
+    }
+}
+
+settings! {
+    /// A flat ring, or with a `height` a tube.
+    pub struct Ring {
+        /// Its outer radius.
+        radius: f32 = 1.0 => Quantity::LENGTH,
+        /// The radius of its hole. Without one that is less than `radius`, only the rim emits.
+        inner_radius: f32 = f32::INFINITY => Quantity::LENGTH.or("Unlimited"),
+        /// Its full length along `normal`.
+        height: f32 = 0.0 => Quantity::LENGTH,
+        /// Degrees of it that emit.
+        arc: f32 = 360.0 => Quantity::ANGLE.within(0.0, 360.0),
+        /// The way it faces: +y to lie on the ground, and +z for 2D.
+        normal: Vec3 = Vec3::Y,
+    }
+
+    fn check(&self) {
+        check_direction("normal", self.normal)
+    }
+}
+
 settings! {
     /// A straight line.
     pub struct Line {
@@ -70,6 +126,8 @@ settings! {
         from: Vec3 = Vec3::NEG_X => Quantity::POSITION,
         /// The other end.
         to: Vec3 = Vec3::X => Quantity::POSITION,
+        /// The name of an anchor that takes the place of `to`.
+        target: String = String::new(),
     }
 }
 
@@ -84,6 +142,8 @@ settings! {
         normal: Vec3 = Vec3::Z,
         /// The disc, or its rim.
         fill: Fill = Fill::Volume,
+        /// How deep the part that emits is, as a fraction of the way from the skin to the middle.
+        thickness: f32 = 1.0 => Quantity::FRACTION,
     }
 
     fn check(&self) {
@@ -98,6 +158,8 @@ settings! {
         size: Vec3 = Vec3::ONE => Quantity::LENGTH,
         /// The inside, or the faces.
         fill: Fill = Fill::Volume,
+        /// How deep the part that emits is, as a fraction of the way from the skin to the middle.
+        thickness: f32 = 1.0 => Quantity::FRACTION,
     }
 }
 
@@ -124,6 +186,8 @@ settings! {
         radius: f32 = 1.0 => Quantity::LENGTH,
         /// The inside, or the skin.
         fill: Fill = Fill::Volume,
+        /// How deep the part that emits is, as a fraction of the way from the skin to the middle.
+        thickness: f32 = 1.0 => Quantity::FRACTION,
     }
 }
 
@@ -138,6 +202,8 @@ settings! {
         length: f32 = 0.0 => Quantity::LENGTH,
         /// The inside, or the side.
         fill: Fill = Fill::Volume,
+        /// How deep the part that emits is, as a fraction of the way from the skin to the middle.
+        thickness: f32 = 1.0 => Quantity::FRACTION,
     }
 }
 

@@ -8,7 +8,7 @@ use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 
 use crate::{
     format::{
-        EffectError, Form, Kind, Node, Problem, Quantity, Reader, Setting, Step, Visitor,
+        Driven, EffectError, Form, Kind, Node, Problem, Quantity, Reader, Setting, Step, Visitor,
         reference::Manual,
     },
     random::{Channel, Rng},
@@ -122,6 +122,10 @@ impl Setting for Value {
         }
     }
 
+    fn driven(&self) -> Option<Driven> {
+        Some(Driven::Value)
+    }
+
     fn set_number(&mut self, number: f32) {
         *self = number.into();
     }
@@ -165,6 +169,10 @@ impl Value3 {
     pub fn new(x: impl Into<Value>, y: impl Into<Value>, z: impl Into<Value>) -> Self {
         Self { x: x.into(), y: y.into(), z: z.into() }
     }
+
+    pub(crate) fn to_array(self) -> [Value; 3] {
+        [self.x, self.y, self.z]
+    }
 }
 
 impl From<Vec3> for Value3 {
@@ -188,6 +196,10 @@ impl Setting for Value3 {
         Form::Tuple
     }
 
+    fn driven(&self) -> Option<Driven> {
+        Some(Driven::Vector(3))
+    }
+
     fn describe(_: &mut Manual) -> String {
         "`(x, y, z)` of values".into()
     }
@@ -204,7 +216,7 @@ impl Setting for Value3 {
 pub struct OverLife<T>(pub Vec<(f32, T)>);
 
 impl<T> OverLife<T> {
-    const MAX_KEYS: usize = 64;
+    pub(crate) const MAX_KEYS: usize = 64;
 
     /// From `birth` to `death` in a straight line.
     pub fn linear(birth: T, death: T) -> Self {
@@ -307,6 +319,11 @@ impl<T: Setting + Default + Copy + PartialEq> Setting for OverLife<T> {
             }
             None => Ok(()),
         }
+    }
+
+    fn driven(&self) -> Option<Driven> {
+        let is_gradient = T::default().driven() == Some(Driven::Color);
+        Some(if is_gradient { Driven::Gradient } else { Driven::Curve })
     }
 
     fn form(&mut self) -> Form<'_> {

@@ -7,6 +7,7 @@ mod schedule;
 mod shape;
 mod spawner;
 mod surface;
+mod timing;
 
 pub use self::{
     cells::Cell,
@@ -15,5 +16,6 @@ pub use self::{
     schedule::{BirthTimes, Emission, Population, TopUp},
     shape::ShapeTables,
     spawner::{MAX_EVENTS, SpawnBatch, SpawnInputs, Spawner},
+    timing::{Drawn, RateTable, Timing},
 };
 pub(crate) use self::{shape::ShapeSampler, spawner::BirthOrigin};

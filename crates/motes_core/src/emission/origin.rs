@@ -3,7 +3,10 @@
 
 use bevy_math::Vec3;
 
-use crate::{particles::Rgba8, pose::Pose};
+use crate::{
+    particles::{CUSTOM_WORDS, Rgba8},
+    pose::Pose,
+};
 
 /// Where some births start from, and what they take from there. It is in the world.
 #[derive(Debug, Clone, Copy)]
@@ -18,4 +21,6 @@ pub struct Origin {
     pub size: f32,
     /// Seeds their random values.
     pub seed: u32,
+    /// The words of their parent particle's attributes.
+    pub attributes: [f32; CUSTOM_WORDS],
 }

@@ -6,7 +6,7 @@ use super::origin::Origin;
 use crate::{
     collision::Hit,
     effect::{Align, Inheritance, Parent},
-    particles::{Attribute, Columns, EVICTED, Particles, Rgba8},
+    particles::{Attribute, Columns, Particles, Rgba8, death::EVICTED},
     pose::Pose,
     random::{Channel, Rng, mix},
     step::{Space, StepContext},
@@ -100,6 +100,7 @@ impl ParentContext<'_> {
             tint: if color { columns.color_of(index) } else { Rgba8::default() },
             size: if size { own_size } else { 1.0 },
             seed,
+            attributes: columns.custom_of(index),
         })
     }
 

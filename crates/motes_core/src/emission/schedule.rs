@@ -1,6 +1,10 @@
 //! When an emitter's births fall.
 
-use crate::effect::{Burst, Emitter};
+use super::timing::{Drawn, Timing};
+use crate::{
+    effect::{Burst, Emitter},
+    random::{Channel, Rng},
+};
 
 /// Keeps rounding from moving a birth on a step's edge into the earlier step.
 const MARGIN: f64 = 1e-6;
@@ -13,6 +17,44 @@ pub struct Emission<'a> {
     pub settings: &'a Emitter,
     /// How many places emit the whole schedule: a picture's cells, or else one.
     pub cells: u64,
+    /// What varies in its schedule.
+    pub timing: &'a Timing,
+    /// The seeds of the emitter and of the spawn event that is playing, for what is drawn from ranges.
+    pub(crate) seeds: [u32; 2],
+}
+
+impl<'a> Emission<'a> {
+    /// That of an emitter that emits from one place, with each range at its greater end.
+    pub(crate) fn of(settings: &'a Emitter) -> Self {
+        Self { settings, cells: 1, timing: const { &Timing::NONE }, seeds: [0, u32::MAX] }
+    }
+
+    /// The same, as one spawn event or one parent particle plays it.
+    pub(super) fn for_origin(self, seed: u32) -> Self {
+        Self { seeds: [self.seeds[0], seed], ..self }
+    }
+
+    fn rng(self) -> Rng {
+        Rng::new(self.seeds[0], self.seeds[1])
+    }
+
+    fn delay(self) -> f64 {
+        let width = self.timing.width(Drawn::Delay);
+        let early = if width > 0.0 { width * self.rng().unit(Channel::Timing, 0) } else { 0.0 };
+        (self.settings.delay - early).into()
+    }
+
+    /// The seconds from the start of its emission, or of its loop, to a time on its pool's clock.
+    pub(crate) fn cycle_time(self, time: f64) -> f64 {
+        let Emitter { looping, duration, loop_gap, .. } = *self.settings;
+        let since = (time - self.delay()).max(0.0);
+        if looping { since % (f64::from(duration) + f64::from(loop_gap)) } else { since }
+    }
+
+    /// Whether a setting varies, so that its value of 0 is no end.
+    fn varies(self, field: &str) -> bool {
+        self.settings.drivers.get(field).is_some()
+    }
 }
 
 /// Evenly spaced births within a step.
@@ -24,6 +66,12 @@ pub struct BirthTimes {
     pub spacing: f64,
     /// How many.
     pub count: u64,
+    /// Seconds from the start of the emission, the loop or the spawn event to the first.
+    pub cycle_time: f64,
+    /// The number of the first among the births of its spawn event.
+    pub number: u32,
+    /// How many share the shape with them: those of their burst or their `keep_alive`. It is 0 in a stream.
+    pub group: u32,
 }
 
 /// A pool's particles at the start of a step.
@@ -59,6 +107,8 @@ pub(super) struct Accumulators {
     by_distance: f64,
     /// When `keep_alive` may next give birth.
     next_replacement: f64,
+    /// The number of the next birth. A burst takes as many numbers as it could have had births.
+    number: u32,
 }
 
 /// One step of one playing of a schedule.
@@ -83,6 +133,8 @@ pub(super) enum Repeat {
 
 /// The part of a step during which an emitter is emitting, within one of its loops.
 struct Window {
+    /// Which loop that is.
+    index: u32,
     /// When the loop started, on the pool's clock.
     origin: f64,
     /// Seconds into the loop.
@@ -109,32 +161,50 @@ impl Emission<'_> {
             let staying = if top_up.replaces_dying { alive - dying } else { alive };
             top_up.population.saturating_sub(staying as u64)
         });
-        for Window { origin, from, to } in self.windows(interval) {
+        let Accumulators { by_time, by_distance, next_replacement, number } = carried;
+        for Window { index, origin, from, to } in self.windows(interval) {
             // Times are worked out on the loop's clock, and passed on in the step's.
-            let mut emit = |start: f64, spacing: f64, count: u64| {
+            let mut emit = |cycle_time: f64, spacing: f64, [count, most]: [u64; 2], group: u64| {
                 if count > 0 {
-                    born(BirthTimes { start: origin + start - interval.time, spacing, count });
+                    let start = origin + cycle_time - interval.time;
+                    born(BirthTimes {
+                        start,
+                        spacing,
+                        count,
+                        cycle_time,
+                        number: *number,
+                        group: group as u32,
+                    });
                 }
+                *number = number.wrapping_add(most as u32);
             };
 
-            let Accumulators { by_time, by_distance, next_replacement } = carried;
-            for (rate, wait) in [(rate, by_time), (rate_by_distance, by_distance)] {
+            let table = &self.timing.rate;
+            let in_event = table
+                .at(to)
+                .zip(table.at(from))
+                .filter(|_| interval.repeat == Repeat::Once && !is_endless_once);
+            let rate = in_event.map_or(rate, |(later, earlier)| (later - earlier) / (to - from));
+            for (rate, wait) in [(rate, &mut *by_time), (rate_by_distance, &mut *by_distance)] {
                 let rate = rate * self.cells as f64 * interval.factor;
                 if rate > 0.0 {
                     let accrued = rate * (to - from);
                     let count = (accrued - *wait - MARGIN).ceil().max(0.0);
-                    emit(from + *wait / rate, 1.0 / rate, count as u64);
+                    emit(from + *wait / rate, 1.0 / rate, [count as u64; 2], 0);
                     *wait += count - accrued;
                     missing = missing.saturating_sub(count as u64);
                 }
             }
 
-            for burst in &emitter.bursts {
-                let (first, every) = (f64::from(burst.time), f64::from(burst.every));
+            for (nth, burst) in emitter.bursts.iter().enumerate() {
+                let rng = self.rng().split(index).split(nth as u32);
+                let early = self.timing.width(Drawn::Time(nth)) * rng.unit(Channel::Timing, 0);
+                let (first, every) = (f64::from(burst.time - early), f64::from(burst.every));
                 let fired_by = |t: f64| ((t - first) / every).ceil().min(burst.times.into()) as u32;
                 for shot in fired_by(from)..fired_by(to) {
-                    let count = self.scaled(burst.count, interval);
-                    emit(first + f64::from(shot) * every, 0.0, count);
+                    let count = self.scaled(self.count_of(nth, rng.split(shot)), interval);
+                    let most = self.scaled(burst.count, interval);
+                    emit(first + f64::from(shot) * every, 0.0, [count, most], count);
                     missing = missing.saturating_sub(count);
                 }
             }
@@ -142,11 +212,19 @@ impl Emission<'_> {
             let first = from.max(*next_replacement - origin);
             if missing > 0 && first < to - MARGIN {
                 let count = missing.min(((to - first) / top_up.spacing).ceil() as u64);
-                emit(first, top_up.spacing, count);
+                emit(first, top_up.spacing, [count; 2], top_up.population);
                 *next_replacement = origin + first + count as f64 * top_up.spacing;
                 missing -= count;
             }
         }
+    }
+
+    /// The count of one shot of a burst. Each whole number of its range is as likely.
+    fn count_of(self, burst: usize, shot: Rng) -> u32 {
+        let Burst { count, chance, .. } = self.settings.bursts[burst];
+        let fewer =
+            (self.timing.width(Drawn::Count(burst)).round() + 1.0) * shot.unit(Channel::Timing, 0);
+        if shot.unit(Channel::Timing, 1) < chance { count.saturating_sub(fewer as u32) } else { 0 }
     }
 
     pub(super) fn top_up(self, interval: &Interval) -> TopUp {
@@ -171,40 +249,44 @@ impl Emission<'_> {
     }
 
     /// The births by `rate` and by `per_distance` along a parent particle, while its age and the
-    /// distance that it has travelled go from one value to the next. Times start from the first age,
-    /// and come with a number for their first birth. Nothing is carried over: births fall on whole
-    /// multiples.
+    /// distance that it has travelled go from one value to the next. Times start from the first age.
+    /// Nothing is carried over: births fall on whole multiples.
     pub(super) fn births_along(
         self,
         factor: f64,
         ages: [f32; 2],
         distances: [f32; 2],
         lifetime: f32,
-    ) -> impl Iterator<Item = (BirthTimes, u32)> + use<> {
-        let emitter = self.settings;
-        let since = |age: f32| f64::from(age) - f64::from(emitter.delay);
-        let [from, to] = ages.map(since);
-        let (opens, closes) = (from.max(0.0), to.min(since(lifetime)).min(emitter.duration.into()));
-        let measures = [
-            (emitter.rate, [from, to], 0),
-            (emitter.per_distance, distances.map(f64::from), 1 << 31),
-        ];
+    ) -> impl Iterator<Item = BirthTimes> + use<> {
+        let (emitter, delay) = (self.settings, self.delay());
+        let since = |age: f32| f64::from(age) - delay;
+        let ([from, to], [start, end]) = (ages.map(since), distances.map(f64::from));
+        let window @ [opens, closes] =
+            [from.max(0.0), to.min(since(lifetime)).min(emitter.duration.into())];
+        let by_time = |t: f64| self.timing.rate.at(t).unwrap_or(f64::from(emitter.rate) * t);
+        let by_distance = |t: f64| {
+            let distance =
+                if t == to { end } else { start + (end - start) * (t - from) / (to - from) };
+            f64::from(emitter.per_distance) * distance
+        };
         let factor = self.cells as f64 * factor;
-        measures.into_iter().filter_map(move |(density, [start, end], numbered_from)| {
-            let density = f64::from(density) * factor;
-            let rate = density * (end - start) / (to - from);
-            let accrued_by = |t: f64| {
-                density
-                    * if t == to { end } else { start + (end - start) * (t - from) / (to - from) }
-            };
-            let [first, last] = [opens, closes].map(|t| (accrued_by(t) - MARGIN).ceil());
-            let times = BirthTimes {
-                start: (first - density * start) / rate,
-                spacing: 1.0 / rate,
-                count: (last - first) as u64,
-            };
+        let measures = [(window.map(by_time), 0), (window.map(by_distance), 1 << 31)];
+        measures.into_iter().filter_map(move |(accrued, numbered_from)| {
+            let accrued = accrued.map(|it| it * factor);
+            let [first, last] = accrued.map(|it| (it - MARGIN).ceil());
+            let spacing = (closes - opens) / (accrued[1] - accrued[0]);
+            let cycle_time = opens + (first - accrued[0]) * spacing;
             let number = (first as u64 as u32).wrapping_add(numbered_from);
-            (rate > 0.0 && last > first).then_some((times, number))
+            let count = (last - first) as u64;
+            let times = BirthTimes {
+                start: cycle_time - from,
+                spacing,
+                count,
+                cycle_time,
+                number,
+                group: 0,
+            };
+            (closes > opens && last > first).then_some(times)
         })
     }
 
@@ -214,14 +296,14 @@ impl Emission<'_> {
 
     fn windows(self, interval: &Interval) -> impl Iterator<Item = Window> + use<> {
         let (emitter, start, end) = (self.settings, interval.time, interval.time + interval.dt);
-        let (delay, duration) = (f64::from(emitter.delay), f64::from(emitter.duration));
+        let (delay, duration) = (self.delay(), f64::from(emitter.duration));
         let looping = emitter.looping && interval.repeat == Repeat::AsSet;
         let period = if looping { duration + f64::from(emitter.loop_gap) } else { 0.0 };
         let loop_at = |t: f64| if looping { ((t - delay) / period) as u64 } else { 0 };
         (loop_at(start)..=loop_at(end)).filter_map(move |index| {
             let origin = delay + index as f64 * period;
             let (from, to) = ((start - origin).max(0.0), (end - origin).min(duration));
-            (from < to).then_some(Window { origin, from, to })
+            (from < to).then_some(Window { index: index as u32, origin, from, to })
         })
     }
 }
@@ -232,8 +314,10 @@ impl Emission<'_> {
     pub fn is_spent(self, time: f64) -> bool {
         let emitter = self.settings;
         // With no bursts, a rate of 0 is a slider that has been turned down, not an end.
-        let flows =
-            emitter.rate > 0.0 || emitter.per_distance > 0.0 || emitter.keep_alive.count > 0;
+        let flows = emitter.rate > 0.0
+            || emitter.per_distance > 0.0
+            || emitter.keep_alive.count > 0
+            || ["rate", "per_distance", "keep_alive.count"].into_iter().any(|it| self.varies(it));
         !emitter.looping && self.has_ended(time, flows || emitter.bursts.is_empty())
     }
 
@@ -249,7 +333,7 @@ impl Emission<'_> {
     }
 
     fn flows_once(self) -> bool {
-        self.settings.rate > 0.0 && self.settings.duration.is_finite()
+        (self.settings.rate > 0.0 || self.varies("rate")) && self.settings.duration.is_finite()
     }
 
     fn last_shot(self) -> f64 {
@@ -261,7 +345,7 @@ impl Emission<'_> {
     }
 
     fn has_ended(self, time: f64, flows: bool) -> bool {
-        let since_start = time - f64::from(self.settings.delay);
+        let since_start = time - self.delay();
         since_start >= self.settings.duration.into() || (!flows && self.last_shot() < since_start)
     }
 }
@@ -272,7 +356,7 @@ impl Emission<'_> {
     pub fn most_births(self, seconds: f32, distance: f32) -> f32 {
         let Emitter { rate, per_distance, .. } = self.settings;
         let each = self.most_fired(seconds, 1.0)
-            + (rate * seconds).ceil()
+            + (rate.max(self.timing.rate.peak()) * seconds).ceil()
             + (per_distance * distance).ceil();
         each * self.cells as f32
     }

@@ -1,13 +1,17 @@
 //! Samples emitter shapes.
 
-use bevy_math::{Quat, UVec3, Vec3};
+use std::f32::consts::TAU;
+
+use bevy_math::{Vec2, Vec3};
 
 use super::{
     cells::{self, Cell},
     surface::Surface,
 };
 use crate::{
-    effect::shape::{Circle, Cone, Cuboid, Fill, Lattice, Shape},
+    effect::Shape,
+    lowered::{self, Launch, ShapeKind, Spacing},
+    particles::Turn,
     random::{Channel, Rng},
 };
 
@@ -18,6 +22,7 @@ const SHAPE: Channel = Channel::Shape;
 pub struct ShapeTables {
     cells: Vec<Cell>,
     surface: Surface,
+    points: Vec<Vec3>,
 }
 
 impl ShapeTables {
@@ -26,6 +31,7 @@ impl ShapeTables {
         match shape {
             Shape::Mesh(mesh) => Some(Self { surface: Surface::of(mesh), ..Self::default() }),
             Shape::Picture(shape) => Some(Self { cells: cells::cut(shape), ..Self::default() }),
+            Shape::Points(points) => Some(Self { points: points.clone(), ..Self::default() }),
             _ => None,
         }
     }
@@ -33,6 +39,11 @@ impl ShapeTables {
     /// The cells of the picture.
     pub fn cells(&self) -> &[Cell] {
         &self.cells
+    }
+
+    /// The points of a list.
+    pub fn points(&self) -> &[Vec3] {
+        &self.points
     }
 
     /// The cell of the birth with this key. Births take the cells in turn.
@@ -46,103 +57,212 @@ impl ShapeTables {
     }
 }
 
-/// A shape, ready for some births.
+/// A launch, ready for some births.
 pub(crate) struct ShapeSampler<'a> {
-    shape: &'a Shape,
+    pub launch: Launch,
     tables: Option<&'a ShapeTables>,
     /// The cosine of a cone's angle.
     rim: f32,
 }
 
+/// The random values of one birth. If births are spaced, its turn gives the first two.
+#[derive(Clone, Copy)]
+struct Draws {
+    rng: Rng,
+    spaced: Option<[f32; 2]>,
+}
+
+impl Draws {
+    #[inline(always)]
+    fn unit(self, draw: u32) -> f32 {
+        let spaced = self.spaced.and_then(|both| both.get(draw as usize).copied());
+        spaced.unwrap_or_else(|| self.rng.unit(SHAPE, draw))
+    }
+
+    #[inline(always)]
+    fn centered(self) -> Vec3 {
+        Vec3::new(self.unit(0), self.unit(1), self.unit(2)) - 0.5
+    }
+
+    #[inline(always)]
+    fn on_circle(self, draw: u32) -> Vec2 {
+        let (sin, cos) = libm::sincosf(TAU * self.unit(draw));
+        Vec2::new(cos, sin)
+    }
+
+    #[inline(always)]
+    fn on_sphere(self) -> Vec3 {
+        let z = 2.0 * (self.unit(0) - 0.5);
+        (self.on_circle(1) * (1.0 - z * z).sqrt()).extend(z)
+    }
+}
+
 impl<'a> ShapeSampler<'a> {
-    pub fn new(shape: &'a Shape, tables: Option<&'a ShapeTables>) -> Self {
-        let rim =
-            if let Shape::Cone(cone) = shape { libm::cosf(cone.angle.to_radians()) } else { 1.0 };
-        Self { shape, tables, rim }
+    pub fn new(launch: Launch, tables: Option<&'a ShapeTables>) -> Self {
+        let is_cone = launch.shape.kind == ShapeKind::Cone;
+        let rim = if is_cone { libm::cosf(launch.shape.first.y.to_radians()) } else { 1.0 };
+        Self { launch, tables, rim }
     }
 
     /// A birth's position and heading, in the emitter's frame.
     #[inline(always)]
-    pub fn sample(&self, rng: Rng, key: u32) -> (Vec3, Vec3) {
-        match self.shape {
-            Shape::Point => (Vec3::ZERO, rng.on_sphere(SHAPE)),
-            Shape::Line(line) => (line.from + (line.to - line.from) * rng.unit(SHAPE, 0), Vec3::Y),
-            Shape::Circle(circle) => in_circle(circle, rng),
-            Shape::Box(cuboid) => (in_box(cuboid, rng), Vec3::Y),
-            Shape::Lattice(lattice) => {
-                let Lattice { size, x, y, z, scatter } = *lattice;
-                let cell = UVec3::new(key % x, key / x / z % y, key / x % z).as_vec3();
-                let within =
-                    Vec3::from([0, 1, 2].map(|draw| 0.5 + scatter * rng.centered(SHAPE, draw)));
-                (((cell + within) / UVec3::new(x, y, z).as_vec3() - 0.5) * size, Vec3::Y)
+    pub fn sample(&self, rng: Rng, key: u32, turn: Turn) -> (Vec3, Vec3) {
+        let Launch { shape, direction, spread, is_flat, .. } = &self.launch;
+        let spaced =
+            if shape.spacing == Spacing::Random { None } else { Some(spaced(shape, turn)) };
+        let (place, mut heading) = self.on_shape(Draws { rng, spaced }, key, turn);
+        if *direction != Vec3::ZERO {
+            heading = direction.normalize_or(heading);
+        }
+        if *spread > 0.0 {
+            heading = strayed(heading, spread.to_radians(), *is_flat, rng);
+        }
+        (place, heading)
+    }
+
+    #[inline(always)]
+    fn on_shape(&self, draws: Draws, key: u32, turn: Turn) -> (Vec3, Vec3) {
+        let shape @ &lowered::Shape { first, second, scatter, .. } = &self.launch.shape;
+        match shape.kind {
+            ShapeKind::Point => (Vec3::ZERO, draws.on_sphere()),
+            ShapeKind::Line => (first + (second - first) * draws.unit(0), Vec3::Y),
+            ShapeKind::Circle => in_circle(shape, depth(shape, 2, draws), draws),
+            ShapeKind::Ring => {
+                let hole = (second.x / first.x.max(1e-30)).min(1.0);
+                let (place, heading) = in_circle(shape, beyond(hole * hole, draws.unit(2)), draws);
+                (place + shape.facing * Vec3::Z * first.z * (draws.unit(3) - 0.5), heading)
             }
-            Shape::Sphere(sphere) => {
-                let heading = rng.on_sphere(SHAPE);
-                (heading * sphere.radius * libm::cbrtf(depth(sphere.fill, rng)), heading)
+            ShapeKind::Box => (in_box(shape, draws), Vec3::Y),
+            ShapeKind::Lattice => {
+                let [x, y, z] = second.as_uvec3().to_array();
+                let cell = bevy_math::uvec3(key % x, key / x / z % y, key / x % z).as_vec3();
+                (((cell + (0.5 + scatter * draws.centered())) / second - 0.5) * first, Vec3::Y)
             }
-            Shape::Cone(cone) => in_cone(cone, self.rim, rng),
-            Shape::Mesh(_) | Shape::Model(_) => {
-                self.tables.map_or((Vec3::ZERO, Vec3::Y), |tables| tables.surface.sample(rng))
+            ShapeKind::Sphere | ShapeKind::Hemisphere => {
+                let mut heading = draws.on_sphere();
+                if shape.kind == ShapeKind::Hemisphere {
+                    let up = draws.unit(0);
+                    let across = draws.on_circle(1) * (1.0 - up * up).sqrt();
+                    heading = Vec3::new(across.x, up, across.y);
+                }
+                (heading * first.x * libm::cbrtf(depth(shape, 3, draws)), heading)
             }
-            Shape::Picture(cells) => {
-                let offset = Vec3::new(rng.centered(SHAPE, 0), rng.centered(SHAPE, 1), 0.0);
+            ShapeKind::Cone => in_cone(shape, self.rim, draws),
+            ShapeKind::Triangles => self
+                .tables
+                .map_or((Vec3::ZERO, Vec3::Y), |it| it.surface.sample(|draw| draws.unit(draw))),
+            ShapeKind::Cells => {
                 let cell = self.tables.and_then(|tables| tables.cell(key));
-                let center = cell.map_or(Vec3::ZERO, |cell| cell.center.extend(0.0));
-                (center + offset * cells.cell * cells.scatter, Vec3::Z)
+                let center = cell.map_or(Vec2::ZERO, |cell| cell.center);
+                ((center + draws.centered().truncate() * scatter).extend(0.0), Vec3::Z)
+            }
+            ShapeKind::Points => {
+                let points = self.tables.map_or(&[][..], ShapeTables::points);
+                let nth = match shape.spacing {
+                    Spacing::Random => (draws.unit(0) * points.len() as f32) as usize,
+                    Spacing::Even | Spacing::InOrder => turn.nth as usize % points.len().max(1),
+                };
+                (points.get(nth).copied().unwrap_or_default(), Vec3::Y)
             }
         }
     }
 }
 
+/// The first two draws of a birth that is spaced. Those of a stream are Roberts's R2 sequence, and the second
+/// of a group goes by the golden ratio, which makes a Fibonacci lattice.
+fn spaced(shape: &lowered::Shape, turn: Turn) -> [f32; 2] {
+    let unit = |nth: u32, step: u32| (nth.wrapping_mul(step) >> 8) as f32 / (1 << 24) as f32;
+    let count = if shape.spacing == Spacing::InOrder { shape.period } else { turn.count };
+    let Some(nth) = turn.nth.checked_rem(count) else {
+        return [unit(turn.nth, 0xc13f_a9a9), unit(turn.nth, 0x91e1_0da5)];
+    };
+    let is_round = matches!(shape.kind, ShapeKind::Circle | ShapeKind::Ring);
+    let (place, count) = (nth as f32, count as f32);
+    let along = if is_round && shape.first.y >= 360.0 {
+        (place / count + 0.5).fract()
+    } else if (is_round || shape.kind == ShapeKind::Line) && count > 1.0 {
+        place / (count - 1.0)
+    } else {
+        (place + 0.5) / count
+    };
+    [along, unit(nth, 0x9e37_79b9)]
+}
+
+/// A heading that has strayed by at most an angle. Each direction is as likely.
+fn strayed(heading: Vec3, angle: f32, is_flat: bool, rng: Rng) -> Vec3 {
+    if is_flat {
+        let (sin, cos) = libm::sincosf(2.0 * angle * rng.centered(Channel::Spread, 0));
+        return Vec2::new(cos, sin).rotate(heading.truncate()).extend(heading.z);
+    }
+    let half = libm::sinf(0.5 * angle);
+    let drop = 2.0 * half * half * rng.unit(Channel::Spread, 0);
+    let (around, (u, v)) = (rng.on_circle(Channel::Spread, 1), heading.any_orthonormal_pair());
+    heading * (1.0 - drop) + (u * around.x + v * around.y) * (drop * (2.0 - drop)).max(0.0).sqrt()
+}
+
+/// A draw, squeezed into the part from `least` to 1.
+#[inline(always)]
+fn beyond(least: f32, draw: f32) -> f32 {
+    least + (1.0 - least) * draw
+}
+
 /// The fraction of a round shape's area or volume that lies nearer its middle than the birth.
-fn depth(fill: Fill, rng: Rng) -> f32 {
-    match fill {
-        Fill::Volume => rng.unit(SHAPE, 2),
-        Fill::Surface => 1.0,
-    }
+#[inline(always)]
+fn depth(shape: &lowered::Shape, dimensions: u32, draws: Draws) -> f32 {
+    let hole = 1.0 - shape.thickness;
+    let hole = hole * hole * if dimensions == 3 { hole } else { 1.0 };
+    if shape.is_hollow { 1.0 } else { beyond(hole, draws.unit(2)) }
 }
 
-fn in_circle(circle: &Circle, rng: Rng) -> (Vec3, Vec3) {
-    let (sin, cos) = libm::sincosf(circle.arc.to_radians() * rng.centered(SHAPE, 0));
-    let facing = Quat::from_rotation_arc(Vec3::Z, circle.normal.normalize());
-    let heading = facing * Vec3::new(sin, cos, 0.0);
-    (heading * circle.radius * depth(circle.fill, rng).sqrt(), heading)
+fn in_circle(shape: &lowered::Shape, depth: f32, draws: Draws) -> (Vec3, Vec3) {
+    let (sin, cos) = libm::sincosf(shape.first.y.to_radians() * (draws.unit(0) - 0.5));
+    let heading = shape.facing * Vec3::new(sin, cos, 0.0);
+    (heading * shape.first.x * depth.sqrt(), heading)
 }
 
-fn in_box(cuboid: &Cuboid, rng: Rng) -> Vec3 {
-    let size = cuboid.size;
-    let mut point = Vec3::from([0, 1, 2].map(|draw| rng.centered(SHAPE, draw)));
-    if cuboid.fill == Fill::Surface {
-        // Push the point out to a pair of faces, chosen in proportion to their area.
-        let areas = Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y);
-        let pick = rng.unit(SHAPE, 3) * areas.element_sum();
-        let axis = usize::from(pick >= areas.x) + usize::from(pick >= areas.x + areas.y);
-        point[axis] = 0.5f32.copysign(point[axis]);
+fn in_box(shape: &lowered::Shape, draws: Draws) -> Vec3 {
+    let (size, mut point) = (shape.first, draws.centered());
+    if !shape.is_hollow && shape.thickness == 1.0 {
+        return point * size;
     }
-    point * size
+    // Push the point out to a pair of faces. A skin has them in proportion to their area, and a shell
+    // has as much under each.
+    let mut weights = Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y);
+    let mut scale = 1.0;
+    if !shape.is_hollow {
+        let hole = 1.0 - shape.thickness;
+        weights = Vec3::select(size.cmpgt(Vec3::ZERO), Vec3::ONE, Vec3::ZERO);
+        let dimensions = weights.element_sum().max(1.0);
+        scale = libm::powf(beyond(libm::powf(hole, dimensions), draws.unit(4)), 1.0 / dimensions);
+    }
+    let pick = draws.unit(3) * weights.element_sum();
+    let axis = usize::from(pick >= weights.x) + usize::from(pick >= weights.x + weights.y);
+    point[axis] = 0.5f32.copysign(point[axis]);
+    point * size * scale
 }
 
 /// A birth's place on the disc and its heading go together, so paths fan out without crossing.
 #[inline(always)]
-fn in_cone(cone: &Cone, rim: f32, rng: Rng) -> (Vec3, Vec3) {
-    let (around, depth) = (rng.on_circle(SHAPE, 0), depth(cone.fill, rng));
+fn in_cone(shape: &lowered::Shape, rim: f32, draws: Draws) -> (Vec3, Vec3) {
+    let [radius, angle, length] = shape.first.to_array();
+    let (around, depth) = (draws.on_circle(0), depth(shape, 2, draws));
     let outward = Vec3::new(around.x, 0.0, around.y);
     let cos = 1.0 - depth * (1.0 - rim);
     let heading = outward * (1.0 - cos * cos).max(0.0).sqrt() + Vec3::Y * cos;
-    let on_disc = outward * cone.radius * depth.sqrt();
-    if cone.length == 0.0 {
+    let on_disc = outward * radius * depth.sqrt();
+    if length == 0.0 {
         return (on_disc, heading);
     }
 
     // A cone widens, so even births crowd toward its far end: by the square of the distance
     // from the apex for its volume, and by the distance for its side.
-    let power = if cone.fill == Fill::Volume { 3.0 } else { 2.0 };
-    let widening = cone.length * libm::sinf(cone.angle.to_radians()).max(0.0);
-    let narrow = cone.radius / (cone.radius + widening).max(f32::MIN_POSITIVE);
-    let mut along = rng.unit(SHAPE, 3);
+    let power = if shape.is_hollow { 2.0 } else { 3.0 };
+    let widening = length * libm::sinf(angle.to_radians()).max(0.0);
+    let narrow = radius / (radius + widening).max(f32::MIN_POSITIVE);
+    let mut along = draws.unit(3);
     if widening > 0.0 && narrow < 0.999 {
-        let start = libm::powf(narrow, power);
-        along = (libm::powf(start + (1.0 - start) * along, 1.0 / power) - narrow) / (1.0 - narrow);
+        along = (libm::powf(beyond(libm::powf(narrow, power), along), 1.0 / power) - narrow)
+            / (1.0 - narrow);
     }
-    (on_disc + heading * cone.length * along, heading)
+    (on_disc + heading * length * along, heading)
 }

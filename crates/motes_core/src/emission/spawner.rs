@@ -10,7 +10,7 @@ use super::{
 use crate::{
     collision::Hit,
     effect::Parent,
-    particles::{Attribute, Attributes, Departed, Newborn, Particles, Rgba8, mirror_bits},
+    particles::{Attribute, Attributes, Departed, Newborn, Particles, Rgba8, Turn, mirror_bits},
     random::mix,
     step::{Space, StepContext},
 };
@@ -50,7 +50,6 @@ struct SpawnEvent {
     /// Seconds into the schedule, at the start of the step.
     time: f64,
     carried: Accumulators,
-    born: u32,
     strand: u32,
 }
 
@@ -145,7 +144,7 @@ impl Spawner {
             return;
         }
         let (strand, carried) = (self.new_strand(), Accumulators::default());
-        self.events.push(SpawnEvent { origin, time: -delay, carried, born: 0, strand });
+        self.events.push(SpawnEvent { origin, time: -delay, carried, strand });
     }
 
     /// Makes events of the hits or the deaths of a parent's step, for the next step.
@@ -208,12 +207,15 @@ impl Spawner {
         for &SpawnBatch { times, seed, origin } in batches {
             let kept = times.count.min(room.saturating_sub(pool.births()) as u64);
             let first_seed = seed.unwrap_or(first_key.wrapping_add(pool.births() as u32));
+            let first_turn = if seed.is_some() { times.number } else { first_seed };
             pool.tally.dropped = pool.tally.dropped.saturating_add(times.count - kept);
             self.next_key = self.next_key.wrapping_add(times.count as u32);
             pool.newborn.extend((0..kept as u32).map(|nth| {
                 let share = 1.0 - (times.start + f64::from(nth) * times.spacing) / dt;
                 let (share, seed) = (share.clamp(0.0, 1.0) as f32, first_seed.wrapping_add(nth));
-                Newborn { share, origin, seed, ..Newborn::default() }
+                let turn = Turn { nth: first_turn.wrapping_add(nth), count: times.group };
+                let cycle_time = (times.cycle_time + f64::from(nth) * times.spacing) as f32;
+                Newborn { share, origin, seed, turn, cycle_time, ..Newborn::default() }
             }));
         }
         if pool.births() == 0 {
@@ -264,15 +266,15 @@ impl Spawner {
         // A sub-emitter has fewer parents already, so the multiplier would count twice.
         let multiplier = if inputs.parent.is_some() { 1.0 } else { inputs.emission };
         let Self { events, origins, .. } = self;
-        events.retain_mut(|SpawnEvent { origin, time, carried, born, strand }| {
+        events.retain_mut(|SpawnEvent { origin, time, carried, strand }| {
+            let emission = emission.for_origin(origin.seed);
             let thinning = emission.settings.thinning.at(origin.pose.translation, inputs.viewers);
             let factor = (multiplier * thinning).into();
             let interval =
                 Interval { time: *time, dt, factor, distance: 0.0, repeat: Repeat::Once };
             emission.births(carried, &interval, None, |times| {
-                let seed = Some(child_seed(origin, *born));
+                let seed = Some(child_seed(origin, times.number));
                 batches.push(SpawnBatch { times, seed, origin: origins.len() as u32 });
-                *born = born.wrapping_add(times.count as u32);
             });
             origins.push(BirthOrigin { origin: *origin, shift: Vec3::ZERO, strand: *strand });
             *time += dt;
@@ -308,10 +310,15 @@ impl Spawner {
 
             let listed = batches.len();
             let lifetime = columns.lifetime[index];
-            for (times, nth) in emission.births_along(thinning.into(), ages, distances, lifetime) {
+            for times in emission.for_origin(origin.seed).births_along(
+                thinning.into(),
+                ages,
+                distances,
+                lifetime,
+            ) {
                 batches.push(SpawnBatch {
                     times: BirthTimes { start: times.start + f64::from(1.0 - share) * dt, ..times },
-                    seed: Some(child_seed(&origin, nth)),
+                    seed: Some(child_seed(&origin, times.number)),
                     origin: self.origins.len() as u32,
                 });
             }

@@ -2,10 +2,7 @@
 
 use bevy_math::Vec3;
 
-use crate::{
-    effect::TriangleMesh,
-    random::{Channel, Rng},
-};
+use crate::effect::TriangleMesh;
 
 /// A mesh's triangles, ready to be picked in proportion to their area.
 #[derive(Debug, Clone, Default)]
@@ -36,9 +33,8 @@ impl Surface {
             .map(move |(corners, area)| (*corners, (area / whole) as f32))
     }
 
-    /// A point, and the direction out of the front of its triangle.
-    pub fn sample(&self, rng: Rng) -> (Vec3, Vec3) {
-        let unit = |draw| rng.unit(Channel::Shape, draw);
+    /// A point, and the direction out of the front of its triangle. `unit` gives three draws.
+    pub fn sample(&self, unit: impl Fn(u32) -> f32) -> (Vec3, Vec3) {
         let pick = f64::from(unit(0)) * self.areas.last().unwrap_or(&0.0);
         let index = self.areas.partition_point(|&area| area <= pick);
         let [a, b, c] = self.corners.get(index).copied().unwrap_or_default();

@@ -1,8 +1,10 @@
-//! Makes the numbers of an effect that is built in code follow its parameters.
+//! Makes the settings of an effect follow its parameters, or vary in other ways.
 
+use super::bindings::{Aspect, PartId, PartKind, part_at};
 use crate::{
     effect::{Effect, Parameter, Value},
-    format::{self, EffectError, FieldPath, Problem, Setting, Step},
+    format::{self, Driven, EffectError, FieldPath, Problem, Setting, Step},
+    vary::{Drivers, Varying},
 };
 
 /// A kind of number that can follow a parameter: an `f32`, a `u32` or a [`Value`].
@@ -39,58 +41,125 @@ impl Effect {
     }
 
     /// Likewise for the number at a path, as errors print it. That is the short way to one inside an
-    /// enum, such as `emitters[0].forces[1].rate` or `emitters[0].speed.max`.
+    /// enum, such as `emitters[0].forces[1].rate` or `emitters[0].speed.max`. It may also name a vector or
+    /// a colour.
     pub fn bind_path(&mut self, parameter: &str, field: &str) -> Result<(), EffectError> {
-        let (path, _) = format::find_number(self, field)?;
+        let path = format::find_driven(self, field)?.path;
         self.bind_at(parameter, path)
     }
 
     fn bind_at(&mut self, parameter: &str, path: FieldPath) -> Result<(), EffectError> {
-        if let [Step::Field("version" | "parameters"), ..] = path.steps() {
-            return Err(not_bindable(path));
-        }
-        let index = Parameter::find(&self.parameters.list, parameter)
+        Parameter::find(&self.parameters.list, parameter)
             .map_err(|problem| EffectError::new(path.clone(), problem))?;
         if parameter.parse::<f64>().is_ok() {
             let problem = Problem::expected("a parameter whose name is not a number", parameter);
             return Err(EffectError::new(path, problem));
         }
-        let value = self.parameters.list[index].value;
-        (self as &mut dyn Setting).set_number_at(path.steps(), value);
-        self.parameters.bound.insert(path.to_string(), parameter.to_owned());
+        self.drive(&path.to_string(), parameter)
+    }
+
+    /// Makes the setting at a path vary, as a range, a curve or a formula in its place does in a file.
+    /// Declare the parameters that it reads first.
+    pub fn drive(&mut self, field: &str, varying: impl Into<Varying>) -> Result<(), EffectError> {
+        self.place_driver(field, varying.into())?;
+        self.join_ends();
         Ok(())
     }
 
-    /// Each bound number that is still there and has its parameter's value, with that parameter's index.
-    pub(super) fn live_bindings(&mut self) -> Vec<(FieldPath, usize)> {
-        let mut live = Vec::new();
-        for (field, name) in self.parameters.bound.clone() {
-            if let Ok(index) = Parameter::find(&self.parameters.list, &name)
-                && let Ok((path, _)) = format::find_number(self, &field)
-                && self.holds(&path, self.parameters.list[index].value)
-            {
-                live.push((path, index));
+    /// Makes the setting at a path a plain one again, and all that are within it. Each keeps its last value.
+    pub fn undrive(&mut self, field: &str) {
+        let is_within = |own: &str, outer: &str| {
+            own.strip_prefix(outer)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        self.parameters.bound.fields.retain(|own, _| !is_within(own, field));
+        let emitters = self.emitters.iter_mut().map(|part| ("emitters", &mut part.emitter.drivers));
+        let fields =
+            self.force_fields.iter_mut().map(|part| ("force_fields", &mut part.field.drivers));
+        for (index, (list, drivers)) in emitters.enumerate().chain(fields.enumerate()) {
+            drivers.fields.retain(|own, _| !is_within(&format!("{list}[{index}].{own}"), field));
+        }
+    }
+
+    /// What follows only parameters is bound to them. The rest is for an emitter or a force field to work
+    /// out as it runs, and elsewhere it can follow the clock.
+    pub(super) fn place_driver(
+        &mut self,
+        field: &str,
+        varying: Varying,
+    ) -> Result<(), EffectError> {
+        let target = format::find_driven(self, field)?;
+        if let [Step::Field("version" | "parameters"), ..] = target.path.steps() {
+            return Err(not_bindable(target.path));
+        }
+        let (field, links) = (target.path.to_string(), self.links_of(&target, &varying));
+        let slots: Vec<f32> = self.parameters.default_slots().collect();
+        let is_timed = links.iter().flatten().any(|link| link.slots.contains(&(slots.len() - 1)));
+        let is_steady =
+            links.is_ok() && !is_timed && !matches!(target.kind, Driven::Curve | Driven::Gradient);
+        self.parameters.bound.remove(&field);
+        if let Some((drivers, within)) = self.drivers_at(&target.path) {
+            drivers.remove(&within);
+            if !is_steady {
+                drivers.set(&within, varying);
+                return Ok(());
             }
         }
-        live
+        for link in links? {
+            link.write(self, &slots);
+        }
+        self.parameters.bound.set(&field, varying);
+        Ok(())
     }
 
-    /// Whether the number at `path` is what a parameter of this value makes it. A count is rounded.
-    fn holds(&mut self, path: &FieldPath, value: f32) -> bool {
-        let mut is_same = false;
-        (self as &mut dyn Setting).with_part(path.steps(), &mut |number| {
-            let mut expected = number.boxed();
-            expected.set_number(value);
-            is_same = expected.same(number);
-        });
-        is_same
+    /// The drivers of the emitter or the force field that can vary a setting, and its path there.
+    fn drivers_at(&mut self, path: &FieldPath) -> Option<(&mut Drivers, String)> {
+        let (PartId { kind, index }, Aspect::Settings) = part_at(path.steps())? else {
+            return None;
+        };
+        let within = &path.steps()[2..];
+        let drivers = match (kind, within) {
+            (PartKind::Emitter, _) => &mut self.emitters[index].emitter.drivers,
+            (PartKind::ForceField, [Step::Field("force"), Step::Held, Step::Field(name), ..]) => {
+                let field = &mut self.force_fields[index].field;
+                field.force.module().takes_argument(name).then_some(&mut field.drivers)?
+            }
+            _ => return None,
+        };
+        Some((drivers, FieldPath::from(within).to_string()))
     }
 
-    /// Records the bindings in the effect itself, so that a clone of it has them.
-    pub(super) fn record_bindings(&mut self, bindings: &[(FieldPath, usize)]) {
-        let name = |index: usize| self.parameters.list[index].name.clone();
-        let bound = bindings.iter().map(|(path, index)| (path.to_string(), name(*index)));
-        self.parameters.bound = bound.collect();
+    /// Where one end of a `Value`'s range has a driver, gives the whole value one in its place.
+    pub(super) fn join_ends(&mut self) {
+        for (index, part) in self.emitters.iter_mut().enumerate() {
+            let emitter = &mut part.emitter;
+            let holders = emitter.drivers.iter().filter_map(|(field, _)| field.rsplit_once('.'));
+            for field in holders.map(|(holder, _)| holder.to_owned()).collect::<Vec<_>>() {
+                let Ok(target) = format::find_driven(emitter, &field) else { continue };
+                let value = (emitter as &mut dyn Setting)
+                    .at(target.path.steps(), |it, _| it.as_mut().copied());
+                let (ends, join): (_, fn(_) -> _) = match value.flatten() {
+                    Some(Value::Uniform { min, max }) => {
+                        ([("min", min), ("max", max)], Varying::Between)
+                    }
+                    Some(Value::Normal { mean, sd }) => {
+                        ([("mean", mean), ("sd", sd)], Varying::Normal)
+                    }
+                    _ => continue,
+                };
+                let ends = ends.map(|(end, number)| {
+                    let bound =
+                        self.parameters.bound.remove(&format!("emitters[{index}].{field}.{end}"));
+                    emitter
+                        .drivers
+                        .remove(&format!("{field}.{end}"))
+                        .or(bound)
+                        .unwrap_or(number.into())
+                });
+                emitter.drivers.set(&field, join(Box::new(ends)));
+                (emitter as &mut dyn Setting).set_number_at(target.path.steps(), 0.0);
+            }
+        }
     }
 }
 

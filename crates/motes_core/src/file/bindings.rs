@@ -1,9 +1,9 @@
 //! Where each parameter's value goes.
 
-use super::limits;
+use super::{limits, links::Link};
 use crate::{
     effect::Effect,
-    format::{FieldPath, Quantity, Setting, Step},
+    format::{Quantity, Setting, Step},
 };
 
 /// One of an effect's lists of parts.
@@ -15,12 +15,19 @@ pub enum PartKind {
     Structure,
     Collider,
     ForceField,
+    Anchor,
 }
 
 impl PartKind {
     /// Every kind.
-    pub const ALL: [Self; 5] =
-        [Self::Emitter, Self::Cloth, Self::Structure, Self::Collider, Self::ForceField];
+    pub const ALL: [Self; 6] = [
+        Self::Emitter,
+        Self::Cloth,
+        Self::Structure,
+        Self::Collider,
+        Self::ForceField,
+        Self::Anchor,
+    ];
 }
 
 /// One part of an effect.
@@ -59,10 +66,10 @@ impl Aspect {
     };
 }
 
-/// A number that follows a parameter.
+/// A number that follows parameters, or the clock.
 #[derive(Debug, Clone)]
 pub struct Binding {
-    path: FieldPath,
+    link: Link,
     /// The part that it is in. `None` for a field of the effect itself, or of its preview.
     pub part: Option<(PartId, Aspect)>,
     pub(super) quantity: Quantity,
@@ -72,9 +79,12 @@ pub struct Binding {
 }
 
 impl Binding {
-    pub(super) fn new(path: FieldPath, effect: &mut Effect) -> Self {
-        let (effect, steps) = (effect as &mut dyn Setting, path.steps());
-        let quantity = effect.at(steps, |_, quantity| quantity).unwrap_or(Quantity::NUMBER);
+    pub(super) fn new(link: Link, effect: &mut Effect) -> Self {
+        let (effect, steps) = (effect as &mut dyn Setting, link.path.steps());
+        // A colour's channel has the quantity of its colour.
+        let mut quantity_at = |steps| effect.at(steps, |_, quantity| quantity);
+        let quantity = quantity_at(steps).or_else(|| quantity_at(&steps[..steps.len() - 1]));
+        let quantity = quantity.unwrap_or(Quantity::NUMBER);
         let has_rule = |&depth: &usize| {
             effect.at(&steps[..depth], |holder, _| holder.check_reads(steps[depth])) == Some(true)
         };
@@ -84,13 +94,13 @@ impl Binding {
             quantity,
             rules,
             affects_limits: limits::depend_on(steps),
-            path,
+            link,
         }
     }
 
     /// The path from the part to the number.
     pub fn within_part(&self) -> &[Step] {
-        &self.path.steps()[2..]
+        &self.link.path.steps()[2..]
     }
 
     /// Whether a value within its quantity's bounds may still be refused, because of other numbers.
@@ -98,8 +108,13 @@ impl Binding {
         self.affects_limits || !self.rules.is_empty()
     }
 
-    pub(super) fn write(&self, effect: &mut Effect, value: f32) {
-        (effect as &mut dyn Setting).set_number_at(self.path.steps(), value);
+    /// Its number, for an instance with these slots.
+    pub fn value(&self, slots: &[f32]) -> f32 {
+        self.link.value(slots)
+    }
+
+    pub(super) fn write(&self, effect: &mut Effect, slots: &[f32]) {
+        self.link.write(effect, slots);
     }
 
     /// Whether an effect that was valid before this number was written is still so.
@@ -116,15 +131,18 @@ impl Binding {
     pub(super) fn keeps_local_rules(&self, effect: &mut Effect) -> bool {
         let mut is_valid = true;
         for &depth in &self.rules {
-            (effect as &mut dyn Setting).with_part(&self.path.steps()[..depth], &mut |holder| {
-                is_valid &= holder.check(self.quantity).is_ok();
-            });
+            (effect as &mut dyn Setting).with_part(
+                &self.link.path.steps()[..depth],
+                &mut |holder| {
+                    is_valid &= holder.check(self.quantity).is_ok();
+                },
+            );
         }
         is_valid
     }
 }
 
-fn part_at(path: &[Step]) -> Option<(PartId, Aspect)> {
+pub(super) fn part_at(path: &[Step]) -> Option<(PartId, Aspect)> {
     let [Step::Field(list), Step::Index(index), Step::Field(field), ..] = *path else {
         return None;
     };
@@ -134,6 +152,7 @@ fn part_at(path: &[Step]) -> Option<(PartId, Aspect)> {
         "structures" => PartKind::Structure,
         "colliders" => PartKind::Collider,
         "force_fields" => PartKind::ForceField,
+        "anchors" => PartKind::Anchor,
         _ => return None,
     };
     let aspect = match field {

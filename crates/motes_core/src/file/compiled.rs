@@ -12,12 +12,20 @@ pub struct CompiledEffect {
     file: Arc<EffectFile>,
     emitters: OnceLock<Vec<CompiledEmitter>>,
     slots: OnceLock<Vec<Vec<Binding>>>,
+    is_timed: bool,
 }
 
 impl CompiledEffect {
     /// Compiles a file whose pictures have been attached.
     pub fn new(file: Arc<EffectFile>) -> Self {
-        Self { file, emitters: OnceLock::new(), slots: OnceLock::new() }
+        let clock = file.effect().parameters.slot_values().count();
+        let is_timed = file.links.iter().any(|link| link.slots.contains(&clock));
+        Self { file, emitters: OnceLock::new(), slots: OnceLock::new(), is_timed }
+    }
+
+    /// Whether any number follows the clock.
+    pub(super) fn is_timed(&self) -> bool {
+        self.is_timed
     }
 
     /// What it was compiled from.
@@ -32,9 +40,9 @@ impl CompiledEffect {
         self.emitters.get_or_init(compile).get(index)
     }
 
-    /// The numbers that follow the parameter with this index.
+    /// The numbers that follow a slot.
     pub fn bindings(&self, slot: usize) -> &[Binding] {
-        let find = || ranges::by_parameter(&mut self.file.effect().clone(), &self.file.bindings);
+        let find = || ranges::by_slot(&mut self.file.effect().clone(), &self.file.links);
         &self.slots.get_or_init(find)[slot]
     }
 }

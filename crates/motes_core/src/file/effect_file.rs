@@ -7,11 +7,12 @@ use std::{
 
 use super::{
     attachment::{self, Attachment},
+    links::Link,
     parsed::ParsedFile,
     ranges, warnings,
 };
 use crate::{
-    effect::{Effect, Parameter, Shape, SolidShape, shape::Cells},
+    effect::{Effect, Shape, SolidShape, shape::Cells},
     format::{self, EffectError, EffectWarning, FieldPath, Problem, Setting, Span},
     picture::Picture,
 };
@@ -22,7 +23,7 @@ use crate::{
 pub struct EffectFile {
     effect: Effect,
     name: Option<String>,
-    pub(super) bindings: Vec<(FieldPath, usize)>,
+    pub(super) links: Vec<Link>,
     spans: HashMap<FieldPath, Span>,
     bytes: Option<Arc<[u8]>>,
     attached: HashMap<String, Arc<Attachment>>,
@@ -36,15 +37,15 @@ impl EffectFile {
 
     /// Checks an effect built in code.
     pub fn new(mut effect: Effect) -> Result<Self, EffectError> {
-        let bindings = effect.live_bindings();
-        Self { effect, bindings, ..Self::empty() }.validated()
+        effect.drop_stale_bindings();
+        Self { effect, ..Self::empty() }.validated()
     }
 
     fn empty() -> Self {
         Self {
             effect: Effect::default(),
             name: None,
-            bindings: Vec::new(),
+            links: Vec::new(),
             spans: HashMap::new(),
             bytes: None,
             attached: HashMap::new(),
@@ -60,16 +61,23 @@ impl EffectFile {
 
     /// Checks a file that has been read.
     pub fn check(parsed: ParsedFile) -> Result<Self, EffectError> {
-        let ParsedFile { name, bytes, effect, bindings, spans } = parsed;
-        Self { effect, name: Some(name), bindings, spans, bytes: Some(bytes), ..Self::empty() }
-            .validated()
+        let ParsedFile { name, bytes, effect, drivers, spans } = parsed;
+        let mut file =
+            Self { effect, name: Some(name), spans, bytes: Some(bytes), ..Self::empty() };
+        for (path, varying) in drivers {
+            file.effect
+                .place_driver(&path.to_string(), varying)
+                .map_err(|error| file.locate(error))?;
+        }
+        file.validated()
     }
 
     fn validated(mut self) -> Result<Self, EffectError> {
-        self.effect.record_bindings(&self.bindings);
+        self.effect.join_ends();
+        self.links = self.effect.link().map_err(|error| self.locate(error))?;
         self.effect.validate().map_err(|error| self.locate(error))?;
-        if let Some((index, end)) = ranges::invalid_end(&self.effect, &self.bindings) {
-            self.with_parameters([(self.effect.parameters.list[index].name.as_str(), end)])?;
+        if let Some(end) = ranges::invalid_end(&self.effect, &self.links) {
+            self.with_parameters([end])?;
         }
         self.unattached = attachment::unattached(&mut self.effect);
         Ok(self)
@@ -77,7 +85,7 @@ impl EffectFile {
 
     /// What in the effect will do nothing, in the order of its file.
     pub fn warnings(&self) -> Vec<EffectWarning> {
-        let mut found = warnings::find(&self.effect, &self.bindings);
+        let mut found = warnings::find(&self.effect, &self.links);
         for warning in &mut found {
             warning.cause = self.locate(warning.cause.clone());
         }
@@ -117,12 +125,16 @@ impl EffectFile {
         values: impl IntoIterator<Item = (&'a str, f32)>,
     ) -> Result<Effect, EffectError> {
         let mut effect = self.effect.clone();
+        let mut slots: Vec<f32> = effect.parameters.default_slots().collect();
         for (name, value) in values {
-            let index = Parameter::find(&effect.parameters.list, name)
+            let slot = (effect.parameters.find_slot(name))
                 .map_err(|problem| self.locate(EffectError::new(FieldPath::default(), problem)))?;
-            effect.parameters.list[index].value = value;
-            for (path, _) in self.bindings.iter().filter(|(_, bound)| *bound == index) {
-                (&mut effect as &mut dyn Setting).set_number_at(path.steps(), value);
+            if slots[slot] != value {
+                effect.parameters.set_slot(slot, value);
+                slots[slot] = value;
+                for link in self.links.iter().filter(|link| link.slots.contains(&slot)) {
+                    link.write(&mut effect, &slots);
+                }
             }
         }
         effect.validate().map_err(|error| self.locate(self.blame_parameter(error)))?;
@@ -204,11 +216,13 @@ impl EffectFile {
 
     /// If a field that is out of range follows a parameter, adds the parameter's name to the error.
     fn blame_parameter(&self, error: EffectError) -> EffectError {
-        let binding =
-            self.bindings.iter().find(|(path, _)| path.steps().starts_with(error.path().steps()));
-        match (binding, error.problem()) {
-            (Some((_, index)), Problem::Expected { expected, found }) => {
-                let name = &self.effect.parameters.list[*index].name;
+        let link =
+            self.links.iter().find(|link| link.path.steps().starts_with(error.path().steps()));
+        let slot = link.and_then(|link| link.slots.first());
+        let parameter = self.effect.parameters.with_slots().find(|(first, _)| Some(first) == slot);
+        match (parameter, error.problem()) {
+            (Some((_, parameter)), Problem::Expected { expected, found }) => {
+                let name = &parameter.name;
                 let found = format!("{found}, which parameter `{name}` reaches");
                 EffectError::new(error.path().clone(), Problem::expected(expected, found))
             }
@@ -220,7 +234,8 @@ impl EffectFile {
     fn locate(&self, mut error: EffectError) -> EffectError {
         let mut path = error.path().clone();
         while !self.spans.contains_key(&path) && path.pop().is_some() {}
-        if let Some(span) = self.spans.get(&path).filter(|_| !path.is_empty()) {
+        let is_vague = error.position().is_none() && !path.is_empty();
+        if let Some(span) = self.spans.get(&path).filter(|_| is_vague) {
             error = error.at(span.position);
         }
         match &self.name {

@@ -25,11 +25,20 @@ const EVENT_COST: f64 = 30.0;
 /// Whether the limits may depend on the number at `path`. It is true of any that is not listed here.
 pub(super) fn depend_on(path: &[Step]) -> bool {
     let is_uncounted_list =
-        |list| matches!(list, "preview" | "colliders" | "force_fields" | "structures");
+        |list| matches!(list, "preview" | "colliders" | "force_fields" | "structures" | "anchors");
     let is_uncounted_field = |field| {
         matches!(
             field,
-            "forces" | "air" | "kill" | "look" | "lights" | "position" | "tilt" | "motion"
+            "forces"
+                | "air"
+                | "kill"
+                | "look"
+                | "lights"
+                | "position"
+                | "tilt"
+                | "motion"
+                | "drivers"
+                | "color"
         )
     };
     match *path {
@@ -43,6 +52,7 @@ pub(super) fn depend_on(path: &[Step]) -> bool {
 impl Emitter {
     /// Checks settings that come from code as a file's emitter is checked: each field, and the limits.
     pub fn validate(&mut self) -> Result<(), EffectError> {
+        self.settle()?;
         format::validate(self)?;
         let heavy = if self.is_heavy() { self.most_alive(1.0) } else { 0 };
         at_most("capacity", heavy, MAX_HEAVY, "particles that are `mutual` or entities")
@@ -65,7 +75,7 @@ impl Emitter {
         if self.per_distance > 0.0 || matches!(self.shape, Shape::Picture(_)) {
             return self.capacity.into();
         }
-        Emission { settings: self, cells: 1 }.most_alive(emission)
+        Emission::of(self).most_alive(emission)
     }
 }
 
@@ -154,7 +164,7 @@ impl EffectEmitter {
     /// The most spawn events that it holds at once, as a sub-emitter of `parent`.
     fn most_events(&self, parent: &Self, emission: f32) -> u64 {
         let chance = self.parent.inheritance().map_or(0.0, |from| from.chance);
-        let lasts = Emission { settings: &self.emitter, cells: 1 }.event_duration();
+        let lasts = Emission::of(&self.emitter).event_duration();
         let lives = lasts / f64::from(parent.emitter.lifetime.most().max(1.0 / 60.0));
         let events = parent.most_alive(emission) as f64 * f64::from(chance) * lives.max(1.0);
         (events as u64).min(MAX_EVENTS as u64)

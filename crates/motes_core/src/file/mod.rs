@@ -6,6 +6,7 @@ mod bindings;
 mod compiled;
 mod effect_file;
 mod limits;
+mod links;
 mod parsed;
 mod ranges;
 mod slots;

@@ -3,10 +3,9 @@
 use std::{collections::HashMap, sync::Arc};
 
 use crate::{
-    effect::{Effect, FORMAT_VERSION},
-    format::{
-        self, EffectError, FieldPath, Kind, KnownParameter, Problem, Reader, Setting, Span, Step,
-    },
+    effect::{Effect, FORMAT_VERSION, ParameterKind},
+    format::{self, EffectError, FieldPath, Kind, Problem, Reader, Setting, Span, Step},
+    vary::Varying,
 };
 
 /// What a file says and where it says it. Every value has the right type, but may be out of range.
@@ -19,8 +18,8 @@ pub struct ParsedFile {
     pub bytes: Arc<[u8]>,
     /// The effect. Its parts may lack names, and its pictures have no pixels.
     pub effect: Effect,
-    /// Each field that follows a parameter, with that parameter's index.
-    pub bindings: Vec<(FieldPath, usize)>,
+    /// Each setting that varies, and how.
+    pub drivers: Vec<(FieldPath, Varying)>,
     /// The place of each part that the text has. The other parts have their defaults.
     pub spans: HashMap<FieldPath, Span>,
 }
@@ -29,9 +28,26 @@ impl ParsedFile {
     /// Reads a file. Errors call it `name`.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, EffectError> {
         let mut reader = Reader::default();
-        let effect = read_effect(bytes, &mut reader).map_err(|error| error.in_file(name))?;
-        let Reader { bindings, spans, .. } = reader;
-        Ok(Self { name: name.to_owned(), bytes: bytes.into(), effect, bindings, spans })
+        let mut effect = read_effect(bytes, &mut reader).map_err(|error| error.in_file(name))?;
+        let mut drivers = Vec::new();
+        for (path, node) in reader.drivers {
+            let varying = Varying::read(&node, &mut Reader::within(path.clone()));
+            let varying = varying.map_err(|error| error.in_file(name))?;
+            // An editor shows the value of a number that follows a parameter.
+            if let Varying::Formula(formula) = &varying
+                && let Some(value) = effect.parameters.get(formula.text()).map(|it| it.value)
+            {
+                (&mut effect as &mut dyn Setting).set_number_at(path.steps(), value);
+            }
+            drivers.push((path, varying));
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            bytes: bytes.into(),
+            effect,
+            drivers,
+            spans: reader.spans,
+        })
     }
 }
 
@@ -46,7 +62,7 @@ fn read_effect(bytes: &[u8], reader: &mut Reader) -> Result<Effect, EffectError>
     }
 
     // The version comes first, so that a later format's fields are not reported as misspellings.
-    // The parameters come next, so that a field may name one that is declared below it.
+    // The parameters come next, since one that is a colour wins over a colour of its name.
     let mut effect = Effect::default();
     if let Some(node) = root.field("version") {
         reader.part(Step::Field("version"), &mut effect.version, node)?;
@@ -56,12 +72,11 @@ fn read_effect(bytes: &[u8], reader: &mut Reader) -> Result<Effect, EffectError>
     }
     if let Some(node) = root.field("parameters") {
         reader.part(Step::Field("parameters"), &mut effect.parameters, node)?;
-        for parameter in effect.parameters.iter() {
-            reader
-                .parameters
-                .push(KnownParameter { name: parameter.name.clone(), value: parameter.value });
-        }
+        let colors =
+            effect.parameters.iter().filter(|it| matches!(it.kind, ParameterKind::Color(_)));
+        reader.color_parameters = colors.map(|it| it.name.clone()).collect();
     }
+    reader.allows_drivers = true;
     effect.read(&root, reader)?;
     reader.spans.insert(FieldPath::default(), Span::of(&root));
     Ok(effect)

@@ -6,44 +6,46 @@
 use super::{
     bindings::{Binding, PartId, PartKind},
     limits::Load,
+    links::Link,
     validation::check_sub_emitter,
 };
-use crate::{effect::Effect, format::FieldPath};
+use crate::effect::Effect;
 
-/// The bindings of each parameter.
-pub(super) fn by_parameter(
-    effect: &mut Effect,
-    bindings: &[(FieldPath, usize)],
-) -> Vec<Vec<Binding>> {
-    let mut slots = vec![Vec::new(); effect.parameters.list.len()];
-    for (path, slot) in bindings {
-        slots[*slot].push(Binding::new(path.clone(), effect));
+/// The bindings of each slot.
+pub(super) fn by_slot(effect: &mut Effect, links: &[Link]) -> Vec<Vec<Binding>> {
+    let mut slots = vec![Vec::new(); effect.parameters.default_slots().count()];
+    for link in links {
+        let binding = Binding::new(link.clone(), effect);
+        for &slot in &link.slots {
+            slots[slot].push(binding.clone());
+        }
     }
     slots
 }
 
-/// The first parameter, by its index, that makes a valid effect invalid at an end of its range, and
-/// that end.
-pub(super) fn invalid_end(
-    effect: &Effect,
-    bindings: &[(FieldPath, usize)],
-) -> Option<(usize, f32)> {
-    if bindings.is_empty() {
+/// The name of the first parameter that makes a valid effect invalid at an end of its range, and that end.
+pub(super) fn invalid_end<'a>(effect: &'a Effect, links: &[Link]) -> Option<(&'a str, f32)> {
+    if links.is_empty() {
         return None;
     }
     let mut copy = effect.clone();
-    let slots = by_parameter(&mut copy, bindings);
-    let at_defaults = effect.most_load();
-    for (index, (parameter, bindings)) in effect.parameters.iter().zip(&slots).enumerate() {
+    let (slots, at_defaults) = (by_slot(&mut copy, links), effect.most_load());
+    let mut values: Vec<f32> = effect.parameters.default_slots().collect();
+    for (slot, parameter) in
+        effect.parameters.with_slots().filter(|(_, it)| it.components().len() == 1)
+    {
+        let bindings = &slots[slot];
         for end in [parameter.range.0, parameter.range.1] {
-            bindings.iter().for_each(|binding| binding.write(&mut copy, end));
-            let keeps_rules = bindings.iter().all(|binding| binding.quantity.allows(end))
+            values[slot] = end;
+            bindings.iter().for_each(|binding| binding.write(&mut copy, &values));
+            let keeps_rules = bindings.iter().all(|it| it.quantity.allows(it.value(&values)))
                 && bindings.iter().all(|binding| binding.keeps_local_rules(&mut copy));
             if !keeps_rules || !keeps_limits(&copy, bindings, at_defaults) {
-                return Some((index, end));
+                return Some((&parameter.name, end));
             }
         }
-        bindings.iter().for_each(|binding| binding.write(&mut copy, parameter.value));
+        values[slot] = parameter.value;
+        bindings.iter().for_each(|binding| binding.write(&mut copy, &values));
     }
     None
 }

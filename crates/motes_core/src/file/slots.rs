@@ -10,9 +10,9 @@ use std::{
 
 use smallvec::SmallVec;
 
-use super::compiled::CompiledEffect;
+use super::{bindings::Binding, compiled::CompiledEffect};
 use crate::{
-    effect::{Effect, Parameter},
+    effect::{Effect, Parameters},
     format::{EffectError, Quantity},
 };
 
@@ -34,7 +34,7 @@ pub struct ParameterSlots {
 impl ParameterSlots {
     /// With each parameter at its default.
     pub fn new(compiled: Arc<CompiledEffect>) -> Self {
-        let values = compiled.file().effect().parameters.iter().map(|it| it.value).collect();
+        let values = compiled.file().effect().parameters.default_slots().collect();
         Self { compiled, values, copy: OnceLock::new() }
     }
 
@@ -43,14 +43,29 @@ impl ParameterSlots {
         &self.compiled
     }
 
-    /// The value in a slot.
-    pub fn value(&self, slot: usize) -> f32 {
-        self.values[slot]
+    /// The value in each slot. The last is the clock.
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
+    /// Whether any number follows the clock.
+    pub fn is_timed(&self) -> bool {
+        self.compiled.is_timed()
+    }
+
+    /// Sets the clock, unless that would make the effect invalid. Returns the slots that changed.
+    pub fn set_time(&mut self, time: f32) -> Slots {
+        let (old, mut values) = (self.values.clone(), self.values.clone());
+        values[old.len() - 1] = time;
+        if !self.try_write(&values) {
+            self.try_write(&old);
+        }
+        differences(&old, &self.values)
     }
 
     /// The value of the parameter with this name.
     pub fn named(&self, name: &str) -> Option<f32> {
-        Some(self.values[self.parameters().iter().position(|it| it.name == name)?])
+        Some(self.values[self.parameters().slot_of(name)?])
     }
 
     /// The effect with its values. Once it has been copied, the copy is kept up to date.
@@ -94,7 +109,7 @@ impl ParameterSlots {
         let (old, mut errors) = (self.values.clone(), Vec::new());
         if !self.values_for(wanted.clone()).is_some_and(|values| self.try_write(&values)) {
             let last = |name: &str| {
-                let slot = self.parameters().iter().position(|it| it.name == name)?;
+                let slot = self.parameters().slot_of(name)?;
                 last(name).or(Some(old[slot]))
             };
             let allowed = self.allowed(wanted, last, &mut errors);
@@ -105,20 +120,21 @@ impl ParameterSlots {
         (differences(&old, &self.values), errors)
     }
 
-    fn parameters(&self) -> &[Parameter] {
-        &self.compiled.file().effect().parameters.list
+    fn parameters(&self) -> &Parameters {
+        &self.compiled.file().effect().parameters
     }
 
     fn has_defaults(&self) -> bool {
-        self.parameters().iter().map(|it| it.value).eq(self.values.iter().copied())
+        self.parameters().default_slots().eq(self.values.iter().copied())
     }
 
     /// `None` if a name is unknown.
     fn values_for<'a>(&self, wanted: impl Iterator<Item = (&'a str, f32)>) -> Option<Values> {
         let parameters = self.parameters();
-        let mut values: Values = parameters.iter().map(|it| it.value).collect();
+        let mut values: Values =
+            parameters.slot_values().chain(self.values.last().copied()).collect();
         for (name, value) in wanted {
-            values[parameters.iter().position(|it| it.name == name)?] = value;
+            values[parameters.slot_of(name)?] = value;
         }
         Some(values)
     }
@@ -130,8 +146,8 @@ impl ParameterSlots {
         let mut has_rules = false;
         for &slot in &changed {
             let bindings = self.compiled.bindings(slot);
-            let mut quantities = bindings.iter().map(|it| it.quantity).chain([Quantity::NUMBER]);
-            if !quantities.all(|quantity| quantity.allows(values[slot])) {
+            let is_allowed = |binding: &Binding| binding.quantity.allows(binding.value(values));
+            if !Quantity::NUMBER.allows(values[slot]) || !bindings.iter().all(is_allowed) {
                 return false;
             }
             has_rules |= bindings.iter().any(|binding| binding.has_rules());
@@ -142,7 +158,7 @@ impl ParameterSlots {
         self.values.copy_from_slice(values);
         let Some(copy) = self.copy.get_mut() else { return true };
         for &slot in &changed {
-            write_slot(&self.compiled, copy, slot, values[slot]);
+            write_slot(&self.compiled, copy, slot, values);
         }
         let mut bindings = changed.iter().flat_map(|&slot| self.compiled.bindings(slot));
         bindings.all(|binding| binding.keeps_rules(copy))
@@ -150,8 +166,9 @@ impl ParameterSlots {
 
     fn make_copy(&self) -> Box<Effect> {
         let mut effect = Box::new(self.compiled.file().effect().clone());
-        for (slot, &value) in self.values.iter().enumerate() {
-            write_slot(&self.compiled, &mut effect, slot, value);
+        let defaults: Values = self.parameters().default_slots().collect();
+        for slot in differences(&defaults, &self.values) {
+            write_slot(&self.compiled, &mut effect, slot, &self.values);
         }
         effect
     }
@@ -188,9 +205,9 @@ fn differences(old: &[f32], new: &[f32]) -> Slots {
     (0..old.len()).filter(|&slot| old[slot] != new[slot]).collect()
 }
 
-fn write_slot(compiled: &CompiledEffect, effect: &mut Effect, slot: usize, value: f32) {
-    effect.parameters.list[slot].value = value;
+fn write_slot(compiled: &CompiledEffect, effect: &mut Effect, slot: usize, values: &[f32]) {
+    effect.parameters.set_slot(slot, values[slot]);
     for binding in compiled.bindings(slot) {
-        binding.write(effect, value);
+        binding.write(effect, values);
     }
 }

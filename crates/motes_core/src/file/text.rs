@@ -8,6 +8,7 @@ use crate::{
     format::{self, EffectError, FieldPath, Override, Problem, Quantity, Step, WIDTH, Writer},
     picture::Picture,
     shader::Wgsl,
+    vary::Varying,
 };
 
 impl Effect {
@@ -32,11 +33,12 @@ impl Effect {
         let mut effect = self.clone();
         // A part with no text of its own is one that must be written, even if it has its default.
         let mut texts: HashMap<FieldPath, Option<String>> = HashMap::new();
-        for (path, index) in effect.live_bindings() {
+        effect.drop_stale_bindings();
+        for (path, varying) in effect.all_drivers() {
             for holder in std::iter::successors(path.parent(), FieldPath::parent) {
                 texts.insert(holder, None);
             }
-            texts.insert(path, Some(format!("{:?}", effect.parameters.list[index].name)));
+            texts.insert(path, Some(varying.to_string()));
         }
         // A range that is left out depends on the value, so it is not the default of its type.
         for (index, parameter) in effect.parameters.list.iter_mut().enumerate() {
@@ -53,6 +55,22 @@ impl Effect {
         };
         let writer = Writer { overrides: &overrides, width: Some(WIDTH) };
         writer.write(&mut effect, Quantity::NUMBER, &FieldPath::default()) + "\n"
+    }
+
+    /// Each setting that varies, and how.
+    #[doc(hidden)]
+    pub fn all_drivers(&mut self) -> Vec<(FieldPath, Varying)> {
+        let emitters = self.emitters.iter().map(|part| ("emitters", &part.emitter.drivers));
+        let fields = self.force_fields.iter().map(|part| ("force_fields", &part.field.drivers));
+        let mut all: Vec<_> = self.parameters.bound.fields.clone().into_iter().collect();
+        for (index, (list, drivers)) in emitters.enumerate().chain(fields.enumerate()) {
+            all.extend(
+                drivers.iter().map(|(field, it)| (format!("{list}[{index}].{field}"), it.clone())),
+            );
+        }
+        let find =
+            |(field, it): (String, _)| Some((format::find_driven(self, &field).ok()?.path, it));
+        all.into_iter().filter_map(find).collect()
     }
 
     fn check_paths(&mut self) -> Result<(), EffectError> {

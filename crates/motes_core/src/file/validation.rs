@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::{
-    effect::{Effect, EffectEmitter, Inheritance, Parameter, Parent, Placement},
+    effect::{Effect, EffectEmitter, Inheritance, Parent, Placement},
     format::{self, EffectError, Problem, Step},
 };
 
@@ -18,7 +18,7 @@ impl Effect {
 
         for (index, binding) in self.preview.pointer.iter().enumerate() {
             let path = [Step::Field("preview"), Step::Field("pointer"), Step::Index(index)];
-            Parameter::find(&self.parameters.list, binding.parameter())
+            (self.parameters.find_slot(binding.parameter()))
                 .map_err(|problem| EffectError::new(path.into(), problem))?;
         }
         Ok(())
@@ -40,6 +40,7 @@ impl Effect {
             .chain(of("structures", &mut self.structures, |part| &mut part.placement))
             .chain(of("colliders", &mut self.colliders, |part| &mut part.placement))
             .chain(of("force_fields", &mut self.force_fields, |part| &mut part.placement))
+            .chain(of("anchors", &mut self.anchors, |placement| placement))
     }
 
     fn settle_names(&mut self) -> Result<(), EffectError> {

@@ -33,6 +33,17 @@ impl EffectError {
         self
     }
 
+    /// The same error, for settings that stand at `path`.
+    pub(crate) fn within(mut self, path: &FieldPath) -> Self {
+        self.0.field = self.0.field.steps().iter().fold(path.clone(), |all, &step| all.join(step));
+        self
+    }
+
+    pub(crate) fn with_problem(mut self, problem: Problem) -> Self {
+        self.0.problem = problem;
+        self
+    }
+
     /// The same error, with its file called by another name.
     pub fn in_file(mut self, file: &str) -> Self {
         self.0.file = Some(file.to_owned());
@@ -174,6 +185,9 @@ pub enum Problem {
         /// Why not.
         cause: WgslError,
     },
+    /// A formula or a curve cannot be used.
+    #[error("{0}")]
+    Formula(String),
     /// Sub-emitters that descend from themselves, each named before its parent.
     #[error("sub-emitters form a cycle: `{}`", .0.join("` emits from `"))]
     Cycle(Vec<String>),

@@ -14,6 +14,7 @@ pub use self::{
     parser::{Node, skip_trivia},
     path::{FieldPath, Step},
     schema::{
+        driven::Driven,
         form::{Choice, Erased, Form, Help, List},
         quantity::Quantity,
         reader::{Reader, read_setting},
@@ -24,11 +25,12 @@ pub use self::{
     write::{Override, Writer, write},
 };
 pub(crate) use self::{
-    parser::{Kind, MAX_BYTES, decode, parse},
+    parser::{Kind, MAX_BYTES, decode, parse, position_after},
     schema::{
-        basic::check_direction,
-        lookup::find_number,
-        reader::{KnownParameter, read_path},
+        basic::{check_direction, spell_number},
+        color::from_text as color_from_text,
+        lookup::{Target, find_driven},
+        reader::read_path,
         setting::walk,
     },
     write::WIDTH,

@@ -52,6 +52,12 @@ impl<const N: usize> From<[Step; N]> for FieldPath {
     }
 }
 
+impl From<&[Step]> for FieldPath {
+    fn from(steps: &[Step]) -> Self {
+        Self(steps.into())
+    }
+}
+
 impl fmt::Display for FieldPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (depth, step) in self.0.iter().enumerate() {

@@ -1,7 +1,11 @@
 //! What a force module provides, and how its kernel is run.
 
+use bevy_math::Vec3;
+
 use super::{
+    arguments::{Number, Signature, Vector},
     lanes::{ForcePass, ParticleLanes},
+    start::Start,
     uniform::UniformForces,
 };
 use crate::{
@@ -18,7 +22,8 @@ use crate::{
 pub(super) trait ForceKernel {
     /// What the file says.
     type Settings;
-    /// The numbers that both back ends work from in a step, declared with `records!`.
+    /// The numbers that both back ends work from in a step, declared with `records!`. A [`Number`] or a
+    /// [`Vector`] there lets the setting of the same name differ from particle to particle.
     type Params: Record;
 
     const KIND: ForceKind = ForceKind::PerParticle;
@@ -26,7 +31,7 @@ pub(super) trait ForceKernel {
     const ATTRIBUTES: Attributes = Attributes::NONE;
     /// Whether it has an [`init`](Self::init).
     const HAS_INIT: bool = false;
-    /// Whether it reads [`ParticleLanes::start_velocity`] or [`ParticleLanes::share`].
+    /// Whether it reads [`ParticleLanes::start_velocity`] or [`ParticleLanes::share`], or adds drag.
     const READS_START: bool = false;
 
     /// Places the force in the world for one step. `None` if it does nothing in this one.
@@ -53,6 +58,11 @@ pub(super) trait ForceKernel {
         0.0
     }
 
+    /// The name of the anchor that it follows.
+    fn target(_settings: &Self::Settings) -> &str {
+        ""
+    }
+
     /// The data that its WGSL reads at `force.table`.
     fn table(_settings: &Self::Settings) -> Option<Table<'_>> {
         None
@@ -70,6 +80,18 @@ pub enum ForceKind {
     /// It sets velocities outright, so it runs after all other forces. Only an emitter's first such
     /// force of each module counts, and no force field can have one.
     Steering,
+    /// It moves particles without adding to their velocity for good. It runs last, and no force field can
+    /// have one.
+    Motion,
+}
+
+/// Where an anchor is in the world, at the start of a step and at its end.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Target {
+    /// At the start.
+    pub from: Vec3,
+    /// At the end.
+    pub to: Vec3,
 }
 
 /// Data that is too large to send to the GPU in every step.
@@ -102,9 +124,17 @@ pub struct ForceModule {
     pub has_init: bool,
     /// Whether it reads how particles started the step.
     pub reads_start: bool,
+    fields: &'static [(&'static str, &'static str, usize)],
 }
 
 impl ForceModule {
+    /// Whether one of its settings can differ from particle to particle.
+    pub(crate) fn takes_argument(&self, field: &str) -> bool {
+        self.fields
+            .iter()
+            .any(|&(name, kind, _)| name == field && [Number::TYPE, Vector::TYPE].contains(&kind))
+    }
+
     pub(super) const fn of<K: ForceKernel>(
         name: &'static str,
         folder: &'static str,
@@ -120,6 +150,7 @@ impl ForceModule {
             attributes: K::ATTRIBUTES,
             has_init: K::HAS_INIT,
             reads_start: K::READS_START,
+            fields: K::Params::FIELDS,
         }
     }
 }
@@ -137,6 +168,10 @@ pub struct ForceContext<'a> {
     pub scale: f32,
     /// The step of the pool that it acts on.
     pub step: &'a StepContext,
+    /// Which of its settings differ from particle to particle.
+    pub signature: &'a Signature,
+    /// Where its `target` is, if it has one and that has been found.
+    pub target: Option<Target>,
 }
 
 impl ForceContext<'_> {
@@ -145,9 +180,41 @@ impl ForceContext<'_> {
         self.time * f64::from(tempo) + self.phase_offset
     }
 
-    /// One of the force's lengths, in the world. It is never zero, so it is safe to divide by.
-    pub fn length(&self, length: f32) -> f32 {
-        length * self.pose.size_scale().max(1e-6)
+    /// A setting that is a number.
+    pub fn number(&self, field: &str, value: f32) -> Number {
+        self.signature.number(field, value)
+    }
+
+    /// One that is a length, in the world. It is never zero, so it is safe to divide by.
+    pub fn length(&self, field: &str, length: f32) -> Number {
+        self.number(field, length).times(self.pose.size_scale().max(1e-6))
+    }
+
+    /// The setting `center`, in the world. With the name of a target it is measured from where that is, a
+    /// fraction of the way through the step, and is `None` if there is no such anchor.
+    pub fn center(&self, center: Vec3, target: &str, fraction: f32) -> Option<Vector> {
+        let mut origin = self.pose.translation;
+        if !target.is_empty() {
+            origin = self.target.map(|it| it.from.lerp(it.to, fraction))?;
+        }
+        let own = self.signature.vector("center", center);
+        Some(Vector { value: self.pose.vector(own.value) + origin, ..own })
+    }
+
+    /// The setting `axis`, in the world. Read it with [`ParticleLanes::direction`].
+    pub fn axis(&self, axis: Vec3) -> Vector {
+        let own = self.signature.vector("axis", axis);
+        let value = self.pose.direction(own.value);
+        Vector {
+            value: if own.argument.is_some() { value } else { value.normalize_or_zero() },
+            ..own
+        }
+    }
+
+    /// How far its target moves in the step, against the pool's frame.
+    pub fn target_shift(&self) -> Vec3 {
+        let own = self.step.pool_pose().translation - self.step.pool_start_pose().translation;
+        self.target.map_or(Vec3::ZERO, |it| it.to - it.from - own)
     }
 }
 
@@ -156,10 +223,11 @@ pub(super) fn update<K: ForceKernel>(
     context: &ForceContext,
     pass: &ForcePass,
     columns: &mut ColumnsMut,
+    mut start: Start,
 ) {
     let Some(params) = K::resolve(settings, context) else { return };
     dispatch!(context.step.simd.get(), simd => for_lanes!(simd, columns.len(), |lanes| {
-        K::update(settings, &params, &mut ParticleLanes::new(lanes, columns, pass));
+        K::update(settings, &params, &mut ParticleLanes::new(lanes, columns, pass, &mut start));
     }));
 }
 
@@ -173,7 +241,7 @@ pub(super) fn init<K: ForceKernel>(
         && let Some(params) = K::resolve(settings, context)
     {
         dispatch!(context.step.simd.get(), simd => for_lanes!(simd, newborn.len(), |lanes| {
-            K::init(&params, &mut ParticleLanes::new(lanes, newborn, pass));
+            K::init(&params, &mut ParticleLanes::new(lanes, newborn, pass, &mut Start::default()));
         }));
     }
 }

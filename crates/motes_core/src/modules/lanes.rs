@@ -2,8 +2,13 @@
 
 use bevy_math::{Affine3A, Mat3A};
 
-use super::{start::BlockStart, volume::FieldVolume};
+use super::{
+    arguments::{Number, Vector},
+    start::Start,
+    volume::FieldVolume,
+};
 use crate::{
+    formula::Arguments,
     particles::ColumnsMut,
     random::{Channel, mix_lanes},
     simd::*,
@@ -11,16 +16,19 @@ use crate::{
 };
 
 /// What is the same for every particle that one force acts on in a step.
+#[derive(Clone, Copy)]
 pub(crate) struct ForcePass<'a> {
     /// `None` for a pool in world space.
     local: Option<LocalFrame>,
     volume: Option<&'a FieldVolume>,
-    /// It is there for a module that has `READS_START`.
-    pub start: Option<&'a BlockStart>,
+    /// What its formulas have given the particles, if it has any.
+    pub arguments: Arguments<'a>,
+    dt: f32,
     gain: f32,
     emitter_seed: u32,
 }
 
+#[derive(Clone, Copy)]
 struct LocalFrame {
     to_world: Affine3A,
     /// These two are of `StepContext::force_pose`.
@@ -47,7 +55,14 @@ impl<'a> ForcePass<'a> {
                 })
             }
         };
-        Self { local, volume, start: None, gain, emitter_seed }
+        Self {
+            local,
+            volume,
+            arguments: Arguments::default(),
+            dt: step.dt as f32,
+            gain,
+            emitter_seed,
+        }
     }
 }
 
@@ -58,12 +73,60 @@ pub(super) struct ParticleLanes<'a, 'c, S: Simd> {
     /// Their positions and velocities are in the pool's frame.
     pub columns: &'a mut ColumnsMut<'c>,
     pass: &'a ForcePass<'a>,
+    start: Start<'a>,
 }
 
 impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
     #[inline(always)]
-    pub fn new(lanes: Lanes<S>, columns: &'a mut ColumnsMut<'c>, pass: &'a ForcePass) -> Self {
-        Self { lanes, columns, pass }
+    pub fn new(
+        lanes: Lanes<S>,
+        columns: &'a mut ColumnsMut<'c>,
+        pass: &'a ForcePass,
+        start: &'a mut Start,
+    ) -> Self {
+        let start = Start { drag: &mut *start.drag, ..*start };
+        Self { lanes, columns, pass, start }
+    }
+
+    /// Each one's value of a setting.
+    #[inline(always)]
+    pub fn number(&self, number: Number) -> Floats<S> {
+        match number.argument {
+            Some(nth) => self.lanes.load(self.pass.arguments.column(nth)) * number.value,
+            None => splat(self.simd(), number.value),
+        }
+    }
+
+    /// 1 over that.
+    #[inline(always)]
+    pub fn inverse(&self, number: Number) -> Floats<S> {
+        match number.argument {
+            Some(_) => splat(self.simd(), 1.0) / self.number(number),
+            None => splat(self.simd(), 1.0 / number.value),
+        }
+    }
+
+    /// Each one's value of a setting that is a vector.
+    #[inline(always)]
+    pub fn vector(&self, vector: Vector) -> Vec3s<S> {
+        let Some(first) = vector.argument else { return Vec3s::splat(self.simd(), vector.value) };
+        let given = self.pass.arguments;
+        self.lanes
+            .load3(&[given.column(first), given.column(first + 1), given.column(first + 2)])
+            .plus(vector.value)
+    }
+
+    /// The same, of length 1.
+    #[inline(always)]
+    pub fn direction(&self, axis: Vector) -> Vec3s<S> {
+        let vector = self.vector(axis);
+        if axis.argument.is_some() { vector.direction_and_length().0 } else { vector }
+    }
+
+    /// The length of the step.
+    #[inline(always)]
+    pub fn dt(&self) -> f32 {
+        self.pass.dt
     }
 
     #[inline(always)]
@@ -90,32 +153,49 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
     /// In the pool's frame, before any force in this step.
     #[inline(always)]
     pub fn start_velocity(&self) -> Vec3s<S> {
-        match self.pass.start {
-            Some(start) => self.lanes.load3(&start.velocity),
-            None => self.velocity(),
-        }
+        self.lanes.load3(&self.start.velocity)
     }
 
     /// The fraction of what the forces do that each will keep: less than 1 for a newborn.
     #[inline(always)]
     pub fn share(&self) -> Floats<S> {
-        match self.pass.start {
-            Some(start) => self.lanes.load(&start.share),
-            None => splat(self.simd(), 1.0),
+        self.lanes.load(self.start.share)
+    }
+
+    /// Moves each by an offset in the pool's frame, which is part of its path in this step.
+    #[inline(always)]
+    fn shift(&mut self, offset: Vec3s<S>) {
+        let (lanes, ColumnsMut { position, previous, .. }) = (self.lanes, &mut *self.columns);
+        lanes.store3(position, lanes.load3(position) + offset);
+        if self.start.early > 0.0 && !previous[0].is_empty() {
+            lanes.store3(previous, lanes.load3(previous) + offset);
         }
     }
 
-    /// Takes back a fraction of the way that each goes at its start velocity.
+    /// The seconds that each lives through in this step.
     #[inline(always)]
-    fn shorten_early_drift(&mut self, fraction: Floats<S>) {
-        let (lanes, early) = (self.lanes, self.pass.start.map_or(0.0, |start| start.early));
-        if early > 0.0 {
-            let back = self.start_velocity() * (fraction * self.share() * early);
-            let ColumnsMut { position, previous, .. } = &mut *self.columns;
-            lanes.store3(position, lanes.load3(position) - back);
-            if !previous[0].is_empty() {
-                lanes.store3(previous, lanes.load3(previous) - back);
-            }
+    pub fn seconds(&self) -> Floats<S> {
+        self.share() * self.dt()
+    }
+
+    /// Moves each by an offset in the world, for a [`ForceKind::Motion`](super::ForceKind::Motion). The
+    /// velocity of that is added to its own until the next step.
+    #[inline(always)]
+    pub fn carry(&mut self, offset: Vec3s<S>) {
+        let (lanes, offset) = (self.lanes, self.in_pool(offset));
+        let velocity = offset * (splat(self.simd(), 1.0) / self.seconds());
+        self.shift(offset);
+        if let Some((_, carried)) = self.columns.carried() {
+            lanes.store3(carried, lanes.load3(carried) + velocity);
+        }
+    }
+
+    /// Takes a velocity or an offset from the world to the pool's frame.
+    #[inline(always)]
+    pub fn in_pool(&self, vector: Vec3s<S>) -> Vec3s<S> {
+        match &self.pass.local {
+            Some(frame) => vector.mapped(&frame.acceleration_to_local),
+            None => vector,
         }
     }
 
@@ -149,7 +229,8 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
         let spare = max(loss - speed, zero);
         if spare.simd_gt(0.0).any_true() {
             let (_, start_speed) = self.in_world(start).direction_and_length();
-            self.shorten_early_drift(spare / (start_speed + spare + 1e-30));
+            let fraction_at_rest = spare / (start_speed + spare + 1e-30);
+            self.shift(start * (fraction_at_rest * share * -self.start.early));
         }
     }
 
@@ -183,24 +264,21 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
         if self.pass.volume.is_some() {
             acceleration = acceleration * self.weight();
         }
-        if let Some(frame) = &self.pass.local {
-            acceleration = acceleration.mapped(&frame.acceleration_to_local);
-        }
-        self.set_velocity(self.velocity() + acceleration.times(self.pass.gain));
+        self.set_velocity(self.velocity() + self.in_pool(acceleration).times(self.pass.gain));
     }
 
-    /// Adds a force field's drag, weighted by its shape. It is solved together with all other forces
+    /// Adds drag, weighted by the force field's shape. It is solved together with all other forces
     /// once they have acted.
     #[inline(always)]
-    pub fn add_drag(&mut self, rate: f32) {
-        let sum = self.lanes.load(self.columns.field_drag) + self.weight() * rate;
-        self.lanes.store(self.columns.field_drag, sum);
+    pub fn add_drag(&mut self, rate: Floats<S>) {
+        let sum = self.lanes.load(self.start.drag) + self.weight() * rate;
+        self.lanes.store(self.start.drag, sum);
     }
-}
 
-/// 1 at no distance, a half at `falloff`, and the inverse square far beyond.
-#[inline(always)]
-pub(super) fn fade<S: Simd>(simd: S, distance: Floats<S>, falloff: f32) -> Floats<S> {
-    let ratio = distance * (1.0 / falloff);
-    splat(simd, 1.0) / (ratio * ratio + 1.0)
+    /// 1 at no distance, a half at `falloff`, and the inverse square far beyond.
+    #[inline(always)]
+    pub fn fade(&self, distance: Floats<S>, falloff: Number) -> Floats<S> {
+        let ratio = distance * self.inverse(falloff);
+        splat(self.simd(), 1.0) / (ratio * ratio + 1.0)
+    }
 }

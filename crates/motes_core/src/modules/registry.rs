@@ -76,6 +76,12 @@ macro_rules! forces {
                 }
             }
 
+            /// The name of the anchor that it follows, which may be empty.
+            pub fn target(&self) -> &str {
+                use kernel::ForceKernel;
+                match self { $(Self::$variant(it) => $folder::kernel::Kernel::target(it),)+ }
+            }
+
             pub(crate) fn tempo(&self) -> f32 {
                 use kernel::ForceKernel;
                 match self { $(Self::$variant(it) => $folder::kernel::Kernel::tempo(it),)+ }
@@ -102,9 +108,10 @@ macro_rules! forces {
                 context: &ForceContext,
                 pass: &ForcePass,
                 columns: &mut crate::particles::ColumnsMut,
+                start: Start,
             ) {
                 match self {
-                    $(Self::$variant(it) => kernel::update::<$folder::kernel::Kernel>(it, context, pass, columns),)+
+                    $(Self::$variant(it) => kernel::update::<$folder::kernel::Kernel>(it, context, pass, columns, start),)+
                 }
             }
         }

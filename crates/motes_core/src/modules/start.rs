@@ -1,35 +1,55 @@
-//! How a block of particles started its step, for the forces that must know.
+//! How a chunk of particles started its step, for the forces that must know.
+
+use std::cell::RefCell;
 
 use crate::particles::ColumnsMut;
 
-/// The particles that are taken through such forces at a time.
-pub(crate) const BLOCK: usize = 256;
+thread_local! {
+    static MEMORY: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) };
+}
 
-/// A block of particles, before any force has acted on it.
-pub(crate) struct BlockStart {
-    pub velocity: [[f32; BLOCK]; 3],
+/// Some particles, before any force has acted on them. It is empty where no force needs it.
+#[derive(Default)]
+pub(crate) struct Start<'a> {
+    pub velocity: [&'a [f32]; 3],
     /// The fraction of the step over which the forces act on each.
-    pub share: [f32; BLOCK],
-    /// The seconds for which a whole step moves a particle at that velocity.
+    pub share: &'a [f32],
+    /// The rate of the drag that differs from particle to particle, which the forces add up.
+    pub drag: &'a mut [f32],
+    /// The seconds for which a whole step moves a particle at its start velocity.
     pub early: f32,
 }
 
-impl BlockStart {
-    /// For particles that a solver moves. It spreads the forces over their steps itself.
-    pub fn of_solved(block: &ColumnsMut) -> Self {
-        let mut start = Self { velocity: [[0.0; BLOCK]; 3], share: [1.0; BLOCK], early: 0.0 };
-        for (saved, axis) in start.velocity.iter_mut().zip(&block.velocity) {
-            saved[..axis.len()].copy_from_slice(axis);
-        }
-        start
+impl Start<'_> {
+    /// Lends the start of a chunk. `early` is `None` if a solver moves it, which spreads the forces over
+    /// each particle's step itself.
+    pub fn with(
+        chunk: &mut ColumnsMut,
+        early: Option<f32>,
+        work: impl FnOnce(&mut ColumnsMut, &mut Start),
+    ) {
+        MEMORY.with_borrow_mut(|memory| {
+            let len = chunk.len();
+            memory.clear();
+            chunk.velocity.iter().for_each(|axis| memory.extend_from_slice(axis));
+            memory.resize(3 * len + if early.is_some() { chunk.first_new() } else { len }, 1.0);
+            memory.extend(
+                chunk.newborn.iter().map(|born| born.share.max(1e-6)).take(4 * len - memory.len()),
+            );
+            memory.resize(5 * len, 0.0);
+            let (fixed, drag) = memory.split_at_mut(4 * len);
+            let [x, y, z, share] = [0, 1, 2, 3].map(|nth| &fixed[nth * len..][..len]);
+            work(
+                chunk,
+                &mut Start { velocity: [x, y, z], share, drag, early: early.unwrap_or(0.0) },
+            );
+        });
     }
 
-    /// For free particles.
-    pub fn of_free(block: &ColumnsMut, early: f32) -> Self {
-        let mut start = Self { early, ..Self::of_solved(block) };
-        for (share, born) in start.share[block.first_new()..].iter_mut().zip(&*block.newborn) {
-            *share = born.share.max(1e-6);
-        }
-        start
+    /// The part of it from one particle on.
+    pub fn skip(&mut self, count: usize) -> Start<'_> {
+        let first = count.min(self.share.len());
+        let (velocity, share) = (self.velocity.map(|axis| &axis[first..]), &self.share[first..]);
+        Start { velocity, share, drag: &mut self.drag[first..], early: self.early }
     }
 }

@@ -4,7 +4,8 @@ use std::ops::{BitOr, BitOrAssign, Range};
 
 /// Calls a macro with the table. A row is `field: Variant(Element), Presence, Initial;`.
 ///
-/// The order is that of the columns, and so of `Particles::state_hash`: add new rows at the end.
+/// The order is that of the columns, and so of `Particles::state_hash`: add new rows at the end. Those
+/// after `extras` hold floats that few pools store, and cost the others nothing.
 macro_rules! attribute_table {
     ($with:ident) => {
         $with! {
@@ -52,6 +53,32 @@ macro_rules! attribute_table {
             pub(crate) mirror: Mirror(Word), WhileNeeded, Zero;
             /// The colour that a particle took from its origin, with its bits inverted.
             pub(crate) tint: Tint(Word), OnceNeeded, Zero;
+
+            [extras]
+            /// The part of the velocity that `Velocity`, `Orbit` and `Radial` have given in the last step.
+            carried: Carried(Vec3), WhileNeeded, Zero;
+            /// Multiplies the drawn size along each of its own axes.
+            scale: Scale(Vec3), WhileNeeded, One;
+            /// Multiplies the drawn size, for a `size_over_life` that differs from particle to particle.
+            swell: Swell(Float), WhileNeeded, One;
+            /// Multiplies the drawn colour, in sRGB, likewise for `color_over_life`.
+            shade: Shade(Vec4), WhileNeeded, One;
+            /// The degrees by which the drawn colour's hue is turned.
+            hue: Hue(Float), WhileNeeded, Zero;
+            /// A quaternion. On the GPU, a spawn event has the rotation of its origin here.
+            orientation: Orientation(Vec4), WhileNeeded, Identity;
+            /// In degrees a second, about its own axes.
+            angular_velocity: AngularVelocity(Vec3), WhileNeeded, Zero;
+            /// What its emitter's scale and its parent multiplied its size by at its birth.
+            size_factor: SizeFactor(Float), WhileNeeded, One;
+            /// Its own, in place of its emitter's.
+            restitution: Restitution(Float), WhileNeeded, Zero;
+            /// Likewise.
+            friction: Friction(Float), WhileNeeded, Zero;
+            /// The first four words of the attributes that its emitter declares.
+            custom: Custom(Vec4), WhileNeeded, Zero;
+            /// The other four.
+            more_custom: MoreCustom(Vec4), WhileNeeded, Zero;
         }
     };
 }
@@ -64,6 +91,8 @@ pub enum Element {
     Float,
     /// Three `f32`s, with a column for each axis.
     Vec3,
+    /// Four, likewise.
+    Vec4,
     /// A `u32`.
     Word,
     /// A `u32` that only the pool writes.
@@ -77,6 +106,7 @@ impl Element {
     pub const fn words(self) -> usize {
         match self {
             Self::Vec3 => 3,
+            Self::Vec4 => 4,
             Self::Float | Self::Word | Self::Id | Self::Color => 1,
         }
     }
@@ -98,6 +128,10 @@ pub enum Presence {
 pub enum Initial {
     /// All bits zero.
     Zero,
+    /// 1 in each word.
+    One,
+    /// The quaternion that turns nothing.
+    Identity,
     /// The colour that the pool's particles share.
     SharedColor,
     /// The value of an attribute that every pool has.
@@ -115,16 +149,20 @@ macro_rules! declare_attributes {
     ($(
         $(#[$doc:meta])+
         $visibility:vis $field:ident: $name:ident($element:ident), $presence:ident, $initial:ident $(($source:ident))?;
+    )+ [extras] $(
+        $(#[$extra_doc:meta])+
+        $extra_field:ident: $extra:ident($extra_element:ident), $extra_presence:ident, $extra_initial:ident;
     )+) => {
         /// Something that is stored for each particle. Its field in `Columns` describes it.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Attribute {
             $(#[doc = concat!("`", stringify!($field), "`")] $name,)+
+            $($(#[$extra_doc])+ $extra,)+
         }
 
         impl Attribute {
             /// Every attribute, in the order of the columns.
-            pub const ALL: &[Self] = &[$(Self::$name),+];
+            pub const ALL: &[Self] = &[$(Self::$name,)+ $(Self::$extra,)+];
         }
 
         const ROWS: &[Row] = &[$(Row {
@@ -132,7 +170,15 @@ macro_rules! declare_attributes {
             element: Element::$element,
             presence: Presence::$presence,
             initial: Initial::$initial $((Attribute::$source))?,
-        }),+];
+        },)+ $(Row {
+            name: stringify!($extra_field),
+            element: Element::$extra_element,
+            presence: Presence::$extra_presence,
+            initial: Initial::$extra_initial,
+        },)+];
+
+        /// How many attributes come before the extras.
+        const USUAL: usize = [$(Attribute::$name),+].len();
     };
 }
 
@@ -149,8 +195,9 @@ const FIRST_COLUMNS: [usize; ROWS.len() + 1] = {
     firsts
 };
 
-/// How many columns a pool has room for.
-pub(super) const COLUMN_COUNT: usize = FIRST_COLUMNS[ROWS.len()];
+/// How many columns every pool has room for, and how many more the extras take.
+pub(super) const COLUMN_COUNT: usize = FIRST_COLUMNS[USUAL];
+pub(super) const EXTRA_COLUMNS: usize = FIRST_COLUMNS[ROWS.len()] - COLUMN_COUNT;
 
 impl Attribute {
     /// Its field's name, in Rust and in WGSL.
@@ -171,6 +218,19 @@ impl Attribute {
     /// Its value for particles that were born without it.
     pub const fn initial(self) -> Initial {
         ROWS[self as usize].initial
+    }
+
+    /// Whether it is one of those that few pools store.
+    pub const fn is_extra(self) -> bool {
+        self as usize >= USUAL
+    }
+
+    /// One word of its value for a particle that has not been given any, if it holds floats.
+    pub const fn blank(self, word: usize) -> f32 {
+        match (self.initial(), word) {
+            (Initial::One, _) | (Initial::Identity, 3) => 1.0,
+            _ => 0.0,
+        }
     }
 
     /// The indices of its columns.
@@ -197,6 +257,17 @@ impl Attributes {
         }
         Self(bits)
     };
+
+    /// Those that change how a particle is drawn, beyond what a plain instance holds.
+    pub const DRAWN: Self = {
+        use Attribute::*;
+        Self::NONE.with(Scale).with(Swell).with(Shade).with(Hue).with(Orientation)
+    };
+
+    /// Whether the two sets share an attribute.
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
 
     /// This set with one more.
     pub const fn with(self, attribute: Attribute) -> Self {

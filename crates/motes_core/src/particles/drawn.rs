@@ -3,7 +3,7 @@
 use bevy_math::Vec3;
 use fearless_simd::{f32x8, u32x8};
 
-use super::{removal::ROUNDING, slices::vector_at, view::Columns};
+use super::{death::CODES, removal::ROUNDING, slices::vector_at, view::Columns};
 use crate::{
     pose::Pose,
     simd::{eight::*, *},
@@ -152,8 +152,7 @@ impl Moment {
         let was_missed = is_born & age.simd_lt(self.shutter / ROUNDING - 1e-6);
         let last_chance = f32x8::splat(simd, self.shutter + 1e-6).simd_ge(rewind);
         let will_be_missed = last_chance & !is_born & ((age + rewind) * ROUNDING).simd_ge(lifetime);
-        let is_seen =
-            lifetime.simd_gt(f32::MIN_POSITIVE) & (is_alive | was_missed | will_be_missed);
+        let is_seen = lifetime.simd_gt(CODES) & (is_alive | was_missed | will_be_missed);
         let size = is_seen.select(load(simd, at, columns.size), zero);
         let life = is_alive.select(life, zero + 0.5);
         let rotation = match columns.rotation {

@@ -6,9 +6,6 @@ use std::cell::RefCell;
 use super::{column::Column, view::ColumnsMut};
 use crate::simd::*;
 
-/// The lifetime of a particle that has given way to the budget. Its death sets nothing off.
-pub(crate) const EVICTED: f32 = -f32::MIN_POSITIVE;
-
 /// Ages are sums of rounded steps. This margin lets a life of 1 s end at 1 s, not a step later.
 pub(super) const ROUNDING: f32 = 1.0 + 1e-5;
 

@@ -3,7 +3,7 @@
 use bevy_math::Vec3;
 
 use super::{
-    attribute::{Attribute, Attributes, COLUMN_COUNT, attribute_table},
+    attribute::{Attribute, Attributes, COLUMN_COUNT, EXTRA_COLUMNS, attribute_table},
     color::Rgba8,
     column::Column,
     slices::{Slices, SlicesMut, set_vector_at, slices, split_off_front, vector_at},
@@ -22,6 +22,19 @@ pub(crate) struct Newborn {
     pub origin: u32,
     /// What seeds its random values.
     pub seed: u32,
+    /// Its place in the order that its births are spaced in.
+    pub turn: Turn,
+    /// The seconds from the start of its emission, its loop or its spawn event.
+    pub cycle_time: f32,
+}
+
+/// A birth's place among some that are spread along a shape.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Turn {
+    /// Its place, which may be beyond the count.
+    pub nth: u32,
+    /// How many are born with it in one burst. It is 0 in a stream.
+    pub count: u32,
 }
 
 impl Newborn {
@@ -33,7 +46,7 @@ macro_rules! declare_views {
     ($(
         $(#[$doc:meta])+
         $visibility:vis $field:ident: $name:ident($element:ident), $presence:ident, $initial:ident $(($source:ident))?;
-    )+) => {
+    )+ [extras] $($extras:tt)+) => {
         /// A pool's columns. Index `i` of each is the same particle.
         ///
         /// Positions and velocities are in the emitter's `Space`. A column that the emitter does
@@ -44,6 +57,10 @@ macro_rules! declare_views {
         pub struct Columns<'a> {
             $($(#[$doc])+ $visibility $field: slices!($element, &'a),)+
             shared_color: Rgba8,
+            /// Those of the extra attributes, and how many departed particles this view has.
+            extras: &'a [Column],
+            stored: Attributes,
+            departed: usize,
         }
 
         /// A pool's columns, to change. The fields are those of [`Columns`].
@@ -54,14 +71,15 @@ macro_rules! declare_views {
             pub(crate) newborn: &'a mut [Newborn],
             /// A bit for each particle. It is valid only in chunks cut at multiples of 64.
             pub(crate) dead: &'a mut [u64],
-            /// The drag of the force fields that each is in. It is empty outside the `Force` stage.
-            pub(crate) field_drag: &'a mut [f32],
+            /// The columns of the extra attributes, if the pool has any.
+            extras: Option<[&'a mut [f32]; EXTRA_COLUMNS]>,
         }
 
         impl<'a> Columns<'a> {
             #[inline]
             pub(super) fn new(
                 columns: &'a [Column; COLUMN_COUNT],
+                extras: &'a [Column],
                 stored: Attributes,
                 shared_color: Rgba8,
                 departed: usize,
@@ -73,6 +91,9 @@ macro_rules! declare_views {
                         Default::default()
                     },)+
                     shared_color,
+                    extras,
+                    stored,
+                    departed,
                 }
             }
         }
@@ -81,6 +102,7 @@ macro_rules! declare_views {
             #[inline]
             pub(super) fn new(
                 columns: &'a mut [Column; COLUMN_COUNT],
+                extras: &'a mut [Column],
                 stored: Attributes,
                 newborn: &'a mut [Newborn],
                 dead: &'a mut [u64],
@@ -90,7 +112,7 @@ macro_rules! declare_views {
                     $($field: SlicesMut::take(columns, stored.contains(Attribute::$name)),)+
                     newborn,
                     dead,
-                    field_drag: &mut [],
+                    extras: extras.first_chunk_mut().map(|all| all.each_mut().map(Column::get_mut)),
                 }
             }
 
@@ -100,7 +122,7 @@ macro_rules! declare_views {
                     $($field: SlicesMut::reborrow(&mut self.$field),)+
                     newborn: self.newborn,
                     dead: self.dead,
-                    field_drag: self.field_drag,
+                    extras: self.extras.as_mut().map(|all| all.each_mut().map(|it| &mut **it)),
                 }
             }
 
@@ -112,7 +134,7 @@ macro_rules! declare_views {
                     $($field: SlicesMut::split_off_front(&mut self.$field, count),)+
                     newborn: split_off_front(&mut self.newborn, newborn),
                     dead: split_off_front(&mut self.dead, count.div_ceil(64)),
-                    field_drag: split_off_front(&mut self.field_drag, count),
+                    extras: self.extras.as_mut().map(|all| all.each_mut().map(|it| split_off_front(it, count))),
                 }
             }
         }
@@ -121,7 +143,22 @@ macro_rules! declare_views {
 
 attribute_table!(declare_views);
 
-impl Columns<'_> {
+impl<'a> Columns<'a> {
+    /// One word of an extra attribute. It is empty if the pool does not store that.
+    pub(crate) fn extra(&self, attribute: Attribute, word: usize) -> &'a [f32] {
+        if !self.stored.contains(attribute) {
+            return &[];
+        }
+        self.extras[attribute.columns().start + word - COLUMN_COUNT].get_with(self.departed)
+    }
+
+    /// The words of an extra attribute of particle `index`, whether or not the pool stores it.
+    #[inline]
+    pub(crate) fn extra_of<const N: usize>(&self, attribute: Attribute, index: usize) -> [f32; N] {
+        let word = |word| self.extra(attribute, word).get(index).copied();
+        std::array::from_fn(|nth| word(nth).unwrap_or(attribute.blank(nth)))
+    }
+
     /// The position of particle `index`.
     #[inline(always)]
     pub fn position_of(&self, index: usize) -> Vec3 {
@@ -208,6 +245,42 @@ impl<'a> ColumnsMut<'a> {
     /// Cuts the columns into chunks of at most `size` particles, to share among threads.
     pub fn chunks(mut self, size: usize) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || (!self.is_empty()).then(|| self.split_off_front(size.max(1))))
+    }
+
+    /// One word of an attribute that holds floats. It is empty if the pool does not store that.
+    pub(crate) fn floats(&mut self, attribute: Attribute, word: usize) -> &mut [f32] {
+        match attribute {
+            Attribute::Position => self.position[word],
+            Attribute::Velocity => self.velocity[word],
+            Attribute::Previous => self.previous[word],
+            Attribute::Age => self.age,
+            Attribute::Lifetime => self.lifetime,
+            Attribute::Size => self.size,
+            Attribute::Rotation => self.rotation,
+            Attribute::Spin => self.spin,
+            _ => match (&mut self.extras, attribute.columns().start.checked_sub(COLUMN_COUNT)) {
+                (Some(extras), Some(first)) => extras[first + word],
+                _ => &mut [],
+            },
+        }
+    }
+
+    /// Sets the words of an extra attribute of particle `index`, if the pool stores it.
+    #[inline]
+    pub(crate) fn set_extra(&mut self, attribute: Attribute, index: usize, words: &[f32]) {
+        for (word, &value) in words.iter().enumerate() {
+            if let Some(own) = self.floats(attribute, word).get_mut(index) {
+                *own = value;
+            }
+        }
+    }
+
+    /// The velocities and the part of them that is carried, if the pool stores that.
+    #[inline(always)]
+    pub(crate) fn carried(&mut self) -> Option<(&mut [&'a mut [f32]; 3], &mut [&'a mut [f32]; 3])> {
+        let first = Attribute::Carried.columns().start - COLUMN_COUNT;
+        let carried = self.extras.as_mut()?[first..].first_chunk_mut::<3>()?;
+        (!carried[0].is_empty()).then_some((&mut self.velocity, carried))
     }
 
     /// The index of the first particle that was born in this step.

@@ -1,6 +1,10 @@
 //! The kernels of the `Age` stage.
 
-use crate::{particles::ColumnsMut, simd::*, step::StepContext};
+use crate::{
+    particles::{ColumnsMut, death::SHRUNK},
+    simd::*,
+    step::StepContext,
+};
 
 /// Adds the step to each particle's age, or to a newborn's its share of the step.
 pub(super) fn age(columns: &mut ColumnsMut, step: &StepContext) {
@@ -31,8 +35,8 @@ pub(super) fn grow(columns: &mut ColumnsMut, growth: f32, min_size: f32, step: &
         *size = (*size * libm::powf(growth, dt * born.share)).min(1e9);
     }
     for (size, lifetime) in columns.size.iter().zip(&mut *columns.lifetime) {
-        if *size < min_size {
-            *lifetime = 0.0;
+        if *size < min_size && *lifetime >= 0.0 {
+            *lifetime = SHRUNK;
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::{
     emission::{Emission, ShapeTables},
     modules::{Force, ForceKind},
     particles::{Attribute, Attributes},
+    script::{Outline, Scripts},
     step::Phase,
 };
 
@@ -28,6 +29,8 @@ pub enum InitOp {
     Rotation,
     /// Draws its spin.
     Spin,
+    /// Runs its emitter's code for births.
+    OnBirth,
     /// Runs the `init` of the force with this index.
     Force(usize),
 }
@@ -51,6 +54,10 @@ pub enum Op {
     Kill,
     /// Adds the step to its age.
     Age,
+    /// Runs its emitter's code for hits, if it has hit a collider.
+    OnHit,
+    /// Runs its emitter's code for each step.
+    OnStep,
     /// Applies `growth` and `min_size`.
     Grow,
     /// Marks it if it has reached its lifetime.
@@ -64,7 +71,7 @@ impl Op {
             Self::UniformForces | Self::Force(_) | Self::ForceFields => Phase::Force,
             Self::LimitSpeed | Self::Integrate => Phase::Integrate,
             Self::Collide | Self::Kill => Phase::Collide,
-            Self::Age | Self::Grow => Phase::Age,
+            Self::Age | Self::OnHit | Self::OnStep | Self::Grow => Phase::Age,
             Self::MarkDead => Phase::Despawn,
         }
     }
@@ -74,7 +81,7 @@ impl Op {
         match self {
             Self::Kill | Self::Age | Self::MarkDead => true,
             Self::UniformForces | Self::Force(_) | Self::ForceFields | Self::LimitSpeed => false,
-            Self::Integrate | Self::Collide | Self::Grow => false,
+            Self::Integrate | Self::Collide | Self::OnHit | Self::OnStep | Self::Grow => false,
         }
     }
 }
@@ -91,11 +98,14 @@ pub struct Program {
 }
 
 impl Program {
-    /// That of an emitter.
-    pub fn of(emitter: &Emitter) -> Self {
-        let update: Vec<Op> = emitter_ops(emitter).collect();
+    fn of(emitter: &Emitter, scripts: Option<&Scripts>) -> Self {
+        let update: Vec<Op> = emitter_ops(emitter, scripts).collect();
         assert!(update.is_sorted_by_key(|op| op.phase()));
-        Self { attributes: emitter_attributes(emitter), init: init_ops(emitter).collect(), update }
+        Self {
+            attributes: emitter_attributes(emitter, scripts),
+            init: init_ops(emitter, scripts).collect(),
+            update,
+        }
     }
 
     /// That of particles which no emitter bears, and which feel these forces.
@@ -105,10 +115,10 @@ impl Program {
     }
 
     /// Whether it is what the emitter compiles to. It allocates nothing.
-    pub(super) fn fits(&self, emitter: &Emitter) -> bool {
-        self.attributes == emitter_attributes(emitter)
-            && init_ops(emitter).eq(self.init.iter().copied())
-            && emitter_ops(emitter).eq(self.update.iter().copied())
+    fn fits(&self, emitter: &Emitter, scripts: Option<&Scripts>) -> bool {
+        self.attributes == emitter_attributes(emitter, scripts)
+            && init_ops(emitter, scripts).eq(self.init.iter().copied())
+            && emitter_ops(emitter, scripts).eq(self.update.iter().copied())
     }
 
     /// Likewise for [`passive`](Self::passive).
@@ -122,8 +132,9 @@ fn force_attributes(forces: &[Force]) -> Attributes {
     forces.iter().fold(Attributes::ALWAYS, |all, force| all | force.module().attributes)
 }
 
-fn emitter_attributes(emitter: &Emitter) -> Attributes {
-    let mut attributes = force_attributes(&emitter.forces);
+fn emitter_attributes(emitter: &Emitter, scripts: Option<&Scripts>) -> Attributes {
+    let mut attributes =
+        force_attributes(&emitter.forces) | scripts.map_or(Attributes::NONE, |it| it.attributes);
     if matches!(emitter.shape, Shape::Picture(_)) || !matches!(emitter.color, BirthColor::Fixed(_))
     {
         attributes |= Attribute::Color;
@@ -136,40 +147,57 @@ fn emitter_attributes(emitter: &Emitter) -> Attributes {
 }
 
 /// The indices of the forces of one kind that have a kernel to run.
-fn forces_of_kind(forces: &[Force], kind: ForceKind) -> impl Iterator<Item = usize> {
+fn forces_of_kind(
+    forces: &[Force],
+    scripts: Option<&Scripts>,
+    kind: ForceKind,
+) -> impl Iterator<Item = usize> {
     (0..forces.len()).filter(move |&index| {
         let is_same = |other: &Force| other.module_index() == forces[index].module_index();
         let is_repeat = || kind == ForceKind::Steering && forces[..index].iter().any(is_same);
-        forces[index].kind() == kind && !is_repeat()
+        let own = match forces[index].kind() {
+            ForceKind::Uniform if has_call(scripts, index) => ForceKind::PerParticle,
+            own => own,
+        };
+        own == kind && !is_repeat()
     })
 }
 
-fn force_ops(forces: &[Force]) -> impl Iterator<Item = Op> {
-    let of_kind = |kind| forces_of_kind(forces, kind).map(Op::Force);
+fn has_call(scripts: Option<&Scripts>, index: usize) -> bool {
+    scripts.is_some_and(|scripts| scripts.call(index).is_some())
+}
+
+fn force_ops(forces: &[Force], scripts: Option<&Scripts>) -> impl Iterator<Item = Op> {
+    let of_kind = move |kind| forces_of_kind(forces, scripts, kind).map(Op::Force);
     ([Op::UniformForces].into_iter())
         .chain(of_kind(ForceKind::PerParticle))
         .chain([Op::ForceFields])
         .chain(of_kind(ForceKind::Steering))
+        .chain(needed([(Op::Force(forces.len()), has_call(scripts, forces.len()))]))
+        .chain(of_kind(ForceKind::Motion))
 }
 
 fn passive_ops(forces: &[Force]) -> impl Iterator<Item = Op> {
-    force_ops(forces).chain([Op::Integrate, Op::Collide, Op::Age, Op::MarkDead])
+    force_ops(forces, None).chain([Op::Integrate, Op::Collide, Op::Age, Op::MarkDead])
 }
 
-fn emitter_ops(emitter: &Emitter) -> impl Iterator<Item = Op> {
+fn emitter_ops(emitter: &Emitter, scripts: Option<&Scripts>) -> impl Iterator<Item = Op> {
+    let has = |test: fn(&Scripts) -> bool| scripts.is_some_and(test);
     let rest = [
-        (Op::LimitSpeed, emitter.max_speed.is_finite()),
+        (Op::LimitSpeed, emitter.max_speed.is_finite() && !has_call(scripts, emitter.forces.len())),
         (Op::Integrate, true),
         (Op::Collide, true),
         (Op::Kill, !emitter.kill.is_empty()),
         (Op::Age, true),
-        (Op::Grow, emitter.growth != 1.0),
+        (Op::OnHit, has(|it| it.hit.is_some())),
+        (Op::OnStep, has(|it| it.step.is_some())),
+        (Op::Grow, emitter.growth != 1.0 && !has(|it| it.grows)),
         (Op::MarkDead, true),
     ];
-    force_ops(&emitter.forces).chain(needed(rest))
+    force_ops(&emitter.forces, scripts).chain(needed(rest))
 }
 
-fn init_ops(emitter: &Emitter) -> impl Iterator<Item = InitOp> {
+fn init_ops(emitter: &Emitter, scripts: Option<&Scripts>) -> impl Iterator<Item = InitOp> {
     let values = [
         (InitOp::Launch, true),
         (InitOp::Lifetime, true),
@@ -178,9 +206,11 @@ fn init_ops(emitter: &Emitter) -> impl Iterator<Item = InitOp> {
         (InitOp::Color, true),
         (InitOp::Rotation, emitter.rotation != Value::ZERO),
         (InitOp::Spin, emitter.spin != Value::ZERO),
+        (InitOp::OnBirth, scripts.is_some_and(|it| it.birth.is_some())),
     ];
-    let forces = force_ops(&emitter.forces).filter_map(|op| match op {
-        Op::Force(index) if emitter.forces[index].module().has_init => Some(InitOp::Force(index)),
+    let has_init = |index: usize| emitter.forces.get(index).is_some_and(|it| it.module().has_init);
+    let forces = force_ops(&emitter.forces, scripts).filter_map(move |op| match op {
+        Op::Force(index) if has_init(index) => Some(InitOp::Force(index)),
         _ => None,
     });
     needed(values).chain(forces)
@@ -196,14 +226,17 @@ fn needed<T, const N: usize>(ops: [(T, bool); N]) -> impl Iterator<Item = T> {
 pub struct CompiledEmitter {
     pub(super) settings: Arc<Emitter>,
     pub(super) program: Arc<Program>,
+    pub(super) scripts: Option<Arc<Scripts>>,
     pub(super) shape_tables: Option<Arc<ShapeTables>>,
 }
 
 impl CompiledEmitter {
     /// Compiles valid settings.
     pub fn new(settings: Emitter) -> Self {
+        let scripts = compile_scripts(&settings, Outline::default());
         Self {
-            program: Program::of(&settings).into(),
+            program: Program::of(&settings, scripts.as_deref()).into(),
+            scripts,
             shape_tables: ShapeTables::of(&settings.shape).map(Arc::new),
             settings: settings.into(),
         }
@@ -212,7 +245,8 @@ impl CompiledEmitter {
     /// Compiles other valid settings, and shares with this one all that is the same.
     pub fn edited(&self, settings: Emitter) -> Self {
         let is_new_shape = settings.shape != self.settings.shape;
-        let mut edited = Self { settings: settings.into(), ..self.clone() };
+        let scripts = compile_scripts(&settings, Outline::default());
+        let mut edited = Self { settings: settings.into(), scripts, ..self.clone() };
         edited.recompile(is_new_shape);
         edited
     }
@@ -224,8 +258,12 @@ impl CompiledEmitter {
 
     /// Follows a change of the settings.
     pub(super) fn recompile(&mut self, is_new_shape: bool) {
-        if !self.program.fits(&self.settings) {
-            self.program = Program::of(&self.settings).into();
+        let outline = self.scripts.as_ref().map_or(Outline::default(), |it| it.outline);
+        if outline.with(Outline::of(&self.settings)) != outline {
+            self.scripts = compile_scripts(&self.settings, outline);
+        }
+        if !self.program.fits(&self.settings, self.scripts.as_deref()) {
+            self.program = Program::of(&self.settings, self.scripts.as_deref()).into();
         }
         if is_new_shape {
             self.shape_tables = ShapeTables::of(&self.settings.shape).map(Arc::new);
@@ -240,6 +278,11 @@ impl CompiledEmitter {
             Shape::Model(_) => 0,
             _ => 1,
         };
-        Emission { settings: &self.settings, cells }
+        Emission { cells, ..Emission::of(&self.settings) }
     }
+}
+
+/// Validation has compiled them once already.
+fn compile_scripts(settings: &Emitter, outline: Outline) -> Option<Arc<Scripts>> {
+    Scripts::new(settings, outline).ok().flatten().map(Arc::new)
 }

@@ -9,6 +9,7 @@ use crate::{
     pose::Pose,
     random::Channel,
     step::Space,
+    vary::Varying,
 };
 
 /// Where a change of settings comes from.
@@ -60,6 +61,8 @@ pub(super) struct Before {
     spin: Value,
     pub is_new_shape: bool,
     pub is_new_color: bool,
+    /// Whether anything else that decides a birth has changed, such as a formula.
+    pub is_new_birth: bool,
 }
 
 impl Before {
@@ -78,32 +81,52 @@ impl Before {
             spin: old.spin,
             is_new_shape: false,
             is_new_color: false,
+            is_new_birth: false,
         }
     }
+}
+
+/// Whether two emitters launch and shape their particles alike, beyond what [`Before`] keeps.
+pub(super) fn are_born_alike(a: &Emitter, b: &Emitter) -> bool {
+    let plain = |it: &Emitter| {
+        (it.spacing, it.direction, it.spread, it.scale, it.hue, it.orientation, it.angular_velocity)
+    };
+    fn varying(emitter: &Emitter) -> impl Iterator<Item = (&str, &Varying)> {
+        emitter.drivers.iter().filter(|(field, _)| !field.starts_with("forces"))
+    }
+    plain(a) == plain(b)
+        && a.attributes == b.attributes
+        && a.on_birth == b.on_birth
+        && varying(a).eq(varying(b))
 }
 
 impl Edits {
     pub(super) fn between(old: &Before, new: &Emitter, cells: u64, cause: Cause) -> Self {
         // A population that never dies would never show a new birthplace or velocity.
         let immortal = new.lifetime == Value::FOREVER;
-        let born_otherwise =
-            old.is_new_shape || new.speed != old.speed || new.velocity != old.velocity;
+        let born_otherwise = old.is_new_shape
+            || old.is_new_birth
+            || new.speed != old.speed
+            || new.velocity != old.velocity;
         let rooms = [
             (new.capacity < old.capacity).then_some(u64::from(new.capacity)),
             (new.keep_alive.count < old.population && immortal)
                 .then_some(u64::from(new.keep_alive.count) * cells),
         ];
         let restyles = cause == Cause::Edit || immortal;
-        let changed_from = |old: Value, new: Value| (restyles && old != new).then_some(old);
+        // A setting that varies holds only an estimate.
+        let restyles = |field: &str| restyles && new.drivers.get(field).is_none();
+        let changed_from =
+            |field, old: Value, new: Value| (old != new && restyles(field)).then_some(old);
         Self {
             reborn: new.storage != old.storage
                 || (new.keep_alive.count > 0 && immortal && born_otherwise),
             space: new.space != old.space,
-            size: changed_from(old.size, new.size),
-            rotation: changed_from(old.rotation, new.rotation),
-            spin: changed_from(old.spin, new.spin),
-            lifetime: restyles && new.lifetime != old.lifetime,
-            color: restyles && old.is_new_color,
+            size: changed_from("size", old.size, new.size),
+            rotation: changed_from("rotation", old.rotation, new.rotation),
+            spin: changed_from("spin", old.spin, new.spin),
+            lifetime: new.lifetime != old.lifetime && restyles("lifetime"),
+            color: old.is_new_color && restyles("color"),
             shift: Vec3::ZERO,
             mortal: false,
             kept: rooms.into_iter().flatten().min(),

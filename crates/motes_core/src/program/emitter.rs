@@ -10,8 +10,9 @@ use bevy_math::Vec3;
 use super::{
     behavior::{Behavior, PhaseOffsets},
     compile::CompiledEmitter,
-    edits::{Before, Cause, Edits},
+    edits::{Before, Cause, Edits, are_born_alike},
     init::Initializer,
+    variations::Variations,
 };
 use crate::{
     collision::Hit,
@@ -24,7 +25,8 @@ use crate::{
     modules::Force,
     particles::{Attributes, Particles},
     pose::Pose,
-    random::{Channel, Rng, emitter_seed},
+    random::{Channel, Rng, emitter_seed, mix},
+    script::Setter,
     step::StepContext,
 };
 
@@ -43,6 +45,7 @@ pub struct RunningEmitter {
     shape_revision: u32,
     /// What has been edited since the GPU last asked.
     edits: Edits,
+    variations: Option<Box<Variations>>,
 }
 
 impl Default for RunningEmitter {
@@ -57,6 +60,7 @@ impl Default for RunningEmitter {
             given: None,
             shape_revision: 0,
             edits: Edits::default(),
+            variations: None,
         }
     }
 }
@@ -82,7 +86,12 @@ impl RunningEmitter {
     /// Its timing.
     #[inline]
     pub fn emission(&self) -> Emission<'_> {
-        emission(&self.compiled, self.given.is_some())
+        emission(&self.compiled, self.given.is_some(), &self.variations, self.spawner.seed())
+    }
+
+    /// Its targets and what it inherits, to set.
+    pub fn variations_mut(&mut self) -> &mut Variations {
+        self.variations.get_or_insert_default()
     }
 
     /// What it emits from.
@@ -118,6 +127,8 @@ impl RunningEmitter {
             growth: settings.growth,
             min_size: settings.min_size,
             seed: self.spawner.seed(),
+            scripts: self.compiled.scripts.as_deref(),
+            variations: self.variations.as_deref().unwrap_or(Variations::NONE),
             phase_offsets: &self.phase_offsets,
             initializer: Some(self.initializer()),
         }
@@ -141,11 +152,14 @@ impl RunningEmitter {
         self.phase_offsets = PhaseOffsets::default();
         self.edits = Edits::default();
         pool.reset();
+        pool.store(self.compiled.program.attributes);
     }
 
     /// Plays its schedule once from `origin`, starting in the next step.
     pub fn add_event(&mut self, origin: Origin, pool: &mut Particles) {
-        self.spawner.add_event(emission(&self.compiled, self.given.is_some()), origin, 0.0, pool);
+        let emission =
+            emission(&self.compiled, self.given.is_some(), &self.variations, self.spawner.seed());
+        self.spawner.add_event(emission, origin, 0.0, pool);
     }
 
     /// Makes events of the hits or the deaths of a parent's step. `hits` are in order of key.
@@ -155,7 +169,8 @@ impl RunningEmitter {
         hits: &[Hit],
         pool: &mut Particles,
     ) {
-        let emission = emission(&self.compiled, self.given.is_some());
+        let emission =
+            emission(&self.compiled, self.given.is_some(), &self.variations, self.spawner.seed());
         self.spawner.add_parent_events(emission, parent, hits, pool);
     }
 
@@ -174,7 +189,8 @@ impl RunningEmitter {
         pool: &mut Particles,
         batches: &mut Vec<SpawnBatch>,
     ) -> TopUp {
-        let emission = emission(&self.compiled, self.given.is_some());
+        let emission =
+            emission(&self.compiled, self.given.is_some(), &self.variations, self.spawner.seed());
         self.spawner.list_births(emission, step, inputs, pool, batches)
     }
 
@@ -201,6 +217,10 @@ impl RunningEmitter {
         let mut before = Before::of(was);
         before.is_new_shape = was.shape != now.shape;
         before.is_new_color = was.color != now.color;
+        before.is_new_birth = !are_born_alike(was, now);
+        if let Some(variations) = &mut self.variations {
+            variations.timing = Default::default();
+        }
         self.follow_change(&before, Cause::Edit, old.program.attributes, pool, pose);
     }
 
@@ -220,15 +240,12 @@ impl RunningEmitter {
         pose: &Pose,
         time: f64,
     ) {
-        if let [Step::Field("forces"), Step::Index(index), within @ ..] = path {
-            // No number of a force changes the program, or what the living were born with.
-            let forces =
-                self.own_forces.get_or_insert_with(|| self.compiled.settings.forces.clone());
-            let Some(force) = forces.get_mut(*index) else { return };
-            let old_tempo = force.tempo();
-            (force as &mut dyn Setting).set_number_at(within, value);
-            self.phase_offsets.change_tempo(*index, old_tempo, force.tempo(), time);
+        if self.set_force_number(path, value, time) {
             return;
+        }
+        if let [Step::Field("drivers"), ..] = path {
+            return (Arc::make_mut(&mut self.compiled.settings) as &mut dyn Setting)
+                .set_number_at(path, value);
         }
         let settings = Arc::make_mut(&mut self.compiled.settings);
         let mut before = Before::of(settings);
@@ -238,6 +255,48 @@ impl RunningEmitter {
         let old_attributes = self.compiled.program.attributes;
         self.compiled.recompile(before.is_new_shape);
         self.follow_change(&before, Cause::Parameter, old_attributes, pool, pose);
+    }
+
+    /// Returns whether the number is a force's. None of those changes the program, or what the living were
+    /// born with.
+    fn set_force_number(&mut self, path: &[Step], value: f32, time: f64) -> bool {
+        let [Step::Field("forces"), Step::Index(index), within @ ..] = path else { return false };
+        let forces = self.own_forces.get_or_insert_with(|| self.compiled.settings.forces.clone());
+        if let Some(force) = forces.get_mut(*index) {
+            let old_tempo = force.tempo();
+            (force as &mut dyn Setting).set_number_at(within, value);
+            self.phase_offsets.change_tempo(*index, old_tempo, force.tempo(), time);
+        }
+        true
+    }
+
+    /// Works out the settings that follow the clock. Call it at the start of a step. `has_parent` says that it
+    /// is a sub-emitter.
+    pub fn drive(&mut self, step: &StepContext, has_parent: bool) {
+        let Some(scripts) = self.compiled.scripts.clone() else { return };
+        let cycle_time = self.emission().cycle_time(step.time + 0.5 * step.dt) as f32;
+        let mut variations = self.variations.take().unwrap_or_default();
+        variations.cycle_time = cycle_time;
+        let rng = mix(self.spawner.seed());
+        for Setter { paths, code, drawn } in &scripts.setters {
+            let inputs = variations.inputs(self.settings(), step);
+            let values = code.evaluate(&|input| inputs.get(input), rng, 0.0);
+            if paths[0].steps() == [Step::Field("rate")]
+                && (has_parent || self.spawner.has_events())
+            {
+                variations.timing.rate.update(code, inputs, rng, self.settings().duration);
+            }
+            if let Some(drawn) = drawn {
+                variations.timing.set_width(*drawn, values[1]);
+            }
+            for (path, value) in paths.iter().zip(values) {
+                if !self.set_force_number(path.steps(), value, step.time) {
+                    (Arc::make_mut(&mut self.compiled.settings) as &mut dyn Setting)
+                        .set_number_at(path.steps(), value);
+                }
+            }
+        }
+        self.variations = Some(variations);
     }
 
     fn follow_change(
@@ -260,6 +319,7 @@ impl RunningEmitter {
         let attributes = self.compiled.program.attributes;
         pool.release(old.without(attributes));
         pool.store(attributes);
+        pool.names = self.compiled.scripts.as_ref().map(|it| it.names).unwrap_or_default();
         if edits != Edits::default() {
             edits.apply(&self.initializer(), pool, pose);
             self.edits = self.edits.then(edits);
@@ -307,7 +367,18 @@ impl RunningEmitter {
 }
 
 #[inline]
-fn emission(compiled: &CompiledEmitter, has_given_mesh: bool) -> Emission<'_> {
+fn emission<'a>(
+    compiled: &'a CompiledEmitter,
+    has_given_mesh: bool,
+    variations: &'a Option<Box<Variations>>,
+    seed: u32,
+) -> Emission<'a> {
     let own = compiled.emission();
-    if has_given_mesh { Emission { cells: 1, ..own } } else { own }
+    let timing = &variations.as_deref().unwrap_or(Variations::NONE).timing;
+    Emission {
+        cells: if has_given_mesh { 1 } else { own.cells },
+        timing,
+        seeds: [seed, u32::MAX],
+        ..own
+    }
 }

@@ -7,17 +7,15 @@ use super::{
     age::{age, grow},
     behavior::Behavior,
     compile::{InitOp, Op},
-    field_drag::apply_field_drag,
-    fields::{ForceFields, PlacedField},
-    integrate::{Fused, apply_uniform_forces, drift_early, integrate, recover_previous},
+    fields::ForceFields,
+    integrate::{Fused, add_carried, integrate, recover_previous},
     kill::kill,
     pool_forces::{Mover, PoolForces},
     speed_limit::limit_speed,
 };
 use crate::{
-    collision::{Colliders, Filter, Hits, NearbyColliders, Search, sweep, world_box},
+    collision::{Colliders, Filter, Hits, NearbyColliders, sweep},
     effect::{Collision, Response},
-    modules::{BLOCK, BlockStart, FieldVolume, ForceContext, ForcePass},
     particles::{Attribute, Bounds, ColumnsMut, Particles, follow_velocity, mark_dead},
     step::{Phase, Phases, StepContext},
 };
@@ -66,6 +64,9 @@ impl Execution<'_> {
                 self.mover == Mover::Solver || is_swept || self.forces.hides_path();
             pool.store_if(Attribute::Previous, needs_previous);
         }
+        if let Some(hits) = self.hits.filter(|_| self.ops(phases).any(|op| op == Op::OnHit)) {
+            hits.sort();
+        }
         if phases.contains(Phase::Despawn) {
             pool.prepare_dead_mask();
         }
@@ -94,6 +95,7 @@ impl Execution<'_> {
                 Op::Integrate => {
                     fused.ages_and_marks = ops.clone().eq([Op::Age, Op::MarkDead]);
                     result.bounds = integrate(chunk, uniform, &self.forces.decay, step, fused);
+                    add_carried(chunk);
                     if !self.nearby.covers(&result.bounds, step) {
                         // A hit does not depend on age, but may kill, so the dead are marked again.
                         let again = Phases::of(&[Phase::Collide, Phase::Despawn]);
@@ -109,8 +111,10 @@ impl Execution<'_> {
                     sweep(chunk, &rule, self.colliders, self.nearby, uniform, step, self.hits);
                     is_swept = true;
                 }
-                Op::Kill => kill(chunk, behavior.kill, step),
+                Op::Kill => behavior.kill_zones(step).for_each(|zone| kill(chunk, &zone, step)),
                 Op::Age => age(chunk, step),
+                Op::OnHit => self.on_hit(chunk),
+                Op::OnStep => self.on_step(chunk),
                 Op::Grow => grow(chunk, behavior.growth, behavior.min_size, step),
                 Op::MarkDead => mark_dead(chunk, step.simd),
             }
@@ -139,8 +143,12 @@ impl Execution<'_> {
         before: Option<Bounds>,
         measured: Bounds,
     ) {
+        let is_carried = pool.stored().contains(Attribute::Carried);
         pool.bounds = self.ops(phases).fold(before, |known, op| match op {
-            Op::Integrate => Some(measured),
+            Op::Integrate => Some(measured).filter(|_| !is_carried),
+            Op::OnHit | Op::OnStep => {
+                known.filter(|_| !self.behavior.scripts.is_some_and(|it| it.moves()))
+            }
             _ => known.filter(|_| op.keeps_bounds()),
         });
         if phases.contains(Phase::Age) {
@@ -175,7 +183,7 @@ impl Execution<'_> {
         columns.split_off_front(columns.first_new());
         for op in &self.behavior.program.init {
             match *op {
-                InitOp::Launch => values.launch(&mut columns, self.step),
+                InitOp::Launch => self.launch(values, &mut columns),
                 InitOp::Lifetime => {
                     values.fill(columns.lifetime, columns.newborn, |rng, _| values.lifetime(rng));
                 }
@@ -187,86 +195,9 @@ impl Execution<'_> {
                 InitOp::Spin => {
                     values.fill(columns.spin, columns.newborn, |rng, _| values.spin(rng))
                 }
-                InitOp::Force(index) => {
-                    let context = self.behavior.force_context(index, self.step);
-                    let pass = ForcePass::new(self.step, None, 0.0, self.behavior.seed);
-                    self.behavior.forces[index].init(&context, &pass, &mut columns);
-                }
+                InitOp::OnBirth => self.on_birth(values, &mut columns),
+                InitOp::Force(index) => self.init_force(index, &mut columns),
             }
         }
-    }
-
-    /// The whole `Force` phase.
-    fn apply_forces(&self, chunk: &mut ColumnsMut) {
-        if self.mover == Mover::Program {
-            drift_early(chunk, &self.forces.decay, self.step);
-        }
-        let fields = self.fields_near(chunk);
-        let reads_start = self.behavior.forces.iter().any(|force| force.module().reads_start)
-            || fields.clone().any(|it| it.force.module().reads_start || it.drags(self.step));
-        if !reads_start {
-            return self.change_velocities(chunk, fields, None);
-        }
-        for mut block in chunk.reborrow().chunks(BLOCK) {
-            let start = match self.mover {
-                Mover::Program => BlockStart::of_free(&block, self.forces.decay.early),
-                Mover::Solver => BlockStart::of_solved(&block),
-            };
-            let field_drag = &mut [0.0; BLOCK][..block.len()];
-            let mut block = ColumnsMut { field_drag, ..block.reborrow() };
-            self.change_velocities(&mut block, fields.clone(), Some(&start));
-        }
-    }
-
-    fn change_velocities<'a>(
-        &self,
-        chunk: &mut ColumnsMut,
-        fields: impl Iterator<Item = &'a PlacedField> + Clone,
-        start: Option<&BlockStart>,
-    ) {
-        let (step, forces) = (self.step, self.forces);
-        apply_uniform_forces(chunk, 0, forces.uniform.acceleration, &forces.decay, step);
-        for op in self.ops(Phases::of(&[Phase::Force])) {
-            if let Op::Force(index) = op {
-                let context = self.behavior.force_context(index, step);
-                let pass = self.pass(&context, None, start);
-                self.behavior.forces[index].update(&context, &pass, chunk);
-            } else if op == Op::ForceFields {
-                for field in fields.clone() {
-                    let context = field.context(step);
-                    let pass = self.pass(&context, field.volume.as_ref(), start);
-                    field.force.update(&context, &pass, chunk);
-                }
-                if let Some(start) = start {
-                    apply_field_drag(chunk, start, forces, self.mover, step);
-                }
-            }
-        }
-    }
-
-    /// The force fields that may act on a chunk, but for those in the sum of uniform forces.
-    fn fields_near<'a>(
-        &'a self,
-        chunk: &ColumnsMut,
-    ) -> impl Iterator<Item = &'a PlacedField> + Clone + use<'a> {
-        let mut search = Search::Nowhere;
-        if self.forces.has_fields && self.fields.broad_phase.depends_on_place(self.filter) {
-            let positions = chunk.position.each_ref().map(|axis| &**axis);
-            let Bounds { min, max, .. } = Bounds::of_points(positions, self.step.simd);
-            search = Search::Within(world_box(&self.step.pool_pose(), min.into(), max.into()));
-        }
-        self.fields.query(self.filter, search).filter(|field| !field.is_uniform())
-    }
-
-    fn pass<'a>(
-        &self,
-        context: &ForceContext,
-        volume: Option<&'a FieldVolume>,
-        start: Option<&'a BlockStart>,
-    ) -> ForcePass<'a> {
-        let mut pass =
-            ForcePass::new(self.step, volume, self.forces.gain(context), self.behavior.seed);
-        pass.start = start;
-        pass
     }
 }

@@ -1,10 +1,14 @@
 //! The force fields of a step, and those that each pool is in.
 
+use std::sync::Arc;
+
 use crate::{
     collision::{BroadPhase, Filter, Proxy, Scope, Search, world_box},
-    modules::{FieldVolume, Force, ForceContext, ForceKind},
+    modules::{FieldVolume, Force, ForceContext, ForceKind, Target, arguments::Signature},
     pose::Pose,
+    script::{Call, Inputs},
     step::StepContext,
+    vary::Drivers,
 };
 
 /// A force field during one step.
@@ -20,6 +24,10 @@ pub struct PlacedField {
     pub age: f64,
     /// Whose particles it acts on.
     pub scope: Scope,
+    /// Where its target is.
+    pub target: Option<Target>,
+    /// Its formulas, with the parameters that they read.
+    pub formulas: Option<Arc<(Call, Drivers)>>,
 }
 
 impl PlacedField {
@@ -27,17 +35,27 @@ impl PlacedField {
     pub fn context<'a>(&'a self, step: &'a StepContext) -> ForceContext<'a> {
         let (time, scale) =
             if self.scope.only_for.is_some() { (step.time, step.scale) } else { (self.age, 1.0) };
-        ForceContext { pose: &self.pose, time, phase_offset: 0.0, scale, step }
+        let signature = self.formulas.as_ref().map_or(Signature::NONE, |it| &it.0.signature);
+        ForceContext {
+            pose: &self.pose,
+            time,
+            phase_offset: 0.0,
+            scale,
+            step,
+            signature,
+            target: self.target,
+        }
+    }
+
+    /// Its formulas, and what they read in a pool's step.
+    pub fn call<'a>(&'a self, step: &'a StepContext) -> Option<(&'a Call, Inputs<'a>)> {
+        let ((call, drivers), context) = (self.formulas.as_deref()?, self.context(step));
+        Some((call, Inputs::of_field(drivers, &self.pose, (context.time, context.scale), step)))
     }
 
     /// Whether a pool's sum of uniform forces has all of it, so that it needs no kernel.
     pub fn is_uniform(&self) -> bool {
-        self.volume.is_none() && self.force.kind() == ForceKind::Uniform
-    }
-
-    /// Whether it is a drag.
-    pub(super) fn drags(&self, step: &StepContext) -> bool {
-        self.force.uniform(&self.context(step)).drag > 0.0
+        self.volume.is_none() && self.formulas.is_none() && self.force.kind() == ForceKind::Uniform
     }
 
     fn proxy(&self) -> Proxy {
@@ -51,6 +69,7 @@ impl PlacedField {
 #[derive(Debug, Default)]
 pub struct ForceFields {
     all: Vec<PlacedField>,
+    have_formulas: bool,
     pub(super) broad_phase: BroadPhase,
 }
 
@@ -59,7 +78,13 @@ impl ForceFields {
     pub fn update(&mut self, fields: impl Iterator<Item = PlacedField>) {
         self.all.clear();
         self.all.extend(fields);
+        self.have_formulas = self.all.iter().any(|field| field.formulas.is_some());
         self.broad_phase.update(self.all.iter().map(PlacedField::proxy));
+    }
+
+    /// Whether any has formulas.
+    pub fn have_formulas(&self) -> bool {
+        self.have_formulas
     }
 
     /// Those that are for one effect alone, or with `None` those for the whole scene.

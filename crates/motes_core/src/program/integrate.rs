@@ -42,6 +42,25 @@ fn drift<S: Simd>(from: Vec3s<S>, velocity: Vec3s<S>, seconds: f32, dither: f32)
     }
 }
 
+/// Forgets the velocity that motion modules gave in the last step. Only a free particle has had it added.
+pub(super) fn drop_carried(columns: &mut ColumnsMut, is_free: bool) {
+    let Some((velocity, carried)) = columns.carried() else { return };
+    for (velocity, carried) in velocity.iter_mut().zip(carried) {
+        if is_free {
+            velocity.iter_mut().zip(&**carried).for_each(|(own, carried)| *own -= carried);
+        }
+        carried.fill(0.0);
+    }
+}
+
+/// Adds what they have given in this one, for collisions, drawing and formulas to see.
+pub(super) fn add_carried(columns: &mut ColumnsMut) {
+    let Some((velocity, carried)) = columns.carried() else { return };
+    for (velocity, carried) in velocity.iter_mut().zip(carried) {
+        velocity.iter_mut().zip(&**carried).for_each(|(own, carried)| *own += carried);
+    }
+}
+
 /// Takes the first drift, before the forces. A newborn waits for them where it was born.
 pub(super) fn drift_early(columns: &mut ColumnsMut, decay: &Decay, step: &StepContext) {
     let (len, [dither, _]) = (columns.first_new(), dither(step));

@@ -6,14 +6,17 @@ mod compile;
 mod edits;
 mod emitter;
 mod execute;
-mod field_drag;
 mod fields;
+mod forces;
 mod init;
 mod integrate;
 mod kill;
+mod own_drag;
 mod passive;
 mod pool_forces;
+mod scripts;
 mod speed_limit;
+mod variations;
 
 pub use self::{
     behavior::Behavior,
@@ -25,4 +28,5 @@ pub use self::{
     integrate::dither,
     passive::Passive,
     pool_forces::{Mover, PoolForces},
+    variations::Variations,
 };

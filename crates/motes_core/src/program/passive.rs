@@ -3,6 +3,7 @@
 use super::{
     behavior::{Behavior, PhaseOffsets},
     compile::Program,
+    variations::Variations,
 };
 use crate::{effect::Collision, modules::Force, particles::Particles, random::emitter_seed};
 
@@ -68,6 +69,8 @@ impl Passive {
             growth: 1.0,
             min_size: 0.0,
             seed: self.seed,
+            scripts: None,
+            variations: Variations::NONE,
             phase_offsets: &self.phase_offsets,
             initializer: None,
         }

@@ -43,7 +43,9 @@ impl PoolForces {
             sum.uniform.drag += drag;
         };
         for (index, force) in behavior.forces.iter().enumerate() {
-            add(force, behavior.force_context(index, step));
+            if behavior.call(index).is_none() {
+                add(force, behavior.force_context(index, step));
+            }
         }
         if !fields.broad_phase.is_empty() {
             sum.has_fields = fields.broad_phase.depends_on_place(filter);

@@ -12,6 +12,7 @@ mod bits;
 pub(crate) mod eight;
 mod lanes;
 mod level;
+pub(crate) mod math;
 mod picks;
 mod vector;
 

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use motes_core::{
     effect::Effect,
-    file::{ParameterSlots, PartId},
+    file::{ParameterSlots, PartId, PartKind},
 };
 
 use super::{
@@ -29,7 +29,7 @@ pub struct EffectInstance {
     /// Which asset that is.
     pub(crate) id: AssetId<EffectAsset>,
     /// The entity of each part, by its kind and then its place in the file.
-    pub(crate) parts: [Vec<Entity>; 5],
+    pub(crate) parts: [Vec<Entity>; PartKind::ALL.len()],
     pub(crate) error: LastError,
 }
 

@@ -9,7 +9,7 @@ use bevy::{
 };
 use motes_core::{
     effect::{OverLife, Space},
-    particles::{Drawn, Particles},
+    particles::{Attributes, Drawn, Particles},
     pose::Pose,
 };
 
@@ -36,16 +36,23 @@ pub(crate) struct Drawing<'a> {
     frame: Option<Pose>,
     /// `None` if no emitter sets the size and the rotation.
     growth: Option<&'a OverLife<f32>>,
+    /// The pool and the seconds that it is drawn behind, if its particles have scales or orientations.
+    varied: Option<(&'a Particles, f32)>,
 }
 
 impl Drawing<'_> {
     #[inline(always)]
-    fn pose(&self, drawn: Drawn, old: &Transform) -> Transform {
+    fn pose(&self, drawn: Drawn, index: usize, old: &Transform) -> Transform {
         let [[x, y, z, size], [life, angle, ..]] = drawn;
         let mut own = Transform::from_xyz(x, y, z);
         own.scale = Vec3::splat(size * self.growth.map_or(1.0, |growth| growth.sample(life)));
         if angle != 0.0 {
             own.rotation = Quat::from_rotation_z(angle);
+        }
+        if let Some((pool, rewind)) = self.varied {
+            let columns = pool.columns();
+            own.rotation = columns.earlier_orientation_of(index, rewind) * own.rotation;
+            own.scale *= columns.scale_of(index);
         }
         if let Some(frame) = &self.frame {
             own.translation = frame.point(own.translation);
@@ -100,7 +107,9 @@ pub(crate) fn place(
                     |state| if is_prewarming { &*UNSEEN } else { &state.settings().size_over_life },
                 );
             let frame = (step.space() == Space::Local).then_some(poses.now);
-            (entity, pool, Drawing { drawn: &entities.drawn, frame, growth })
+            let varied =
+                pool.stored().intersects(Attributes::DRAWN).then_some((pool, step.rewind()));
+            (entity, pool, Drawing { drawn: &entities.drawn, frame, growth, varied })
         },
     ));
     for (references, locals, globals) in nodes.p0().contiguous_iter_mut().into_iter().flatten() {
@@ -124,7 +133,7 @@ pub(crate) fn place(
     for (entity, reference) in &related {
         let Some((drawing, index)) = indices.find(reference) else { continue };
         placer.place(entity, |transform, parent| {
-            *transform = drawing.pose(drawing.drawn[index], transform);
+            *transform = drawing.pose(drawing.drawn[index], index, transform);
             if let Some(parent) = parent {
                 transform.translation = to_local(parent).transform_point3(transform.translation);
             }
@@ -156,8 +165,9 @@ fn place_batch(
     }
     let entities = locals.iter_mut().zip(globals).zip(changed);
     for (((local, global), changed), (found, drawn)) in entities.zip(found.iter().zip(&drawn)) {
-        let Some((drawing, _)) = found else { continue };
-        let posed @ Transform { translation, rotation, scale } = drawing.pose(*drawn, local);
+        let Some((drawing, index)) = found else { continue };
+        let posed @ Transform { translation, rotation, scale } =
+            drawing.pose(*drawn, *index, local);
         if ((translation + scale).extend(0.0) + Vec4::from(rotation)).is_finite_mask().all() {
             let matrix3 = if rotation == Quat::IDENTITY {
                 Mat3A::from_diagonal(scale)

@@ -9,7 +9,7 @@ use motes_core::{
 use crate::{
     effect::{EffectAsset, FromFile, OwnEffectOnly, RestPose},
     pool::SubEmitter,
-    scene::{Animated, pose_of},
+    scene::{AnchorPart, Animated, pose_of},
 };
 
 /// One part of an effect, by its aspects. Those that its kind lacks are `None`.
@@ -31,6 +31,7 @@ enum Settings<'a> {
     Structure(&'a Structure),
     Collider(&'a ParticleCollider),
     ForceField(&'a ForceField),
+    Anchor,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,6 +97,7 @@ impl<'a> Part<'a> {
                     ..plain(&part.placement, Settings::ForceField(&part.field))
                 }
             }
+            PartKind::Anchor => plain(effect.anchors.get(index)?, Settings::Anchor),
         })
     }
 
@@ -150,6 +152,7 @@ impl<'a> Part<'a> {
                 Settings::Structure(structure) => _ = entity.try_insert(structure.clone()),
                 Settings::Collider(collider) => _ = entity.try_insert(collider.clone()),
                 Settings::ForceField(field) => _ = entity.try_insert(field.clone()),
+                Settings::Anchor => _ = entity.try_insert(AnchorPart),
             },
         }
     }

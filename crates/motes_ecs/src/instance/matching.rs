@@ -13,6 +13,7 @@ pub(super) fn is_unnamed(part: &Part, kind: PartKind, index: usize) -> bool {
         PartKind::Structure => "structure",
         PartKind::Collider => "collider",
         PartKind::ForceField => "force_field",
+        PartKind::Anchor => "anchor",
     };
     part.name().strip_prefix(prefix).is_some_and(|number| number == index.to_string())
 }

@@ -1,4 +1,4 @@
-//! Writes changed parameters to the numbers that follow them.
+//! Writes changed parameters, and the clock, to the numbers that follow them.
 
 use bevy::{
     ecs::{entity_disabling::Disabled, system::SystemParam},
@@ -6,37 +6,44 @@ use bevy::{
 };
 use motes_core::{
     effect::{Cloth, Emitter},
-    file::{Aspect, PartKind},
+    file::{Aspect, ParameterSlots, PartKind},
     format::{Setting, Step},
     particles::Particles,
 };
 
 use super::parts::PartWriter;
 use crate::{
-    effect::{EffectInstance, EffectParameters, FromFile},
+    effect::{EffectInstance, EffectParameters, FromFile, Playback},
     pool::{EmitterState, PoolStep},
     scene::PoseHistory,
 };
 
 pub(crate) fn apply_parameters(
-    mut instances: Query<
-        (NameOrEntity, &EffectParameters, &mut EffectInstance),
-        Changed<EffectParameters>,
-    >,
+    mut instances: Query<(NameOrEntity, Ref<EffectParameters>, &mut EffectInstance, &Playback)>,
     mut in_place: InPlace,
     mut writer: PartWriter,
 ) {
-    for (name, parameters, mut instance) in &mut instances {
-        let Some((_, slots)) = &mut instance.loaded else { continue };
-        let (changed, errors) = slots.set(parameters.iter(), |_| None);
-        instance.error.report(errors, format_args!("effect {name}"));
+    for (name, parameters, mut instance, playback) in &mut instances {
+        let is_timed = instance.slots().is_some_and(ParameterSlots::is_timed);
+        if !is_timed && !parameters.is_changed() {
+            continue;
+        }
+        let EffectInstance { loaded: Some((_, slots)), error, .. } = &mut *instance else {
+            continue;
+        };
+        let mut changed = if is_timed { slots.set_time(playback.time() as f32) } else { default() };
+        if parameters.is_changed() {
+            let (set, errors) = slots.set(parameters.iter(), |_| None);
+            changed.extend(set);
+            error.report(errors, format_args!("effect {name}"));
+        }
 
         let Some((asset, slots)) = &instance.loaded else { continue };
         for slot in changed {
             for binding in slots.compiled().bindings(slot) {
                 let Some((part, aspect)) = binding.part else { continue };
                 let (entity, path, value) =
-                    (instance.part(part), binding.within_part(), slots.value(slot));
+                    (instance.part(part), binding.within_part(), binding.value(slots.values()));
                 let is_written = match (part.kind, aspect) {
                     (PartKind::Emitter, Aspect::Settings) => in_place.emitter(entity, path, value),
                     (PartKind::Cloth, Aspect::Settings) => in_place.cloth(entity, path, value),

@@ -14,7 +14,10 @@ use super::{
     aspects::Part,
     matching::{is_unnamed, match_parts},
 };
-use crate::effect::{EffectAsset, EffectPart, EffectParts, PartIndex};
+use crate::{
+    effect::{EffectAsset, EffectPart, EffectParts, PartIndex},
+    scene::AnchorPart,
+};
 
 /// What the parts that an instance has already are to its new effect.
 #[derive(Clone, Copy)]
@@ -33,13 +36,13 @@ pub(super) enum Succession<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Playing<'a> {
     pub effect: &'a Effect,
-    pub entities: &'a [Vec<Entity>; 5],
+    pub entities: &'a [Vec<Entity>; PartKind::ALL.len()],
 }
 
 /// An instance's parts, once they have been written.
 pub(super) struct Written {
     /// By kind, and then in the order of the file.
-    pub entities: [Vec<Entity>; 5],
+    pub entities: [Vec<Entity>; PartKind::ALL.len()],
     /// How many of them were there already.
     pub kept: usize,
 }
@@ -55,7 +58,14 @@ pub(crate) struct PartWriter<'w, 's> {
         's,
         (
             Option<&'static Name>,
-            (Has<Emitter>, Has<Cloth>, Has<Structure>, Has<ParticleCollider>, Has<ForceField>),
+            (
+                Has<Emitter>,
+                Has<Cloth>,
+                Has<Structure>,
+                Has<ParticleCollider>,
+                Has<ForceField>,
+                Has<AnchorPart>,
+            ),
         ),
         (With<EffectPart>, Allow<Disabled>),
     >,
@@ -74,7 +84,7 @@ impl PartWriter<'_, '_> {
     ) -> Written {
         let present = || parts.into_iter().flat_map(|parts| parts.iter());
         let mut kept = EntityHashSet::default();
-        let mut entities: [Vec<Entity>; 5] = default();
+        let mut entities: [Vec<Entity>; PartKind::ALL.len()] = default();
         for kind in PartKind::ALL {
             let new: Vec<Part> = Part::all(new, kind).collect();
             let predecessors = self.predecessors(kind, &new, succession, present());
@@ -140,7 +150,7 @@ impl PartWriter<'_, '_> {
     /// The name that an entity may have, if it is still a part of this kind.
     fn name_if(&self, entity: Entity, kind: PartKind) -> Option<Option<&Name>> {
         let (name, kinds) = self.parts.get(entity).ok()?;
-        <[bool; 5]>::from(kinds)[kind as usize].then_some(name)
+        <[bool; PartKind::ALL.len()]>::from(kinds)[kind as usize].then_some(name)
     }
 
     /// Writes one aspect of one part again, unless the game has despawned it.

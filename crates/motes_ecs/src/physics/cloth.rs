@@ -1,11 +1,7 @@
 //! What a cloth entity holds while it runs.
 
 use bevy::{
-    ecs::{
-        change_detection::Tick, entity::MapEntities, entity_disabling::Disabled, query::Allow,
-        query::QueryData, system::SystemParam,
-    },
-    platform::collections::HashSet,
+    ecs::{change_detection::Tick, query::QueryData, system::SystemParam},
     prelude::*,
 };
 use motes_core::{
@@ -17,40 +13,13 @@ use motes_core::{
 
 use super::grab::Grab;
 use crate::{
-    effect::{EffectInstance, EffectPart, EffectParts, FromFile, Prewarming},
+    effect::{EffectInstance, EffectPart, FromFile, Prewarming},
     error_log::LastError,
     jobs,
     pool::{OverBudget, PassiveState, Pool, PoolStep},
-    scene::{AwaitsAsset, PoseHistory},
+    scene::{AnchorFinder, AwaitsAsset, PoseHistory},
     settings::MotesSettings,
 };
-
-/// Says which entities the pins that `follow` a name move with, such as a character's bones. Put
-/// it on a `Cloth`, or on the `ParticleEffect` that holds one. It can change while running.
-///
-/// A pin keeps the place that it had, against an anchor, when it first found it. That outlasts a
-/// restart. If the anchor is despawned or replaced, the pin changes hands where it is. Insert
-/// `Teleported` on an anchor that jumps, or on an ancestor, and the whole cloth jumps with it.
-#[derive(Component, Debug, Clone, Default, Reflect)]
-#[component(map_entities)]
-#[reflect(Component, Default)]
-pub struct Anchors(pub Vec<(String, Entity)>);
-
-impl MapEntities for Anchors {
-    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
-        for (_, anchor) in &mut self.0 {
-            *anchor = mapper.get_mapped(*anchor);
-        }
-    }
-}
-
-impl Anchors {
-    /// These anchors and one more.
-    pub fn with(mut self, name: impl Into<String>, entity: Entity) -> Self {
-        self.0.push((name.into(), entity));
-        self
-    }
-}
 
 /// The running state of a cloth.
 #[derive(Component, Debug, Default)]
@@ -85,43 +54,18 @@ pub(crate) fn remove_state(removed: On<Remove, Cloth>, mut commands: Commands) {
     Pool::remove_from(commands.entity(removed.entity).try_remove::<(ClothState, PassiveState)>());
 }
 
-/// Finds the entity that each pin follows. A name that nothing has is logged once.
+/// Finds the entity that each pin follows.
 pub(crate) fn find_anchors(
     mut cloths: Query<(NameOrEntity, &Cloth, &mut ClothState, Option<&EffectPart>)>,
-    anchors: Query<&Anchors>,
-    parts: Query<&EffectParts>,
-    names: Query<&Name, Allow<Disabled>>,
-    placed: Query<Has<PoseHistory>, With<Transform>>,
-    mut logged: Local<HashSet<String>>,
-    mut commands: Commands,
+    mut finder: AnchorFinder,
 ) {
     for (label, cloth, mut state, part) in &mut cloths {
-        let entity = label.entity;
-        let root = EffectPart::root(part, entity);
         state.anchors.clear();
         for (index, pin) in cloth.pins.iter().enumerate() {
-            let name = pin.follow.as_str();
-            if name.is_empty() {
-                state.anchors.push(entity);
-                continue;
-            }
-            let given = anchors.iter_many([entity, root]).flat_map(|anchors| &anchors.0);
-            let given = given.filter(|(own, _)| own == name).map(|(_, anchor)| *anchor);
-            let siblings = parts.get(root).into_iter().flat_map(|parts| parts.iter());
-            let siblings =
-                siblings.filter(|&part| names.get(part).is_ok_and(|own| own.as_str() == name));
-            let mut named = given.chain(siblings).peekable();
-            if named.peek().is_none() && !logged.contains(name) {
-                logged.insert(name.to_owned());
-                warn!(
-                    "cloth {label}: pins[{index}].follow: no entry of `Anchors` and no part is \
-                     named `{name}`, so the pin stays with the cloth's own entity"
-                );
-            }
-            state.anchors.push(named.find(|&anchor| placed.contains(anchor)).unwrap_or(entity));
-        }
-        for &anchor in state.anchors.iter().filter(|&&anchor| placed.get(anchor) == Ok(false)) {
-            commands.entity(anchor).try_insert_if_new(PoseHistory::default());
+            let found = finder.find(&pin.follow, label.entity, part, |missing| {
+                warn!("cloth {label}: pins[{index}].follow: {missing}, so the pin stays with the cloth's own entity");
+            });
+            state.anchors.push(found.unwrap_or(label.entity));
         }
     }
 }

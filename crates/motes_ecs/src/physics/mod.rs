@@ -10,7 +10,7 @@ pub(crate) mod spring;
 pub(crate) mod structure;
 
 pub use self::{
-    cloth::{Anchors, ClothState},
+    cloth::ClothState,
     grab::Grab,
     islands::solver_counters,
     spring::{Spring, SpringBroke, SpringState},

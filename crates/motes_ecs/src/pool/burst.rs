@@ -107,6 +107,7 @@ pub(crate) fn deliver(
                 velocity: burst.velocity,
                 tint: if state.settings().tinted { burst.tint.into() } else { default() },
                 size: 1.0,
+                attributes: default(),
                 seed: state.spawner().next_event_seed(),
             };
             state.add_event(origin, &mut pool);

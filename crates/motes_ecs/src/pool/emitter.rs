@@ -146,15 +146,20 @@ fn compile(
 /// Gives pools the attributes that their looks read.
 pub(crate) fn fit_looks(
     mut pools: Query<
-        (&mut Particles, Option<&Billboard>, Option<&Ribbon>),
-        (With<Emitter>, Or<(Changed<Billboard>, Changed<Ribbon>, Added<Particles>)>),
+        (&mut Particles, &EmitterState, Option<&Billboard>, Option<&Ribbon>),
+        Or<(Changed<Billboard>, Changed<Ribbon>, Changed<Emitter>, Added<Particles>)>,
     >,
 ) {
-    for (mut pool, billboard, ribbon) in &mut pools {
+    for (mut pool, state, billboard, ribbon) in &mut pools {
         let facing = ribbon.map(|it| it.facing).or(billboard.map(|it| it.facing));
         pool.store_if(Attribute::Strand, ribbon.is_some());
         pool.store_if(Attribute::Up, facing == Some(Facing::Surface));
         let faces_velocity = ribbon.is_none() && matches!(facing, Some(Facing::Velocity(_)));
         pool.store_if(Attribute::Heading, faces_velocity);
+        let is_turned = state.behavior().program.attributes.contains(Attribute::Orientation);
+        pool.store_if(
+            Attribute::Orientation,
+            is_turned || (ribbon.is_none() && facing == Some(Facing::Free)),
+        );
     }
 }

@@ -51,7 +51,8 @@ impl SubEmitter {
 
 /// Finds each sub-emitter's parent, and tells the parent what to record.
 pub(crate) fn link(
-    mut children: Query<(&mut SubEmitter, &EffectPart, &EmitterState)>,
+    mut children: Query<(&mut SubEmitter, &EffectPart, &mut EmitterState, &Particles)>,
+    pools: Query<&Particles, Allow<Disabled>>,
     parts: Query<&EffectParts>,
     names: Query<&Name, (With<Emitter>, Allow<Disabled>)>,
     mut events: Query<&mut Events, Allow<Disabled>>,
@@ -62,13 +63,21 @@ pub(crate) fn link(
             events.required = default();
         }
     }
-    for (mut child, part, state) in &mut children {
+    for (mut child, part, mut state, own) in &mut children {
         let wanted = child.rule.inheritance().map_or("", |from| &from.emitter);
         let is_parent =
             |&entity: &Entity| names.get(entity).is_ok_and(|own| own.as_str() == wanted);
         let search = || parts.get(part.effect()).ok()?.iter().find(is_parent);
         child.parent = child.parent.filter(is_parent).or_else(search);
 
+        if !state.settings().attributes.0.is_empty() {
+            let inherits = child.rule.inheritance().is_some_and(|from| from.attributes);
+            let parent =
+                child.parent.filter(|_| inherits).and_then(|parent| pools.get(parent).ok());
+            let taken =
+                parent.map(|parent| own.attribute_names().taken_from(&parent.attribute_names()));
+            state.variations_mut().inherited = taken.unwrap_or_default();
+        }
         let Some(mut events) = child.parent.and_then(|parent| events.get_mut(parent).ok()) else {
             continue;
         };

@@ -1,14 +1,22 @@
 //! Force fields in the scene.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 use motes_core::{
     collision::Scope,
     effect::ForceField,
     format,
     program::{ForceFields, PlacedField},
+    script::{Call, field_formula},
+    vary::Drivers,
 };
 
-use super::{markers::AwaitsAsset, pose_history::PoseHistory};
+use super::{
+    markers::AwaitsAsset,
+    pose_history::PoseHistory,
+    targets::{TargetPaths, Targets},
+};
 use crate::{
     effect::{Muted, Order, PartLayers},
     error_log::LastError,
@@ -21,6 +29,7 @@ use crate::{
 pub(crate) struct FieldState {
     /// The last valid settings.
     valid: Option<ForceField>,
+    formulas: Option<Arc<(Call, Drivers)>>,
     /// Seconds since it was spawned.
     age: f64,
     error: LastError,
@@ -38,15 +47,23 @@ pub(crate) fn configure(
 ) {
     for (name, field, mut state) in &mut fields {
         let mut field = field.clone();
-        let result = format::validate(&mut field).map(|()| state.valid = Some(field));
+        let result =
+            format::validate(&mut field).and_then(|()| field_formula(&field)).map(|call| {
+                state.formulas = call.map(|call| Arc::new((call, field.drivers.clone())));
+                state.valid = Some(field);
+            });
         state.error.report(result.err(), format_args!("force field {name}"));
     }
 }
 
 /// Lists the step's force fields, and updates their broad phase.
 pub(crate) fn collect(
-    mut query: Query<(Entity, &mut FieldState, &PoseHistory), (With<ForceField>, Without<Muted>)>,
+    mut query: Query<
+        (Entity, &mut FieldState, &PoseHistory, Option<&Targets>),
+        (With<ForceField>, Without<Muted>),
+    >,
     layers: PartLayers,
+    paths: TargetPaths,
     settings: Res<MotesSettings>,
     stepping: Stepping,
     mut fields: ResMut<SceneFields>,
@@ -54,7 +71,7 @@ pub(crate) fn collect(
 ) {
     if stepping.visits_all() {
         listed.clear();
-        for (entity, mut state, _) in &mut query {
+        for (entity, mut state, ..) in &mut query {
             listed.push((layers.order(entity), entity, layers.scope(entity), state.age));
             if !stepping.is_seek() {
                 state.age += 1.0 / f64::from(settings.steps_a_second());
@@ -66,9 +83,18 @@ pub(crate) fn collect(
         listed.retain(|&(_, _, scope, _)| stepping.is_within(scope));
     }
     fields.0.update(listed.iter().filter_map(|&(_, entity, scope, age)| {
-        let (_, state, &PoseHistory { to: pose, .. }) = query.get(entity).ok()?;
+        let (_, state, &PoseHistory { to: pose, .. }, targets) = query.get(entity).ok()?;
         let field = state.valid.as_ref()?;
         let (force, volume) = (field.force.clone(), field.volume(&pose));
-        Some(PlacedField { force, pose, volume, age, scope })
+        let target = targets.and_then(|it| paths.of(*it.0.last()?));
+        Some(PlacedField {
+            force,
+            pose,
+            volume,
+            age,
+            scope,
+            target,
+            formulas: state.formulas.clone(),
+        })
     }));
 }

@@ -16,8 +16,8 @@ use crate::{
     effect::{EffectInstance, EffectModifiers, EffectPart, PartLayers, Playback},
     entities::ParticleEntities,
     physics::{Grab, Spring},
-    pool::{EmitterState, Environment, Events, PassiveState, Pool, PoolStep, Progress},
-    scene::PoseHistory,
+    pool::{EmitterState, Environment, Events, PassiveState, Pool, PoolStep, Progress, SubEmitter},
+    scene::{PoseHistory, TargetPaths, Targets},
     seekers::Stepping,
     settings::MotesSettings,
 };
@@ -39,6 +39,8 @@ pub(crate) struct BeginningPool {
     billboard: Option<&'static Billboard>,
     has_entities: Has<ParticleEntities>,
     is_grabbed: Has<Grab>,
+    has_parent: Has<SubEmitter>,
+    targets: Option<&'static Targets>,
 }
 
 /// What is the same for every pool in a step.
@@ -54,6 +56,7 @@ pub(crate) fn begin_step(
     roots: Query<(&Playback, Option<&EffectModifiers>, Option<&EffectInstance>)>,
     springs: Query<(), With<Spring>>,
     layers: PartLayers,
+    paths: TargetPaths,
     rules: StepRules,
     stepping: Stepping,
 ) {
@@ -78,6 +81,14 @@ pub(crate) fn begin_step(
         pool.step.begin(context, clock.seeking);
 
         if let Some(emitter) = &mut pool.emitter {
+            if let Some(Targets(anchors)) = pool.targets {
+                let targets = &mut emitter.variations_mut().targets;
+                targets.clear();
+                targets.extend(anchors.iter().map(|&anchor| paths.of(anchor)));
+            }
+            if context.dt > 0.0 {
+                emitter.drive(&context, pool.has_parent);
+            }
             let slots = root.and_then(|(.., instance)| instance?.slots());
             emitter.is_emitting = playback.is_some_and(|playback| playback.is_emitting(context.dt));
             emitter.emission_factor =
@@ -101,8 +112,9 @@ impl BeginningPoolItem<'_, '_> {
         let lies_flat = self.billboard.is_some_and(|it| it.facing == Facing::Surface);
         self.environment.radius = if lies_flat { 0.0 } else { collision.radius };
         let required = self.events.required;
+        let acts_on_hits = self.emitter.as_ref().is_some_and(|it| !it.settings().on_hit.is_empty());
         self.events.is_recording =
-            collision.report_hits || collision.report_deaths || required.hits;
+            collision.report_hits || collision.report_deaths || required.hits || acts_on_hits;
 
         let left = if self.step.is_active() { Phases::ALL } else { Phases::NONE };
         let progress = &mut *self.progress;
@@ -111,6 +123,9 @@ impl BeginningPoolItem<'_, '_> {
         let may_be_solved = collision.mutual || self.emitter.is_none();
         if may_be_solved || required.births {
             progress.stop_before(&[Force]);
+        }
+        if acts_on_hits {
+            progress.stop_before(&[Age]);
         }
         if self.is_grabbed {
             progress.stop_before(&[Integrate]);

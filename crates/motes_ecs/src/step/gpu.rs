@@ -8,17 +8,17 @@ use motes_core::{
     collision::{Colliders, Filter},
     effect::Emitter,
     emission::ParentContext,
-    particles::{Attributes, Particles},
+    particles::{Attributes, DeathCause, Particles},
     program::{ForceFields, PoolForces, RunningEmitter},
     step::StepContext,
 };
 
-use super::messages::ParticleSource;
+use super::messages::{ParticleSource, cause_of};
 use crate::{
     clock::StepClock,
     effect::{EffectPart, RestPose},
     pool::{EmitterState, Environment, Events, PoolStep, SubEmitter},
-    scene::{SceneColliders, SceneFields, Viewers},
+    scene::{SceneColliders, SceneFields, Targets, Viewers},
 };
 
 /// A pool that may be on the GPU.
@@ -35,6 +35,7 @@ pub struct GpuPoolData {
     environment: &'static Environment,
     events: &'static Events,
     part: Option<&'static EffectPart>,
+    targets: Option<&'static Targets>,
     sub_emitter: Option<(&'static SubEmitter, &'static RestPose)>,
 }
 
@@ -118,6 +119,11 @@ impl GpuPoolDataItem<'_, '_> {
     pub fn source_of(&self, key: u32) -> ParticleSource {
         let effect = EffectPart::root(self.part, self.entity);
         ParticleSource { effect, emitter: self.entity, key, entity: None }
+    }
+
+    /// The cause of the death that left a particle with this lifetime, and the anchor that it was at.
+    pub fn cause_of(&self, lifetime: f32) -> (DeathCause, Option<Entity>) {
+        cause_of(lifetime, Some(self.state.settings()), self.targets)
     }
 
     /// All that decides its step.

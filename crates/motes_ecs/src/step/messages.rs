@@ -1,16 +1,21 @@
 //! The messages that report hits and deaths.
 
 use bevy::prelude::*;
-use motes_core::{collision::Hit, particles::Particles};
+use motes_core::{
+    collision::Hit,
+    effect::Emitter,
+    particles::{AttributeValues, DeathCause, Particles},
+};
 
 use crate::{
     effect::EffectPart,
     entities::ParticleEntities,
     pool::{EmitterState, Events, PassiveState, PoolStep},
+    scene::Targets,
     seekers::Stepping,
 };
 
-/// The most hits, and the most deaths, that are reported in one step. Each takes about 80 bytes.
+/// The most hits, and the most deaths, that are reported in one step. Each takes about 160 bytes.
 const MAX_MESSAGES: usize = 1 << 20;
 
 /// A particle has hit a collider. Sent only where `Collision::report_hits` asks for it, and not for
@@ -26,6 +31,8 @@ pub struct ParticleHit {
     pub speed: f32,
     /// The entity with the `ParticleCollider`, or with avian's `Collider`.
     pub collider: Entity,
+    /// Its values of the `attributes` that its emitter declares.
+    pub attributes: AttributeValues,
     /// Which particle it was.
     pub source: ParticleSource,
 }
@@ -43,6 +50,12 @@ pub struct ParticleDied {
     pub collider: Option<Entity>,
     /// Out of that collider's surface.
     pub normal: Option<Vec3>,
+    /// Why it died.
+    pub cause: DeathCause,
+    /// The anchor at which it has arrived, if it died in a kill volume that has a `target`.
+    pub target: Option<Entity>,
+    /// Its values of the `attributes` that its emitter declares.
+    pub attributes: AttributeValues,
     /// Which particle it was.
     pub source: ParticleSource,
 }
@@ -65,15 +78,39 @@ impl ParticleSource {
     /// Its hit on a collider.
     #[doc(hidden)]
     pub fn hit(self, position: Vec3, normal: Vec3, speed: f32, collider: Entity) -> ParticleHit {
-        ParticleHit { position, normal, speed, collider, source: self }
+        ParticleHit { position, normal, speed, collider, attributes: default(), source: self }
     }
 
     /// Its death, perhaps on a collider with this normal.
     #[doc(hidden)]
     pub fn died(self, position: Vec3, speed: f32, hit: Option<(Entity, Vec3)>) -> ParticleDied {
         let (collider, normal) = hit.unzip();
-        ParticleDied { position, speed, collider, normal, source: self }
+        let (cause, attributes) = (DeathCause::Expired, default());
+        ParticleDied {
+            position,
+            speed,
+            collider,
+            normal,
+            cause,
+            target: None,
+            attributes,
+            source: self,
+        }
     }
+}
+
+/// The cause of the death that left a particle with this lifetime, and the anchor that it was at.
+pub(super) fn cause_of(
+    lifetime: f32,
+    emitter: Option<&Emitter>,
+    targets: Option<&Targets>,
+) -> (DeathCause, Option<Entity>) {
+    let cause = DeathCause::of(lifetime);
+    let (DeathCause::KillVolume(index), Some(emitter), Some(targets)) = (cause, emitter, targets)
+    else {
+        return (cause, None);
+    };
+    (cause, targets.0.get(emitter.forces.len() + index).copied().flatten())
 }
 
 /// Sends the step's messages. The dead have been marked, and are not yet removed.
@@ -86,13 +123,16 @@ pub(crate) fn report(
         &mut Events,
         Option<&EffectPart>,
         Option<&ParticleEntities>,
+        Option<&Targets>,
     )>,
     stepping: Stepping,
     mut hit_messages: MessageWriter<ParticleHit>,
     mut death_messages: MessageWriter<ParticleDied>,
 ) {
     let (mut hit_room, mut death_room) = (MAX_MESSAGES, MAX_MESSAGES);
-    for (emitter, pool, state, step, mut events, part, entities) in stepping.iter_mut(&mut pools) {
+    for (emitter, pool, state, step, mut events, part, entities, targets) in
+        stepping.iter_mut(&mut pools)
+    {
         if !events.is_recording || !step.is_active() {
             continue;
         }
@@ -114,15 +154,21 @@ pub(crate) fn report(
                 .zip(pool.index_of(key))
                 .and_then(|(all, index)| Some(all.list.get(index)?.entity)),
         };
+        let settings = state.0.map(|emitter| emitter.settings());
+        let has_attributes = pool.attribute_names() != default();
         let hits = events.hits.sorted();
         let reported = hits.iter().take_while(|_| rule.report_hits && take_room(&mut hit_room));
         hit_messages.write_batch(reported.map(|hit| {
-            source(hit.key).hit(
-                hit.position,
-                hit.normal,
-                hit.speed,
-                Entity::from_bits(hit.collider),
-            )
+            let index = Some(hit.key).filter(|_| has_attributes).and_then(|key| pool.index_of(key));
+            ParticleHit {
+                attributes: index.map(|index| pool.attributes_of(index)).unwrap_or_default(),
+                ..source(hit.key).hit(
+                    hit.position,
+                    hit.normal,
+                    hit.speed,
+                    Entity::from_bits(hit.collider),
+                )
+            }
         }));
         let dead = pool
             .marked_dead()
@@ -130,11 +176,13 @@ pub(crate) fn report(
         death_messages.write_batch(dead.map(|index| {
             let key = columns.key[index];
             let hit = Hit::of(hits, key);
-            source(key).died(
+            let (cause, target) = cause_of(columns.lifetime[index], settings, targets);
+            let died = source(key).died(
                 frame.point(columns.position_of(index)),
                 hit.map_or(frame.vector(columns.velocity_of(index)).length(), |hit| hit.speed),
                 hit.map(|hit| (Entity::from_bits(hit.collider), hit.normal)),
-            )
+            );
+            ParticleDied { cause, target, attributes: pool.named(columns.custom_of(index)), ..died }
         }));
         hits.clear();
     }

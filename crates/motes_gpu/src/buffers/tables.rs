@@ -107,7 +107,7 @@ impl Tables {
         span.start
     }
 
-    /// A row for each cell, or three for each triangle. `serial` is that of the source's pool handle.
+    /// A row for each cell or point, or three for each triangle. `serial` is that of the source's pool handle.
     pub fn shape(&mut self, serial: u64, emitter: &RunningEmitter) -> Span {
         self.find(Key::Shape(serial, emitter.shape_revision()), |_| {
             let Some(tables) = emitter.shape_tables() else { return Vec::new() };
@@ -122,7 +122,9 @@ impl Tables {
             let corners = tables.triangles().flat_map(|(corners, area)| {
                 corners.map(|corner| corner.extend(area).to_array().map(f32::to_bits))
             });
-            cells.chain(corners).collect()
+            let points =
+                tables.points().iter().map(|point| point.extend(0.0).to_array().map(f32::to_bits));
+            cells.chain(corners).chain(points).collect()
         })
     }
 }

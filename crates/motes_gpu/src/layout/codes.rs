@@ -4,8 +4,10 @@ use std::fmt::Write;
 
 use bitflags::bitflags;
 use motes_core::{
-    lowered,
+    formula,
+    lowered::{self, launch},
     noise::Pattern,
+    particles::death,
     random::Channel,
     records::{FOREVER, NONE, snake_case},
     word,
@@ -60,6 +62,10 @@ bitflags! {
         const HAS_CHILDREN = 1 << 8;
         /// It has not been drawn since its last step. If it is empty it keeps its dead, to be drawn once.
         const HOLDS_DEAD = 1 << 9;
+        /// Only a step's workload has this, if any force has formulas.
+        const CALLS = 1 << 10;
+        /// It has code for hits, or for each step.
+        const SCRIPTED = 1 << 11;
     }
 
     /// What an edit does to the live particles.
@@ -105,7 +111,20 @@ pub(super) fn declare(text: &mut String) {
         CACHED_CONTACTS,
         SLOT_MASK
     );
-    let named = (numbers.into_iter().chain([("NOISE_SIDE", Pattern::SIDE as u32)]))
+    let sizes = [
+        ("NOISE_SIDE", Pattern::SIDE),
+        ("REGISTERS", formula::REGISTERS),
+        ("MAX_ARGUMENTS", formula::MAX_ARGUMENTS),
+        ("LAUNCH_SPEED", launch::SPEED),
+        ("LAUNCH_VELOCITY", launch::VELOCITY),
+        ("LAUNCH_DIRECTION", launch::DIRECTION),
+        ("LAUNCH_SPREAD", launch::SPREAD),
+        ("LAUNCH_INHERIT_VELOCITY", launch::INHERIT_VELOCITY),
+        ("LAUNCH_FIRST", launch::FIRST),
+        ("LAUNCH_SECOND", launch::SECOND),
+        ("LAUNCH_THICKNESS", launch::THICKNESS),
+    ];
+    let named = (numbers.into_iter().chain(sizes.map(|(name, size)| (name, size as u32))))
         .chain(ParticleFlags::all().iter_names().map(|(name, flag)| (name, flag.bits())))
         .chain(PoolFlags::all().iter_names().map(|(name, flag)| (name, flag.bits())))
         .chain(EditFlags::all().iter_names().map(|(name, flag)| (name, flag.bits())));
@@ -115,8 +134,13 @@ pub(super) fn declare(text: &mut String) {
         .chain(channels)
         .chain(codes())
         .chain(lowered::codes())
+        .chain(formula::codes())
     {
         _ = writeln!(text, "const {}: u32 = {code}u;", name.to_uppercase());
     }
-    _ = writeln!(text, "const FOREVER: f32 = {FOREVER:e}f;");
+    for (name, lifetime) in
+        [("FOREVER", FOREVER), ("EVICTED", death::EVICTED), ("SHRUNK", death::SHRUNK)]
+    {
+        _ = writeln!(text, "const {name}: f32 = {lifetime:e}f;");
+    }
 }

@@ -57,8 +57,8 @@ gpu_fields! {
     HitLeaving(Vec3), OnceNeeded;
     /// That collider's address in the step's parameters.
     HitCollider(Word), OnceNeeded;
-    /// The rotation of a spawn event's origin.
-    Orientation(Vec4), WhileNeeded;
+    /// How fast the two closed, for `on_hit`.
+    HitSpeed(Float), WhileNeeded;
     /// Its number among the balls of the last step, from 1.
     Ball(Word), WhileNeeded;
 }
@@ -141,6 +141,7 @@ impl From<Attribute> for Field {
         let kind = match attribute.element() {
             Element::Float => Kind::Float,
             Element::Vec3 => Kind::Vec3,
+            Element::Vec4 => Kind::Vec4,
             Element::Word | Element::Id | Element::Color => Kind::Word,
         };
         // The plain rows have a word to spare, and the colour takes it.
@@ -183,6 +184,8 @@ pub fn pack(fields: impl IntoIterator<Item = Field>) -> Vec<PackedRow> {
 pub struct Packing {
     pub plain: Vec<PackedRow>,
     pub extra: Vec<PackedRow>,
+    /// The first of those that hold the attributes which few pools store.
+    pub first_rare: usize,
     /// The fields of the extra rows.
     optional: Fields,
     /// Those that a pool keeps once it has needed them.
@@ -203,13 +206,17 @@ pub static PACKING: LazyLock<Packing> = LazyLock::new(|| {
 
     let optional = || attributes.iter().chain(&own);
     let lasting = optional().filter(|field| field.presence == Presence::OnceNeeded);
-    Packing {
-        optional: optional().map(|field| field.id).collect(),
-        lasting: lasting.map(|field| field.id).collect(),
-        plain: pack(plain),
-        // The GPU's own are packed apart, or the parts of a hit would be spread over many rows.
-        extra: pack(attributes).into_iter().chain(pack(own)).collect(),
-    }
+    let (optional, lasting) =
+        (optional().map(|it| it.id).collect(), lasting.map(|it| it.id).collect());
+    let rare =
+        Fields::from_iter(Attribute::ALL.iter().filter(|it| it.is_extra()).map(|&it| it.into()));
+    let (rare, usual): (Vec<_>, Vec<_>) =
+        attributes.into_iter().partition(|it| rare.intersects(it.id));
+    // The GPU's own are packed apart, or the parts of a hit would be spread over many rows.
+    let mut extra: Vec<_> = pack(usual).into_iter().chain(pack(own)).collect();
+    let first_rare = extra.len();
+    extra.extend(pack(rare));
+    Packing { optional, lasting, plain: pack(plain), extra, first_rare }
 });
 
 impl Packing {

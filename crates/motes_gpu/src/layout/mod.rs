@@ -8,8 +8,10 @@ mod records;
 pub mod state;
 
 use motes_core::{
+    formula::SplineSpan,
     lowered,
-    modules::{Decay, FORCE_MODULES, FieldVolume},
+    modules::{Decay, FORCE_MODULES, FieldVolume, arguments},
+    noise::NoiseField,
     particles::Moment,
     records::Record,
 };
@@ -34,6 +36,9 @@ pub fn records_wgsl() -> String {
          #import motes_gpu::words::{load_bool, load_f32, load_mat4x3f, load_u32, load_vec3f, load_vec4f}\n",
     );
     lowered::declare(&mut text);
+    arguments::declare(&mut text);
+    NoiseField::declare(&mut text);
+    SplineSpan::declare(&mut text);
     Decay::declare(&mut text);
     Moment::declare(&mut text);
     records::declare(&mut text);

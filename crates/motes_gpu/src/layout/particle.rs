@@ -42,9 +42,18 @@ fn write_struct(text: &mut String) {
     }
 }
 
-/// Writes `fetch_plain`, and for each plain word `x` a function `x_at` that reads it alone.
+/// Writes `blank_particle` and `fetch_plain`, and for each plain word `x` a function `x_at` that reads it alone.
 fn write_plain_reader(text: &mut String) {
-    *text += "fn fetch_plain(index: u32) -> Particle {\n    var p = Particle();\n";
+    *text += "fn blank_particle() -> Particle {\n    var p = Particle();\n";
+    for Field { name, initial, .. } in fields_of(&PACKING.extra) {
+        match initial {
+            Initial::One => _ = writeln!(text, "    p.{name} += 1.0;"),
+            Initial::Identity => _ = writeln!(text, "    p.{name}.w = 1.0;"),
+            // `Particle()` is all zeros. Only the colour can be shared, and that is a plain field.
+            Initial::Zero | Initial::SharedColor | Initial::CopyOf(_) => {}
+        }
+    }
+    *text += "    return p;\n}\nfn fetch_plain(index: u32) -> Particle {\n    var p = blank_particle();\n";
     for (nth, row) in PACKING.plain.iter().enumerate() {
         _ = writeln!(text, "    {{\n        let words = particles[{}];", plain_address(nth));
         for (first, field) in &row.fields {
@@ -53,10 +62,8 @@ fn write_plain_reader(text: &mut String) {
         *text += "    }\n";
     }
     for Field { name, initial, .. } in fields_of(&PACKING.extra) {
-        match initial {
-            Initial::CopyOf(source) => _ = writeln!(text, "    p.{name} = p.{};", source.name()),
-            // `Particle()` is all zeros. Only the colour can be shared, and that is a plain field.
-            Initial::Zero | Initial::SharedColor => {}
+        if let Initial::CopyOf(source) = initial {
+            _ = writeln!(text, "    p.{name} = p.{};", source.name());
         }
     }
     *text += "    return p;\n}\n";
@@ -75,7 +82,8 @@ fn write_plain_reader(text: &mut String) {
 fn write_extra_reader(text: &mut String) {
     *text += "fn fetch_extra(place: ExtraPlace, p: ptr<function, Particle>) {\n";
     *text += "    p.stored_fields = place.fields;\n    var at = place.first;\n";
-    for row in &PACKING.extra {
+    for (nth, row) in PACKING.extra.iter().enumerate() {
+        skip_rare_rows(text, nth);
         _ = writeln!(text, "    if {} {{", has_any("place.fields", row.all));
         *text += "        let words = particles[at];\n        at++;\n";
         for (first, field) in &row.fields {
@@ -95,11 +103,20 @@ fn write_writers(text: &mut String, verb: &str, buffer: &str) {
     }
     _ = writeln!(text, "}}\nfn {verb}_extra(place: ExtraPlace, p: Particle) {{");
     *text += "    var at = place.first;\n";
-    for row in &PACKING.extra {
+    for (nth, row) in PACKING.extra.iter().enumerate() {
+        skip_rare_rows(text, nth);
         let test = has_any("place.fields", row.all);
         _ = writeln!(text, "    if {test} {{ {buffer}[at] = {}; at++; }}", packed(row));
     }
     *text += "}\n";
+}
+
+/// Before the first of the rows that few pools have, returns for a pool that has none of them.
+fn skip_rare_rows(text: &mut String, nth: usize) {
+    if nth == PACKING.first_rare {
+        let rare = PACKING.extra[nth..].iter().map(|row| row.all).collect();
+        _ = writeln!(text, "    if !({}) {{ return; }}", has_any("place.fields", rare));
+    }
 }
 
 fn plain_address(nth: usize) -> String {

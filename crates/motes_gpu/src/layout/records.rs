@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use motes_core::{
-    lowered::{Align, Coloring, Response, Shape, Span, StripStyle, Trigger, Value},
+    lowered::{Align, Coloring, Launch, Response, Span, StripStyle, Trigger, Value},
     particles::{Moment, Rgba8},
     records,
 };
@@ -52,9 +52,28 @@ records! {
         collision: Collision,
         emission: Emission,
         init: Init,
+        /// The address of its [`Scripts`].
+        scripts: Option<u32>,
         /// Its `start` is not used, since the GPU places the rows.
         extra: ExtraRows,
     }
+
+    /// The address of each [`Script`] of an emitter that has formulas.
+    struct Scripts {
+        launch: Option<u32>,
+        /// A bit for each argument that `launch` gives.
+        given: u32,
+        birth: Option<u32>,
+        hit: Option<u32>,
+        step: Option<u32>,
+        /// The address of a word for each of its attributes: the one of its parent's that it starts as.
+        inherited: u32,
+        /// In the middle of the step.
+        cycle_time: f32,
+    }
+
+    /// Some code, which `machine.wgsl` runs, with the addresses of its numbers and of its curves' spans.
+    struct Script { instructions: Span, numbers: u32, spans: u32, }
 
     /// A range of an arena's extra rows, which has `width` of them for each particle. They hold the
     /// `Fields` that have these two halves.
@@ -101,6 +120,8 @@ records! {
         params: u32,
         table: u32,
         volume: Option<u32>,
+        /// The address of the [`Script`] that gives its arguments.
+        script: Option<u32>,
         /// That of its `ForceContext`.
         scale: f32,
     }
@@ -161,7 +182,17 @@ records! {
     /// Births that keep up a population, between two moments of the step.
     struct KeepAlive { population: u32, opens: f32, closes: f32, spacing: f32, replaces_dying: bool, }
     /// Evenly spaced births, of which the first is number `first` in the step.
-    struct SpawnBatch { first: u32, start: f32, spacing: f32, origin: Option<u32>, particle_seed: u32, }
+    struct SpawnBatch {
+        first: u32,
+        start: f32,
+        spacing: f32,
+        origin: Option<u32>,
+        particle_seed: u32,
+        /// These are as in `BirthTimes`.
+        number: u32,
+        group: u32,
+        cycle_time: f32,
+    }
     /// Where a burst's or a parent's particles are born, and what they inherit.
     struct Origin { pose: Pose, velocity: Vec3, tint: Rgba8, size: f32, particle_seed: u32, strand: u32, }
 
@@ -181,8 +212,12 @@ records! {
         chance: f32,
         seed: u32,
         delay: f32,
+        delay_width: f32,
         duration: f32,
         rate: f32,
+        /// The fields of a `RateTable`.
+        accrued: Span,
+        accrued_spacing: f32,
         per_distance: f32,
         cells: f32,
         bursts: Span,
@@ -194,12 +229,13 @@ records! {
         event_lifetime: f32,
     }
 
-    struct Burst { count: f32, time: f32, every: f32, times: f32, }
+    /// A count or a time is drawn from as far as its width below it.
+    struct Burst { count: f32, count_width: f32, time: f32, time_width: f32, every: f32, times: f32, chance: f32, }
 
     /// What a pool's particles are born with.
     struct Init {
         seed: u32,
-        shape: Shape,
+        launch: Launch,
         speed: Value,
         velocity_x: Value,
         velocity_y: Value,
@@ -208,7 +244,6 @@ records! {
         size: Value,
         rotation: Value,
         spin: Value,
-        inherit_velocity: f32,
         coloring: Coloring,
         colors: Span,
         edits: EditFlags,

@@ -3,12 +3,12 @@
 
 use bevy::prelude::*;
 use bytemuck::{Pod, Zeroable};
-use motes_core::particles::Bounds;
+use motes_core::particles::{Bounds, CUSTOM_WORDS};
 
 use super::codes::EventKind;
 
 /// The rows that a [`ParticleEvent`] takes.
-pub const EVENT_ROWS: u32 = 3;
+pub const EVENT_ROWS: u32 = 6;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -68,6 +68,10 @@ pub struct ParticleEvent {
     pub number: f32,
     pub vector: [f32; 3],
     pub high: u32,
+    /// These two are not for a light.
+    pub attributes: [f32; CUSTOM_WORDS],
+    pub lifetime: f32,
+    padding: [u32; 3],
 }
 
 impl ParticleEvent {

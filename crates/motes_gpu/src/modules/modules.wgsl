@@ -4,11 +4,12 @@
 #define_import_path motes_gpu::modules
 
 #import motes_gpu::bindings::{tables, vector_in}
-#import motes_gpu::constants::{NOISE_SIDE, NONE}
-#import motes_gpu::math::{greatest, point_out, vector_into, vector_out}
+#import motes_gpu::constants::{NEWBORN, NOISE_SIDE, NONE}
+#import motes_gpu::math::{decayed, greatest, point_out, sin_turns, vector_into, vector_out}
 #import motes_gpu::particle::Particle
 #import motes_gpu::random::{fraction, hash, random_bits, rng_of}
-#import motes_gpu::records::{FieldVolume, Force, Pose, load_FieldVolume}
+#import motes_gpu::records::{FieldVolume, Force, NoiseField, Number, Pose, Vector, load_FieldVolume}
+#import motes_gpu::scripts::argument
 
 // What is the same for all the forces on one particle in a step.
 struct ForceStep {
@@ -23,6 +24,7 @@ struct ForceStep {
     early: f32,
     // The fraction of the step that it lives through.
     share: f32,
+    dt: f32,
 }
 
 // One force, where one particle is.
@@ -61,6 +63,29 @@ fn field_weight(field: FieldVolume, position: vec3f) -> f32 {
 // Takes a velocity or an offset from the pool's frame to the world's axes and units.
 fn in_world(force: ForceContext, v: vec3f) -> vec3f { return vector_out(force.frame, v); }
 
+// Likewise back.
+fn in_pool(force: ForceContext, v: vec3f) -> vec3f { return vector_into(force.frame, v); }
+
+// The particle's own value of a setting.
+fn number(force: ForceContext, setting: Number) -> f32 {
+    return setting.value * select(argument(setting.argument), 1.0, setting.argument == NONE);
+}
+
+fn vector(force: ForceContext, setting: Vector) -> vec3f {
+    let first = setting.argument;
+    return setting.value + select(vec3(argument(first), argument(first + 1u), argument(first + 2u)), vec3(0.0), first == NONE);
+}
+
+// The seconds that the particle lives through in this step, and its age at their start.
+fn seconds(force: ForceContext) -> f32 { return force.step.share * force.step.dt; }
+fn age_of(p: Particle) -> f32 { return select(p.age, 0.0, (p.flags & NEWBORN) != 0u); }
+
+// Moves the particle by an offset in the world, as `ParticleLanes::carry` does.
+fn carry(p: ptr<function, Particle>, force: ForceContext, offset: vec3f) {
+    p.position += in_pool(force, offset);
+    p.carried += in_pool(force, offset) / seconds(force);
+}
+
 // Applies an acceleration in the world for the step, weighted by the force field's shape.
 fn accelerate(p: ptr<function, Particle>, force: ForceContext, acceleration: vec3f) {
     p.velocity += vector_into(force.frame, acceleration) * (force.weight * force.gain);
@@ -80,7 +105,7 @@ fn brake(p: ptr<function, Particle>, force: ForceContext, whole_loss: f32) {
 
 var<private> field_drag: f32;
 
-// Adds a force field's drag, weighted by its shape. It is solved together with all other forces
+// Adds drag, weighted by the force field's shape. It is solved together with all other forces
 // once they have acted.
 fn add_drag(force: ForceContext, rate: f32) { field_drag += force.weight * rate; }
 

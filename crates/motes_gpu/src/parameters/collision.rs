@@ -5,7 +5,7 @@ use motes_core::{
     collision::{self, Primitive},
     dynamics::{SubstepForces, usual_sizes},
     effect::Response,
-    lowered::{self, KillZone},
+    lowered,
 };
 use motes_ecs::{GpuPools, StepInputs};
 
@@ -121,7 +121,7 @@ impl ParameterWriter<'_> {
         Collision {
             colliders: tree.root_for(layers),
             has_several: tree.has_several_for(layers),
-            kill_zones: self.pass.list(settings.kill.iter().map(KillZone::from)),
+            kill_zones: self.pass.list(inputs.emitter.behavior().kill_zones(inputs.step)),
             response: rule.response.into(),
             restitution: rule.restitution,
             friction: rule.friction,

@@ -1,7 +1,11 @@
 //! When a pool's births fall, and where they start from.
 
 use bevy::prelude::*;
-use motes_core::{emission, lowered::Trigger, pose::Pose};
+use motes_core::{
+    emission::{self, Drawn},
+    lowered::Trigger,
+    pose::Pose,
+};
 use motes_ecs::StepInputs;
 
 use super::writer::{ParameterWriter, add_count};
@@ -50,6 +54,9 @@ impl ParameterWriter<'_> {
                 spacing,
                 origin,
                 particle_seed: batch.seed.unwrap_or(0),
+                number: batch.times.number,
+                group: batch.times.group,
+                cycle_time: batch.times.cycle_time as f32,
             };
             self.pass.set(records.start, nth, &record);
             add_count(&mut first, count(batch.times.count));
@@ -85,9 +92,14 @@ impl ParameterWriter<'_> {
             Role::SpawnEvents => Trigger::SpawnEvents,
             Role::Particles => Trigger::of(context.rule)?,
         };
-        let bursts = self.pass.list(settings.bursts.iter().map(|it| Burst {
+        let timing = emitter.emission().timing;
+        let accrued = self.pass.list(timing.rate.accrued.iter().copied());
+        let bursts = self.pass.list(settings.bursts.iter().enumerate().map(|(nth, it)| Burst {
             count: it.count as f32,
+            count_width: timing.width(Drawn::Count(nth)).round(),
             time: it.time,
+            time_width: timing.width(Drawn::Time(nth)),
+            chance: it.chance,
             every: it.every,
             times: it.times as f32,
         }));
@@ -108,7 +120,10 @@ impl ParameterWriter<'_> {
             seed: emitter.spawner().seed(),
             delay: settings.delay,
             duration: settings.duration,
+            delay_width: timing.width(Drawn::Delay),
             rate: settings.rate,
+            accrued,
+            accrued_spacing: timing.rate.spacing,
             per_distance: settings.per_distance,
             cells: emitter.emission().cells as f32,
             bursts,

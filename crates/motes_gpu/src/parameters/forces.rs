@@ -3,26 +3,35 @@
 use motes_core::{
     modules::{self, FieldVolume, ForceContext, Table},
     program::{InitOp, Op},
+    script::{Call, Inputs},
     step::StepContext,
 };
 use motes_ecs::StepInputs;
 
 use super::{tree::Tree, writer::ParameterWriter};
-use crate::layout::{Force, Forces, Span};
+use crate::layout::{Force, Forces, PoolFlags, Span};
 
 /// All that the records of some force fields depend on. Pools for which it is equal share them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct FieldsKey {
     effect: Option<u64>,
     numbers: [u64; 6],
+    /// The pool's frame, if a field's formulas may read it.
+    frame: [u32; 12],
 }
 
 impl FieldsKey {
-    fn new(effect: Option<u64>, step: &StepContext) -> Self {
+    fn new(effect: Option<u64>, step: &StepContext, has_formulas: bool) -> Self {
         let [time, scale] =
             if effect.is_some() { [step.time, step.scale.into()] } else { [0.0; 2] };
         let [x, y, z] = step.origin_shift.to_array();
-        Self { effect, numbers: [time, scale, step.dt, x, y, z].map(f64::to_bits) }
+        let frame =
+            if has_formulas { step.pool_pose().to_world().to_cols_array() } else { [0.0; 12] };
+        Self {
+            effect,
+            numbers: [time, scale, step.dt, x, y, z].map(f64::to_bits),
+            frame: frame.map(f32::to_bits),
+        }
     }
 }
 
@@ -35,7 +44,7 @@ impl ParameterWriter<'_> {
                 Op::Force(index) => self.add_own_force(index, inputs),
                 Op::ForceFields => first_steering = self.scratch.forces.len() as u32,
                 Op::UniformForces | Op::LimitSpeed | Op::Integrate | Op::Collide | Op::Kill => {}
-                Op::Age | Op::Grow | Op::MarkDead => {}
+                Op::Age | Op::OnHit | Op::OnStep | Op::Grow | Op::MarkDead => {}
             }
         }
         let update = self.take_forces();
@@ -44,7 +53,7 @@ impl ParameterWriter<'_> {
                 InitOp::Force(index) => self.add_own_force(index, inputs),
                 // `init_particle` does these for every pool.
                 InitOp::Launch | InitOp::Lifetime | InitOp::Size | InitOp::Color => {}
-                InitOp::Rotation | InitOp::Spin => {}
+                InitOp::Rotation | InitOp::Spin | InitOp::OnBirth => {}
             }
         }
         let max_speed = behavior.max_speed * step.pool_scale().max(1e-12);
@@ -60,21 +69,25 @@ impl ParameterWriter<'_> {
     fn add_own_force(&mut self, index: usize, inputs: &StepInputs) {
         let behavior = inputs.emitter.behavior();
         let context = behavior.force_context(index, inputs.step);
-        let record = self.force(&behavior.forces[index], &context, None);
+        let call =
+            behavior.call(index).and_then(|call| Some((call, behavior.inputs(inputs.step)?)));
+        let record = self.force(behavior.force(index), &context, None, call);
         self.scratch.forces.extend(record);
     }
 
     /// The tree of an effect's force fields and then the scene's, or with `None` of the scene's alone.
     /// It leaves out those that are in each pool's sum of uniform forces.
     fn fields(&mut self, effect: Option<u64>, step: &StepContext) -> Tree {
-        let key = FieldsKey::new(effect, step);
+        let key = FieldsKey::new(effect, step, self.around.fields().have_formulas());
         if let Some(&tree) = self.scratch.fields.get(&key) {
             return tree;
         }
         let rest = if effect.is_some() { self.fields(None, step) } else { Tree::default() };
         let fields = self.around.fields().owned_by(effect);
         for (field, proxy) in fields.filter(|(field, _)| !field.is_uniform()) {
-            if let Some(record) = self.force(&field.force, &field.context(step), field.volume) {
+            if let Some(record) =
+                self.force(&field.force, &field.context(step), field.volume, field.call(step))
+            {
                 self.scratch.tree.add(self.pass.push(record), proxy);
             }
         }
@@ -89,6 +102,7 @@ impl ParameterWriter<'_> {
         force: &modules::Force,
         context: &ForceContext,
         volume: Option<FieldVolume>,
+        call: Option<(&Call, Inputs)>,
     ) -> Option<Force> {
         let params = self.pass.push_with(|words| force.write_params(context, words))?;
         let table = match force.table() {
@@ -96,11 +110,15 @@ impl ParameterWriter<'_> {
             Some(Table::Noise(pattern)) => self.tables.noise(pattern),
             Some(Table::Pixels(picture)) => self.tables.pixels(picture),
         };
+        if call.is_some() {
+            self.work.flags |= PoolFlags::CALLS;
+        }
         Some(Force {
             module_index: force.module_index() as u32,
             params,
             table,
             volume: volume.map(|volume| self.pass.push(volume)),
+            script: call.map(|(call, inputs)| self.script(&call.code, &inputs)),
             scale: context.scale,
         })
     }

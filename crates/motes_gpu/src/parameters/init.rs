@@ -2,9 +2,10 @@
 
 use bevy::prelude::*;
 use motes_core::{
-    lowered::{self, Shape, ShapeKind},
-    program::{Edits, RunningEmitter},
+    lowered::{self, ShapeKind},
+    program::Edits,
 };
+use motes_ecs::StepInputs;
 
 use super::writer::ParameterWriter;
 use crate::{
@@ -13,18 +14,19 @@ use crate::{
 };
 
 impl ParameterWriter<'_> {
-    pub(super) fn init(&mut self, emitter: &RunningEmitter, dispatch: &PoolDispatch) -> Init {
-        let settings = emitter.settings();
-        let mut shape = Shape::from(emitter.shape());
-        if matches!(shape.kind, ShapeKind::Cells | ShapeKind::Triangles) {
-            shape.table = self.tables.shape(dispatch.handle.serial, emitter);
+    pub(super) fn init(&mut self, inputs: &StepInputs, dispatch: &PoolDispatch) -> Init {
+        let (emitter, settings) = (inputs.emitter, inputs.emitter.settings());
+        let mut launch = emitter.behavior().launch(inputs.step).unwrap_or_default();
+        if matches!(launch.shape.kind, ShapeKind::Cells | ShapeKind::Triangles | ShapeKind::Points)
+        {
+            launch.shape.table = self.tables.shape(dispatch.handle.serial, emitter);
         }
         let start = self.pass.reserve::<Vec4>(0);
         let (coloring, count) =
             lowered::coloring(&settings.color, |entry| _ = self.pass.push(entry));
         Init {
             seed: emitter.spawner().seed(),
-            shape,
+            launch,
             speed: settings.speed.into(),
             velocity_x: settings.velocity.x.into(),
             velocity_y: settings.velocity.y.into(),
@@ -33,7 +35,6 @@ impl ParameterWriter<'_> {
             size: settings.size.into(),
             rotation: settings.rotation.into(),
             spin: settings.spin.into(),
-            inherit_velocity: settings.inherit_velocity,
             coloring,
             colors: Span { start, count },
             ..self.edits(dispatch.edits)

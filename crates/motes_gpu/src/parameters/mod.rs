@@ -8,5 +8,6 @@ mod emission;
 mod forces;
 mod init;
 mod pools;
+mod scripts;
 mod tree;
 pub mod writer;

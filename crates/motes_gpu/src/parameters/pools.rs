@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use motes_core::{
     lowered,
     modules::Decay,
-    particles::Attribute,
+    particles::{Attribute, Attributes},
     program::{Edits, Op, dither},
     step::EmitterVelocity,
 };
@@ -46,8 +46,13 @@ impl ParameterWriter<'_> {
                 slots.get(dispatch.handle).and_then(|it| slots.spawn_events_of(it))
             {
                 let record = self.spawn_event_pool(&inputs, dispatch, slots.parent_of(events));
-                let fields = [Attribute::Seed.into(), GpuField::Orientation.into()];
-                self.finish(record, Fields::from_iter(fields), events.handle, slots);
+                let mut fields =
+                    Fields::from(Attributes::from(Attribute::Seed) | Attribute::Orientation);
+                let inherits =
+                    inputs.emitter.behavior().variations.inherited.iter().any(Option::is_some);
+                fields
+                    .add_if(Attributes::from(Attribute::Custom) | Attribute::MoreCustom, inherits);
+                self.finish(record, fields, events.handle, slots);
             }
             if let Some(slot) = slots.get(dispatch.handle) {
                 let emission =
@@ -77,9 +82,10 @@ impl ParameterWriter<'_> {
                 Op::Collide if rule.mutual => PoolFlags::FORCED | PoolFlags::SOLVED,
                 Op::Collide if !collides => continue,
                 Op::Collide | Op::Kill => PoolFlags::SWEPT,
+                Op::OnHit | Op::OnStep => PoolFlags::SCRIPTED,
             };
         }
-        if inputs.requires_distance {
+        if inputs.requires_distance || inputs.attributes.contains(Attribute::Carried) {
             flags |= PoolFlags::FORCED;
         }
         flags.set(PoolFlags::REPLACES, emitter.settings().keep_alive.count > 0);
@@ -90,6 +96,7 @@ impl ParameterWriter<'_> {
 
         let Decay { kept, gain, early, late } = inputs.forces.decay;
         let [early_dither, late_dither] = dither(step);
+        let grows = behavior.program.update.contains(&Op::Grow);
         let integration = Integration {
             flags,
             dt,
@@ -101,8 +108,8 @@ impl ParameterWriter<'_> {
             late,
             early_dither,
             late_dither,
-            growth: behavior.growth.powf(dt),
-            min_size: if behavior.growth == 1.0 { 0.0 } else { behavior.min_size },
+            growth: if grows { behavior.growth.powf(dt) } else { 1.0 },
+            min_size: if grows { behavior.min_size } else { 0.0 },
         };
         let (measured, given) = match step.emitter_velocity {
             EmitterVelocity::Measured(factor) => (factor / dt.max(1e-12), Vec3::ZERO),
@@ -123,7 +130,8 @@ impl ParameterWriter<'_> {
             forces,
             collision,
             emission,
-            init: self.init(emitter, dispatch),
+            init: self.init(inputs, dispatch),
+            scripts: self.scripts(inputs),
             extra: default(),
         }
     }
@@ -197,14 +205,15 @@ impl ParameterWriter<'_> {
 
 /// What a pool's program and look need stored, and what its collisions and sub-emitters add to that.
 fn needed_fields(inputs: &StepInputs, pool: &Pool) -> Fields {
-    use GpuField::{Ball, HitCollider, HitLeaving, HitNormal, HitPosition};
+    use GpuField::{Ball, HitCollider, HitLeaving, HitNormal, HitPosition, HitSpeed};
     let flags = pool.integration.flags;
     let (collides, is_solved) =
         (pool.collision.colliders.is_some(), flags.contains(PoolFlags::SOLVED));
     let has_origins = inputs.parent.is_some() || inputs.emitter.spawner().has_origins();
     let takes_color = inputs.parent.and_then(|it| it.rule.inheritance()).is_some_and(|it| it.color);
-    let keeps_hits =
-        collides && (inputs.requires_hits || flags.contains(PoolFlags::REPORTS_DEATHS));
+    let acts_on_hits = collides && inputs.emitter.behavior().program.update.contains(&Op::OnHit);
+    let keeps_hits = collides
+        && (acts_on_hits || inputs.requires_hits || flags.contains(PoolFlags::REPORTS_DEATHS));
 
     let mut fields = Fields::from(inputs.attributes);
     fields.add_if(Attribute::Seed, has_origins);
@@ -212,6 +221,7 @@ fn needed_fields(inputs: &StepInputs, pool: &Pool) -> Fields {
     fields.add_if(Attribute::Previous, collides || is_solved || inputs.forces.hides_path());
     fields.add_if(Attribute::Distance, inputs.requires_distance);
     fields.add_if(Ball, is_solved);
+    fields.add_if(HitSpeed, acts_on_hits);
     for field in [HitPosition, HitNormal, HitLeaving, HitCollider] {
         fields.add_if(field, keeps_hits);
     }

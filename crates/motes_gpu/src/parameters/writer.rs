@@ -10,7 +10,7 @@ use super::{
 use crate::{
     buffers::tables::Tables,
     commands::PassBuilder,
-    layout::{Force, MAX_COUNT, PoolFlags},
+    layout::{Force, MAX_COUNT, PoolFlags, Script},
 };
 
 /// The pools that spawn in one dispatch. Round 0 has those that are not sub-emitters.
@@ -69,6 +69,8 @@ pub struct WriterScratch {
     pub(super) colliders: HashMap<Option<u64>, Tree>,
     pub(super) fields: HashMap<FieldsKey, Tree>,
     pub(super) tree: TreeBuilder,
+    /// The code that has been written, by its address on the CPU.
+    pub(super) codes: HashMap<usize, Script>,
     /// The forces of the pool that is being written.
     pub(super) forces: Vec<Force>,
 }
@@ -92,6 +94,7 @@ impl<'a> ParameterWriter<'a> {
     ) -> Self {
         scratch.colliders.clear();
         scratch.fields.clear();
+        scratch.codes.clear();
         work.reset();
         Self { pass, tables, around, work, scratch }
     }

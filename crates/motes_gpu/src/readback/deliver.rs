@@ -65,13 +65,19 @@ fn send_events(
         };
         let (position, speed, normal) = (event.position.into(), event.number, event.vector.into());
         let collider = Entity::try_from_bits(u64::from(event.low) | (u64::from(event.high) << 32));
-        let source = pool.source_of(event.key);
+        let (source, attributes) =
+            (pool.source_of(event.key), pool.particles.named(event.attributes));
         if let Some(collider) = collider
             && event.is(EventKind::Hit)
         {
-            writers.hits.write(source.hit(position, normal, speed, collider));
+            let mut hit = source.hit(position, normal, speed, collider);
+            hit.attributes = attributes;
+            writers.hits.write(hit);
         } else {
-            writers.deaths.write(source.died(position, speed, collider.zip(Some(normal))));
+            let mut died = source.died(position, speed, collider.zip(Some(normal)));
+            ((died.cause, died.target), died.attributes) =
+                (pool.cause_of(event.lifetime), attributes);
+            writers.deaths.write(died);
         }
     }
 }

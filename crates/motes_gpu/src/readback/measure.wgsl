@@ -4,8 +4,8 @@
 #import motes_gpu::bindings::{has, job, output, row, scratch, state, stride}
 #import motes_gpu::constants::{DEAD, FOREVER, GROUP, LIGHT_EVENT, MEASURED_PER_THREAD, NONE}
 #import motes_gpu::events::{EVENT_ROWS, KIND_BITS, event_at}
-#import motes_gpu::math::ordered
-#import motes_gpu::particle::{fetch_plain, flags_at, key_at, slot_at}
+#import motes_gpu::math::{ordered, shaded_color}
+#import motes_gpu::particle::{fetch, fetch_plain, flags_at, key_at, slot_at}
 #import motes_gpu::query::find_key
 #import motes_gpu::records::{Lights_WORDS, load_Lights}
 
@@ -62,9 +62,9 @@ fn follow_lights(@builtin(global_invocation_id) id: vec3u) {
                 }
                 index = select(NONE, youngest, is_free);
             }
-            let p = fetch_plain(index);
+            let p = fetch(index);
             let at = place * EVENT_ROWS;
-            output[at] = vec4(select(LIGHT_EVENT, 0u, index == NONE), lights.slot, p.key, p.color);
+            output[at] = vec4(select(LIGHT_EVENT, 0u, index == NONE), lights.slot, p.key, shaded_color(p.color, p.shade, p.hue));
             output[at + 1u] = row(p.position, p.age);
             output[at + 2u] = row(p.velocity, p.lifetime);
         }
@@ -88,8 +88,9 @@ fn take_events(@builtin(local_invocation_index) thread: u32) {
         }
         atomicSub(&pool.unreported, min(kind, 1u));
         output[to] = vec4(kind, head.yzw);
-        output[to + 1u] = scratch[at + 1u];
-        output[to + 2u] = scratch[at + 2u];
+        for (var later = 1u; later < EVENT_ROWS; later++) {
+            output[to + later] = scratch[at + later];
+        }
     }
     storageBarrier();
     if thread == 0u {

@@ -33,7 +33,9 @@ pub fn read_particles(world: &mut World, emitter: Entity) -> Option<Particles> {
     };
     let rows = read_rows(world, slot)?;
     world.run_system_cached(deliver).ok()?;
-    let mut pool = rows.unpack(world.get::<Particles>(emitter)?.tally());
+    let own = world.get::<Particles>(emitter)?;
+    let mut pool = rows.unpack(own.tally());
+    pool.name_like(own);
 
     // The GPU applies a shift of the origin in the pool's next step.
     let state = world.get::<EmitterState>(emitter)?;

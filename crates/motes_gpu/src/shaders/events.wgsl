@@ -1,7 +1,7 @@
 // The queue of hits and deaths that wait to be read back. It is a ring at the end of `scratch`, and
 // `take_events` empties it.
 //
-// An event has three rows, which `layout/state.rs` reads. While it is in the queue, its kind has its
+// An event has six rows, which `layout/state.rs` reads. While it is in the queue, its kind has its
 // pool's generation in the upper bits, since the slot may pass to another pool meanwhile.
 
 #define_import_path motes_gpu::events
@@ -11,7 +11,7 @@
 #import motes_gpu::particle::Particle
 #import motes_gpu::records::load_Collider
 
-const EVENT_ROWS: u32 = 3u;
+const EVENT_ROWS: u32 = 6u;
 const KIND_BITS: u32 = 8u;
 
 // The first row of an event, by its number among all that have been pushed.
@@ -33,4 +33,7 @@ fn push_event(kind: u32, p: Particle, position: vec3f, normal: vec3f, speed: f32
     scratch[at] = vec4(kind | (pool.generation << KIND_BITS), p.slot, p.key, id.x);
     scratch[at + 1u] = row(position, speed);
     scratch[at + 2u] = row_with(normal, id.y);
+    scratch[at + 3u] = bitcast<vec4u>(p.custom);
+    scratch[at + 4u] = bitcast<vec4u>(p.more_custom);
+    scratch[at + 5u] = vec4(bitcast<u32>(p.lifetime));
 }

@@ -125,6 +125,37 @@ fn between(a: Pose, b: Pose, t: f32) -> Pose {
     return Pose(translation, rotation, a.scale + (b.scale - a.scale) * t, a.shear + (b.shear - a.shear) * t);
 }
 
+// The sine of so many whole turns, as `simd/math.rs` has it. WGSL's own may be wrong by 5e-4.
+fn sin_turns(turns: f32) -> f32 {
+    let quarters = floor(turns * 4.0 + 0.5);
+    let x = (turns - quarters * 0.25) * TAU;
+    let z = x * x;
+    let sine = x * (1.0 + z * (-0.16666655 + z * (8.332161e-3 - z * 1.9515296e-4)));
+    let cosine = 1.0 + z * (-0.5 + z * (4.1666646e-2 + z * (-1.3887316e-3 + z * 2.4433157e-5)));
+    let quadrant = quarters - floor(quarters * 0.25) * 4.0;
+    return select(sine, cosine, abs(quadrant - 2.0) == 1.0) * select(1.0, -1.0, quadrant >= 2.0);
+}
+
+// 1 - exp(-z) for z of 0 or more, which stays precise where z is small.
+fn decayed(z: f32) -> f32 {
+    let small = min(z, 0.1);
+    let series = small * (1.0 - small * (0.5 - small * (1.0 / 6.0 - small * (1.0 / 24.0 - small / 120.0))));
+    return select(1.0 - exp(-min(z, 80.0)), series, z < 0.1);
+}
+
+// A colour with a particle's shade and hue, as `Columns::shaded_color_of` has it.
+fn shaded_color(color: u32, shade: vec4f, hue: f32) -> u32 {
+    if all(shade == vec4(1.0)) && hue == 0.0 {
+        return color;
+    }
+    let own = unpack4x8unorm(color) * shade;
+    let light = select(pow((own.rgb + 0.055) / 1.055, vec3(2.4)), own.rgb / 12.92, own.rgb <= vec3(0.04045));
+    let turn = vec4(vec3(0.57735027 * sin_turns(hue / 720.0)), sin_turns(hue / 720.0 + 0.25));
+    let turned = max(rotate(turn, light), vec3(1e-9));
+    let encoded = select(1.055 * pow(turned, vec3(1.0 / 2.4)) - 0.055, turned * 12.92, turned <= vec3(0.0031308));
+    return pack4x8unorm(vec4(encoded, own.a));
+}
+
 fn power(base: f32, exponent: f32) -> f32 { return select(0.0, pow(base, exponent), base > 0.0); }
 
 fn times_color(a: u32, b: u32) -> u32 { return pack4x8unorm(unpack4x8unorm(a) * unpack4x8unorm(b)); }

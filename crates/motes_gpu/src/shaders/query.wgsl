@@ -9,10 +9,6 @@
 #import motes_gpu::pool::{integration_of, shift_of}
 #import motes_gpu::records::EmitterMotion
 
-// The lifetime of a particle that has given way to the budget. It is not drawn, and its death sets
-// nothing off.
-const EVICTED: f32 = -1e-32;
-
 // Whether a particle is of the pool that has its slot now, and not of one that has been freed.
 fn belongs(index: u32, slot: u32) -> bool {
     let known = slot < job.slots;

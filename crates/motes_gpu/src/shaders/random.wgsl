@@ -2,7 +2,7 @@
 
 #define_import_path motes_gpu::random
 
-#import motes_gpu::math::TAU
+#import motes_gpu::math::sin_turns
 #import motes_gpu::records::Value
 
 // An integer hash: two rounds of xorshift and multiplication.
@@ -19,22 +19,14 @@ fn random_bits(rng: u32, channel: u32, draw: u32) -> u32 { return hash(rng + (ch
 fn fraction(word: u32) -> f32 { return f32(word >> 8u) / 16777216.0; }
 fn random_unit(rng: u32, channel: u32, draw: u32) -> f32 { return fraction(random_bits(rng, channel, draw)); }
 
-fn on_circle(rng: u32, channel: u32, draw: u32) -> vec2f {
-    // WGSL promises an accurate sine only from -π to π.
-    let angle = TAU * (random_unit(rng, channel, draw) - 0.5);
-    return -vec2(cos(angle), sin(angle));
-}
-
-fn on_sphere(rng: u32, channel: u32) -> vec3f {
-    let z = 2.0 * random_unit(rng, channel, 0u) - 1.0;
-    return vec3(on_circle(rng, channel, 1u) * sqrt(1.0 - z * z), z);
-}
+// The point of the unit circle that is so many turns round.
+fn circle_at(turns: f32) -> vec2f { return vec2(sin_turns(turns + 0.25), sin_turns(turns)); }
 
 // A normal value comes from the Box-Muller transform.
 fn draw_value(value: Value, rng: u32, channel: u32) -> f32 {
     var amount = random_unit(rng, channel, 0u);
     if value.is_normal {
-        amount = sqrt(max(-2.0 * log(1.0 - amount), 0.0)) * on_circle(rng, channel, 1u).x;
+        amount = sqrt(max(-2.0 * log(1.0 - amount), 0.0)) * circle_at(random_unit(rng, channel, 1u)).x;
     }
     return value.base + value.spread * amount;
 }

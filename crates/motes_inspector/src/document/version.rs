@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use motes_core::{effect::Effect, file::EffectFile, format::EffectError};
+use motes_core::{
+    effect::Effect,
+    file::EffectFile,
+    format::{EffectError, FieldPath},
+    vary::Varying,
+};
 
 use crate::draft::{Draft, Edit};
 
@@ -33,6 +38,14 @@ impl Version {
 
     pub fn draft(&self) -> Option<&Draft> {
         if let Self::Text(draft) = self { Some(draft) } else { None }
+    }
+
+    /// Each setting that varies, and how.
+    pub fn drivers(&self) -> Vec<(FieldPath, Varying)> {
+        match self {
+            Self::Text(draft) => draft.drivers().to_vec(),
+            Self::Values(effect) => Effect::clone(effect).all_drivers(),
+        }
     }
 
     /// Whether the two have the same text, or are the very same values.

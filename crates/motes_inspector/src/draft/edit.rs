@@ -3,12 +3,13 @@
 use motes_core::{
     effect::Effect,
     format::{EffectError, FieldPath, Form, List, Setting, Step, read_setting},
+    vary::Varying,
 };
 
 /// A change to an effect. Its texts are written as in a file.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Edit {
-    /// Gives a part this text, which may be a parameter's name in quotes.
+    /// Gives a part this text, which may be a range, a curve or a formula.
     Set(FieldPath, String),
     /// Gives a field its default, by removing it from the file. The text is the default's, for a
     /// field that cannot be removed.
@@ -40,9 +41,8 @@ impl Edit {
     /// Makes the change to an effect that has no file. An edit to a part that the effect lacks
     /// changes nothing.
     pub fn apply_to(&self, effect: &mut Effect) -> Result<(), EffectError> {
-        let effect: &mut dyn Setting = effect;
         if let Some(path) = self.list() {
-            effect.at(path.steps(), |part, _| {
+            (effect as &mut dyn Setting).at(path.steps(), |part, _| {
                 if let Form::List(list) = part.form() {
                     self.rearrange(list);
                 }
@@ -73,6 +73,14 @@ impl Edit {
     }
 }
 
-fn set(effect: &mut dyn Setting, path: &FieldPath, text: &str) -> Result<(), EffectError> {
-    effect.at(path.steps(), |part, _| read_setting(part, text)).unwrap_or(Ok(()))
+fn set(effect: &mut Effect, path: &FieldPath, text: &str) -> Result<(), EffectError> {
+    effect.undrive(&path.to_string());
+    let read = |part: &mut dyn Setting, _| {
+        let mut new = part.boxed();
+        read_setting(&mut *new, text).map(|()| part.assign(&*new))
+    };
+    let Some(Err(not_plain)) = (effect as &mut dyn Setting).at(path.steps(), read) else {
+        return Ok(());
+    };
+    effect.drive(&path.to_string(), text.parse::<Varying>().map_err(|_| not_plain)?)
 }

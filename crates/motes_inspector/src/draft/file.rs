@@ -3,9 +3,10 @@
 use std::{ops::Range, sync::Arc};
 
 use motes_core::{
-    effect::{Effect, Parameter},
+    effect::{Effect, Emitter, Parameter},
     file::{Attachment, EffectFile, ParsedFile},
     format::{Brackets, EffectError, FieldPath, Override, Setting, Span, Step, Writer},
+    vary::Varying,
 };
 
 use super::{
@@ -47,20 +48,57 @@ impl Draft {
         self.span(path).is_some()
     }
 
-    /// The parameter that a number follows.
-    pub fn parameter_of(&self, path: &FieldPath) -> Option<&Parameter> {
-        let (_, index) = self.file.bindings.iter().find(|(bound, _)| bound == path)?;
-        self.effect().parameters.iter().nth(*index)
+    /// Each setting that varies, and how.
+    pub fn drivers(&self) -> &[(FieldPath, Varying)] {
+        &self.file.drivers
     }
 
-    /// Whether any number at or within a part follows a parameter.
-    pub fn follows_within(&self, path: &FieldPath) -> bool {
-        self.file.bindings.iter().any(|(bound, _)| bound.steps().starts_with(path.steps()))
-    }
-
-    /// How many numbers follow the parameter with this index.
+    /// How many settings read the parameter with this index.
     pub fn followers(&self, parameter: usize) -> usize {
-        self.file.bindings.iter().filter(|(_, index)| *index == parameter).count()
+        self.with_parameter_renamed(parameter, "").len()
+    }
+
+    /// The text of each setting that reads a parameter, as it is once that has a new name.
+    fn with_parameter_renamed(&self, parameter: usize, name: &str) -> Vec<(FieldPath, String)> {
+        let Some(Parameter { name: old, .. }) = self.effect().parameters.iter().nth(parameter)
+        else {
+            return Vec::new();
+        };
+        let rename = |varying: &mut Varying| {
+            let is_follower = varying.mentions(old);
+            varying.for_each_formula(&mut |formula| *formula = formula.renamed(old, name));
+            is_follower
+        };
+        let mut texts = Vec::new();
+        for (path, mut varying) in self.file.drivers.clone() {
+            if rename(&mut varying) {
+                texts.push((path, varying.to_string()));
+            }
+        }
+        for (index, part) in self.effect().emitters.iter().enumerate() {
+            let path = |field| {
+                FieldPath::from([Step::Field("emitters"), Step::Index(index), Step::Field(field)])
+            };
+            let Emitter { on_birth, on_step, on_hit, attributes, .. } = &part.emitter;
+            for (field, formula) in
+                [("on_birth", on_birth), ("on_step", on_step), ("on_hit", on_hit)]
+            {
+                if formula.mentions(old) {
+                    texts.push((path(field), format!("{:?}", formula.renamed(old, name).text())));
+                }
+            }
+            let mut attributes = attributes.clone();
+            if attributes
+                .0
+                .iter_mut()
+                .filter_map(|it| rename(&mut it.initial).then_some(()))
+                .count()
+                > 0
+            {
+                texts.extend(attributes.spell().map(|text| (path("attributes"), text)));
+            }
+        }
+        texts
     }
 
     /// Validates it. `find` gives each picture and shader by its path, or says why it cannot.
@@ -221,17 +259,12 @@ impl Draft {
         Some(splicer.insert_first(span.value.clone(), text, is_top_level))
     }
 
-    /// Renames a parameter where it is declared, and in every number that follows it.
+    /// Renames a parameter where it is declared, and in every setting that reads it.
     fn rename(&self, parameter: usize, name: &str) -> Option<Vec<Splice>> {
         let declaration = self.span(&[Step::Field("parameters"), Step::Index(parameter)].into())?;
-        let quoted = format!("{name:?}");
-        let mut splices = vec![Splice::replace(declaration.key.clone()?, &quoted)];
-        for (path, index) in &self.file.bindings {
-            if *index == parameter
-                && let Some(span) = self.span(path)
-            {
-                splices.push(Splice::replace(span.value.clone(), &quoted));
-            }
+        let mut splices = vec![Splice::replace(declaration.key.clone()?, format!("{name:?}"))];
+        for (path, text) in self.with_parameter_renamed(parameter, name) {
+            splices.extend(self.span(&path).map(|span| Splice::replace(span.value.clone(), text)));
         }
         Some(splices)
     }

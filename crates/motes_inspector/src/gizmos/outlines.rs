@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui::Color32;
 use motes_core::{effect::*, pose::Pose};
-use motes_ecs::EmitterState;
+use motes_ecs::{AnchorPart, EmitterState};
 use motes_render::ParticleBounds;
 
 use super::painter::GizmoPainter;
@@ -47,6 +47,10 @@ pub(super) fn draw(painter: &mut GizmoPainter, entity: EntityRef, pose: Pose) {
             field_volume(painter, field.shape, field.falloff);
         }
     }
+    if entity.contains::<AnchorPart>() {
+        painter.color = FORCE;
+        painter.cross(Vec3::ZERO);
+    }
     painter.color = COLLIDER;
     match entity.get::<ParticleCollider>().map(|collider| &collider.shape) {
         Some(ColliderShape::Plane) => painter.plane(0.0),
@@ -85,6 +89,32 @@ fn shape(painter: &GizmoPainter, shape: &Shape) {
                 painter.line(side * cone.radius, mouth + side * radius);
             }
         }
+        Shape::Hemisphere(dome) => {
+            painter.circle(Vec3::ZERO, Vec3::Y, dome.radius);
+            for side in [Vec3::X, Vec3::Z] {
+                painter.arc(
+                    Vec3::ZERO,
+                    Vec3::Y * dome.radius,
+                    side * dome.radius,
+                    std::f32::consts::PI,
+                );
+            }
+        }
+        Shape::Ring(ring) => {
+            let facing = Quat::from_rotation_arc(Vec3::Z, ring.normal.normalize_or(Vec3::Y));
+            for radius in [ring.radius, ring.inner_radius.min(ring.radius)] {
+                for end in [-0.5, 0.5] {
+                    let center = facing * Vec3::Z * ring.height * end;
+                    painter.arc(
+                        center,
+                        facing * Vec3::Y * radius,
+                        facing * Vec3::X * radius,
+                        ring.arc.to_radians(),
+                    );
+                }
+            }
+        }
+        Shape::Points(points) => points.iter().for_each(|&point| painter.cross(point)),
         Shape::Picture(cells) => painter.cuboid(Vec3::ZERO, cells.fit.extend(0.0)),
         Shape::Mesh(mesh) => painter.mesh(mesh),
         _ => {}
@@ -136,6 +166,7 @@ fn force(painter: &GizmoPainter, force: &Force) {
             painter.arrow(vortex.center, vortex.axis.normalize_or_zero() * length);
             painter.circle(vortex.center, vortex.axis, finite_radius(vortex.falloff));
         }
+        Force::Orbit(orbit) => painter.circle(orbit.center, orbit.axis, 0.6 * length),
         Force::VectorField(field) => painter.cuboid(field.center, field.size),
         _ => {}
     }

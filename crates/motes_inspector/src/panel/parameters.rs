@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui};
 use motes_core::{
-    effect::Parameter,
+    effect::{Parameter, ParameterKind},
     format::{FieldPath, Quantity, Setting, Step},
 };
 use motes_ecs::EffectParameters;
@@ -31,8 +31,12 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, world: &mut World, declarat
     }
     ui.label(heading(ui, "Parameters"));
     for (index, parameter) in all.iter().enumerate() {
-        ui.push_id(index, |ui| {
-            ui.horizontal(|ui| slider(ui, editor, draft, index, parameter, &roots, world))
+        let path = list().join(Step::Index(index)).join(Step::Field("value"));
+        let texts = [&*parameter.name, &*parameter.help];
+        ui.push_id(index, |ui| match parameter.kind {
+            ParameterKind::Vector(mut vector) => editor.labelled(ui, path, texts, &mut vector),
+            ParameterKind::Color(mut color) => editor.labelled(ui, path, texts, &mut color),
+            _ => _ = ui.horizontal(|ui| slider(ui, editor, draft, index, parameter, &roots, world)),
         });
     }
     if declarations {
@@ -122,9 +126,15 @@ fn declare(ui: &mut Ui, editor: &mut Editor, draft: &Draft) {
             });
         });
     }
-    if ui.button("Add parameter").clicked() {
-        let entry = format!("{:?}: (value: 1, range: (0, 2))", unique_name("parameter", &names));
-        editor.edits.push(Edit::Insert(list(), names.len(), entry));
-    }
+    ui.horizontal(|ui| {
+        let kinds =
+            [("parameter", "1, range: (0, 2)"), ("colour", "\"#ffffff\""), ("vector", "(0, 0, 0)")];
+        for (kind, value) in kinds {
+            if ui.button(format!("Add {kind}")).clicked() {
+                let entry = format!("{:?}: (value: {value})", unique_name(kind, &names));
+                editor.edits.push(Edit::Insert(list(), names.len(), entry));
+            }
+        }
+    });
     ui.weak("Right-click any number to make it follow one.");
 }

@@ -39,29 +39,37 @@ pub(super) fn swatch(color: Color) -> Color32 {
 impl Editor<'_> {
     pub(super) fn color(&mut self, ui: &mut Ui, field: &Field, color: &mut Color) {
         self.row(ui, field, color, |editor, ui, color| {
-            let name = field.path.to_string();
-            let (shown, intensity) = split(*color);
-            let picked = picker(ui, &name, shown);
-            let is_light = field.quantity == Quantity::LIGHT;
-            let hex = Srgba::from_u8_array(shown).to_hex().to_lowercase();
-            let typed =
-                text_line(ui, &name, &hex, if is_light { 84.0 } else { ui.available_width() });
-            let typed = typed.and_then(|hex| Srgba::hex(hex.trim()).ok()).map(Srgba::to_u8_array);
-            let mut new = picked.or(typed).map(|shown| join(shown, intensity));
-            if is_light {
-                let quantity = Quantity { unit: "×", min: 1.0, max: 1000.0, ..Quantity::LIGHT };
-                let slider =
-                    Slider { value: intensity, digits: Digits::Any, range: 1.0..=50.0, quantity };
-                let (response, given) =
-                    slider.show(ui, &format!("{name} intensity"), ui.available_width());
-                response.on_hover_text("Intensity. Above 1 it blooms, on an HDR camera.");
-                new = new.or(given.map(|intensity| join(shown, intensity)));
-            }
-            if let Some(mut new) = new {
+            if let Some(mut new) =
+                color_controls(ui, &field.path.to_string(), *color, field.quantity)
+            {
                 editor.set(field, &mut new);
             }
         });
     }
+}
+
+/// A picker, a box for its hex digits, and a slider if it may be brighter than white. Returns any new colour.
+pub(super) fn color_controls(
+    ui: &mut Ui,
+    name: &str,
+    color: Color,
+    quantity: Quantity,
+) -> Option<Color> {
+    let (shown, intensity) = split(color);
+    let picked = picker(ui, name, shown);
+    let is_light = quantity == Quantity::LIGHT;
+    let hex = Srgba::from_u8_array(shown).to_hex().to_lowercase();
+    let typed = text_line(ui, name, &hex, if is_light { 84.0 } else { ui.available_width() });
+    let typed = typed.and_then(|hex| Srgba::hex(hex.trim()).ok()).map(Srgba::to_u8_array);
+    let new = picked.or(typed).map(|shown| join(shown, intensity));
+    if !is_light {
+        return new;
+    }
+    let quantity = Quantity { unit: "×", min: 1.0, max: 1000.0, ..Quantity::LIGHT };
+    let slider = Slider { value: intensity, digits: Digits::Any, range: 1.0..=50.0, quantity };
+    let (response, given) = slider.show(ui, &format!("{name} intensity"), ui.available_width());
+    response.on_hover_text("Intensity. Above 1 it blooms, on an HDR camera.");
+    new.or(given.map(|intensity| join(shown, intensity)))
 }
 
 /// The picker keeps its own hue, which a grey or a black colour would lose.

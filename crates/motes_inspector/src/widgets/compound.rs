@@ -4,9 +4,11 @@ use bevy::prelude::{Color, Vec2, Vec3};
 use bevy_egui::egui::{self, Ui};
 use motes_core::{
     effect::{MotesLayers, OverLife, Value},
-    format::{self, FieldPath, Form, Quantity, Setting, Step, reference::prose},
+    format::{self, Driven, FieldPath, Form, Quantity, Setting, Step, reference::prose},
+    formula::Formula,
     picture::Picture,
     shader::Wgsl,
+    vary::CustomAttributes,
 };
 
 use super::{
@@ -20,8 +22,38 @@ const PAGE: usize = 50;
 
 impl Editor<'_> {
     /// Shows a setting of any type.
-    fn show(&mut self, ui: &mut Ui, field: &Field, setting: &mut dyn Setting) {
-        self.with_error(ui, field, |editor, ui| editor.dispatch(ui, field, setting));
+    pub(super) fn show(&mut self, ui: &mut Ui, field: &Field, setting: &mut dyn Setting) {
+        self.with_error(ui, field, |editor, ui| {
+            let is_number = matches!(setting.driven(), Some(Driven::Number | Driven::Value));
+            if editor.driver(&field.path).is_some()
+                && !(is_number && editor.followed(&field.path).is_some())
+            {
+                return editor.driven(ui, field, setting);
+            }
+            editor.dispatch(ui, field, setting);
+            // These have their numbers side by side, with no room to edit one that varies.
+            if is_number || setting.as_mut::<Vec2>().is_some() || setting.as_mut::<Vec3>().is_some()
+            {
+                editor.driven_parts(ui, field, setting);
+            }
+        });
+    }
+
+    /// Shows a setting under a name of its own.
+    pub fn labelled(
+        &mut self,
+        ui: &mut Ui,
+        path: FieldPath,
+        [label, help]: [&str; 2],
+        setting: &mut dyn Setting,
+    ) {
+        let quantity =
+            if setting.as_mut::<Color>().is_some() { Quantity::LIGHT } else { Quantity::NUMBER };
+        self.show(
+            ui,
+            &Field { path, label: label.into(), help: help.into(), quantity, role: Role::Fixed },
+            setting,
+        );
     }
 
     fn dispatch(&mut self, ui: &mut Ui, field: &Field, setting: &mut dyn Setting) {
@@ -47,6 +79,8 @@ impl Editor<'_> {
             Picture => picture,
             Wgsl => shader,
             MotesLayers => layers,
+            Formula => statements,
+            CustomAttributes => attributes,
         }
         match setting.form() {
             Form::Choice(_) => self.choice(ui, field, setting),

@@ -33,11 +33,20 @@ pub(crate) fn heading(ui: &Ui, title: &str) -> RichText {
 /// A one-line text box. It returns what was typed only when the user leaves it, so that half a name
 /// is never applied.
 pub(crate) fn text_line(ui: &mut Ui, name: &str, text: &str, width: f32) -> Option<String> {
+    text_box(ui, name, text, |typed| egui::TextEdit::singleline(typed).desired_width(width - 8.0))
+}
+
+/// The same for any kind of box.
+pub(crate) fn text_box(
+    ui: &mut Ui,
+    name: &str,
+    text: &str,
+    kind: impl FnOnce(&mut String) -> egui::TextEdit,
+) -> Option<String> {
     let id = ui.id().with(name);
     let mut typed =
         ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| text.to_owned());
-    let response = ui
-        .add(egui::TextEdit::singleline(&mut typed).id(id.with("box")).desired_width(width - 8.0));
+    let response = ui.add(kind(&mut typed).id(id.with("box")));
     let response = named(response, name);
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, typed.clone()));

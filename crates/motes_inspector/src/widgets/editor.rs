@@ -1,7 +1,10 @@
 //! The state that the widgets share, and the description of one setting's row.
 
 use bevy_egui::egui::Ui;
-use motes_core::format::{self, FieldPath, Quantity, Setting, Step};
+use motes_core::{
+    format::{self, FieldPath, Quantity, Setting, Step},
+    vary::Varying,
+};
 
 use crate::{document::Document, draft::Edit};
 
@@ -13,6 +16,8 @@ pub(crate) struct Editor<'a> {
     pub scale: f32,
     /// The x at which each row's controls start.
     pub column: f32,
+    /// Each of the document's settings that varies.
+    pub(super) drivers: Vec<(FieldPath, Varying)>,
     error_shown: bool,
 }
 
@@ -45,7 +50,25 @@ impl Field {
 
 impl<'a> Editor<'a> {
     pub fn new(document: &'a Document, scale: f32, column: f32) -> Self {
-        Self { document, edits: Vec::new(), scale, column, error_shown: false }
+        Self {
+            document,
+            edits: Vec::new(),
+            scale,
+            column,
+            drivers: document.current.drivers(),
+            error_shown: false,
+        }
+    }
+
+    /// How the setting at a path varies, if it does.
+    pub(super) fn driver(&self, path: &FieldPath) -> Option<&Varying> {
+        self.drivers.iter().find(|(own, _)| own == path).map(|(_, varying)| varying)
+    }
+
+    /// The name of the parameter that it is, if it is no more than that.
+    pub(super) fn followed(&self, path: &FieldPath) -> Option<&'a str> {
+        let Varying::Formula(formula) = self.driver(path)? else { return None };
+        self.document.current.effect().parameters.get(formula.text()).map(|it| &*it.name)
     }
 
     /// Reports that a setting now has this value.

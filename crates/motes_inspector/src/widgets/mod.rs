@@ -6,11 +6,14 @@ mod compound;
 mod controls;
 mod curve;
 mod editor;
+mod formula;
+mod graph;
 mod number;
 mod row;
 mod sections;
 mod slider;
 mod text;
+mod varying;
 
 pub(crate) use controls::{heading, label, named, text_line};
 pub(crate) use editor::Editor;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use bevy_egui::egui::{self, Ui};
 use motes_core::{
-    effect::{MotesLayers, Value},
+    effect::{MotesLayers, ParameterKind, Value},
     format::{Quantity, Setting, Step},
 };
 
@@ -17,7 +17,7 @@ use crate::{draft::Edit, parts::unique_name};
 
 impl Editor<'_> {
     /// The ends of a slider, scaled to the size of the world's unit.
-    fn range(&self, quantity: Quantity) -> RangeInclusive<f32> {
+    pub(super) fn range(&self, quantity: Quantity) -> RangeInclusive<f32> {
         let scale = match quantity.unit {
             "1/u" => 1.0 / self.scale,
             unit if unit.starts_with('u') => self.scale,
@@ -37,12 +37,11 @@ impl Editor<'_> {
     ) {
         let (name, range) = (field.path.to_string(), self.range(field.quantity));
         let size = [width, ui.spacing().interact_size.y];
-        let followed =
-            self.document.current.draft().and_then(|draft| draft.parameter_of(&field.path));
         let mut new = None;
-        if let Some(parameter) = followed {
-            let text = egui::RichText::new(format!("🔗 {}", parameter.name))
-                .color(ui.visuals().hyperlink_color);
+        if self.driver(&field.path).is_some() {
+            let text =
+                self.followed(&field.path).map_or("varies".into(), |name| format!("🔗 {name}"));
+            let text = egui::RichText::new(text).color(ui.visuals().hyperlink_color);
             let chip = named(ui.add_sized(size, egui::Button::new(text).truncate()), name);
             egui::Popup::menu(&chip).show(|ui| self.number_menu(ui, field, value));
         } else if let Some(word) = field.quantity.endless.filter(|_| value.is_infinite()) {
@@ -69,19 +68,15 @@ impl Editor<'_> {
         }
     }
 
-    /// The menu that makes a number follow a parameter, or stop following one.
+    /// The menu that makes a number vary or follow a parameter, or stop doing so.
     fn number_menu(&mut self, ui: &mut Ui, field: &Field, mut value: f32) {
-        let Some(draft) = self.document.current.draft() else {
-            ui.weak("Only an effect with a file has parameters");
-            return;
-        };
-        if draft.parameter_of(&field.path).is_some() && ui.button("Use a number").clicked() {
-            self.set(field, &mut value);
-        }
-        let names: Vec<String> =
-            draft.effect().parameters.iter().map(|it| it.name.clone()).collect();
+        self.vary_menu(ui, field, &mut value);
+        let Some(draft) = self.document.current.draft() else { return };
+        ui.separator();
+        let all = &draft.effect().parameters;
+        let names: Vec<String> = all.iter().map(|it| it.name.clone()).collect();
         let follow = |name: &str| Edit::Set(field.path.clone(), format!("{name:?}"));
-        for name in &names {
+        for name in all.iter().filter(|it| it.kind == ParameterKind::Number).map(|it| &it.name) {
             if ui.button(format!("Follow \"{name}\"")).clicked() {
                 self.edits.push(follow(name));
             }
@@ -175,6 +170,7 @@ impl Editor<'_> {
                         editor.set(field, &mut new);
                     }
                 }
+                editor.vary_menu(ui, field, &mut Value::Constant(round(middle)));
             });
             named(menu.response, format_args!("{} spread", field.path))
                 .on_hover_text("How it varies from particle to particle");

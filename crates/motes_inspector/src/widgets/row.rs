@@ -31,6 +31,9 @@ impl Editor<'_> {
             let name = label(ui, self.column, RichText::new(&field.label).color(color))
                 .on_hover_ui(|ui| {
                     ui.label(&field.help);
+                    if setting.driven().is_some() {
+                        ui.weak("Right-click to make it vary.");
+                    }
                     if field.quantity.max < 1e9
                         || field.quantity.min > -1e9
                         || !field.quantity.unit.is_empty()
@@ -38,6 +41,9 @@ impl Editor<'_> {
                         ui.weak(field.quantity.to_string());
                     }
                 });
+            if setting.driven().is_some() {
+                name.context_menu(|ui| self.vary_menu(ui, field, &mut *setting.boxed()));
+            }
             let size = vec2(
                 (ui.available_width() - ROW_HEIGHT - ui.spacing().item_spacing.x).max(40.0),
                 ROW_HEIGHT,
@@ -58,7 +64,7 @@ impl Editor<'_> {
     }
 
     fn follows_within(&self, path: &FieldPath) -> bool {
-        self.document.current.draft().is_some_and(|draft| draft.follows_within(path))
+        self.drivers.iter().any(|(own, _)| own.steps().starts_with(path.steps()))
     }
 
     fn reset_button(&mut self, ui: &mut Ui, field: &Field, default: &dyn Setting) {

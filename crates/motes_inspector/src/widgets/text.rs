@@ -18,7 +18,9 @@ impl Editor<'_> {
         let effect = self.document.current.effect();
         let names = match field.path.steps() {
             [.., Step::Field("emitter")] => PartKind::Emitter.names(effect),
-            [.., Step::Field("follow")] => PartKind::ALL.map(|kind| kind.names(effect)).concat(),
+            [.., Step::Field("follow" | "target")] => {
+                PartKind::ALL.map(|kind| kind.names(effect)).concat()
+            }
             [_, Step::Field("pointer"), ..] => {
                 effect.parameters.iter().map(|it| it.name.clone()).collect()
             }

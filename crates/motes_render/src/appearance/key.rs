@@ -35,12 +35,18 @@ pub(crate) struct ProgramKey {
     pub is_local: bool,
     /// Whether its particles live on the GPU, and are drawn indirectly.
     pub is_resident: bool,
+    /// Whether each has a `VariedInstance`.
+    pub is_varied: bool,
 }
 
 impl ProgramKey {
     /// How many slots of the instance buffer one instance takes.
     pub fn slots(&self) -> u32 {
-        self.variant.slots
+        if self.is_varied { 4 } else { self.variant.slots }
+    }
+
+    pub fn layout(&self) -> InstanceLayout {
+        if self.is_varied { self.variant.layout.varied() } else { self.variant.layout }
     }
 
     /// Whether it is drawn as a list of quads whose vertices look up their instances.

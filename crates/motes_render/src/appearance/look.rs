@@ -71,6 +71,11 @@ pub(crate) trait LookPipeline: Debug + Send + Sync + 'static {
         Blend::Opaque
     }
 
+    /// Whether the shaders read the attributes that an emitter declares.
+    fn reads_attributes(&self) -> bool {
+        false
+    }
+
     /// Whether the shaders can draw into a shadow map.
     fn can_cast_shadows(&self) -> bool {
         false

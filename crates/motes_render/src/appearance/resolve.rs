@@ -10,6 +10,7 @@ use bevy::{
 use motes_core::{
     effect::{Backend, Emitter, Space},
     format,
+    particles::{Attribute, Attributes, Particles},
 };
 use motes_ecs::{BackendStatus, EffectPart, LastError, MotesFrame, PoolStep};
 
@@ -133,7 +134,12 @@ fn resolve<L: Look>(
             let (look, description) = L::resolve(&settings, given.as_deref(), &mut assets);
             let variant = variants.intern(look, wants_motion);
             let key = LookKey {
-                program: ProgramKey { variant, is_local: false, is_resident: false },
+                program: ProgramKey {
+                    variant,
+                    is_local: false,
+                    is_resident: false,
+                    is_varied: false,
+                },
                 texture: description.texture.as_ref().map(Handle::id),
                 mesh: description.mesh.as_ref().map(Handle::id),
                 winding: Winding::Original,
@@ -154,16 +160,28 @@ pub(crate) fn clear_removed_looks(mut appearances: Query<&mut Appearance, Allow<
     }
 }
 
-/// Notes in each emitter's key which back end its particles are on, and which space they are in.
+/// Notes in each emitter's key which back end its particles are on, which space they are in, and what they store.
 pub(crate) fn follow_pools(
-    mut emitters: Query<(Entity, &mut Appearance, &Emitter, &PoolStep, Option<&EffectPart>)>,
+    mut emitters: Query<(
+        Entity,
+        &mut Appearance,
+        &Emitter,
+        &Particles,
+        &PoolStep,
+        Option<&EffectPart>,
+    )>,
     effects: Query<&BackendStatus>,
 ) {
-    for (entity, mut appearance, emitter, step, part) in &mut emitters {
+    for (entity, mut appearance, emitter, pool, step, part) in &mut emitters {
         let Some(look) = &mut appearance.look else { continue };
         let status = effects.get(EffectPart::root(part, entity));
         let is_local = emitter.space == Space::Local || step.space() == Space::Local;
         look.key.program.is_local = is_local && !look.is_generated();
         look.key.program.is_resident = status.is_ok_and(|status| status.running() == Backend::Gpu);
+        let shows_attributes = pool.stored().contains(Attribute::Custom)
+            && look.key.program.variant.pipeline.reads_attributes();
+        look.key.program.is_varied = (pool.stored().intersects(Attributes::DRAWN)
+            || shows_attributes)
+            && !look.is_generated();
     }
 }

@@ -86,7 +86,7 @@ fn list_batches(
 
 /// Puts the batches in the order of their instances in the buffer: by look, and then from back to
 /// front. Emitters that are drawn one after another then lie one after another, and can share a draw
-/// call. Instances of two slots come first, so that each starts at an even slot.
+/// call. Larger instances come first, so that each is aligned to its size.
 fn sort_for_merging(frame: &mut Frame, back: Vec3) {
     let group = |batch: &Batch| {
         let program = frame.looks[batch.look].program;

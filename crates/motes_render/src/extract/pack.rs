@@ -10,7 +10,9 @@ use motes_ecs::{
 use crate::{
     appearance::key::{LookKey, ProgramKey},
     frame::batch::{Arrangement, Batch},
-    instance::{DetailedInstance, Direction, GeneratedInstances, Instance, InstanceSource},
+    instance::{
+        DetailedInstance, Direction, GeneratedInstances, Instance, InstanceSource, VariedInstance,
+    },
     pool::PoolItem,
 };
 
@@ -120,7 +122,7 @@ impl Chunk<'_, '_, '_> {
             Source::Generated(instances) => return self.copy(instances),
         };
         let first = self.first;
-        let is_plain = self.program.variant.layout.source == InstanceSource::Particles
+        let is_plain = self.program.layout().source == InstanceSource::Particles
             && pool.cloth_positions().is_empty();
         match self.order {
             // The usual case reads the columns in order, and writes whole instances by SIMD.
@@ -155,7 +157,7 @@ impl Chunk<'_, '_, '_> {
         simd: SimdLevel,
     ) {
         let (columns, slots) = (pool.particles.drawn_columns(), self.program.slots() as usize);
-        let (source, tag) = (self.program.variant.layout.source, self.tag(pool));
+        let (source, tag) = (self.program.layout().source, self.tag(pool));
         let bases = self.out.iter_mut().step_by(slots).map(bytemuck::cast_mut);
         pool.step.moment().draw_listed(&columns, indices.clone(), tag, bases, simd);
 
@@ -167,7 +169,7 @@ impl Chunk<'_, '_, '_> {
         }
         if let InstanceSource::DetailedParticles(direction) = source {
             let instances: &mut [DetailedInstance] = bytemuck::cast_slice_mut(self.out);
-            for (instance, index) in instances.iter_mut().zip(indices) {
+            for (instance, index) in instances.iter_mut().step_by(slots / 2).zip(indices.clone()) {
                 (instance.direction, instance.motion) = match direction {
                     Direction::Velocity => {
                         let spin = columns.spin.get(index).copied().unwrap_or(0.0);
@@ -177,6 +179,22 @@ impl Chunk<'_, '_, '_> {
                 };
                 instance.age = (columns.age[index] - pool.step.rewind()).max(0.0);
                 instance.random = pool.random(columns.key[index]);
+            }
+        }
+        if self.program.is_varied {
+            for (instance, index) in
+                bytemuck::cast_slice_mut::<_, VariedInstance>(self.out).iter_mut().zip(indices)
+            {
+                let ((scale, swell), (shade, hue)) =
+                    (columns.scale_factors_of(index), columns.shade_of(index));
+                let orientation =
+                    Vec4::from(columns.earlier_orientation_of(index, pool.step.rewind()));
+                instance.detailed.base.size *= swell;
+                (instance.scale, instance.hue, instance.attributes) =
+                    (scale, hue, columns.custom_of(index));
+                instance.orientation =
+                    (orientation * f32::from(i16::MAX)).round().as_i16vec4().into();
+                instance.shade = (shade * VariedInstance::WHITE).round().as_u16vec4().into();
             }
         }
     }

@@ -16,6 +16,13 @@ fn texture_at(uv: vec2<f32>) -> vec4<f32> {
 fn motes_color(in: motes_varyings::Varyings) -> vec4<f32> {
 #ifdef CUSTOM
     let own = motes_paint::shape(in, vec4(1.0));
+#ifdef VARIED
+    let low = in.attributes;
+    let high = in.more_attributes;
+#else
+    let low = vec4(0.0);
+    let high = low;
+#endif
     let color = shade(Sprite(
         motes_paint::uv_of(in),
         in.color,
@@ -25,6 +32,7 @@ fn motes_color(in: motes_varyings::Varyings) -> vec4<f32> {
         in.life_age.y,
         in.random_time.x,
         in.random_time.y,
+        array(low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w),
     ));
     let bounded = clamp(color, vec4(0.0), vec4(vec3(6e4), 1.0));
     return motes_paint::finish(in, motes_paint::Shade(bounded, 1.0));

@@ -56,6 +56,10 @@ impl SpriteKey {
         self.animation != Animation::None || self.shader.is_some()
     }
 
+    pub fn has_shader(&self) -> bool {
+        self.shader.is_some()
+    }
+
     pub fn fragment_shader(&self, server: &AssetServer) -> Handle<Shader> {
         match self.shader {
             Some(custom) => custom.handle(),

@@ -50,6 +50,10 @@ struct Varyings {
 #ifdef CUSTOM
     @location(9) life_age: vec2<f32>,
     @location(10) @interpolate(flat) random_time: vec2<f32>,
+#ifdef VARIED
+    @location(12) @interpolate(flat) attributes: vec4<f32>,
+    @location(13) @interpolate(flat) more_attributes: vec4<f32>,
+#endif
 #endif
 #ifdef WRITE_MOTION
     // Where `world` was in the last frame. It is the same, unless the look knows better.
@@ -112,6 +116,10 @@ fn describe(p: Particle, world: vec3<f32>, at: vec2<f32>, normal: vec3<f32>, opa
 #ifdef CUSTOM
     out.life_age = vec2(p.life, p.age);
     out.random_time = vec2(p.random, particle::texel(p.record + particle::EFFECT).x);
+#ifdef VARIED
+    out.attributes = p.attributes[0];
+    out.more_attributes = p.attributes[1];
+#endif
 #endif
     return out;
 }

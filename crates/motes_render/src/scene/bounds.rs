@@ -102,8 +102,13 @@ fn world_bounds(entity: &mut BoundedItem) -> Option<Aabb3d> {
 
     // The half extents of a transformed box are |M| times its own.
     let (local, frame) = (from_gpu.unwrap_or(own), pool.frame());
+    let scale = if look.key.program.is_varied {
+        pool.particles.drawn_columns().greatest_scale()
+    } else {
+        1.0
+    };
     let (matrix, reach) =
-        (frame.to_world().matrix3, local.size * pool.size_over_life().peak() * look.reach);
+        (frame.to_world().matrix3, local.size * scale * pool.size_over_life().peak() * look.reach);
     // A ball of radius 1 is stretched along each axis to the length of that row of M.
     let stretch = Vec3::from_array([0, 1, 2].map(|row| matrix.row(row).length()));
     let margin =

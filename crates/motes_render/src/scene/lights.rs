@@ -170,7 +170,7 @@ fn shine(
     let columns = pool.light_carriers().drawn_columns();
     let life = life_at(&pool.step.moment(), &columns, index).unwrap_or(0.0);
     let tint = if pool.is_tinted() { modifiers.tint } else { Color::WHITE };
-    let factors = [Color::from(columns.color_of(index)), settings.color, tint];
+    let factors = [Color::from(columns.shaded_color_of(index)), settings.color, tint];
     let color = pool.color_over_life().sample(life).to_vec4()
         * factors.into_iter().map(|color| color.to_linear().to_vec4()).product::<Vec4>();
     let flicker = settings.flicker_at(pool.step.drawn_time(), columns.key[index]);

@@ -48,6 +48,13 @@ struct Instance {
     // that makes its own instances has its own use for those three.
     @location(5) details: vec4<f32>,
 #endif
+#ifdef VARIED
+    @location(6) scale_hue: vec4<f32>,
+    @location(7) orientation: vec4<f32>,
+    @location(8) shade: vec4<f32>,
+    @location(9) attributes: vec4<f32>,
+    @location(10) more_attributes: vec4<f32>,
+#endif
 }
 
 // A particle in the world, with its curves applied.
@@ -55,6 +62,8 @@ struct Particle {
     position: vec3<f32>,
     // The size, scaled evenly by the emitter's pose.
     size: f32,
+    // Multiplies that along each of its own axes.
+    scale: vec3<f32>,
     color: vec4<f32>,
     rotation: f32,
     // The look's axis, which a sprite stands along and a mesh turns about.
@@ -69,6 +78,8 @@ struct Particle {
     direction: vec3<f32>,
     age: f32,
     random: f32,
+    // Those that its emitter declares, if the instance has them.
+    attributes: mat2x4<f32>,
 }
 
 fn texel(index: u32) -> vec4<f32> {
@@ -162,8 +173,19 @@ fn read_posed(instance: Instance, pose: u32) -> Particle {
     var particle: Particle;
     particle.position = instance.position_size.xyz;
     particle.size = instance.position_size.w * sample_curve(record + SPANS, life);
-    particle.color = vec4(srgb_to_linear(instance.color.rgb), instance.color.a)
-        * sample_gradient(record + u32(axis.w), life);
+    particle.scale = vec3(1.0);
+    particle.color = vec4(srgb_to_linear(instance.color.rgb), instance.color.a);
+#ifdef VARIED
+    particle.scale = instance.scale_hue.xyz;
+    particle.attributes = mat2x4(instance.attributes, instance.more_attributes);
+    // The hue turns about the grey axis, in linear light.
+    let shade = instance.shade * (65535.0 / 3000.0);
+    let half_turn = radians(instance.scale_hue.w % 360.0) * 0.5;
+    let shaded = particle.color.rgb * srgb_to_linear(shade.rgb);
+    let turned = rotate(vec4(vec3(0.57735027 * sin(half_turn)), cos(half_turn)), shaded);
+    particle.color = vec4(max(turned, vec3(0.0)), particle.color.a * shade.a);
+#endif
+    particle.color *= sample_gradient(record + u32(axis.w), life);
     particle.axis = axis.xyz;
     particle.rotation = instance.life_rotation.y;
     particle.mirror = mirror;
@@ -191,6 +213,15 @@ fn read_posed(instance: Instance, pose: u32) -> Particle {
     particle.size *= scale;
     particle.frame = transpose(mat3x3(rows[0].xyz, rows[1].xyz, depth)) * (1.0 / max(scale, 1e-20));
 #endif
+#ifdef VARIED
+    let q = normalize(instance.orientation);
+    let turn = mat3x3(rotate(q, vec3(1.0, 0.0, 0.0)), rotate(q, vec3(0.0, 1.0, 0.0)), rotate(q, vec3(0.0, 0.0, 1.0)));
+#ifdef LOCAL
+    particle.frame = particle.frame * turn;
+#else
+    particle.frame = turn * particle.frame;
+#endif
+#endif
     return particle;
 }
 
@@ -198,12 +229,22 @@ fn read_posed(instance: Instance, pose: u32) -> Particle {
 // Reads an instance from the storage buffer, as the vertex attributes would give it.
 fn pull(nth: u32) -> Instance {
     var instance: Instance;
-#ifdef DETAILED
+#ifdef VARIED
+    let row = 8u * nth;
+    let halves = instances[row + 5u];
+    instance.scale_hue = bitcast<vec4<f32>>(instances[row + 4u]);
+    instance.orientation = vec4(unpack2x16snorm(halves.x), unpack2x16snorm(halves.y));
+    instance.shade = vec4(unpack2x16unorm(halves.z), unpack2x16unorm(halves.w));
+    instance.attributes = bitcast<vec4<f32>>(instances[row + 6u]);
+    instance.more_attributes = bitcast<vec4<f32>>(instances[row + 7u]);
+#else ifdef DETAILED
     let row = 4u * nth;
-    instance.direction_age = bitcast<vec4<f32>>(instances[row + 2u]);
-    instance.details = bitcast<vec4<f32>>(instances[row + 3u]);
 #else
     let row = 2u * nth;
+#endif
+#ifdef DETAILED
+    instance.direction_age = bitcast<vec4<f32>>(instances[row + 2u]);
+    instance.details = bitcast<vec4<f32>>(instances[row + 3u]);
 #endif
     let second = instances[row + 1u];
     instance.position_size = bitcast<vec4<f32>>(instances[row]);

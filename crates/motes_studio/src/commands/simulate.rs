@@ -100,7 +100,7 @@ fn write_csv(out: impl io::Write, pools: &[Pool]) -> csv::Result<()> {
                 columns.key[index],
                 frame.transform_point(columns.position_of(index)).to_array(),
                 (frame.rotation * (frame.scale * columns.velocity_of(index))).to_array(),
-                columns.size[index] * growth * scale,
+                columns.size[index] * growth * columns.scale_of(index).y.abs() * scale,
                 columns.age[index],
             ))?;
         }

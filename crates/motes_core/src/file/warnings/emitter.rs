@@ -66,7 +66,12 @@ fn check_parent_life(effect: &Effect, [index, parent]: [usize; 2], root: &mut Sc
     if root.item("emitters", parent).is_bound("lifetime") {
         return;
     }
-    let can_be_killed = !kill.is_empty() || collision.response == Response::Kill || *min_size > 0.0;
+    let has_statements = !effect.emitters[parent].emitter.on_step.is_empty()
+        || !effect.emitters[parent].emitter.on_hit.is_empty();
+    let can_be_killed = has_statements
+        || !kill.is_empty()
+        || collision.response == Response::Kill
+        || *min_size > 0.0;
     let scope = &mut root.item("emitters", index);
     match part.parent {
         Parent::OnDeath(_) if life == Value::FOREVER && !can_be_killed => scope.field("parent").suspect(
@@ -115,6 +120,12 @@ fn check_motion(part: &EffectEmitter, scope: &mut Scope) {
     if emitter.space == Space::Local && part.parent == Parent::None {
         scope.ignores(emitter, &["inherit_velocity"], "in `Local` space");
     }
+    if emitter.collision.response == Response::Ignore {
+        scope.ignores(emitter, &["on_hit"], "with `response: Ignore`");
+    }
+    if emitter.speed == Value::ZERO && !scope.is_bound("speed") {
+        scope.ignores(emitter, &["direction", "spread"], "without a `speed`");
+    }
     if scope.is_zero("max_speed", emitter.max_speed) {
         scope.ignores(emitter, &["speed", "velocity"], "with a `max_speed` of 0");
     }
@@ -147,6 +158,17 @@ fn check_against_look(part: &EffectEmitter, scope: &mut Scope) {
     let emitter = &part.emitter;
     if emitter.storage == Storage::Entities {
         return;
+    }
+    let shows_orientation = match &part.look {
+        Look::Billboard(sprite) => sprite.facing == Facing::Free,
+        look => !matches!(look, Look::Ribbon(_)),
+    };
+    if !shows_orientation {
+        scope.ignores(
+            emitter,
+            &["orientation", "angular_velocity"],
+            "without a mesh or `facing: Free`",
+        );
     }
     match &part.look {
         Look::Billboard(sprite) if matches!(sprite.facing, Facing::Velocity(_)) => {

@@ -1,6 +1,6 @@
 //! Finds what in a valid effect will do nothing.
 //!
-//! A number that follows a parameter may take any value, so it never counts as zero or as its default.
+//! A number that varies may take any value, so it never counts as zero or as its default.
 
 mod emitter;
 mod look;
@@ -9,18 +9,20 @@ mod scope;
 use std::collections::HashSet;
 
 use self::scope::{Findings, Scope};
+use super::links::Link;
 use crate::{
     effect::{ClothShape, Effect, EffectCloth, FieldShape, Reach},
-    format::{EffectWarning, FieldPath, Step},
+    format::{EffectWarning, Step},
 };
 
-pub(super) fn find(effect: &Effect, bindings: &[(FieldPath, usize)]) -> Vec<EffectWarning> {
-    let mut findings = Findings::new(bindings);
+pub(super) fn find(effect: &Effect, links: &[Link]) -> Vec<EffectWarning> {
+    let drivers = effect.clone().all_drivers();
+    let mut findings = Findings::new(drivers.iter().map(|(path, _)| path));
     let mut root = findings.root();
 
-    let followed: HashSet<usize> = bindings.iter().map(|(_, index)| *index).collect();
-    for (index, parameter) in effect.parameters.iter().enumerate() {
-        if !followed.contains(&index) {
+    let followed: HashSet<usize> = links.iter().flat_map(|link| &link.slots).copied().collect();
+    for (index, (first, parameter)) in effect.parameters.with_slots().enumerate() {
+        if !(first..first + parameter.components().len()).any(|slot| followed.contains(&slot)) {
             let why = format!("no number follows `{}`", parameter.name);
             root.item("parameters", index).warn(why);
         }
@@ -39,6 +41,7 @@ pub(super) fn find(effect: &Effect, bindings: &[(FieldPath, usize)]) -> Vec<Effe
         look::check(&part.look, &mut root.item("structures", index).field("look").step(Step::Held));
     }
     check_layers(effect, &mut root);
+    check_targets(effect, &names, &mut root);
     for (index, part) in effect.force_fields.iter().enumerate() {
         if part.field.shape == FieldShape::Everywhere {
             root.item("force_fields", index).ignores(
@@ -72,6 +75,22 @@ fn check_layers(effect: &Effect, root: &mut Scope) {
     }
 }
 
+fn check_targets(effect: &Effect, names: &HashSet<String>, root: &mut Scope) {
+    let emitters = (0..).zip(&effect.emitters).flat_map(|(index, part)| {
+        part.emitter.targets().map(move |target| ("emitters", index, target))
+    });
+    let fields = (0..)
+        .zip(&effect.force_fields)
+        .map(|(index, it)| ("force_fields", index, it.field.force.target()));
+    for (list, index, target) in emitters.chain(fields) {
+        if !target.is_empty() && !names.contains(target) {
+            root.item(list, index).suspect(format!(
+                "no part is called `{target}`, so that target does nothing unless the game has the name in `Anchors`"
+            ));
+        }
+    }
+}
+
 fn check_cloth(part: &EffectCloth, names: &HashSet<String>, scope: &mut Scope) {
     let cloth = &part.cloth;
     for (index, pin) in cloth.pins.iter().enumerate() {
@@ -81,6 +100,9 @@ fn check_cloth(part: &EffectCloth, names: &HashSet<String>, scope: &mut Scope) {
                 pin.follow
             ));
         }
+    }
+    for (index, _) in cloth.forces.iter().enumerate().filter(|(_, it)| !it.target().is_empty()) {
+        scope.item("forces", index).warn("it does nothing with a `target`; make it a force field");
     }
     let air = &mut scope.field("air");
     if air.is_zero("wind", cloth.air.wind.length()) && air.is_zero("gusts", cloth.air.gusts) {

@@ -11,10 +11,10 @@ pub(super) struct Findings {
 }
 
 impl Findings {
-    pub fn new(bindings: &[(FieldPath, usize)]) -> Self {
+    pub fn new<'a>(varying: impl Iterator<Item = &'a FieldPath>) -> Self {
         let with_holders =
             |path: &FieldPath| iter::successors(Some(path.clone()), FieldPath::parent);
-        let bound = bindings.iter().flat_map(|(path, _)| with_holders(path)).collect();
+        let bound = varying.flat_map(with_holders).collect();
         Self { bound, warnings: Vec::new() }
     }
 

@@ -19,4 +19,4 @@ pub(crate) use grammar::parse;
 pub use lexer::skip_trivia;
 pub(crate) use node::Kind;
 pub use node::Node;
-pub(crate) use text::{MAX_BYTES, decode};
+pub(crate) use text::{MAX_BYTES, decode, position_after};

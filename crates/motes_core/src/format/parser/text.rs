@@ -29,7 +29,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, EffectError> {
 
 /// The line and column that follow `text`, if it starts at `start`. Columns count characters, and
 /// a line ends with LF, CRLF or a lone CR.
-pub(super) fn position_after(start: (usize, usize), text: &str) -> (usize, usize) {
+pub(crate) fn position_after(start: (usize, usize), text: &str) -> (usize, usize) {
     let (mut line, mut column) = start;
     let mut follows_cr = false;
     for c in text.chars() {

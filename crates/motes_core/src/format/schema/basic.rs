@@ -3,6 +3,7 @@
 use bevy_math::{Vec2, Vec3};
 
 use super::{
+    driven::Driven,
     form::Form,
     quantity::Quantity,
     reader::Reader,
@@ -19,7 +20,7 @@ use crate::format::{
 pub(crate) const MAX_ITEMS: usize = 4096;
 
 /// The fewest digits that read back as the same number, with no long run of zeros.
-pub(super) fn spell_number(number: f32) -> String {
+pub(crate) fn spell_number(number: f32) -> String {
     if number == 0.0 || number.is_infinite() || (1e-5..1e7).contains(&number.abs()) {
         // Adding zero turns -0 into 0.
         (number + 0.0).to_string()
@@ -36,6 +37,10 @@ impl Setting for f32 {
 
     fn check(&self, quantity: Quantity) -> Result<(), Problem> {
         quantity.check(*self)
+    }
+
+    fn driven(&self) -> Option<Driven> {
+        Some(Driven::Number)
     }
 
     fn set_number(&mut self, number: f32) {
@@ -59,7 +64,7 @@ impl Setting for u32 {
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
         let number = reader.number(node)?;
         let whole = number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number);
-        if !whole && !matches!(node.kind, Kind::Text(_)) {
+        if !whole {
             return Err(reader.expected("a whole number, 0 or more", node));
         }
         *self = number.round() as u32;
@@ -68,6 +73,10 @@ impl Setting for u32 {
 
     fn check(&self, quantity: Quantity) -> Result<(), Problem> {
         quantity.check(*self as f32)
+    }
+
+    fn driven(&self) -> Option<Driven> {
+        Some(Driven::Number)
     }
 
     fn set_number(&mut self, number: f32) {
@@ -137,6 +146,10 @@ macro_rules! vector_setting {
 
             fn check_reads(&self, _: Step) -> bool {
                 false
+            }
+
+            fn driven(&self) -> Option<Driven> {
+                Some(Driven::Vector(self.to_array().len()))
             }
 
             fn form(&mut self) -> Form<'_> {

@@ -4,11 +4,13 @@ use bevy_color::{Color, ColorToComponents, LinearRgba, Srgba};
 use color::ColorSpaceTag;
 
 use super::{
-    basic::spell_number, quantity::Quantity, reader::Reader, reference::Manual, setting::Setting,
+    basic::spell_number, driven::Driven, quantity::Quantity, reader::Reader, reference::Manual,
+    setting::Setting,
 };
 use crate::format::{
     error::{EffectError, Problem},
     parser::{Kind, Node},
+    path::Step,
 };
 
 /// The CSS names that are read as Bevy's own constants, so that those read back equal.
@@ -44,6 +46,18 @@ impl Setting for Color {
         }
     }
 
+    fn driven(&self) -> Option<Driven> {
+        Some(Driven::Color)
+    }
+
+    /// A channel in sRGB. Only a formula sets one, so they are not visited.
+    fn part_mut(&mut self, step: Step) -> Option<&mut dyn Setting> {
+        *self = Self::Srgba(self.to_srgba());
+        let Self::Srgba(Srgba { red, green, blue, alpha }) = self else { return None };
+        let nth = CHANNELS.iter().position(|[name, _]| step == Step::Field(name))?;
+        Some([red, green, blue, alpha].into_iter().nth(nth)?)
+    }
+
     fn describe(_: &mut Manual) -> String {
         "colour".into()
     }
@@ -68,7 +82,7 @@ impl Setting for Color {
 }
 
 /// Reads any CSS colour, or six or eight hex digits that lack their `#`.
-fn from_text(text: &str) -> Option<Color> {
+pub(crate) fn from_text(text: &str) -> Option<Color> {
     if let Some((_, constant)) = CONSTANTS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text))
     {
         return Some(*constant);

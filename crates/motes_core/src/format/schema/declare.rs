@@ -11,7 +11,7 @@ macro_rules! import_reflect_default {
 
 /// Declares a struct of settings. Each field is `name: Type = default => quantity`, where the
 /// quantity may be left out. The fields after `..` are structs whose own fields a file writes as
-/// this one's.
+/// this one's. One after `;` is not in a file at all.
 ///
 /// A trailing function states a rule that spans fields. `check(&self)` may read them all.
 /// `check_fields(a, b)` is given only those that it names, so a parameter that sets another field
@@ -26,6 +26,7 @@ macro_rules! settings {
                 $field:ident: $type:ty = $default:expr $(=> $quantity:expr)?,
             )+
             $(.. $($(#[doc = $inner_help:literal])+ $inner:ident: $inner_type:ty,)+)?
+            $(; $(#[doc = $hidden_help:literal])+ $hidden:ident: $hidden_type:ty,)?
         }
         $(fn check(&$this:ident) $rule:block)?
         $(fn check_fields($($checked:ident),+) $field_rule:block)?
@@ -44,11 +45,12 @@ macro_rules! settings {
                 pub $field: $type,
             )+
             $($($(#[doc = $inner_help])+ pub $inner: $inner_type,)+)?
+            $($(#[doc = $hidden_help])+ pub $hidden: $hidden_type,)?
         }
 
         impl Default for $name {
             fn default() -> Self {
-                Self { $($field: $default,)+ $($($inner: Default::default(),)+)? }
+                Self { $($field: $default,)+ $($($inner: Default::default(),)+)? $($hidden: Default::default(),)? }
             }
         }
 
@@ -74,6 +76,7 @@ macro_rules! settings {
             fn part_mut(&mut self, step: $crate::format::Step) -> Option<&mut dyn $crate::format::Setting> {
                 match step {
                     $($crate::format::Step::Field(stringify!($field)) => Some(&mut self.$field),)+
+                    $($crate::format::Step::Field(stringify!($hidden)) => Some(&mut self.$hidden),)?
                     _ => None $($(.or_else(|| self.$inner.part_mut(step)))+)?,
                 }
             }
@@ -191,7 +194,7 @@ macro_rules! choice {
                 reader: &mut $crate::format::Reader,
             ) -> Result<(), $crate::format::EffectError> {
                 use $crate::format::Choice;
-                $(if !node.is_named() {
+                $(if !node.is_named() || node.is_varying_call() {
                     *self = Self::$plain(Default::default());
                     let held = self.chosen().1;
                     return held.map_or(Ok(()), |held| {

@@ -141,7 +141,11 @@ impl dyn Setting {
         let Some((first, rest)) = steps.split_first() else { return action(self) };
         match self.part_mut(*first) {
             Some(part) => part.with_part(rest, action),
-            None => _ = self.at(steps, |part, _| action(part)),
+            None => self.parts(&mut |step, _, part| {
+                if step == *first {
+                    part.with_part(rest, action);
+                }
+            }),
         }
     }
 

@@ -1,20 +1,49 @@
-//! Finds a number by its path as errors print it.
+//! Finds a number, a vector or a colour by its path as errors print it.
 
-use super::{form::Form, setting::Setting};
+use super::{driven::Driven, form::Form, quantity::Quantity, setting::Setting};
 use crate::format::{
     error::{EffectError, Problem},
     path::{FieldPath, Step},
 };
 
-/// The path and the value of the number that `field` names, as in `emitters[0].forces[1].rate`.
-pub(crate) fn find_number(
-    setting: &mut dyn Setting,
-    field: &str,
-) -> Result<(FieldPath, f32), EffectError> {
+/// A setting that can vary.
+#[derive(Debug, Clone)]
+pub(crate) struct Target {
+    pub path: FieldPath,
+    pub kind: Driven,
+    quantity: Quantity,
+}
+
+impl Target {
+    /// The path of each of its numbers.
+    pub fn numbers(&self) -> impl Iterator<Item = FieldPath> {
+        (0..self.kind.width()).map(|nth| match self.kind {
+            Driven::Vector(_) => self.path.join(Step::Field(["x", "y", "z"][nth])),
+            Driven::Color => self.path.join(Step::Field(["r", "g", "b", "a"][nth])),
+            _ => self.path.clone(),
+        })
+    }
+
+    /// The least and the greatest that one of its numbers may be.
+    pub fn range(&self, nth: usize) -> [f32; 2] {
+        match self.kind {
+            Driven::Color | Driven::Gradient if nth == 3 || self.quantity != Quantity::LIGHT => {
+                [0.0, 1.0]
+            }
+            _ => [self.quantity.min, self.quantity.max],
+        }
+    }
+}
+
+/// The setting that `field` names, as in `emitters[0].forces[1].rate`.
+pub(crate) fn find_driven(setting: &mut dyn Setting, field: &str) -> Result<Target, EffectError> {
     let words: Vec<&str> = field.split(['.', '[', ']']).filter(|word| !word.is_empty()).collect();
     let mut path = FieldPath::default();
     match descend(setting, &words, &mut path) {
-        Ok(number) => Ok((path, number)),
+        Ok(kind) => {
+            let quantity = setting.at(path.steps(), |_, quantity| quantity);
+            Ok(Target { path, kind, quantity: quantity.unwrap_or(Quantity::NUMBER) })
+        }
         Err(problem) => Err(EffectError::new(path, problem)),
     }
 }
@@ -23,7 +52,7 @@ fn descend(
     setting: &mut dyn Setting,
     words: &[&str],
     path: &mut FieldPath,
-) -> Result<f32, Problem> {
+) -> Result<Driven, Problem> {
     // What a choice holds has no word of its own.
     if let Form::Choice(choice) = setting.form()
         && let (_, Some(held)) = choice.chosen()
@@ -32,11 +61,12 @@ fn descend(
         return descend(held, words, path);
     }
     let Some((word, rest)) = words.split_first() else {
-        return setting.number().ok_or_else(|| Problem::expected("one number", "another value"));
+        let other = || Problem::expected("a number, a vector or a colour", "another value");
+        return setting.driven().ok_or_else(other);
     };
     let step = step_named(setting, word)?;
     path.push(step);
-    let mut result = Ok(0.0);
+    let mut result = Ok(Driven::Number);
     setting.with_part(&[step], &mut |part| result = descend(part, rest, path));
     result
 }

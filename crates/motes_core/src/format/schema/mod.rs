@@ -7,7 +7,8 @@
 #[macro_use]
 mod declare;
 pub mod basic;
-mod color;
+pub(super) mod color;
+pub(super) mod driven;
 pub mod form;
 pub mod lookup;
 mod none;

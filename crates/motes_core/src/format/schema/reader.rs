@@ -15,19 +15,13 @@ use crate::format::{
 pub struct Reader {
     /// The part that is being read.
     path: FieldPath,
-    /// The parameters that numbers may name.
-    pub(crate) parameters: Vec<KnownParameter>,
-    /// Each field that names a parameter, with that parameter's index.
-    pub(crate) bindings: Vec<(FieldPath, usize)>,
+    /// Whether values may vary, and the names of the parameters that are colours.
+    pub(crate) allows_drivers: bool,
+    pub(crate) color_parameters: Vec<String>,
+    /// Each setting that varies, with what the file says of it. The setting itself is left as it was.
+    pub(crate) drivers: Vec<(FieldPath, Node)>,
     /// Where each part that was read stands.
     pub(crate) spans: HashMap<FieldPath, Span>,
-}
-
-/// A parameter that the file has declared.
-pub(crate) struct KnownParameter {
-    pub name: String,
-    /// The value that the fields which follow it start with.
-    pub value: f32,
 }
 
 impl Reader {
@@ -39,6 +33,11 @@ impl Reader {
         self.error(Problem::expected(what, found), found.position)
     }
 
+    /// Reads with the errors placed at `path`, and with nothing allowed to vary.
+    pub(crate) fn within(path: FieldPath) -> Self {
+        Self { path, ..Self::default() }
+    }
+
     /// Reads one part of the current setting.
     pub(crate) fn part(
         &mut self,
@@ -48,7 +47,13 @@ impl Reader {
     ) -> Result<(), EffectError> {
         self.path.push(step);
         self.spans.insert(self.path.clone(), Span::of(node));
-        let is_read = node.is_none() && matches!(step, Step::Field(_)) && take_none(part);
+        let varies = self.allows_drivers
+            && part.driven().is_some_and(|kind| kind.needs_driver(node, &self.color_parameters));
+        if varies {
+            self.drivers.push((self.path.clone(), node.clone()));
+        }
+        let is_read =
+            varies || (node.is_none() && matches!(step, Step::Field(_)) && take_none(part));
         let result = if is_read { Ok(()) } else { part.read(node, self) };
         self.path.pop();
         result
@@ -87,8 +92,7 @@ impl Reader {
         }
     }
 
-    /// Reads a number, a word for infinity, or a parameter's name. A name binds the current field to
-    /// that parameter.
+    /// Reads a number, or a word for infinity.
     pub(crate) fn number(&mut self, node: &Node) -> Result<f64, EffectError> {
         match &node.kind {
             Kind::Number(number) if (*number as f32).is_finite() => Ok(*number),
@@ -104,24 +108,14 @@ impl Reader {
             Kind::Text(name) if name.parse::<f64>().is_ok() => {
                 Err(self.expected("a number without quotes", node))
             }
-            Kind::Text(name) => self.bind_parameter(name, node),
+            Kind::Text(_) => Err(self.expected("a plain number", node)),
             // This is `Drag(0,5)`, written with a decimal comma.
-            Kind::Tuple(items) if is_decimal_comma(items) => {
-                Err(self
-                    .expected("one number (a point and not a decimal comma, and no range)", node))
-            }
-            _ => Err(self.expected("a number, or a parameter's name in quotes", node)),
+            Kind::Tuple(items) if is_decimal_comma(items) => Err(self.expected(
+                "a point and not a decimal comma, or a range in brackets of its own",
+                node,
+            )),
+            _ => Err(self.expected("a number, a range, a curve, or a formula in quotes", node)),
         }
-    }
-
-    /// Binds the current field to the parameter called `name`, and returns that parameter's value.
-    fn bind_parameter(&mut self, name: &str, node: &Node) -> Result<f64, EffectError> {
-        let Some(index) = self.parameters.iter().position(|known| known.name == name) else {
-            let names = self.parameters.iter().map(|known| known.name.as_str());
-            return Err(self.error(Problem::unknown("parameter", name, names), node.position));
-        };
-        self.bindings.push((self.path.clone(), index));
-        Ok(self.parameters[index].value.into())
     }
 
     /// The items of a list in square brackets.
@@ -177,7 +171,9 @@ impl Reader {
                     self.in_order(setting, &names, items)
                 }
                 // This is `Capsule(20, 50)`.
-                Kind::Tuple(items) if is_positional(setting, &names, items) => {
+                Kind::Tuple(items)
+                    if node.shares_brackets && is_positional(setting, &names, items) =>
+                {
                     let fields = names.iter().zip(items).map(|(name, it)| format!("{name}: {it}"));
                     let named = fields.collect::<Vec<_>>().join(", ");
                     Err(self.expected(&format!("fields with their names, as in `({named})`"), node))
@@ -292,7 +288,7 @@ impl Reader {
     }
 }
 
-/// Overwrites a setting with the value that `text` spells. The text cannot name a parameter.
+/// Overwrites a setting with the value that `text` spells. Nothing in it can vary.
 pub fn read_setting(setting: &mut dyn Setting, text: &str) -> Result<(), EffectError> {
     let node = parser::parse(text)?;
     setting.assign(&*setting.fresh());

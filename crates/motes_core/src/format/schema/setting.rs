@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::{
+    driven::Driven,
     form::{Erased, Form, Help},
     quantity::Quantity,
     reader::Reader,
@@ -49,6 +50,11 @@ pub trait Setting: Any + Erased {
     /// Whether [`check`](Self::check) depends on a number in one of its direct parts.
     fn check_reads(&self, _part: Step) -> bool {
         true
+    }
+
+    /// Its kind, if a file may write it as something that varies.
+    fn driven(&self) -> Option<Driven> {
+        None
     }
 
     /// Takes the value of a parameter. Only numbers do.

@@ -1,21 +1,20 @@
 //! A pull toward a point.
 
-use bevy_math::Vec3;
-
 use super::settings::Attractor;
 use crate::{
     modules::{
+        arguments::{Number, Vector},
         kernel::{ForceContext, ForceKernel},
-        lanes::{ParticleLanes, fade},
+        lanes::ParticleLanes,
     },
     simd::*,
 };
 
 crate::records! {
     struct AttractorParams {
-        center: Vec3,
-        strength: f32,
-        falloff: f32,
+        center: Vector,
+        strength: Number,
+        falloff: Number,
     }
 }
 
@@ -25,18 +24,23 @@ impl ForceKernel for Kernel {
     type Settings = Attractor;
     type Params = AttractorParams;
 
-    fn resolve(attractor: &Attractor, context: &ForceContext) -> Option<AttractorParams> {
+    fn target(it: &Attractor) -> &str {
+        &it.target
+    }
+
+    fn resolve(it: &Attractor, context: &ForceContext) -> Option<AttractorParams> {
         Some(AttractorParams {
-            center: context.pose.point(attractor.center),
-            strength: attractor.strength,
-            falloff: context.length(attractor.falloff),
+            center: context.center(it.center, &it.target, 0.5)?,
+            strength: context.number("strength", it.strength),
+            falloff: context.length("falloff", it.falloff),
         })
     }
 
     #[inline(always)]
     fn update<S: Simd>(_: &Attractor, params: &AttractorParams, particles: &mut ParticleLanes<S>) {
-        let (outward, distance) = particles.position().plus(-params.center).direction_and_length();
-        let fade = fade(particles.simd(), distance, params.falloff);
-        particles.accelerate(outward * (fade * -params.strength));
+        let (inward, distance) =
+            (particles.vector(params.center) - particles.position()).direction_and_length();
+        let strength = particles.fade(distance, params.falloff) * particles.number(params.strength);
+        particles.accelerate(inward * strength);
     }
 }

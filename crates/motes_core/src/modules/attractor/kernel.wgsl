@@ -1,4 +1,5 @@
 fn attractor_update(params: AttractorParams, p: ptr<function, Particle>, force: ForceContext) {
-    let offset = force.position - params.center;
-    accelerate(p, force, direction(offset) * -params.strength * fade(length(offset), params.falloff));
+    let way = vector(force, params.center) - force.position;
+    let strength = fade(length(way), number(force, params.falloff)) * number(force, params.strength);
+    accelerate(p, force, direction(way) * strength);
 }

@@ -13,5 +13,7 @@ settings! {
         center: Vec3 = Vec3::ZERO => Quantity::POSITION,
         /// The distance at which the pull is halved. Far beyond, it follows the inverse square.
         falloff: f32 = f32::INFINITY => Quantity::REACH,
+        /// The name of an anchor that `center` is measured from. Without that anchor it does nothing.
+        target: String = String::new(),
     }
 }

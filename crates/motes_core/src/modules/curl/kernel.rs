@@ -5,8 +5,9 @@ use crate::{
     modules::{
         kernel::{ForceContext, ForceKernel, Table},
         lanes::ParticleLanes,
+        turbulence::kernel::TurbulenceParams,
     },
-    noise::{NoiseField, Pattern},
+    noise::Pattern,
     simd::*,
 };
 
@@ -14,7 +15,7 @@ pub struct Kernel;
 
 impl ForceKernel for Kernel {
     type Settings = Noise;
-    type Params = NoiseField;
+    type Params = TurbulenceParams;
 
     fn tempo(noise: &Noise) -> f32 {
         noise.change
@@ -24,12 +25,12 @@ impl ForceKernel for Kernel {
         Some(Table::Noise(Pattern::Curl))
     }
 
-    fn resolve(noise: &Noise, context: &ForceContext) -> Option<NoiseField> {
+    fn resolve(noise: &Noise, context: &ForceContext) -> Option<TurbulenceParams> {
         crate::modules::turbulence::kernel::Kernel::resolve(noise, context)
     }
 
     #[inline(always)]
-    fn update<S: Simd>(_: &Noise, params: &NoiseField, particles: &mut ParticleLanes<S>) {
-        particles.accelerate(params.at(particles.simd(), Pattern::Curl, particles.position()));
+    fn update<S: Simd>(_: &Noise, params: &TurbulenceParams, particles: &mut ParticleLanes<S>) {
+        particles.accelerate(params.at(Pattern::Curl, particles));
     }
 }

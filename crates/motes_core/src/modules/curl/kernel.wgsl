@@ -1,3 +1,3 @@
-fn curl_update(params: NoiseField, p: ptr<function, Particle>, force: ForceContext) {
+fn curl_update(params: TurbulenceParams, p: ptr<function, Particle>, force: ForceContext) {
     turbulence_update(params, p, force);
 }

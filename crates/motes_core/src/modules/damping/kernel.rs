@@ -3,6 +3,7 @@
 use super::settings::Damping;
 use crate::{
     modules::{
+        arguments::Number,
         kernel::{ForceContext, ForceKernel},
         lanes::ParticleLanes,
     },
@@ -11,7 +12,7 @@ use crate::{
 
 crate::records! {
     struct DampingParams {
-        deceleration: f32,
+        deceleration: Number,
     }
 }
 
@@ -22,12 +23,13 @@ impl ForceKernel for Kernel {
     type Params = DampingParams;
     const READS_START: bool = true;
 
-    fn resolve(damping: &Damping, _: &ForceContext) -> Option<DampingParams> {
-        Some(DampingParams { deceleration: damping.deceleration })
+    fn resolve(it: &Damping, context: &ForceContext) -> Option<DampingParams> {
+        Some(DampingParams { deceleration: context.number("deceleration", it.deceleration) })
     }
 
     #[inline(always)]
     fn update<S: Simd>(_: &Damping, params: &DampingParams, particles: &mut ParticleLanes<S>) {
-        particles.brake(particles.weight() * (params.deceleration * particles.gain()));
+        particles
+            .brake(particles.weight() * (particles.number(params.deceleration) * particles.gain()));
     }
 }

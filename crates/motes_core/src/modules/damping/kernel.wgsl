@@ -1,3 +1,3 @@
 fn damping_update(params: DampingParams, p: ptr<function, Particle>, force: ForceContext) {
-    brake(p, force, force.weight * (params.deceleration * force.gain));
+    brake(p, force, force.weight * (number(force, params.deceleration) * force.gain));
 }

@@ -5,6 +5,7 @@ use bevy_math::Vec3;
 use super::settings::Drag;
 use crate::{
     modules::{
+        arguments::Number,
         kernel::{ForceContext, ForceKernel, ForceKind},
         lanes::ParticleLanes,
         uniform::UniformForces,
@@ -14,7 +15,7 @@ use crate::{
 
 crate::records! {
     struct DragParams {
-        rate: f32,
+        rate: Number,
     }
 }
 
@@ -24,17 +25,18 @@ impl ForceKernel for Kernel {
     type Settings = Drag;
     type Params = DragParams;
     const KIND: ForceKind = ForceKind::Uniform;
+    const READS_START: bool = true;
 
-    fn uniform(drag: &Drag, _: &ForceContext) -> UniformForces {
-        UniformForces { acceleration: Vec3::ZERO, drag: drag.rate }
+    fn uniform(it: &Drag, _: &ForceContext) -> UniformForces {
+        UniformForces { acceleration: Vec3::ZERO, drag: it.rate }
     }
 
-    fn resolve(drag: &Drag, _: &ForceContext) -> Option<DragParams> {
-        Some(DragParams { rate: drag.rate })
+    fn resolve(it: &Drag, context: &ForceContext) -> Option<DragParams> {
+        Some(DragParams { rate: context.number("rate", it.rate) })
     }
 
     #[inline(always)]
     fn update<S: Simd>(_: &Drag, params: &DragParams, particles: &mut ParticleLanes<S>) {
-        particles.add_drag(params.rate);
+        particles.add_drag(particles.number(params.rate));
     }
 }

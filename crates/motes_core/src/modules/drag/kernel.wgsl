@@ -1,3 +1,3 @@
 fn drag_update(params: DragParams, p: ptr<function, Particle>, force: ForceContext) {
-    add_drag(force, params.rate);
+    add_drag(force, number(force, params.rate));
 }

@@ -1,10 +1,9 @@
 //! A constant acceleration.
 
-use bevy_math::Vec3;
-
 use super::settings::Gravity;
 use crate::{
     modules::{
+        arguments::Vector,
         kernel::{ForceContext, ForceKernel, ForceKind},
         lanes::ParticleLanes,
         uniform::UniformForces,
@@ -14,7 +13,7 @@ use crate::{
 
 crate::records! {
     struct GravityParams {
-        acceleration: Vec3,
+        acceleration: Vector,
     }
 }
 
@@ -25,16 +24,18 @@ impl ForceKernel for Kernel {
     type Params = GravityParams;
     const KIND: ForceKind = ForceKind::Uniform;
 
-    fn uniform(gravity: &Gravity, _: &ForceContext) -> UniformForces {
-        UniformForces { acceleration: gravity.acceleration, drag: 0.0 }
+    fn uniform(it: &Gravity, _: &ForceContext) -> UniformForces {
+        UniformForces { acceleration: it.acceleration, drag: 0.0 }
     }
 
-    fn resolve(gravity: &Gravity, _: &ForceContext) -> Option<GravityParams> {
-        Some(GravityParams { acceleration: gravity.acceleration })
+    fn resolve(it: &Gravity, context: &ForceContext) -> Option<GravityParams> {
+        Some(GravityParams {
+            acceleration: context.signature.vector("acceleration", it.acceleration),
+        })
     }
 
     #[inline(always)]
     fn update<S: Simd>(_: &Gravity, params: &GravityParams, particles: &mut ParticleLanes<S>) {
-        particles.accelerate(Vec3s::splat(particles.simd(), params.acceleration));
+        particles.accelerate(particles.vector(params.acceleration));
     }
 }

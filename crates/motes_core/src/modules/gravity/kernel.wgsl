@@ -1,3 +1,3 @@
 fn gravity_update(params: GravityParams, p: ptr<function, Particle>, force: ForceContext) {
-    accelerate(p, force, params.acceleration);
+    accelerate(p, force, vector(force, params.acceleration));
 }

@@ -1,10 +1,9 @@
 //! A shell that travels outward. Its push is (1 - x²)², for x widths from the crest.
 
-use bevy_math::Vec3;
-
 use super::settings::Ripple;
 use crate::{
     modules::{
+        arguments::{Number, Vector},
         kernel::{ForceContext, ForceKernel},
         lanes::ParticleLanes,
     },
@@ -13,12 +12,12 @@ use crate::{
 
 crate::records! {
     struct RippleParams {
-        center: Vec3,
+        center: Vector,
         /// How far the crest has come.
         crest: f32,
-        width: f32,
+        width: Number,
         /// The acceleration at the crest.
-        strength: f32,
+        strength: Number,
     }
 }
 
@@ -28,25 +27,30 @@ impl ForceKernel for Kernel {
     type Settings = Ripple;
     type Params = RippleParams;
 
-    fn resolve(ripple: &Ripple, context: &ForceContext) -> Option<RippleParams> {
-        let since = context.time - f64::from(ripple.start);
-        let crest = (since % f64::from(ripple.every)) as f32 * ripple.speed;
-        if since < 0.0 || crest >= ripple.range {
+    fn target(it: &Ripple) -> &str {
+        &it.target
+    }
+
+    fn resolve(it: &Ripple, context: &ForceContext) -> Option<RippleParams> {
+        let since = context.time - f64::from(it.start);
+        let crest = (since % f64::from(it.every)) as f32 * it.speed;
+        if since < 0.0 || crest >= it.range {
             return None;
         }
         Some(RippleParams {
-            center: context.pose.point(ripple.center),
+            center: context.center(it.center, &it.target, 0.5)?,
             crest: crest * context.pose.size_scale(),
-            width: context.length(ripple.width),
-            strength: ripple.strength * (1.0 - crest / ripple.range),
+            width: context.length("width", it.width),
+            strength: context.number("strength", it.strength).times(1.0 - crest / it.range),
         })
     }
 
     #[inline(always)]
     fn update<S: Simd>(_: &Ripple, params: &RippleParams, particles: &mut ParticleLanes<S>) {
-        let (outward, distance) = particles.position().plus(-params.center).direction_and_length();
-        let off_crest = (distance - params.crest) * (1.0 / params.width);
+        let (outward, distance) =
+            (particles.position() - particles.vector(params.center)).direction_and_length();
+        let off_crest = (distance - params.crest) * particles.inverse(params.width);
         let bump = max(-(off_crest * off_crest) + 1.0, splat(particles.simd(), 0.0));
-        particles.accelerate(outward * (bump * bump * params.strength));
+        particles.accelerate(outward * (bump * bump * particles.number(params.strength)));
     }
 }

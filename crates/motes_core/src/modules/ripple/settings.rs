@@ -21,5 +21,7 @@ settings! {
         start: f32 = 0.0 => Quantity::of("s"),
         /// Seconds until it starts again.
         every: f32 = f32::INFINITY => Quantity::PERIOD.or("Forever"),
+        /// The name of an anchor that `center` is measured from. Without that anchor it does nothing.
+        target: String = String::new(),
     }
 }

@@ -1,10 +1,11 @@
 //! An acceleration that is interpolated from a 3D texture.
 
-use bevy_math::{Affine3A, IVec3, Mat3A, Vec3};
+use bevy_math::{Affine3A, IVec3, Vec3};
 
 use super::settings::VectorField;
 use crate::{
     modules::{
+        arguments::Number,
         kernel::{ForceContext, ForceKernel, Table},
         lanes::ParticleLanes,
     },
@@ -15,8 +16,9 @@ crate::records! {
     struct VectorFieldParams {
         /// From the world to cells, whose centres are at whole numbers.
         to_cells: Affine3A,
-        /// From a texel's offset from 128 to an acceleration in the world.
+        /// From a texel's offset from 128 to a vector in the world.
         to_world: Affine3A,
+        strength: Number,
         /// How many there are along each axis.
         cells: Vec3,
         columns: u32,
@@ -45,11 +47,10 @@ impl ForceKernel for Kernel {
             * Affine3A::from_scale(cells / field.size)
             * Affine3A::from_translation(-field.center)
             * context.pose.to_local();
-        let strength = context.pose.signs() * (field.strength / 127.0);
-        let matrix3 = Mat3A::from_quat(context.pose.rotation) * Mat3A::from_diagonal(strength);
-        let to_world = Affine3A { matrix3, ..Affine3A::ZERO };
+        let to_world = context.pose.axes();
+        let strength = context.number("strength", field.strength).times(1.0 / 127.0);
         let VectorField { columns, tiling, .. } = *field;
-        Some(VectorFieldParams { to_cells, to_world, cells, columns, tiling })
+        Some(VectorFieldParams { to_cells, to_world, strength, cells, columns, tiling })
     }
 
     #[inline(always)]
@@ -63,7 +64,8 @@ impl ForceKernel for Kernel {
             let point = Vec3::new(at.x[lane], at.y[lane], at.z[lane]);
             (at.x[lane], at.y[lane], at.z[lane]) = interpolate(field, params.cells, point).into();
         }
-        particles.accelerate(at.mapped(&params.to_world.matrix3));
+        particles
+            .accelerate(at.mapped(&params.to_world.matrix3) * particles.number(params.strength));
     }
 }
 

@@ -12,5 +12,5 @@ fn vector_field_update(params: VectorFieldParams, p: ptr<function, Particle>, fo
         let color = unpack4x8unorm(table_word(force, pixel));
         sum += (color.rgb * 255.0 - 128.0) * corner_weight(nth, at - floor(at));
     }
-    accelerate(p, force, params.to_world * vec4(sum, 0.0));
+    accelerate(p, force, params.to_world * vec4(sum, 0.0) * number(force, params.strength));
 }

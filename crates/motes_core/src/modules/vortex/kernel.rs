@@ -1,23 +1,22 @@
 //! A swirl about an axis, and a pull toward it.
 
-use bevy_math::Vec3;
-
 use super::settings::Vortex;
 use crate::{
     modules::{
+        arguments::{Number, Vector},
         kernel::{ForceContext, ForceKernel},
-        lanes::{ParticleLanes, fade},
+        lanes::ParticleLanes,
     },
     simd::*,
 };
 
 crate::records! {
     struct VortexParams {
-        center: Vec3,
-        axis: Vec3,
-        strength: f32,
-        pull: f32,
-        falloff: f32,
+        center: Vector,
+        axis: Vector,
+        strength: Number,
+        pull: Number,
+        falloff: Number,
     }
 }
 
@@ -27,24 +26,28 @@ impl ForceKernel for Kernel {
     type Settings = Vortex;
     type Params = VortexParams;
 
-    fn resolve(vortex: &Vortex, context: &ForceContext) -> Option<VortexParams> {
-        let pose = context.pose;
+    fn target(it: &Vortex) -> &str {
+        &it.target
+    }
+
+    fn resolve(it: &Vortex, context: &ForceContext) -> Option<VortexParams> {
         Some(VortexParams {
-            center: pose.point(vortex.center),
+            center: context.center(it.center, &it.target, 0.5)?,
+            axis: context.axis(it.axis),
             // In a mirror it swirls the other way about the mirrored axis.
-            axis: pose.direction(vortex.axis).normalize_or_zero() * pose.handedness(),
-            strength: vortex.strength,
-            pull: vortex.pull,
-            falloff: context.length(vortex.falloff),
+            strength: context.number("strength", it.strength).times(context.pose.handedness()),
+            pull: context.number("pull", it.pull),
+            falloff: context.length("falloff", it.falloff),
         })
     }
 
     #[inline(always)]
     fn update<S: Simd>(_: &Vortex, params: &VortexParams, particles: &mut ParticleLanes<S>) {
-        let axis = Vec3s::splat(particles.simd(), params.axis);
-        let offset = particles.position().plus(-params.center);
+        let axis = particles.direction(params.axis);
+        let offset = particles.position() - particles.vector(params.center);
         let (outward, distance) = (offset - axis * offset.dot(axis)).direction_and_length();
-        let acceleration = axis.cross(outward).times(params.strength) - outward.times(params.pull);
-        particles.accelerate(acceleration * fade(particles.simd(), distance, params.falloff));
+        let acceleration = axis.cross(outward) * particles.number(params.strength)
+            - outward * particles.number(params.pull);
+        particles.accelerate(acceleration * particles.fade(distance, params.falloff));
     }
 }

@@ -17,6 +17,8 @@ settings! {
         axis: Vec3 = Vec3::Y,
         /// The distance from the axis at which both are halved.
         falloff: f32 = f32::INFINITY => Quantity::REACH,
+        /// The name of an anchor that `center` is measured from. Without that anchor it does nothing.
+        target: String = String::new(),
     }
 
     fn check(&self) {

@@ -1,10 +1,9 @@
 //! Wandering about a home: one-dimensional gradient noise, different for each particle and axis.
 
-use bevy_math::Vec3;
-
 use super::settings::Wander;
 use crate::{
     modules::{
+        arguments::Vector,
         kernel::{ForceContext, ForceKernel, ForceKind},
         lanes::ParticleLanes,
     },
@@ -15,8 +14,9 @@ use crate::{
 
 crate::records! {
     struct WanderParams {
-        /// In the pool's frame.
-        extent: Vec3,
+        extent: Vector,
+        /// Takes that to the pool's frame.
+        scale: f32,
         /// The whole part of the noise's phase at the end of the step.
         cell: u32,
         /// The fractional part.
@@ -42,7 +42,8 @@ impl ForceKernel for Kernel {
         let step = context.step;
         let phase = ForceContext { time: context.time + step.dt, ..*context }.phase(wander.change);
         Some(WanderParams {
-            extent: wander.extent * step.pool_scale(),
+            extent: context.signature.vector("extent", wander.extent),
+            scale: step.pool_scale(),
             cell: phase.floor() as i64 as u32,
             within: (phase - phase.floor()) as f32,
             dt: step.dt as f32,
@@ -54,8 +55,8 @@ impl ForceKernel for Kernel {
     fn init<S: Simd>(params: &WanderParams, particles: &mut ParticleLanes<S>) {
         let lanes = particles.lanes;
         lanes.store3(&mut particles.columns.home, lanes.load3(&particles.columns.position));
-        for axis in (0..3).filter(|&axis| params.extent[axis] > 0.0) {
-            let target = target(params, particles, axis);
+        for axis in axes(params) {
+            let (target, _) = target(params, particles, axis);
             lanes.store(particles.columns.position[axis], target);
         }
     }
@@ -64,20 +65,33 @@ impl ForceKernel for Kernel {
     #[inline(always)]
     fn update<S: Simd>(_: &Wander, params: &WanderParams, particles: &mut ParticleLanes<S>) {
         let lanes = particles.lanes;
-        for axis in (0..3).filter(|&axis| params.extent[axis] > 0.0) {
-            let way =
-                target(params, particles, axis) - lanes.load(particles.columns.position[axis]);
-            lanes.store(particles.columns.velocity[axis], way / params.dt);
+        for axis in axes(params) {
+            let (target, wanders) = target(params, particles, axis);
+            let way = target - lanes.load(particles.columns.position[axis]);
+            let own = lanes.load(particles.columns.velocity[axis]);
+            lanes.store(particles.columns.velocity[axis], wanders.select(way / params.dt, own));
         }
     }
 }
 
-/// Where each particle's path is at the end of the step, along one axis.
+/// The axes along which any particle may wander.
 #[inline(always)]
-fn target<S: Simd>(params: &WanderParams, particles: &ParticleLanes<S>, axis: usize) -> Floats<S> {
-    let path = particles.random_bits(Channel::Wander, axis as u32);
-    let offset = gradient_noise(particles.simd(), params, path) * params.extent[axis];
-    particles.lanes.load(particles.columns.home[axis]) + offset
+fn axes(params: &WanderParams) -> impl Iterator<Item = usize> {
+    (0..3).filter(|&axis| params.extent.argument.is_some() || params.extent.value[axis] > 0.0)
+}
+
+/// Where each particle's path is at the end of the step along one axis, and whether it wanders along that.
+#[inline(always)]
+fn target<S: Simd>(
+    params: &WanderParams,
+    particles: &ParticleLanes<S>,
+    axis: usize,
+) -> (Floats<S>, Mask<S>) {
+    let (path, extent) =
+        (particles.random_bits(Channel::Wander, axis as u32), particles.vector(params.extent));
+    let extent = [extent.x, extent.y, extent.z][axis] * params.scale;
+    let offset = gradient_noise(particles.simd(), params, path) * extent;
+    (particles.lanes.load(particles.columns.home[axis]) + offset, extent.simd_gt(0.0))
 }
 
 /// From -1 to 1. Each path starts at its own point in a cell, so no two pass home together.

@@ -10,7 +10,7 @@ fn wander_noise(params: WanderParams, path: u32) -> f32 {
 
 // Where a particle's path is at the end of the step.
 fn wander_target(params: WanderParams, p: ptr<function, Particle>, force: ForceContext) -> vec3f {
-    return p.home + params.extent * vec3(
+    return p.home + vector(force, params.extent) * params.scale * vec3(
         wander_noise(params, particle_random(p, force, WANDER, 0u)),
         wander_noise(params, particle_random(p, force, WANDER, 1u)),
         wander_noise(params, particle_random(p, force, WANDER, 2u)),
@@ -24,5 +24,5 @@ fn wander_init(params: WanderParams, p: ptr<function, Particle>, force: ForceCon
 
 fn wander_update(params: WanderParams, p: ptr<function, Particle>, force: ForceContext) {
     let velocity = (wander_target(params, p, force) - p.position) / params.dt;
-    p.velocity = select(p.velocity, velocity, params.extent > vec3(0.0));
+    p.velocity = select(p.velocity, velocity, vector(force, params.extent) > vec3(0.0));
 }

@@ -1,9 +1,9 @@
 //! What a file says of wind.
 
-use crate::format::Quantity;
+use crate::{format::Quantity, step::Space};
 
 settings! {
-    /// An acceleration, fixed in the world, whose strength can rise and fall.
+    /// An acceleration whose strength can rise and fall.
     pub struct Wind {
         /// Acceleration along x.
         x: f32 = 0.0 => Quantity::ACCELERATION,
@@ -15,5 +15,7 @@ settings! {
         gust: f32 = 0.0 => Quantity::FRACTION,
         /// About how many gusts come a second.
         gust_rate: f32 = 0.5 => Quantity::RATE,
+        /// Whether x, y and z are the world's axes, or those of its emitter or force field.
+        space: Space = Space::World,
     }
 }

@@ -108,10 +108,10 @@ pub fn record_packing(
         }
 
         // The output starts with a row for each batch and one for their end. The instances follow
-        // from an even slot, since an instance of two slots must be aligned to its size.
+        // from a multiple of four slots, since an instance must be aligned to its size.
         let count = gpu_draws.batches.len() as u32;
-        let base = (count + 1).next_multiple_of(4) / 2;
-        let limit = (u64::from(base) + totals.instance_slots).min((max_rows / 4 * 2).into()) as u32;
+        let base = (count + 1).next_multiple_of(8) / 2;
+        let limit = (u64::from(base) + totals.instance_slots).min((max_rows / 8 * 4).into()) as u32;
         let sorted = totals.by_depth + totals.by_strand;
         let sort_limit = sorted.min((max_rows / 2 - SCAN_MARGIN).into()) as u32;
         let job = Job { list, count, base, limit, sort_limit, ..default() };

@@ -8,11 +8,12 @@
 #import motes_gpu::bindings::{has, job, output, row, scratch, state, stride}
 #import motes_gpu::constants::{BY_DEPTH, BY_STRAND, DEAD, GROUP, IN_WORLD, LOOK, NONE, YOUNGEST_FIRST}
 #import motes_gpu::integrate::ROUNDING
-#import motes_gpu::math::{Y, direction_or, ordered}
+#import motes_gpu::math::{Y, compose, direction_or, ordered, sin_turns}
 #import motes_gpu::particle::{fetch, fetch_extra, fetch_plain, place_of}
 #import motes_gpu::prefix_sum::{part_of, scan_group, sum_before}
 #import motes_gpu::random::{random_unit, rng_of}
 #import motes_gpu::records::Batch
+#import motes_gpu::scripts::turning_signs
 #import motes_gpu::sort_rows::sorted_row
 
 const FIRST_PLAIN: u32 = 1u;
@@ -123,13 +124,24 @@ fn pack_one(nth: u32, rank: u32, index: u32, is_plain: bool) {
     let was_missed = is_born && age < moment.shutter / ROUNDING - 1e-6;
     let will_be_missed = moment.shutter + 1e-6 >= moment.rewind && !is_born && p.age * ROUNDING >= abs(p.lifetime);
     let is_seen = abs(p.lifetime) > 1e-30 && (is_alive || was_missed || will_be_missed) && !has(p.flags, IN_WORLD);
-    output[2u * slot] = row(drawn_position(p, moment) + batch.shift, select(0.0, p.size, is_seen));
+    output[2u * slot] = row(drawn_position(p, moment) + batch.shift, select(0.0, p.size * p.swell, is_seen));
     let changing = vec2(select(0.5, life, is_alive), p.rotation - p.spin * moment.rewind);
     output[2u * slot + 1u] = vec4(bitcast<vec2u>(changing), p.color, batch.record | p.mirror);
     if batch.slots_each > 1u {
         output[2u * slot + 2u] = row(select(p.heading, direction_or(p.up, Y), batch.lies_flat), max(age, 0.0));
         let motion = select(vec3(p.spin, 0.0, 0.0), p.velocity, batch.lies_flat);
         output[2u * slot + 3u] = bitcast<vec4u>(vec4(random_unit(rng_of(batch.seed, p.key), LOOK, 0u), motion));
+    }
+    if !is_plain && batch.slots_each > 2u {
+        // These are the rest of a `VariedInstance`.
+        let turned = p.angular_velocity * turning_signs(p.mirror) * -moment.rewind / 720.0;
+        let back = vec4(direction_or(turned, Y) * sin_turns(length(turned)), sin_turns(length(turned) + 0.25));
+        let turn = compose(p.orientation, back);
+        let shade = p.shade * (3000.0 / 65535.0);
+        output[2u * slot + 4u] = row(p.scale, p.hue);
+        output[2u * slot + 5u] = vec4(pack2x16snorm(turn.xy), pack2x16snorm(turn.zw), pack2x16unorm(shade.xy), pack2x16unorm(shade.zw));
+        output[2u * slot + 6u] = bitcast<vec4u>(p.custom);
+        output[2u * slot + 7u] = bitcast<vec4u>(p.more_custom);
     }
 }
 

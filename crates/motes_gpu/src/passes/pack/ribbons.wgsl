@@ -4,7 +4,7 @@
 #import motes_gpu::batches::{batch_at, drawn_position}
 #import motes_gpu::bindings::{job, output, real, row, scratch, state, stride, vector_in}
 #import motes_gpu::constants::{BY_STRAND, GROUP, LOOK, NONE}
-#import motes_gpu::math::{Y, direction_or, greatest, point_out, size_scale, vector_out}
+#import motes_gpu::math::{Y, direction_or, greatest, point_out, shaded_color, size_scale, vector_out}
 #import motes_gpu::particle::fetch
 #import motes_gpu::prefix_sum::sum_before
 #import motes_gpu::query::find_key
@@ -118,7 +118,8 @@ fn trace_strands(@builtin(global_invocation_id) id: vec3u) {
                 let age = max(p.age - batch.moment.rewind, 0.0);
                 let position = point_out(strip.frame, drawn_position(p, batch.moment));
                 let up = direction_or(vector_out(strip.frame, p.up), Y);
-                point = Point(position, p.size * size_scale(strip.frame), age / max(p.lifetime, 1e-30), p.color, up, age);
+                let size = p.size * p.swell * abs(p.scale.y) * size_scale(strip.frame);
+                point = Point(position, size, age / max(p.lifetime, 1e-30), shaded_color(p.color, p.shade, p.hue), up, age);
                 is_shown = p.age >= batch.moment.rewind || (head.w > 0.0 && strip.head_is_ahead);
             }
             if is_shown {

@@ -1,12 +1,12 @@
 // Decides how many particles each pool spawns, and where in the arena they go.
 
 #import motes_gpu::bindings::{has, job, state, stride}
-#import motes_gpu::constants::{ACTIVE, GROUP, NONE, RESET}
+#import motes_gpu::constants::{ACTIVE, EVICTED, GROUP, NONE, RESET}
 #import motes_gpu::dead_mask::live_before
 #import motes_gpu::particle::{fetch_plain, slot_at, store_plain}
 #import motes_gpu::pool::{emission_of, extra_of, integration_of}
 #import motes_gpu::prefix_sum::{part_of, saturating_add, scan_group, sum_before}
-#import motes_gpu::query::{EVICTED, takes_part}
+#import motes_gpu::query::takes_part
 #import motes_gpu::records::load_ParentLink
 #import motes_gpu::rounds::round_slot
 

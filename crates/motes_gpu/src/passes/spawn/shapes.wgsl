@@ -3,89 +3,161 @@
 #define_import_path motes_gpu::shapes
 
 #import motes_gpu::bindings::{real, tables, vector_in}
-#import motes_gpu::constants::{BOX, CELLS, CIRCLE, CONE, LATTICE, LINE, NONE, SHAPE, SPHERE, TRIANGLES}
-#import motes_gpu::math::{Y, Z, direction_or, power, rotate}
-#import motes_gpu::random::{on_circle, on_sphere, random_unit}
-#import motes_gpu::records::{Shape, Span}
+#import motes_gpu::constants::{
+    BOX, CELLS, CIRCLE, CONE, HEMISPHERE, LATTICE, LINE, POINTS, RING, SHAPE, SPACING_IN_ORDER,
+    SPACING_RANDOM, SPHERE, SPREAD, TRIANGLES,
+}
+#import motes_gpu::math::{Y, Z, direction_or, power, rotate, sin_turns}
+#import motes_gpu::random::{circle_at, fraction, random_unit}
+#import motes_gpu::records::{Launch, Shape, Span}
 
 struct ShapeSample {
     position: vec3f,
     heading: vec3f,
 }
 
-fn centered(rng: u32) -> vec3f {
-    return vec3(random_unit(rng, SHAPE, 0u), random_unit(rng, SHAPE, 1u), random_unit(rng, SHAPE, 2u)) - 0.5;
+// A birth's place among `count` that are spread along a shape. That is 0 in a stream.
+struct Turn {
+    nth: u32,
+    count: u32,
 }
 
 fn cell_of(shape: Shape, key: u32) -> vec4u { return tables[shape.table.start + key % max(shape.table.count, 1u)]; }
 
-fn sample_shape(shape: Shape, rng: u32, key: u32) -> ShapeSample {
-    // The fraction of a round shape's area or volume that lies nearer its middle than the birth.
-    let depth = select(random_unit(rng, SHAPE, 2u), 1.0, shape.is_hollow);
+// The first two draws of a birth that is spaced, as in `emission/shape.rs`.
+fn spaced(shape: Shape, turn: Turn) -> vec2f {
+    let count = select(turn.count, shape.period, shape.spacing == SPACING_IN_ORDER);
+    if count == 0u {
+        return vec2(fraction(turn.nth * 0xc13fa9a9u), fraction(turn.nth * 0x91e10da5u));
+    }
+    let nth = turn.nth % count;
+    let is_round = shape.kind == CIRCLE || shape.kind == RING;
+    var along = (f32(nth) + 0.5) / f32(count);
+    if is_round && shape.first.y >= 360.0 {
+        along = fract(f32(nth) / f32(count) + 0.5);
+    } else if (is_round || shape.kind == LINE) && count > 1u {
+        along = f32(nth) / f32(count - 1u);
+    }
+    return vec2(along, fraction(nth * 0x9e3779b9u));
+}
+
+fn sample_launch(launch: Launch, rng: u32, key: u32, turn: Turn) -> ShapeSample {
+    var spot = sample_shape(launch.shape, rng, key, turn);
+    spot.heading = direction_or(launch.direction, spot.heading);
+    if launch.spread > 0.0 {
+        spot.heading = strayed(spot.heading, launch.spread / 360.0, launch.is_flat, rng);
+    }
+    return spot;
+}
+
+// A heading that has strayed by at most so many turns.
+fn strayed(heading: vec3f, turns: f32, is_flat: bool, rng: u32) -> vec3f {
+    if is_flat {
+        let by = circle_at(turns * (2.0 * random_unit(rng, SPREAD, 0u) - 1.0));
+        return vec3(by.x * heading.xy + by.y * vec2(-heading.y, heading.x), heading.z);
+    }
+    let half = sin_turns(0.5 * turns);
+    let drop = 2.0 * half * half * random_unit(rng, SPREAD, 0u);
+    // The basis of Duff and others, "Building an Orthonormal Basis, Revisited", which glam has too.
+    let side = select(1.0, -1.0, (bitcast<u32>(heading.z) >> 31u) == 1u);
+    let a = -1.0 / (side + heading.z);
+    let b = heading.x * heading.y * a;
+    let u = vec3(1.0 + side * heading.x * heading.x * a, side * b, -side * heading.x);
+    let v = vec3(b, side + heading.y * heading.y * a, -heading.y);
+    let around = circle_at(random_unit(rng, SPREAD, 1u));
+    return heading * (1.0 - drop) + (u * around.x + v * around.y) * sqrt(max(drop * (2.0 - drop), 0.0));
+}
+
+// The fraction of a round shape's area or volume that lies nearer its middle than the birth.
+fn depth_in(shape: Shape, dimensions: f32, draw: f32) -> f32 {
+    return select(mix(power(1.0 - shape.thickness, dimensions), 1.0, draw), 1.0, shape.is_hollow);
+}
+
+fn sample_shape(shape: Shape, rng: u32, key: u32, turn: Turn) -> ShapeSample {
+    var draws = vec4(random_unit(rng, SHAPE, 0u), random_unit(rng, SHAPE, 1u), random_unit(rng, SHAPE, 2u), random_unit(rng, SHAPE, 3u));
+    if shape.spacing != SPACING_RANDOM {
+        draws = vec4(spaced(shape, turn), draws.zw);
+    }
+    let z = select(2.0 * draws.x - 1.0, draws.x, shape.kind == HEMISPHERE);
+    let on_sphere = vec3(circle_at(draws.y) * sqrt(1.0 - z * z), z);
     switch shape.kind {
-        case LINE: { return ShapeSample(shape.start + shape.size * random_unit(rng, SHAPE, 0u), Y); }
-        case CIRCLE: {
-            let angle = shape.angle * centered(rng).x;
-            let heading = rotate(shape.facing, vec3(sin(angle), cos(angle), 0.0));
-            return ShapeSample(heading * shape.radius * sqrt(depth), heading);
+        case LINE: { return ShapeSample(shape.first + (shape.second - shape.first) * draws.x, Y); }
+        case CIRCLE, RING: {
+            let hole = min(shape.second.x, shape.first.x) / max(shape.first.x, 1e-30);
+            let depth = select(depth_in(shape, 2.0, draws.z), mix(hole * hole, 1.0, draws.z), shape.kind == RING);
+            let heading = rotate(shape.facing, vec3(circle_at(shape.first.y / 360.0 * (draws.x - 0.5)).yx, 0.0));
+            let along = rotate(shape.facing, Z) * shape.first.z * (draws.w - 0.5);
+            return ShapeSample(heading * shape.first.x * sqrt(depth) + along, heading);
         }
-        case BOX: { return ShapeSample(in_box(shape, rng), Y); }
+        case BOX: { return ShapeSample(in_box(shape, draws, random_unit(rng, SHAPE, 4u)), Y); }
         case LATTICE: {
-            let n = vec3u(shape.start);
+            let n = vec3u(shape.second);
             let cell = vec3f(vec3(key % n.x, key / n.x / n.z % n.y, key / n.x % n.z));
-            return ShapeSample(((cell + 0.5 + shape.scatter * centered(rng)) / shape.start - 0.5) * shape.size, Y);
+            return ShapeSample(((cell + 0.5 + shape.scatter * (draws.xyz - 0.5)) / shape.second - 0.5) * shape.first, Y);
         }
-        case SPHERE: {
-            let heading = on_sphere(rng, SHAPE);
-            return ShapeSample(heading * shape.radius * power(depth, 1.0 / 3.0), heading);
+        case SPHERE, HEMISPHERE: {
+            let heading = select(on_sphere, on_sphere.xzy, shape.kind == HEMISPHERE);
+            return ShapeSample(heading * shape.first.x * power(depth_in(shape, 3.0, draws.z), 1.0 / 3.0), heading);
         }
-        case CONE: { return in_cone(shape, rng, depth); }
+        case CONE: { return in_cone(shape, draws); }
         case CELLS: {
-            return ShapeSample(vec3(bitcast<vec2f>(cell_of(shape, key).xy) + centered(rng).xy * shape.scatter, 0.0), Z);
+            return ShapeSample(vec3(bitcast<vec2f>(cell_of(shape, key).xy) + (draws.xy - 0.5) * shape.scatter, 0.0), Z);
         }
-        case TRIANGLES: { return on_triangles(shape.table, rng); }
-        default: { return ShapeSample(vec3(0.0), on_sphere(rng, SHAPE)); }
+        case TRIANGLES: { return on_triangles(shape.table, draws.xyz); }
+        case POINTS: {
+            let nth = select(turn.nth, u32(draws.x * f32(shape.table.count)), shape.spacing == SPACING_RANDOM);
+            return ShapeSample(vector_in(cell_of(shape, nth)) * f32(shape.table.count > 0u), Y);
+        }
+        default: { return ShapeSample(vec3(0.0), on_sphere); }
     }
 }
 
-fn in_box(shape: Shape, rng: u32) -> vec3f {
-    let areas = shape.size.yzx * shape.size.zxy;
-    let pick = random_unit(rng, SHAPE, 3u) * (areas.x + areas.y + areas.z);
-    let axis = u32(pick >= areas.x) + u32(pick >= areas.x + areas.y);
-    let point = centered(rng);
+fn in_box(shape: Shape, draws: vec4f, depth: f32) -> vec3f {
+    let size = shape.first;
+    let point = draws.xyz - 0.5;
+    if !shape.is_hollow && shape.thickness == 1.0 {
+        return point * size;
+    }
+    let weights = select(vec3f(size > vec3(0.0)), size.yzx * size.zxy, shape.is_hollow);
+    let sum = weights.x + weights.y + weights.z;
+    let dimensions = max(sum, 1.0);
+    let scale = select(power(depth_in(shape, dimensions, depth), 1.0 / dimensions), 1.0, shape.is_hollow);
+    let axis = u32(draws.w * sum >= weights.x) + u32(draws.w * sum >= weights.x + weights.y);
     let on_face = select(vec3(-0.5), vec3(0.5), point >= vec3(0.0));
-    return select(point, on_face, vec3(0u, 1u, 2u) == vec3(select(NONE, axis, shape.is_hollow))) * shape.size;
+    return select(point, on_face, vec3(0u, 1u, 2u) == vec3(axis)) * size * scale;
 }
 
-fn in_cone(shape: Shape, rng: u32, depth: f32) -> ShapeSample {
-    let around = on_circle(rng, SHAPE, 0u);
+fn in_cone(shape: Shape, draws: vec4f) -> ShapeSample {
+    let radius = shape.first.x;
+    let around = circle_at(draws.x);
     let outward = vec3(around.x, 0.0, around.y);
-    // `angle` is 1 - cos of the cone's angle. `size.x` is its length, and `size.y` how much it widens.
-    let drop = depth * shape.angle;
+    let depth = depth_in(shape, 2.0, draws.z);
+    let half = sin_turns(shape.first.y / 720.0);
+    let drop = depth * 2.0 * half * half;
     let heading = outward * sqrt(max(drop * (2.0 - drop), 0.0)) + Y * (1.0 - drop);
     let exponent = select(3.0, 2.0, shape.is_hollow);
-    let narrow = shape.radius / max(shape.radius + shape.size.y, 1e-30);
-    var along = random_unit(rng, SHAPE, 3u);
-    if shape.size.y > 0.0 && narrow < 0.999 {
+    let widening = shape.first.z * max(sin_turns(shape.first.y / 360.0), 0.0);
+    let narrow = radius / max(radius + widening, 1e-30);
+    var along = draws.w;
+    if widening > 0.0 && narrow < 0.999 {
         along = (power(mix(power(narrow, exponent), 1.0, along), 1.0 / exponent) - narrow) / (1.0 - narrow);
     }
-    return ShapeSample(outward * shape.radius * sqrt(depth) + heading * shape.size.x * along, heading);
+    return ShapeSample(outward * radius * sqrt(depth) + heading * shape.first.z * along, heading);
 }
 
 // A triangle is three rows. The first ends with the fraction of the whole area that lies in it and
 // in all before it.
-fn on_triangles(table: Span, rng: u32) -> ShapeSample {
-    let pick = random_unit(rng, SHAPE, 0u);
+fn on_triangles(table: Span, draws: vec3f) -> ShapeSample {
     var low = 0u;
     var high = max(table.count / 3u, 1u) - 1u;
     while low < high {
         let middle = (low + high) / 2u;
-        if real(tables[table.start + 3u * middle].w) <= pick { low = middle + 1u; } else { high = middle; }
+        if real(tables[table.start + 3u * middle].w) <= draws.x { low = middle + 1u; } else { high = middle; }
     }
     let a = vector_in(tables[table.start + 3u * low]);
     let b = vector_in(tables[table.start + 3u * low + 1u]) - a;
     let c = vector_in(tables[table.start + 3u * low + 2u]) - a;
-    var at = vec2(random_unit(rng, SHAPE, 1u), random_unit(rng, SHAPE, 2u));
+    var at = draws.yz;
     at = select(at, 1.0 - at, at.x + at.y > 1.0);
     return ShapeSample(a + b * at.x + c * at.y, direction_or(cross(b, c), Y));
 }

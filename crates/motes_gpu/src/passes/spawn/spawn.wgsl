@@ -6,14 +6,16 @@
     NEW_SPACE, NEW_SPIN, NONE, ROTATION, SHIFTED, SIZE, SPIN,
 }
 #import motes_gpu::dead_mask::live_before
-#import motes_gpu::init::{color_of, init_particle, newborn}
+#import motes_gpu::init::{Birth, color_of, init_particle, newborn}
 #import motes_gpu::math::{IDENTITY, point_into, point_out, size_scale, times_color, vector_into, vector_out}
 #import motes_gpu::particle::{Particle, fetch_extra, fetch_plain, place_in, store}
-#import motes_gpu::pool::{emission_of, init_of, motion_of}
+#import motes_gpu::pool::{emission_of, init_of, integration_of, motion_of}
 #import motes_gpu::query::belongs
 #import motes_gpu::random::{draw_value, rng_of}
 #import motes_gpu::records::{Edited, Init, Origin, SpawnBatch, SpawnBatch_WORDS, load_Edited, load_Origin, load_SpawnBatch}
 #import motes_gpu::rounds::{BY_BIRTHS, owner_of}
+#import motes_gpu::scripts::scripts_of
+#import motes_gpu::shapes::Turn
 
 // Spawns the batches that the CPU has timed, and then the births of `keep_alive`.
 @compute @workgroup_size(GROUP)
@@ -30,16 +32,21 @@ fn spawn(@builtin(global_invocation_id) id: vec3u) {
         }
         var batch = load_SpawnBatch(emission.batches.start + low * SpawnBatch_WORDS);
         if nth >= emission.listed {
-            batch = SpawnBatch(emission.listed, state.pools[slot].wait, emission.keep_alive.spacing, NONE, 0u);
+            let keep_alive = emission.keep_alive;
+            let wait = state.pools[slot].wait;
+            let cycle_time = max(scripts_of(slot).cycle_time + wait - 0.5 * integration_of(slot).dt, 0.0);
+            batch = SpawnBatch(emission.listed, wait, keep_alive.spacing, NONE, 0u, 0u, keep_alive.population, cycle_time);
         }
 
         var p = newborn(slot, index, batch.start + f32(nth - batch.first) * batch.spacing);
         var origin = Origin(IDENTITY, vec3(0.0), NONE, 1.0, 0u, emission.strand);
+        var turn = Turn(p.key, batch.group);
         if batch.origin != NONE {
+            turn.nth = batch.number + nth - batch.first;
             origin = load_Origin(batch.origin);
             p.seed = batch.particle_seed + nth - batch.first;
         }
-        init_particle(&p, origin, batch.origin != NONE);
+        init_particle(&p, Birth(origin, batch.origin != NONE, turn, batch.cycle_time + f32(nth - batch.first) * batch.spacing));
         store(index, p);
     }
 }

@@ -7,10 +7,10 @@
 
 #import motes_gpu::bindings::{has, job, scratch, state, stride}
 #import motes_gpu::constants::{
-    ALIGN_HIT, ALIGN_VELOCITY, ALONG, CHANCE, COLLIDED, DEAD, GROUP, NEWBORN, NONE, ON_BIRTH,
-    ON_DEATH, ON_HIT, SPAWN_EVENTS,
+    ALIGN_HIT, ALIGN_VELOCITY, ALONG, CHANCE, COLLIDED, DEAD, EVICTED, GROUP, NEWBORN, NONE,
+    ON_BIRTH, ON_DEATH, ON_HIT, SPAWN_EVENTS, TIMING,
 }
-#import motes_gpu::init::{init_particle, newborn}
+#import motes_gpu::init::{Birth, init_particle, newborn}
 #import motes_gpu::integrate::ROUNDING
 #import motes_gpu::math::{
     compose, direction_or, point_out, rotate, size_scale, turn_up_to, unpack_direction,
@@ -19,11 +19,13 @@
 #import motes_gpu::particle::{Particle, fetch, store}
 #import motes_gpu::pool::{emission_of, frame_of, integration_of, motion_of, shift_of, velocity_of}
 #import motes_gpu::prefix_sum::{saturating_add, sum_before}
-#import motes_gpu::query::{EVICTED, drift_of, share_of}
+#import motes_gpu::query::{drift_of, share_of}
 #import motes_gpu::random::{hash, random_unit, rng_of}
 #import motes_gpu::records::{Burst, Burst_WORDS, Origin, ParentLink, Pose, load_Burst, load_ParentLink}
 #import motes_gpu::rounds::{BY_BIRTHS, BY_PARENTS, owner_of}
-#import motes_gpu::words::load_vec3f
+#import motes_gpu::scripts::scripts_of
+#import motes_gpu::shapes::Turn
+#import motes_gpu::words::{load_f32, load_u32, load_vec3f}
 
 // The state of a pass through one parent's births in this step, which counts them and may look for
 // one.
@@ -34,14 +36,20 @@ struct BirthSearch {
     // That birth's time in the step, and its number among all of its parent's.
     moment: f32,
     number: u32,
+    // How many are born with it in one burst, and the seconds since its parent began to emit.
+    group: u32,
+    cycle_time: f32,
 }
 
-// Counts a batch of evenly spaced births.
-fn add_births(search: ptr<function, BirthSearch>, count: f32, start: f32, spacing: f32, first_number: u32) {
+// Counts a batch of evenly spaced births. `start` and `began` are the times of the first and of the step's
+// start, since the parent began to emit.
+fn add_births(search: ptr<function, BirthSearch>, count: f32, start: f32, began: f32, spacing: f32, first_number: u32) {
     let whole = u32(clamp(count, 0.0, 1e9));
     let within = search.sought - search.count;
     if search.sought >= search.count && within < whole {
-        search.moment = start + f32(within) * spacing;
+        search.cycle_time = start + f32(within) * spacing;
+        search.moment = start - began + f32(within) * spacing;
+        search.group = select(0u, whole, spacing == 0.0);
         search.number = first_number + within;
     }
     search.count = saturating_add(search.count, whole);
@@ -105,31 +113,71 @@ fn origin_at(link: ParentLink, parent: Particle) -> Origin {
     return Origin(pose, velocity, tint, select(1.0, size, link.takes_size), particle_seed, parent.key);
 }
 
+// The births by `rate` that have accrued by a time.
+fn accrued_by(link: ParentLink, time: f32) -> f32 {
+    if link.accrued.count == 0u {
+        return link.rate * time;
+    }
+    let along = time / link.accrued_spacing;
+    let nth = min(u32(min(along, 1e9)), link.accrued.count - 2u);
+    let before = load_f32(link.accrued.start + nth);
+    return before + (load_f32(link.accrued.start + nth + 1u) - before) * (along - f32(nth));
+}
+
+// Counts the births that fall on whole numbers, while what has accrued goes from one value to the next in a
+// window of time.
+fn add_stream(search: ptr<function, BirthSearch>, accrued: vec2f, window: vec2f, began: f32, numbered_from: u32) {
+    if window.y > window.x && accrued.y > accrued.x {
+        let first = due_by(accrued.x);
+        let spacing = (window.y - window.x) / (accrued.y - accrued.x);
+        let start = window.x + (first - accrued.x) * spacing;
+        add_births(search, due_by(accrued.y) - first, start, began, max(spacing, 1e-30), numbered_from + u32(first));
+    }
+}
+
+// The delay and the bursts that one parent has drawn, as `emission/schedule.rs` has them.
+fn delay_of(link: ParentLink, parent: Particle) -> f32 {
+    return link.delay - link.delay_width * random_unit(rng_of(link.seed, parent.seed), TIMING, 0u);
+}
+
+fn burst_rng(link: ParentLink, parent: Particle, nth: u32) -> u32 {
+    return rng_of(rng_of(rng_of(link.seed, parent.seed), 0u), nth);
+}
+
+fn burst_of(link: ParentLink, parent: Particle, nth: u32) -> Burst {
+    var burst = load_Burst(link.bursts.start + nth * Burst_WORDS);
+    burst.time -= burst.time_width * random_unit(burst_rng(link, parent, nth), TIMING, 0u);
+    return burst;
+}
+
 // Goes through the part of the sub-emitter's emission that a spawn event reaches in this step.
 fn search_event(search: ptr<function, BirthSearch>, link: ParentLink, parent: Particle, factor: f32, dt: f32) {
     let is_new = has(parent.flags, NEWBORN);
-    let began = select(parent.age, (parent.age - 1.0) * dt, is_new) / ROUNDING - link.delay;
+    let delay = delay_of(link, parent);
+    let began = select(parent.age, (parent.age - 1.0) * dt, is_new) / ROUNDING - delay;
     let opens = max(began, 0.0);
-    let closes = min(select(parent.age + dt, parent.age * dt, is_new) / ROUNDING - link.delay, link.duration);
+    let closes = min(select(parent.age + dt, parent.age * dt, is_new) / ROUNDING - delay, link.duration);
     if opens >= closes {
         return;
     }
-    // Births are numbered from the start of the event, so those before this step are counted first.
-    let rate = link.rate * link.cells * factor;
-    let earlier = due_by(rate * opens);
-    var number = u32(earlier);
+    // Births are numbered from the start of the event, so those before this step are counted first. A shot
+    // takes as many numbers as it could have had births.
+    var number = 0u;
     for (var nth = 0u; nth < link.bursts.count; nth++) {
-        let burst = load_Burst(link.bursts.start + nth * Burst_WORDS);
+        let burst = burst_of(link, parent, nth);
         number += u32(fired_by(burst, opens) * ceil(burst.count * factor - 1e-4) * link.cells);
     }
-    if rate > 0.0 {
-        add_births(search, due_by(rate * closes) - earlier, earlier / rate - began, 1.0 / rate, number);
-    }
+    let accrued = vec2(accrued_by(link, opens), accrued_by(link, closes)) * link.cells * factor;
+    add_stream(search, accrued, vec2(opens, closes), began, number);
+    number += u32(due_by(accrued.y));
     for (var nth = 0u; nth < link.bursts.count; nth++) {
-        let burst = load_Burst(link.bursts.start + nth * Burst_WORDS);
-        let count = ceil(burst.count * factor - 1e-4) * link.cells;
+        let burst = burst_of(link, parent, nth);
         for (var shot = u32(fired_by(burst, opens)); shot < u32(fired_by(burst, closes)); shot++) {
-            add_births(search, count, burst.time + f32(shot) * burst.every - began, 0.0, number + search.count);
+            let rng = rng_of(burst_rng(link, parent, nth), shot);
+            let drawn = burst.count - floor((burst.count_width + 1.0) * random_unit(rng, TIMING, 0u));
+            let count = select(0.0, ceil(drawn * factor - 1e-4) * link.cells, random_unit(rng, TIMING, 1u) < burst.chance);
+            add_births(search, count, burst.time + f32(shot) * burst.every, began, 0.0, number);
+            number += u32(ceil(burst.count * factor - 1e-4) * link.cells);
         }
     }
 }
@@ -142,26 +190,21 @@ fn fired_by(burst: Burst, time: f32) -> f32 { return clamp(ceil((time - burst.ti
 fn search_path(search: ptr<function, BirthSearch>, link: ParentLink, parent: Particle, factor: f32, dt: f32) {
     let share = share_of(parent);
     let age = select(parent.age, 0.0, has(parent.flags, NEWBORN));
-    let span = vec2(age, age + dt * share) - link.delay;
-    let window = vec2(max(span.x, 0.0), min(min(span.y, parent.lifetime - link.delay), link.duration));
+    let delay = delay_of(link, parent);
+    let span = vec2(age, age + dt * share) - delay;
+    let window = vec2(max(span.x, 0.0), min(min(span.y, parent.lifetime - delay), link.duration));
+    let began = span.x - (1.0 - share) * dt;
     let motion = motion_of(link.parent_slot);
     let travelled = vec2(parent.distance, parent.distance + length(drift_of(parent, motion, dt)) * share) / motion.scale;
-    for (var by_distance = 0u; by_distance < 2u; by_distance++) {
-        let density = select(link.rate, link.per_distance, by_distance == 1u) * link.cells * factor;
-        let measure = select(span, travelled, by_distance == 1u);
-        let speed = (measure.y - measure.x) / max(span.y - span.x, 1e-12);
-        let reached = select(measure.x + speed * (window - span.x), measure, window == span);
-        let first = due_by(density * reached.x);
-        if density * speed > 0.0 {
-            let start = (first / density - measure.x) / speed + (1.0 - share) * dt;
-            let count = due_by(density * reached.y) - first;
-            add_births(search, count, start, 1.0 / (density * speed), u32(first) + (by_distance << 31u));
-        }
-    }
+    let speed = (travelled.y - travelled.x) / max(span.y - span.x, 1e-12);
+    let reached = select(travelled.x + speed * (window - span.x), travelled, window == span);
+    let by_time = vec2(accrued_by(link, window.x), accrued_by(link, max(window.y, 0.0)));
+    add_stream(search, by_time * link.cells * factor, window, began, 0u);
+    add_stream(search, reached * link.per_distance * link.cells * factor, window, began, 1u << 31u);
 }
 
 fn search_births(link: ParentLink, parent: Particle, origin: Origin, sought: u32) -> BirthSearch {
-    var search = BirthSearch(0u, sought, 0.0, 0u);
+    var search = BirthSearch(0u, sought, 0.0, 0u, 0u, 0.0);
     let dt = integration_of(link.parent_slot).dt;
     let factor = thinning_at(link, origin.pose.translation);
     if link.trigger != SPAWN_EVENTS && random_unit(rng_of(link.seed, origin.particle_seed), CHANCE, 0u) >= link.chance {
@@ -178,7 +221,7 @@ fn search_births(link: ParentLink, parent: Particle, origin: Origin, sought: u32
     } else if link.trigger == ON_DEATH && parent.lifetime == EVICTED {
         return search;
     } else if has(parent.flags, select(select(COLLIDED, DEAD, link.trigger == ON_DEATH), NEWBORN, link.trigger == ON_BIRTH)) {
-        add_births(&search, 1.0, (1.0 - share_of(parent)) * dt, 0.0, 0u);
+        add_births(&search, 1.0, (1.0 - share_of(parent)) * dt, 0.0, 0.0, 0u);
     }
     return search;
 }
@@ -191,6 +234,19 @@ fn count_children(@builtin(global_invocation_id) id: vec3u) {
         let link = load_ParentLink(emission_of(slot).link);
         let parent = parent_at(link, item - state.pools[slot].parents_start);
         scratch[job.write_at + item].x = search_births(link, parent, origin_at(link, parent), NONE).count;
+    }
+}
+
+fn inherit_attributes(p: ptr<function, Particle>, parent: Particle) {
+    let inherited = scripts_of(p.slot).inherited;
+    if inherited == NONE {
+        return;
+    }
+    for (var nth = 0u; nth < 8u; nth++) {
+        let word = load_u32(inherited + nth);
+        let taken = vec4(select(parent.custom, parent.more_custom, word >= 4u)[word % 4u]);
+        p.custom = select(p.custom, taken, vec4(0u, 1u, 2u, 3u) == vec4(nth));
+        p.more_custom = select(p.more_custom, taken, vec4(4u, 5u, 6u, 7u) == vec4(nth));
     }
 }
 
@@ -219,8 +275,11 @@ fn spawn_children(@builtin(global_invocation_id) id: vec3u) {
         }
         if link.trigger == ALONG || link.trigger == SPAWN_EVENTS {
             p.seed = hash(origin.particle_seed ^ 0x6b696e00u) + search.number;
-            init_particle(&p, origin, true);
+            inherit_attributes(&p, parent);
+            init_particle(&p, Birth(origin, true, Turn(search.number, search.group), search.cycle_time));
         } else {
+            p.custom = parent.custom;
+            p.more_custom = parent.more_custom;
             p.position = origin.pose.translation;
             p.orientation = origin.pose.rotation;
             p.velocity = origin.velocity;

@@ -4,7 +4,7 @@
 #import motes_gpu::bindings::{has, next_dead_mask, state, stride}
 #import motes_gpu::constants::{
     ACTIVE, COLLIDED, DEAD, DEATH_EVENT, GROUP, HAS_CHILDREN, IN_WORLD, NEWBORN, NONE, REPLACES,
-    REPORTS_DEATHS, SOLVED, STILL, SWEPT,
+    REPORTS_DEATHS, SCRIPTED, SHRUNK, SOLVED, STILL, SWEPT,
 }
 #import motes_gpu::dead_mask::{holds_dead, live_before, mask_word}
 #import motes_gpu::events::push_event
@@ -14,18 +14,41 @@
     Particle, fetch_extra, fetch_plain, output_extra, output_plain, place_in, place_of,
 }
 #import motes_gpu::pool::{frame_of, integration_of, motion_of, velocity_of}
-#import motes_gpu::query::belongs
+#import motes_gpu::query::{belongs, share_of}
 #import motes_gpu::records::Integration
+#import motes_gpu::scripts::{Around, run_script, scripts_of}
 
-fn age_particle(p: ptr<function, Particle>, integration: Integration) {
+// What a kernel is compiled for. Each has all that those before it have.
+const PLAIN: u32 = 0u;
+const WITH_EXTRA_ROWS: u32 = 1u;
+const WITH_SCRIPTS: u32 = 2u;
+
+// Runs an emitter's code for a hit, and then that for each step. One loop has both, so that the interpreter is
+// compiled once.
+fn run_scripts(p: ptr<function, Particle>, share: f32) {
+    let scripts = scripts_of(p.slot);
+    let around = Around(share, 0.0, array<f32, 6>(), unpack_direction(p.hit_normal));
+    for (var nth = u32(!has(p.flags, COLLIDED)); nth < 2u; nth++) {
+        let script = select(scripts.hit, scripts.step, nth == 1u);
+        if script != NONE {
+            run_script(script, p, around);
+        }
+    }
+}
+
+fn age_particle(p: ptr<function, Particle>, integration: Integration, level: u32) {
+    let share = share_of(*p);
     var growth = integration.growth;
     if has(p.flags, NEWBORN) && growth != 1.0 {
         growth = power(growth, p.age);
     }
     p.age = select(p.age + integration.dt, p.age * integration.dt, has(p.flags, NEWBORN));
     p.flags &= ~NEWBORN;
+    if level == WITH_SCRIPTS && has(integration.flags, SCRIPTED) {
+        run_scripts(p, share);
+    }
     p.size = min(p.size * growth, 1e9);
-    p.lifetime = select(p.lifetime, 0.0, p.size < integration.min_size);
+    p.lifetime = select(p.lifetime, SHRUNK, p.size < integration.min_size && p.lifetime >= 0.0);
     if p.age * ROUNDING >= p.lifetime {
         p.flags |= DEAD;
     }
@@ -57,7 +80,8 @@ fn finish_dead(p: ptr<function, Particle>, integration: Integration) {
 }
 
 // Takes one particle to the next arena.
-fn advance_one(index: u32, is_plain: bool) {
+fn advance_one(index: u32, level: u32) {
+    let is_plain = level == PLAIN;
     var p = fetch_plain(index);
     var integration = integration_of(p.slot);
     let pool = &state.pools[p.slot];
@@ -82,7 +106,7 @@ fn advance_one(index: u32, is_plain: bool) {
         if !is_plain && (has(integration.flags, SOLVED) || !has(integration.flags, SWEPT)) {
             follow_velocity(&p, false);
         }
-        age_particle(&p, integration);
+        age_particle(&p, integration, level);
         if !is_plain && has(p.flags, DEAD) {
             finish_dead(&p, integration);
         }
@@ -103,7 +127,7 @@ fn advance_one(index: u32, is_plain: bool) {
 @compute @workgroup_size(GROUP)
 fn advance(@builtin(global_invocation_id) id: vec3u) {
     for (var index = id.x; index < state.total; index += stride()) {
-        advance_one(index, false);
+        advance_one(index, WITH_EXTRA_ROWS);
     }
 }
 
@@ -111,6 +135,13 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(GROUP)
 fn advance_plain(@builtin(global_invocation_id) id: vec3u) {
     for (var index = id.x; index < state.total; index += stride()) {
-        advance_one(index, true);
+        advance_one(index, PLAIN);
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn advance_scripted(@builtin(global_invocation_id) id: vec3u) {
+    for (var index = id.x; index < state.total; index += stride()) {
+        advance_one(index, WITH_SCRIPTS);
     }
 }

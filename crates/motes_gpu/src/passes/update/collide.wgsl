@@ -1,25 +1,28 @@
 // The `Collide` stage: colliders and kill zones.
 
 #import motes_gpu::bindings::{has, state, stride}
-#import motes_gpu::constants::{BOUNCE, COLLIDED, GROUP, SOLVED, SWEPT}
+#import motes_gpu::constants::{BOUNCE, COLLIDED, GROUP, NEWBORN, SOLVED, SWEPT}
 #import motes_gpu::integrate::{follow_velocity, integrate}
 #import motes_gpu::math::{point_into, point_out, size_scale, vector_into, vector_out}
-#import motes_gpu::particle::{fetch, store}
+#import motes_gpu::particle::{Particle, fetch, store, stores_friction, stores_restitution}
 #import motes_gpu::pool::{collision_of, frame_of, integration_of, motion_of, shift_of}
 #import motes_gpu::query::{share_of, takes_part}
-#import motes_gpu::records::{KillZone_WORDS, Span, load_KillZone}
+#import motes_gpu::records::{EmitterMotion, KillZone_WORDS, Span, load_KillZone}
 #import motes_gpu::sweep::{Sweep, resolve}
 
-// `position` is in the emitter's frame.
-fn is_in_kill_zone(zones: Span, position: vec3f) -> bool {
-    var dies = false;
+// Ends the life of a particle that is in a kill zone, as `program/kill.rs` does.
+fn apply_kill_zones(p: ptr<function, Particle>, zones: Span, motion: EmitterMotion, dt: f32) {
+    let position = select(point_into(motion.end, p.position), p.position, motion.is_local);
     for (var nth = 0u; nth < zones.count; nth++) {
         let zone = load_KillZone(zones.start + nth * KillZone_WORDS);
-        let offset = position - zone.center;
+        var offset = position - zone.center;
+        if zone.is_swept && !has(p.flags, NEWBORN) {
+            let path = select(vector_into(motion.end, p.velocity), p.velocity, motion.is_local) * dt - zone.shift;
+            offset -= path * saturate(dot(offset, path) / (dot(path, path) + 1e-30));
+        }
         let is_within = all(offset >= zone.low) && all(offset <= zone.high) && length(offset) <= zone.radius;
-        dies = dies || is_within == zone.kills_within;
+        p.lifetime = select(p.lifetime, zone.cause, is_within == zone.kills_within && p.lifetime >= 0.0);
     }
-    return dies;
 }
 
 @compute @workgroup_size(GROUP)
@@ -30,7 +33,9 @@ fn collide(@builtin(global_invocation_id) id: vec3u) {
         }
         var p = fetch(index);
         let integration = integration_of(p.slot);
-        let collision = collision_of(p.slot);
+        var collision = collision_of(p.slot);
+        collision.restitution = select(collision.restitution, p.restitution, stores_restitution(p));
+        collision.friction = select(collision.friction, p.friction, stores_friction(p));
         let motion = motion_of(p.slot);
         let frame = frame_of(motion);
         // The solver has already moved and swept the balls.
@@ -59,9 +64,7 @@ fn collide(@builtin(global_invocation_id) id: vec3u) {
             }
             follow_velocity(&p, has_hit && collision.response != BOUNCE);
         }
-        if is_in_kill_zone(collision.kill_zones, select(point_into(motion.end, p.position), p.position, motion.is_local)) {
-            p.lifetime = 0.0;
-        }
+        apply_kill_zones(&p, collision.kill_zones, motion, integration.dt);
         store(index, p);
     }
 }

@@ -51,6 +51,7 @@ fn integrate(p: ptr<function, Particle>, integration: Integration) {
         p.velocity = p.velocity * decay.kept + integration.acceleration * decay.gain;
     }
     p.position = drift(p.position, p.velocity * decay.late, dither.y);
+    p.velocity += p.carried;
     integrate_spin(p, integration.dt * share_of(*p));
 }
 

@@ -24,7 +24,12 @@ pub fn grid_words(balls: u32) -> u32 {
 
 pub fn record(pass: &mut PassBuilder, work: &Workload, job: Job) {
     if work.flags.contains(PoolFlags::FORCED) {
-        pass.dispatch(Kernel::ApplyForces, work.particles, job);
+        let has_calls = work.flags.contains(PoolFlags::CALLS);
+        pass.dispatch(
+            if has_calls { Kernel::ApplyFormulas } else { Kernel::ApplyForces },
+            work.particles,
+            job,
+        );
     }
     if work.flags.contains(PoolFlags::SOLVED) {
         solve_contacts(pass, work, job);
@@ -33,11 +38,14 @@ pub fn record(pass: &mut PassBuilder, work: &Workload, job: Job) {
         pass.dispatch(Kernel::Collide, work.particles, job);
     }
     let is_plain = work.extra_rows == 0 && !work.flags.contains(PoolFlags::REPORTS_DEATHS);
-    pass.dispatch(
-        if is_plain { Kernel::AdvancePlain } else { Kernel::Advance },
-        work.particles,
-        job,
-    );
+    let kernel = if work.flags.contains(PoolFlags::SCRIPTED) {
+        Kernel::AdvanceScripted
+    } else if is_plain {
+        Kernel::AdvancePlain
+    } else {
+        Kernel::Advance
+    };
+    pass.dispatch(kernel, work.particles, job);
 }
 
 fn solve_contacts(pass: &mut PassBuilder, work: &Workload, job: Job) {

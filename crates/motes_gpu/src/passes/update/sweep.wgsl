@@ -225,6 +225,7 @@ fn resolve(sweep: ptr<function, Sweep>, collision: Collision, p: ptr<function, P
                 p.hit_position = position;
                 p.hit_normal = pack_direction(contact.normal);
                 p.hit_leaving = leaving;
+                p.hit_speed = max(contact.speed, 0.0);
                 p.hit_collider = impact.collider;
                 p.flags |= COLLIDED;
                 if collision.reports_hits {

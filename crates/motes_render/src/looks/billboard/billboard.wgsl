@@ -43,6 +43,8 @@ fn axes_of(p: Particle) -> mat3x3<f32> {
     let across_view = p.direction - toward * dot(p.direction, toward);
     let up = particle::direction_or(across_view, camera[1] * mirror.y);
     return mat3x3(cross(up, toward) * hand, up, toward);
+#else ifdef FREE
+    return p.frame;
 #else ifdef ON_SURFACE
     let face = particle::direction_or(p.direction * mirror, vec3(0.0, 1.0, 0.0));
     let right = particle::direction_or(cross(face, vec3(0.0, 0.0, 1.0)), vec3(1.0, 0.0, 0.0));
@@ -72,7 +74,7 @@ fn stretch(frame: mat3x3<f32>, axes: mat3x3<f32>) -> mat2x2<f32> {
 fn place(index: u32, p: Particle) -> Corner {
     // The pivot, the width over the height, and the seconds that a streak is stretched over.
     let quad = particle::texel(p.record + particle::LOOK);
-    var extent = p.size * vec2(quad.z, 1.0);
+    var extent = p.size * vec2(quad.z, 1.0) * abs(p.scale.xy);
     var at = particle::corner(index);
 #ifdef DISC
     // Half a pixel more all round leaves room for the smoothed edge.
@@ -94,14 +96,19 @@ fn place(index: u32, p: Particle) -> Corner {
     let turn = mat2x2(right, vec2(-right.y, right.x));
 #endif
 
-    var offset = turn * ((0.5 * at - quad.xy) * extent);
+    var offset = turn * ((0.5 * at - quad.xy) * extent * sign(p.scale.xy));
 #ifdef LOCAL
+#ifndef FREE
     offset = stretch(p.frame, axes) * offset;
+#endif
 #endif
     let world = center + axes[0] * offset.x + axes[1] * offset.y;
 #ifdef ON_SURFACE
     let normal = axes[2] * sign(dot(axes[2], particle::to_eye(world)));
     return Corner(particle::lifted(world), at, normal, opacity);
+#else ifdef FREE
+    let face = particle::direction_or(cross(axes[0], axes[1]), axes[2]);
+    return Corner(world, at, face * sign(dot(face, particle::to_eye(world))), opacity);
 #else
     // Lit as a dome, a puff has a light side and a dark one.
     return Corner(world, at, axes * vec3(turn * at, 1.0), opacity);

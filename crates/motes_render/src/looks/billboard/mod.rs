@@ -26,6 +26,8 @@ enum Orientation {
     Streak,
     /// Flat on the surface that the particle was born on.
     OnSurface,
+    /// As the particle is turned.
+    Free,
 }
 
 impl Look for BillboardLook {
@@ -46,6 +48,7 @@ impl Look for BillboardLook {
             Facing::Axis(axis) => (Orientation::Camera, axis.normalize(), 0.0),
             Facing::Velocity(seconds) => (Orientation::Streak, Vec3::ZERO, seconds),
             Facing::Surface => (Orientation::OnSurface, Vec3::ZERO, 0.0),
+            Facing::Free => (Orientation::Free, Vec3::ZERO, 0.0),
             _ => (Orientation::Camera, Vec3::ZERO, 0.0),
         };
         let (pivot, aspect) = (billboard.pivot, billboard.aspect * material.aspect);
@@ -65,7 +68,7 @@ impl LookPipeline for BillboardLook {
     fn instance_layout(&self) -> InstanceLayout {
         let layout = match self.orientation {
             Orientation::Camera if !self.material.needs_details() => InstanceLayout::PARTICLES,
-            Orientation::Camera | Orientation::Streak => {
+            Orientation::Camera | Orientation::Streak | Orientation::Free => {
                 InstanceLayout::detailed(Direction::Velocity)
             }
             Orientation::OnSurface => InstanceLayout::detailed(Direction::SurfaceNormal),
@@ -75,6 +78,10 @@ impl LookPipeline for BillboardLook {
 
     fn blend(&self) -> Blend {
         self.material.blend
+    }
+
+    fn reads_attributes(&self) -> bool {
+        self.material.has_shader()
     }
 
     fn shaders(&self, server: &AssetServer) -> Shaders {
@@ -90,6 +97,7 @@ impl LookPipeline for BillboardLook {
             Orientation::Camera => {}
             Orientation::Streak => defs.push("STREAK"),
             Orientation::OnSurface => defs.push("ON_SURFACE"),
+            Orientation::Free => defs.push("FREE"),
         }
         defs
     }

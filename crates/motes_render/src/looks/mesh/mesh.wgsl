@@ -34,14 +34,14 @@ fn turn_of(p: Particle) -> vec4<f32> {
 }
 
 fn place(p: Particle, turn: vec4<f32>, position: vec3<f32>) -> vec3<f32> {
-    return p.position + p.frame * particle::rotate(turn, position) * p.size;
+    return p.position + p.frame * particle::rotate(turn, position * abs(p.scale)) * p.size;
 }
 
 @vertex
 fn vertex(
     instance: Instance,
-    @location(6) position: vec3<f32>,
-    @location(7) normal: vec3<f32>,
+    @location(12) position: vec3<f32>,
+    @location(13) normal: vec3<f32>,
 ) -> Varyings {
     let p = particle::read(instance);
     let turn = turn_of(p);
@@ -49,14 +49,11 @@ fn vertex(
 
     var out: Varyings;
     out.world = place(p, turn, position);
-#ifdef LOCAL
     // Normals go by the cofactors, which are the inverse transpose times the determinant.
     let m = p.frame;
     let cofactors = mat3x3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    out.normal = particle::direction_or(cofactors * particle::rotate(turn, normal) * hand, normal);
-#else
-    out.normal = particle::rotate(turn, normal) * p.mirror;
-#endif
+    let own = particle::rotate(turn, normal * abs(p.scale.yzx * p.scale.zxy));
+    out.normal = particle::direction_or(cofactors * own * hand, normal);
     out.clip = solid::to_clip(out.world);
     out.color = p.color.rgb;
     out.material = solid::material_of(p.record);

@@ -94,8 +94,8 @@ impl LookPipeline for MeshLook {
         let mesh = mesh.filter(|mesh| mesh.topology == PrimitiveTopology::TriangleList);
         let mesh = mesh.ok_or("a particle mesh must be a triangle list")?;
         descriptor.vertex.buffers.push(mesh.vertices.0.get_layout(&[
-            Mesh::ATTRIBUTE_POSITION.at_shader_location(6),
-            Mesh::ATTRIBUTE_NORMAL.at_shader_location(7),
+            Mesh::ATTRIBUTE_POSITION.at_shader_location(12),
+            Mesh::ATTRIBUTE_NORMAL.at_shader_location(13),
         ])?);
         let discards = mesh.winding == Winding::Either;
         descriptor.primitive = PrimitiveState {

@@ -158,9 +158,11 @@ impl Strips {
                 let age = age.max(0.0);
                 let base = Instance {
                     position: frame.point(moment.position_of(&columns, index)),
-                    size: columns.size[index] * frame.size_scale(),
+                    size: columns.size[index]
+                        * columns.scale_of(index).y.abs()
+                        * frame.size_scale(),
                     life: age / columns.lifetime[index].max(f32::MIN_POSITIVE),
-                    color: columns.color_of(index),
+                    color: columns.shaded_color_of(index),
                     ..default()
                 };
                 let direction = frame.vector(columns.up_of(index)).normalize_or(Vec3::Y);

@@ -19,7 +19,9 @@ struct Varyings {
 @vertex
 fn vertex(instance: Instance, @builtin(vertex_index) index: u32) -> Varyings {
     let p = particle::read(instance);
-    let radius = 0.5 * p.size;
+    // It stays round, and takes the greatest of its scales.
+    let scale = max(abs(p.scale.x), max(abs(p.scale.y), abs(p.scale.z)));
+    let radius = 0.5 * p.size * scale;
     var out: Varyings;
     out.color_radius = vec4(p.color.rgb, radius);
     out.material = solid::material_of(p.record);
@@ -46,7 +48,7 @@ fn vertex(instance: Instance, @builtin(vertex_index) index: u32) -> Varyings {
 #endif
 #ifdef WRITE_MOTION
     let last = particle::read_last(instance);
-    out.last = vec4(last.position, 0.5 * last.size);
+    out.last = vec4(last.position, 0.5 * last.size * scale);
 #endif
     out.center = p.position;
     out.across = right * corner.x + cross(toward, right) * corner.y;

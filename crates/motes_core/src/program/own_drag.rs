@@ -1,17 +1,17 @@
-//! The drag of force fields that have a shape, which differs from particle to particle.
+//! Drag that differs from particle to particle: that of a formula, or of a force field with a shape.
 
 use super::pool_forces::{Mover, PoolForces};
 use crate::{
-    modules::{BlockStart, Decay},
+    modules::{Decay, Start},
     particles::{ColumnsMut, set_vector_at, vector_at},
     step::StepContext,
 };
 
-/// Solves each particle's step again with `columns.field_drag` added to its pool's drag. The change
+/// Solves each particle's step again with its own drag added to its pool's drag. The change
 /// of its velocity since `before` gives the acceleration that the forces came to.
-pub(super) fn apply_field_drag(
+pub(super) fn apply_own_drag(
     columns: &mut ColumnsMut,
-    before: &BlockStart,
+    before: &Start,
     forces: &PoolForces,
     mover: Mover,
     step: &StepContext,
@@ -20,7 +20,7 @@ pub(super) fn apply_field_drag(
     // Most particles in a field have its full drag, and live through the whole step.
     let mut last = ((0.0, dt), forces.decay, forces.decay);
     for index in 0..columns.len() {
-        let rate = columns.field_drag[index];
+        let rate = before.drag[index];
         if rate <= 0.0 {
             continue;
         }
