@@ -1,9 +1,6 @@
 //! What varies in an emitter's schedule from one burst or spawn event to the next.
 
-use crate::{
-    formula::{Code, Input},
-    script::Inputs,
-};
+use crate::formula::{Code, Input};
 
 /// A number that each loop, spawn event or shot draws from a range. Bursts go by their indices.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,18 +56,25 @@ impl RateTable {
     const ENDLESS: f32 = 16.0;
 
     /// Integrates a formula by the midpoint rule, unless it would come out as it is.
-    pub(crate) fn update(&mut self, code: &Code, mut inputs: Inputs, rng: u32, duration: f32) {
+    pub(crate) fn update(
+        &mut self,
+        code: &Code,
+        inputs: impl Fn(Input) -> f32,
+        rng: u32,
+        duration: f32,
+    ) {
         let spacing =
             if duration.is_finite() { duration } else { Self::ENDLESS } / Self::STEPS as f32;
-        let read = || code.inputs().filter(|&it| it != Input::CycleTime).map(|it| inputs.get(it));
+        let read = || code.inputs().filter(|&it| it != Input::CycleTime).map(&inputs);
         if self.spacing == spacing && read().eq(self.inputs.iter().copied()) {
             return;
         }
         *self = Self { accrued: vec![0.0], spacing, inputs: read().collect() };
         let mut sum = 0.0;
         for nth in 0..Self::STEPS {
-            inputs.cycle_time = (nth as f32 + 0.5) * spacing;
-            sum += f64::from(code.evaluate(&|input| inputs.get(input), rng, 0.0)[0] * spacing);
+            let time = (nth as f32 + 0.5) * spacing;
+            let at_time = |input| if input == Input::CycleTime { time } else { inputs(input) };
+            sum += f64::from(code.evaluate(&at_time, rng, 0.0)[0] * spacing);
             self.accrued.push(sum as f32);
         }
     }

@@ -2,7 +2,7 @@
 
 use unicode_ident::{is_xid_continue, is_xid_start};
 
-use super::text::Mistake;
+use super::mistake::Mistake;
 
 /// The longer come first, so that each is matched whole.
 const SYMBOLS: [&str; 24] = [

@@ -13,6 +13,7 @@ mod functions;
 mod graph;
 mod lexer;
 mod machine;
+mod mistake;
 mod op;
 mod operand;
 mod parser;
@@ -31,9 +32,9 @@ pub use self::{
 pub(crate) use self::{
     graph::{Graph, Id},
     machine::{Arguments, BLOCK, Machine},
+    mistake::Mistake,
     operand::Operand,
     parser::{Scope, expression, statements},
-    text::Mistake,
 };
 
 /// The interpreter for the GPU.

@@ -14,8 +14,8 @@ use super::{
     functions::{FUNCTIONS, trunc},
     graph::Graph,
     lexer::{Lexer, PARTICLE, Token},
+    mistake::Mistake,
     operand::Operand,
-    text::Mistake,
 };
 use crate::format::Problem;
 

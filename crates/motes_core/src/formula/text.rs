@@ -2,7 +2,10 @@
 
 use bevy_reflect::{Reflect, std_traits::ReflectDefault};
 
-use super::lexer::{Lexer, Token};
+use super::{
+    lexer::{Lexer, Token},
+    mistake::Mistake,
+};
 use crate::format::{
     EffectError, FieldPath, Kind, Node, Problem, Reader, Setting, position_after, reference::Manual,
 };
@@ -15,19 +18,6 @@ pub struct Formula {
     /// The line and column of its first character, if it is from a file.
     #[reflect(ignore)]
     origin: Option<(usize, usize)>,
-}
-
-/// What is wrong with a formula, and at which byte.
-#[derive(Debug)]
-pub(crate) struct Mistake {
-    pub at: usize,
-    pub problem: Problem,
-}
-
-impl Mistake {
-    pub fn new(at: usize, message: impl Into<String>) -> Self {
-        Self { at, problem: Problem::Formula(message.into()) }
-    }
 }
 
 impl Formula {

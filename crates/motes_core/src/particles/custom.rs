@@ -1,6 +1,6 @@
 //! The attributes that an emitter declares, by their names.
 
-use super::{attribute::Attribute, pool::Particles};
+use super::attribute::Attribute;
 use crate::random::mix;
 
 /// The most numbers that an emitter's own attributes have together.
@@ -13,8 +13,8 @@ pub struct AttributeNames([u32; CUSTOM_WORDS]);
 /// One particle's values of the attributes that its emitter declares.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct AttributeValues {
-    names: AttributeNames,
-    words: [f32; CUSTOM_WORDS],
+    pub(super) names: AttributeNames,
+    pub(super) words: [f32; CUSTOM_WORDS],
 }
 
 fn hash(name: &str) -> u32 {
@@ -38,7 +38,7 @@ impl AttributeNames {
         names
     }
 
-    fn word_of(&self, name: &str) -> Option<usize> {
+    pub(super) fn word_of(&self, name: &str) -> Option<usize> {
         self.0.iter().position(|&own| own == hash(name))
     }
 
@@ -53,38 +53,5 @@ impl AttributeValues {
     /// The value of a number, such as `heat`, or of a vector's component, such as `goal.x`.
     pub fn get(&self, name: &str) -> Option<f32> {
         Some(self.words[self.names.word_of(name)?])
-    }
-}
-
-impl Particles {
-    /// The column of a number that its emitter declares in `attributes`, such as `heat`, or of a vector's
-    /// component, such as `goal.x`.
-    pub fn attribute(&self, name: &str) -> Option<&[f32]> {
-        let (attribute, word) = custom_word(self.names.word_of(name)?);
-        Some(self.columns().extra(attribute, word))
-    }
-
-    /// The same, to change.
-    pub fn attribute_mut(&mut self, name: &str) -> Option<&mut [f32]> {
-        let (attribute, word) = custom_word(self.names.word_of(name)?);
-        self.store(attribute.into());
-        Some(bytemuck::cast_slice_mut(self.words_mut(attribute, word)))
-    }
-
-    /// All that particle `index` has.
-    pub fn attributes_of(&self, index: usize) -> AttributeValues {
-        self.named(self.columns().custom_of(index))
-    }
-
-    /// What its emitter calls its own attributes.
-    #[doc(hidden)]
-    pub fn attribute_names(&self) -> AttributeNames {
-        self.names
-    }
-
-    /// Some values of those.
-    #[doc(hidden)]
-    pub fn named(&self, words: [f32; CUSTOM_WORDS]) -> AttributeValues {
-        AttributeValues { names: self.names, words }
     }
 }

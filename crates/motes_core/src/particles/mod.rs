@@ -10,6 +10,7 @@ pub mod death;
 mod depth_sort;
 mod drawn;
 mod heading;
+mod named;
 mod pool;
 mod removal;
 mod slices;

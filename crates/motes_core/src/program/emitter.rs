@@ -284,7 +284,8 @@ impl RunningEmitter {
             if paths[0].steps() == [Step::Field("rate")]
                 && (has_parent || self.spawner.has_events())
             {
-                variations.timing.rate.update(code, inputs, rng, self.settings().duration);
+                let duration = self.settings().duration;
+                variations.timing.rate.update(code, |it| inputs.get(it), rng, duration);
             }
             if let Some(drawn) = drawn {
                 variations.timing.set_width(*drawn, values[1]);

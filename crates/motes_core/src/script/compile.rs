@@ -1,12 +1,12 @@
 //! Compiles all of an emitter's formulas.
 
 use super::{
+    baked::is_baked,
     builder::{Builder, Result},
     calls::{Call, Setter},
     driver::{Driver, Role},
     names::Stage,
     scope::Declared,
-    settle::is_baked,
     values::Outline,
 };
 use crate::{

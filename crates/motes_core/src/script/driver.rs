@@ -1,6 +1,6 @@
 //! Sorts an emitter's drivers by what they drive.
 
-use super::{builder::Result, names::Name};
+use super::names::Name;
 use crate::{
     effect::{Emitter, Force, Kill},
     format::{self, EffectError, Problem, Setting, Step, Target},
@@ -38,7 +38,7 @@ pub(super) enum Role {
 
 impl<'a> Driver<'a> {
     /// Each of `drivers`, which are for the settings of `holder`.
-    pub fn all(drivers: &'a Drivers, holder: &mut dyn Setting) -> Result<Vec<Self>> {
+    pub fn all(drivers: &'a Drivers, holder: &mut dyn Setting) -> Result<Vec<Self>, EffectError> {
         let found =
             |(field, varying)| Ok(Self { target: format::find_driven(holder, field)?, varying });
         drivers.iter().map(found).collect()
@@ -66,7 +66,7 @@ impl<'a> Driver<'a> {
         force.module().takes_argument(field).then_some(field)
     }
 
-    pub fn role(&self, emitter: &Emitter) -> Result<Role> {
+    pub fn role(&self, emitter: &Emitter) -> Result<Role, EffectError> {
         use Step::*;
         let (steps, component) = (self.target.path.steps(), self.component());
         let launched = |first: usize| Role::Launch(first + component.unwrap_or(0));

@@ -7,6 +7,7 @@
 //! | a particle's random values | at its birth, or where a force needs it |
 //! | what changes in a particle | in each step, for each particle |
 
+mod baked;
 mod builder;
 mod calls;
 mod compile;

@@ -8,32 +8,11 @@ use motes_core::{
 };
 use motes_ecs::StepInputs;
 
-use super::{tree::Tree, writer::ParameterWriter};
+use super::{
+    tree::Tree,
+    writer::{FieldsKey, ParameterWriter},
+};
 use crate::layout::{Force, Forces, PoolFlags, Span};
-
-/// All that the records of some force fields depend on. Pools for which it is equal share them.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct FieldsKey {
-    effect: Option<u64>,
-    numbers: [u64; 6],
-    /// The pool's frame, if a field's formulas may read it.
-    frame: [u32; 12],
-}
-
-impl FieldsKey {
-    fn new(effect: Option<u64>, step: &StepContext, has_formulas: bool) -> Self {
-        let [time, scale] =
-            if effect.is_some() { [step.time, step.scale.into()] } else { [0.0; 2] };
-        let [x, y, z] = step.origin_shift.to_array();
-        let frame =
-            if has_formulas { step.pool_pose().to_world().to_cols_array() } else { [0.0; 12] };
-        Self {
-            effect,
-            numbers: [time, scale, step.dt, x, y, z].map(f64::to_bits),
-            frame: frame.map(f32::to_bits),
-        }
-    }
-}
 
 impl ParameterWriter<'_> {
     pub(super) fn forces(&mut self, inputs: &StepInputs) -> Forces {

@@ -1,12 +1,10 @@
 //! The state that is kept while a step's parameters are written.
 
 use bevy::platform::collections::HashMap;
+use motes_core::step::StepContext;
 use motes_ecs::Surroundings;
 
-use super::{
-    forces::FieldsKey,
-    tree::{Tree, TreeBuilder},
-};
+use super::tree::{Tree, TreeBuilder};
 use crate::{
     buffers::tables::Tables,
     commands::PassBuilder,
@@ -60,6 +58,30 @@ impl Workload {
 pub(super) fn add_count(sum: &mut u32, count: u32) {
     debug_assert!(*sum <= MAX_COUNT && count <= MAX_COUNT);
     *sum = (*sum + count).min(MAX_COUNT);
+}
+
+/// All that the records of some force fields depend on. Pools for which it is equal share them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct FieldsKey {
+    effect: Option<u64>,
+    numbers: [u64; 6],
+    /// The pool's frame, if a field's formulas may read it.
+    frame: [u32; 12],
+}
+
+impl FieldsKey {
+    pub fn new(effect: Option<u64>, step: &StepContext, has_formulas: bool) -> Self {
+        let [time, scale] =
+            if effect.is_some() { [step.time, step.scale.into()] } else { [0.0; 2] };
+        let [x, y, z] = step.origin_shift.to_array();
+        let frame =
+            if has_formulas { step.pool_pose().to_world().to_cols_array() } else { [0.0; 12] };
+        Self {
+            effect,
+            numbers: [time, scale, step.dt, x, y, z].map(f64::to_bits),
+            frame: frame.map(f32::to_bits),
+        }
+    }
 }
 
 /// The lists that a [`ParameterWriter`] needs, which are kept so that a step need not allocate them.
