@@ -16,10 +16,17 @@ pub const BUSY: &str = "rate: 150001, capacity: 999999, lifetime: (0.1, 0.9), sh
     forces: [Gravity, Drag(0.3), Wind(x: 1, gust: 1), Attractor(falloff: 2), Vortex(pull: 2), Turbulence(octaves: 2), \
     Curl, Ripple(every: 0.3), Wander(0, 0, 1), Damping(0.5)]";
 
-fn hash_after_a_second(fps: f64, configure: impl FnOnce(&mut MotesSettings)) -> u64 {
+/// Likewise for what varies, with every operation of a formula.
+const VARIED: &str = r#"rate: 100001, capacity: 999999, lifetime: (0.5, 0.9), shape: Ring(radius: (1, 2)), speed: 1, spread: 30,
+    attributes: {"heat": (mean: 1, sd: 1)}, angular_velocity: ((0, 90), 9, 9), size: [(0, 1, SineOut), (1, 2)],
+    on_step: "heat = atan2(heat, pow(age, 0.3)) % 0.7 + select(noise(position), log(speed), life < random(3))",
+    forces: [Wind(x: "sin(9 * position.y) / heat"), Drag((0, 2)), Orbit(rate: "99 * exp(-age)"), Radial, Steer, Seek,
+        Thrust, QuadraticDrag, SpeedLimit, Velocity(y: "sqrt(age)")]"#;
+
+fn hash_after_a_second(fields: &str, fps: f64, configure: impl FnOnce(&mut MotesSettings)) -> u64 {
     let mut sim = Sim::at(fps);
     configure(&mut sim.world_mut().resource_mut());
-    let effect = sim.play(BUSY);
+    let effect = sim.play(fields);
     sim.edit::<Playback>(effect).seed = Some(7);
     sim.run(1.0);
     assert!(sim.pool(effect).len() > 65_536);
@@ -28,13 +35,19 @@ fn hash_after_a_second(fps: f64, configure: impl FnOnce(&mut MotesSettings)) -> 
 
 #[test]
 fn threads_frame_rate_and_simd_level_change_no_bit() {
-    let reference = hash_after_a_second(60.0, |_| {});
-    assert_eq!(hash_after_a_second(60.0, |settings| settings.max_threads = 1), reference);
-    for level in [SimdLevel::Baseline, SimdLevel::Sse4, SimdLevel::Avx2] {
-        assert_eq!(hash_after_a_second(60.0, |settings| settings.simd = level), reference);
-    }
-    for fps in [30.0, 144.0, 11.0] {
-        assert_eq!(hash_after_a_second(fps, |_| {}), reference, "at {fps} frames a second");
+    for fields in [BUSY, VARIED] {
+        let reference = hash_after_a_second(fields, 60.0, |_| {});
+        assert_eq!(hash_after_a_second(fields, 60.0, |it| it.max_threads = 1), reference);
+        for level in [SimdLevel::Baseline, SimdLevel::Sse4, SimdLevel::Avx2] {
+            assert_eq!(hash_after_a_second(fields, 60.0, |it| it.simd = level), reference);
+        }
+        for fps in [30.0, 144.0, 11.0] {
+            assert_eq!(
+                hash_after_a_second(fields, fps, |_| {}),
+                reference,
+                "at {fps} frames a second"
+            );
+        }
     }
 }
 

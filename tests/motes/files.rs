@@ -153,11 +153,11 @@ fn each_mistake_is_named_with_its_place() {
         ),
         ("rate: 5", "rate: Forever", "emitters[0].rate: expected a number from 0"),
         ("rate: 5", "rate: \"5\"", "expected a number without quotes"),
-        ("rate: 5", "rate: \"flow\"", "5:15: emitters[0].rate: unknown parameter `flow`"),
+        ("rate: 5", "rate: \"flow\"", "5:16: emitters[0].rate: unknown parameter or name `flow`"),
         ("rate: 5", "rate: Some(5, 6)", "5:15: `Some(...)` holds one value"),
         ("rate: 5", "lifetime: None", "emitters[0].lifetime: expected a number, `Forever`"),
         ("rate: 5", "rate: inf", "emitters[0].rate: expected a number from 0"),
-        ("#ffd080", "ornage", "6:16: emitters[0].color: expected a colour"),
+        ("#ffd080", "ornage", "6:17: emitters[0].color: expected a colour"),
         ("\"#ffd080\"", "(r: 1, g: 0, a: 1)", "expected a colour"),
         ("rate: 5", "rate: 5, rate: 6", "5:18: emitters[0]: `rate` appears twice"),
         (

@@ -138,3 +138,58 @@ fn fireworks_burst_twice_and_alike_on_any_machine() {
     );
     assert_eq!(hashes[0], hashes[1]);
 }
+
+#[test]
+fn the_aura_keeps_its_radii_for_a_minute_in_its_teams_colour() {
+    let mut sim = Sim::new();
+    let aura = sim.play_scene("aura", &[]);
+    sim.edit::<EffectParameters>(aura).set_color("team", Srgba::RED);
+    sim.frame();
+    let [orbs, streaks] = ["orbs", "streaks"].map(|name| sim.part(aura, name));
+    let radii = |sim: &Sim| -> Vec<f32> {
+        let places = [orbs, streaks].map(|part| sim.positions(part)).concat();
+        places.iter().map(|it| it.xz().length()).collect()
+    };
+    let first = radii(&sim);
+    assert_eq!(first.len(), 3 + 160);
+    sim.watch(60.0, |sim| {
+        radii(sim).into_iter().zip(&first).for_each(|(now, first)| near(now / first, 1.0, 0.01));
+    });
+    for pair in sim.positions(orbs).windows(2) {
+        near(pair[0].distance(pair[1]), 1.1 * 3f32.sqrt(), 0.01);
+    }
+    for (place, velocity) in sim.positions(streaks).into_iter().zip(sim.velocities(streaks)) {
+        near(place.xz().normalize().dot(velocity.xz().normalize()), 0.0, 0.05);
+    }
+    assert_eq!(sim.pool(orbs).columns().shaded_color_of(0).0, [255, 64, 64, 255]);
+}
+
+#[test]
+fn all_twenty_coins_are_collected() {
+    let mut sim = Sim::new();
+    let effect = sim.play_scene("coins", &[]);
+    sim.run(0.85);
+    let [coins, player] = ["coins", "player"].map(|name| sim.part(effect, name));
+    assert!(sim.velocities(coins).iter().all(|it| it.length() < 1e-4));
+    sim.edit::<Playback>(effect).stop();
+    let mut deaths = Vec::new();
+    sim.watch(4.0, |sim| {
+        deaths.extend(sim.world_mut().resource_mut::<Messages<ParticleDied>>().drain());
+    });
+    assert_eq!(deaths.iter().map(|it| it.target).collect::<Vec<_>>(), [Some(player); 20]);
+}
+
+#[test]
+fn the_attractor_has_the_means_of_lorenzs_flow() {
+    let mut sim = Sim::new();
+    let effect = sim.play_scene("attractor", &[("pace", 0.5)]);
+    sim.start();
+    sim.run(8.0);
+    let [x, y, z] = sim.pool(effect).columns().position;
+    assert_eq!(x.len(), 200_000);
+    // Nothing grows on average, so the equations give ⟨xy⟩ = β⟨z⟩ and ⟨x²⟩ = ⟨xy⟩.
+    let xy = mean(x.iter().zip(y).map(|(x, y)| x * y));
+    near(xy / mean(z.iter().copied()), 2.667, 0.3);
+    near(mean(x.iter().map(|x| x * x)) / xy, 1.0, 0.1);
+    near(mean(x.iter().map(|x| x.signum())), 0.0, 0.05);
+}

@@ -44,3 +44,4 @@ mod shapes;
 mod soak;
 mod springs;
 mod sub_emitters;
+mod varying;

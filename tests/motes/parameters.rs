@@ -53,7 +53,8 @@ fn setting_each_parameter_of_each_scene_gives_what_starting_with_it_does() {
         sim.frame();
         let mut values = EffectParameters::default();
         for parameter in asset.effect().parameters.iter() {
-            values.set(&parameter.name, parameter.range.0.lerp(parameter.range.1, 0.13));
+            let name = parameter.name.clone() + parameter.components()[0];
+            values.set(&name, parameter.range.0.lerp(parameter.range.1, 0.13));
             *sim.edit::<EffectParameters>(running) = values.clone();
             let fresh = sim.spawn((ParticleEffect(handle.clone()), held(), values.clone()));
             sim.frame();

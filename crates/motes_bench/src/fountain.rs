@@ -31,6 +31,10 @@ pub enum Kind {
     Plain,
     /// With curl noise and a floor.
     Turbulent,
+    /// With the built-in `Vortex`.
+    Vortex,
+    /// With the same force, written as a formula.
+    Formula,
     Entities,
 }
 
@@ -89,6 +93,12 @@ impl Fountains {
         match kind {
             Kind::Plain => {}
             Kind::Turbulent => emitter.forces.push(Force::Curl(default())),
+            Kind::Vortex => emitter.forces.push(Force::Vortex(default())),
+            Kind::Formula => {
+                emitter.forces.push(Force::Wind(default()));
+                emitter.drivers.set("forces[2].x", "10 * normalize(position.xz).y");
+                emitter.drivers.set("forces[2].z", "-10 * normalize(position.xz).x");
+            }
             Kind::Entities => emitter.storage = Storage::Entities,
         }
         let setup = |app: &mut App| {

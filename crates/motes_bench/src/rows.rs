@@ -33,6 +33,8 @@ pub enum Row {
     EmittersFrame,
     /// The fountain with curl noise and a floor, against the plain one
     Turbulence,
+    /// The fountain with a vortex written as a formula, against the built-in `Vortex`
+    Formula,
     /// 100,000 particle entities, against bevy_firework's particles
     Entities,
     /// A 100×100 cloth, against rapier3d
@@ -114,6 +116,7 @@ impl Row {
             }
             Self::FountainUpload => fountains.motes(plugin, Kind::Plain, Reach::Extraction),
             Self::Turbulence => fountains.motes(plugin, Kind::Turbulent, Reach::Update),
+            Self::Formula => fountains.motes(plugin, Kind::Formula, Reach::Update),
             Self::Entities => fountains.motes(plugin, Kind::Entities, Reach::Update),
             Self::EmittersFrame => drawn(Backend::Cpu),
             Self::Cloth => Sheet::new(options, Form::Grid).motes(plugin),
@@ -141,6 +144,7 @@ impl Row {
             Self::FountainFirework | Self::Entities => fountains.firework(),
             Self::FountainLimit | Self::Churn => limit::columns(fountains.live),
             Self::Turbulence => fountains.motes(plugin, Kind::Plain, Reach::Update),
+            Self::Formula => fountains.motes(plugin, Kind::Vortex, Reach::Update),
             Self::EmittersFrame => drawn::motes_as_one(plugin, fountains, self.name() + "-one"),
             Self::Cloth => Sheet::new(options, Form::Grid).rapier(),
             Self::ClothMesh => Sheet::new(options, Form::Mesh).rapier(),

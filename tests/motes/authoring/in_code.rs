@@ -69,7 +69,8 @@ fn every_scene_keeps_its_parameters_through_code_and_through_text() {
         let from_code = EffectAsset::new(original.effect().clone()).unwrap();
         let from_text = read(original.effect().to_text().unwrap()).unwrap();
         for parameter in original.effect().parameters.iter() {
-            let values = EffectParameters::default().with(&parameter.name, parameter.range.1);
+            let name = parameter.name.clone() + parameter.components()[0];
+            let values = EffectParameters::default().with(&name, parameter.range.1);
             let expected = original.with_parameters(&values).unwrap();
             assert!(from_code.with_parameters(&values).unwrap() == expected, "{}", scene.name());
             assert!(from_text.with_parameters(&values).unwrap() == expected, "{}", scene.name());
@@ -106,7 +107,10 @@ fn each_mistake_is_named_and_changes_nothing() {
             |it| it.bind_path("flow", "emitters[1].rate"),
             "emitters: expected an index below 1, found 1",
         ),
-        (|it| it.bind_path("flow", "emitters[0].speed"), "emitters[0].speed: expected one number"),
+        (
+            |it| it.bind_path("flow", "emitters[0].forces"),
+            "emitters[0].forces: expected one number",
+        ),
         (|it| it.bind_path("flow", "emitters[0].looping"), "expected one number"),
         (|it| it.parameters.add(Parameter::new("flow", 1.0)), "`flow` appears twice"),
     ];

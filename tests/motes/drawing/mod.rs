@@ -11,6 +11,7 @@ mod sprites;
 mod state;
 mod textures;
 mod variants;
+mod varying;
 mod views;
 
 use std::time::Duration;

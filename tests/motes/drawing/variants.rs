@@ -97,7 +97,7 @@ fn random_sprite(seed: u32) -> String {
         pick(&["Billboard", "Billboard", "Ribbon"]),
         pick(&shapes),
         pick(&["Opaque", "Opaque", "Alpha", "Add", "Premultiplied", "Multiply"]),
-        pick(&["Camera", "Velocity(0.1)", "Surface"]),
+        pick(&["Camera", "Velocity(0.1)", "Surface", "Free"]),
         pick(&["false", "false", "true"]),
         pick(&["0", "1"]),
         pick(&["0", "1"]),
@@ -110,7 +110,8 @@ fn add_looks(studio: &mut Studio) {
     let solids = solids.into_iter().flat_map(|solid| [solid; 4]).map(String::from);
     for (nth, look) in solids.chain((0..160).map(random_sprite)).enumerate() {
         let space = ["World", "Local"][nth % 2];
-        let effect = studio.play(&format!("rate: 1, space: {space}, look: {look}"));
+        let varied = ["", "", "hue: (0, 9), orientation: (9, 0, 0),"][nth % 3];
+        let effect = studio.play(&format!("rate: 1, space: {space}, {varied} look: {look}"));
         studio.change(effect, [Backend::Cpu, Backend::Gpu][nth / 2 % 2]);
     }
     studio.play_file("(cloths: [(look: Springs)])");

@@ -69,10 +69,30 @@ fn forces_together() {
 }
 
 #[test]
+fn ranges_curves_and_formulas() {
+    let varied = [
+        r#"shape: Cone(angle: (10, 40), radius: "1 + sin(time)"), spread: [(0, 0), (2, 90)], size: "speed * random""#,
+        r#"forces: [Wind(x: "2 * cos(3 * age)", z: "noise(position)"), Drag((0, 2)), Gravity("-0.5 * position")]"#,
+        r#"forces: [Vortex(strength: (0, 2), center: (9, 0, 0)), Curl(strength: [(0, 0), (1, 1)], size: 3)]"#,
+        r#"forces: [Orbit(rate: (0, 90), outward: "life"), Radial("age"), Velocity(y: "position.x"), Damping("age")]"#,
+        r#"orientation: ((0, 90), 0, (0, 90)), angular_velocity: ("90 * age", 50, (0, 90)), tilt: (20, 30, 0)"#,
+        r##"scale: ((1, 2), "1 + life", Curve(over: Speed, keys: [(1, 1, BackOut), (2, 3)])), hue: (0, 90), color: "#c84""##,
+        r#"growth: (0, 1), max_speed: "3 - life", spin: "90 * age", forces: [Gravity], space: Local, motion: [Spin]"#,
+        r#"attributes: {"a": (0, 1), "b": "position"}, shape: Box, on_birth: "lifetime += a", on_step: "b += velocity * dt; color.r = a""#,
+    ];
+    let varied = varied.map(|fields| one_emitter(&format!("{STREAM}, {fields}")));
+    let field = format!(
+        r#"(emitters: [({CLOUD})], force_fields: [(force: Wind(x: "sin(position.y + time)", y: (0, 1)), shape: Sphere(9))])"#
+    );
+    agree(Match::Exact, varied.into_iter().chain([field]));
+}
+
+#[test]
 fn colliders() {
     let cases = [
         ("shape: Plane", "restitution: 0.6"),
         ("shape: Plane, tilt: (0, 0, 20)", "restitution: 0, friction: 0.1"),
+        ("shape: Plane", "restitution: (0.2, 0.8), friction: (0, 1)"),
         ("shape: Plane", "response: Stick"),
         ("shape: Plane, tilt: (70, 0, 0)", "response: Kill"),
         (

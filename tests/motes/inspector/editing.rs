@@ -53,14 +53,16 @@ fn every_field_of_the_format_has_a_widget() {
         fs::write(desk.path(), format::write(&mut effect, Quantity::NUMBER)).unwrap();
         desk.click("select a");
         desk.until(|desk| desk.widget("description").value() == Some(turn.to_string()));
-        for part in ["a", "emitter0", "cloth0", "structure0", "collider0", "force_field0"] {
+        for part in
+            ["a", "emitter0", "cloth0", "structure0", "collider0", "force_field0", "anchor0"]
+        {
             desk.ui.get_by_label(&format!("select {part}")).click_accesskit();
             desk.ui.run_steps(2);
             assert!(!desk.shows("no widget for"));
             let labels = desk.ui.query_all_by(|_| true);
             seen.extend(labels.filter_map(|node| node.accesskit_node().label()));
         }
-        wanted.retain(|path| !seen.contains(path));
+        wanted.retain(|path| !seen.contains(path) && !seen.contains(&format!("add to {path}")));
         assert_eq!(wanted, [""; 0]);
     }
     let step = [Step::Field("emitters"), Step::Index(0), Step::Field("rate")];

@@ -62,6 +62,8 @@ pub(crate) struct Reads {
     /// A bit for each register.
     pub(super) registers: u128,
     pub random: bool,
+    pub time: bool,
+    pub parameter: bool,
 }
 
 impl Reads {
@@ -80,7 +82,12 @@ impl Reads {
     }
 
     fn with(self, other: Self) -> Self {
-        Self { registers: self.registers | other.registers, random: self.random | other.random }
+        Self {
+            registers: self.registers | other.registers,
+            random: self.random | other.random,
+            time: self.time | other.time,
+            parameter: self.parameter | other.parameter,
+        }
     }
 }
 
@@ -130,7 +137,8 @@ impl Graph {
     }
 
     pub fn input(&mut self, input: Input) -> Id {
-        self.intern(Node::Input(input), Reads::default())
+        let (time, parameter) = (input == Input::Time, matches!(input, Input::Constant(_)));
+        self.intern(Node::Input(input), Reads { time, parameter, ..Reads::default() })
     }
 
     /// One word of a slot, as it was before the formulas ran.

@@ -31,6 +31,29 @@ impl Particles {
         self.names
     }
 
+    /// Takes other names, and moves each word to where its name now is. If any may have moved, returns
+    /// the old word of each.
+    pub(crate) fn rename_attributes(
+        &mut self,
+        names: AttributeNames,
+    ) -> Option<[Option<u8>; CUSTOM_WORDS]> {
+        let old = std::mem::replace(&mut self.names, names);
+        if old == names || old == AttributeNames::default() {
+            return None;
+        }
+        let words = names.taken_from(&old);
+        let moved = words.map(|word| {
+            let (attribute, word) = custom_word(word?.into());
+            Some(self.words_mut(attribute, word).to_vec())
+        });
+        for (word, moved) in moved.into_iter().enumerate() {
+            let (attribute, word) = custom_word(word);
+            let moved = moved.into_iter().flatten().chain(std::iter::repeat(0));
+            self.words_mut(attribute, word).iter_mut().zip(moved).for_each(|(own, it)| *own = it);
+        }
+        Some(words)
+    }
+
     /// Some values of those.
     #[doc(hidden)]
     pub fn named(&self, words: [f32; CUSTOM_WORDS]) -> AttributeValues {

@@ -5,7 +5,7 @@ use bevy_math::Vec3;
 use super::init::Initializer;
 use crate::{
     effect::{Emitter, Storage, Value, Value3},
-    particles::{Attribute, Attributes, Particles, Rgba8, set_vector_at, vector_at},
+    particles::{Attribute, Attributes, CUSTOM_WORDS, Particles, Rgba8, set_vector_at, vector_at},
     pose::Pose,
     random::Channel,
     step::Space,
@@ -38,6 +38,8 @@ pub struct Edits {
     pub lifetime: bool,
     /// Likewise their colour.
     pub color: bool,
+    /// Which old word each word of the emitter's own attributes takes. One that is new is 0.
+    pub words: Option<[Option<u8>; CUSTOM_WORDS]>,
     /// How far a floating origin has moved them.
     pub shift: Vec3,
     /// Those that would live for ever die.
@@ -127,6 +129,7 @@ impl Edits {
             spin: changed_from("spin", old.spin, new.spin),
             lifetime: new.lifetime != old.lifetime && restyles("lifetime"),
             color: old.is_new_color && restyles("color"),
+            words: None,
             shift: Vec3::ZERO,
             mortal: false,
             kept: rooms.into_iter().flatten().min(),
@@ -194,6 +197,10 @@ impl Edits {
             spin: self.spin.or(next.spin),
             lifetime: self.lifetime | next.lifetime,
             color: self.color | next.color,
+            words: match (self.words, next.words) {
+                (Some(first), Some(second)) => Some(second.map(|word| first[usize::from(word?)])),
+                (first, second) => first.or(second),
+            },
             shift: self.shift + next.shift,
             mortal: self.mortal | next.mortal,
             kept: self.kept.into_iter().chain(next.kept).min(),

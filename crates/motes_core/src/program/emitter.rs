@@ -309,7 +309,7 @@ impl RunningEmitter {
         pose: &Pose,
     ) {
         self.shape_revision = self.shape_revision.wrapping_add(before.is_new_shape.into());
-        let edits = Edits::between(before, self.settings(), self.emission().cells, cause);
+        let mut edits = Edits::between(before, self.settings(), self.emission().cells, cause);
         if edits.reborn {
             pool.clear();
             self.spawner.restart_keys();
@@ -318,9 +318,10 @@ impl RunningEmitter {
             pool.shared_color = color.into();
         }
         let attributes = self.compiled.program.attributes;
-        pool.release(old.without(attributes));
         pool.store(attributes);
-        pool.names = self.compiled.scripts.as_ref().map(|it| it.names).unwrap_or_default();
+        let names = self.compiled.scripts.as_ref().map(|it| it.names).unwrap_or_default();
+        edits.words = pool.rename_attributes(names);
+        pool.release(old.without(attributes));
         if edits != Edits::default() {
             edits.apply(&self.initializer(), pool, pose);
             self.edits = self.edits.then(edits);

@@ -10,7 +10,7 @@ use super::{
     values::{GROWTH, MIN_SIZE},
 };
 use crate::{
-    effect::{Kill, Shape},
+    effect::{Kill, Shape, Value},
     format::{EffectError, FieldPath, Problem, Step},
     formula::{Code, Formula, Id, Input, Operand, Slot},
     particles::{CUSTOM_WORDS, death},
@@ -162,7 +162,10 @@ impl<'a> Compiler<'a> {
                 // A statement may have given a constant to what it reads, so that is looked at afresh.
                 let mut fresh = self.builder(Stage::Step);
                 let alone = fresh.driver(driver, usual(name))?;
-                if fresh.graph.reads(&alone.parts).beyond(&FIXED) {
+                let reads = fresh.graph.reads(&alone.parts);
+                // Particles that never die would never show a parameter's new value.
+                let is_immortal = self.emitter.lifetime == Value::FOREVER;
+                if reads.beyond(&FIXED) || reads.time || (reads.parameter && is_immortal) {
                     parts.extend((driver.component().unwrap_or(0)..).zip(value.parts));
                 }
             }

@@ -82,6 +82,7 @@ bitflags! {
         /// The pool stores other fields, so their extra rows move to a new range.
         const NEW_FIELDS = 1 << 8;
         const SHIFTED = 1 << 9;
+        const NEW_ATTRIBUTES = 1 << 10;
     }
 }
 

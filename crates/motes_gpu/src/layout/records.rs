@@ -254,7 +254,7 @@ records! {
     }
 
     /// The values from before an edit, and how far a floating origin has moved the pool.
-    struct Edited { size: Value, rotation: Value, spin: Value, shift: Vec3, }
+    struct Edited { size: Value, rotation: Value, spin: Value, shift: Vec3, words: Option<u32>, }
 
     /// Which of the entries in the state's list of lights belong to a pool.
     struct Lights { slot: u32, places: Span, }

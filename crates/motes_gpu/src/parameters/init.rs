@@ -47,7 +47,10 @@ impl ParameterWriter<'_> {
         if !init.edits.is_empty() {
             let [size, rotation, spin] = [edits.size, edits.rotation, edits.spin]
                 .map(|old| old.map_or(default(), Into::into));
-            init.edited = self.pass.push(Edited { size, rotation, spin, shift: edits.shift });
+            let words =
+                edits.words.map(|all| self.pass.list(all.map(|it| it.map(u32::from))).start);
+            init.edited =
+                self.pass.push(Edited { size, rotation, spin, shift: edits.shift, words });
             init.kept = edits.kept.and_then(|kept| kept.try_into().ok());
         }
         init
@@ -63,6 +66,7 @@ fn edit_flags(edits: Edits) -> EditFlags {
         (EditFlags::NEW_SPIN, edits.spin.is_some()),
         (EditFlags::NEW_COLOR, edits.color),
         (EditFlags::SHIFTED, edits.shift != Vec3::ZERO),
+        (EditFlags::NEW_ATTRIBUTES, edits.words.is_some()),
         (EditFlags::MORTAL, edits.mortal),
         (EditFlags::TRIMMED, edits.kept.is_some()),
     ];

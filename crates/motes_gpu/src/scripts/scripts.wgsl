@@ -8,6 +8,7 @@
 #import motes_gpu::pool::{init_of, scripts_address}
 #import motes_gpu::random::rng_of
 #import motes_gpu::records::{Scripts, load_Script, load_Scripts}
+#import motes_gpu::words::load_u32
 
 // The slots that are not in a particle.
 struct Around {
@@ -43,3 +44,16 @@ fn run_script(address: u32, p: ptr<function, Particle>, around: Around) {
     store_registers(&registers, p);
 }
 
+
+// Sets a particle's attributes from some others. `words` lists which of those each takes, if any.
+fn take_attributes(p: ptr<function, Particle>, first: vec4f, second: vec4f, words: u32) {
+    if words == NONE {
+        return;
+    }
+    for (var nth = 0u; nth < 8u; nth++) {
+        let word = load_u32(words + nth);
+        let taken = vec4(select(select(first, second, word >= 4u)[word % 4u], 0.0, word == NONE));
+        p.custom = select(p.custom, taken, vec4(0u, 1u, 2u, 3u) == vec4(nth));
+        p.more_custom = select(p.more_custom, taken, vec4(4u, 5u, 6u, 7u) == vec4(nth));
+    }
+}

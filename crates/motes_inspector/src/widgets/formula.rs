@@ -47,8 +47,7 @@ impl Editor<'_> {
         let id = ui.id().with("open");
         let mut is_open = !formula.is_empty() || ui.data(|data| data.get_temp(id)).unwrap_or(false);
         self.row(ui, field, formula, |_, ui, _| {
-            is_open = is_open
-                || named(ui.button("Write"), format_args!("add to {}", field.path)).clicked();
+            is_open = is_open || named(ui.button("Write"), &field.path).clicked();
         });
         ui.data_mut(|data| data.insert_temp(id, is_open && formula.is_empty()));
         if is_open {

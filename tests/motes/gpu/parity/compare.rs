@@ -31,6 +31,9 @@ struct State {
     size: f32,
     rotation: f32,
     color: [u8; 4],
+    scale: Vec3,
+    orientation: Quat,
+    attributes: [f32; 8],
 }
 
 impl State {
@@ -44,7 +47,10 @@ impl State {
             lifetime: columns.lifetime[index],
             size: columns.size[index],
             rotation: columns.rotation.get(index).copied().unwrap_or(0.0),
-            color: columns.color_of(index).0,
+            color: columns.shaded_color_of(index).0,
+            scale: columns.scale_of(index),
+            orientation: columns.orientation_of(index),
+            attributes: columns.custom_of(index),
         };
         (0..pool.len()).map(state).collect()
     }
@@ -58,6 +64,9 @@ impl State {
             && is_near(self.age, other.age)
             && is_near(self.lifetime, other.lifetime)
             && is_near(self.size, other.size)
+            && self.scale.distance(other.scale) <= 1e-3
+            && self.orientation.abs_diff_eq(other.orientation, 1e-3)
+            && self.attributes.into_iter().zip(other.attributes).all(|(a, b)| is_near(a, b))
             && Vec2::from_angle(self.rotation).distance(Vec2::from_angle(other.rotation)) <= 1e-2
             && self.color.iter().zip(other.color).all(|(a, b)| a.abs_diff(b) <= 2)
     }

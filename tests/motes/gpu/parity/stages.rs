@@ -14,6 +14,7 @@ pub const SKIPPED: &[&str] = &[
     "cloths",
     "structures",
     // These do not describe particles.
+    "anchors",
     "backend",
     "parameters",
     "preview",
@@ -23,7 +24,14 @@ pub const SKIPPED: &[&str] = &[
 pub const CPU_ONLY: &[&str] = &["emitters.storage.Entities", "colliders.shape.Mesh"];
 
 /// Variants that are not valid in that place. The test checks that they are refused.
-pub const REFUSED: &[&str] = &["force_fields.force.Wander"];
+pub const REFUSED: &[&str] = &[
+    "force_fields.force.Wander",
+    "force_fields.force.Velocity",
+    "force_fields.force.Velocity.space.World",
+    "force_fields.force.Velocity.space.Local",
+    "force_fields.force.Orbit",
+    "force_fields.force.Radial",
+];
 
 /// Variants that rightly act as an earlier option of their choice does. The test checks that too.
 pub const ALIKE: &[&str] = &[
@@ -51,6 +59,7 @@ const SAMPLES: &[(&str, &str)] = &[
         "emitters.shape.Mesh",
         "(positions: [(0, 0, 0), (1, 0, 0), (0, 2, 0), (0, 0, 3)], indices: [0, 1, 2, 0, 2, 3])",
     ),
+    ("emitters.shape.Ring", "(radius: 2, inner_radius: 1, height: 1, arc: 200)"),
     ("emitters.shape.Model", r#"("")"#),
     ("color.Fixed", r##"("#48c")"##),
     ("color.Between", r##"(["#f00", "#0f08", "#00f"])"##),
@@ -68,6 +77,11 @@ const SAMPLES: &[(&str, &str)] = &[
         ".VectorField",
         r#"(picture: "pictures/lake.png", columns: 2, rows: 2, strength: 0.3, size: (200, 200, 20), tiling: true)"#,
     ),
+    (".Thrust", "(1)"),
+    (".SpeedLimit", "(0.3)"),
+    (".Seek", "(center: (19, 0, 0), speed: 2, rate: 1)"),
+    (".Steer", "(rate: 0.5, size: 4)"),
+    ("forces.Velocity", "(x: 1)"),
     (".Wander", "(extent: (1, 0, 2), change: 1)"),
     ("force_fields.shape.Sphere", "(2)"),
     ("force_fields.shape.Box", "(2, 6, 2)"),
@@ -131,7 +145,8 @@ pub fn stage(choice: &str) -> Stage {
     match choice {
         "emitters.shape" => emitter(&format!("{STREAM}, shape: $")),
         "emitters.color" => emitter(&format!("{STREAM}, color: $")),
-        "emitters.forces" => emitter(&format!("{CLOUD}, forces: [$]")),
+        "emitters.forces" => emitter(&format!("{CLOUD}, tilt: (0, 0, 30), forces: [$]")),
+        "emitters.spacing" => emitter(&format!("{STREAM}, bursts: [9], shape: Circle")),
         "emitters.kill" => emitter(&format!("{CLOUD}, kill: [$]")),
         "emitters.motion" => emitter(&format!("{STREAM}, position: (x: 2), motion: [$]")),
         "emitters.space" => {

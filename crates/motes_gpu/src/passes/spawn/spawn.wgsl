@@ -14,7 +14,7 @@
 #import motes_gpu::random::{draw_value, rng_of}
 #import motes_gpu::records::{Edited, Init, Origin, SpawnBatch, SpawnBatch_WORDS, load_Edited, load_Origin, load_SpawnBatch}
 #import motes_gpu::rounds::{BY_BIRTHS, owner_of}
-#import motes_gpu::scripts::scripts_of
+#import motes_gpu::scripts::{scripts_of, take_attributes}
 #import motes_gpu::shapes::Turn
 
 // Spawns the batches that the CPU has timed, and then the births of `keep_alive`.
@@ -101,6 +101,7 @@ fn apply_edits(@builtin(global_invocation_id) id: vec3u) {
             p.home += shift;
             p.hit_position += edited.shift;
         }
+        take_attributes(&p, p.custom, p.more_custom, edited.words);
         restyle(&p, init, edited, select(size_scale(pose), 1.0, motion.is_local));
         if live_before(index, p.slot) >= init.kept || (has(init.edits, MORTAL) && p.lifetime >= FOREVER) {
             p.lifetime = 0.0;

@@ -23,7 +23,7 @@
 #import motes_gpu::random::{hash, random_unit, rng_of}
 #import motes_gpu::records::{Burst, Burst_WORDS, Origin, ParentLink, Pose, load_Burst, load_ParentLink}
 #import motes_gpu::rounds::{BY_BIRTHS, BY_PARENTS, owner_of}
-#import motes_gpu::scripts::scripts_of
+#import motes_gpu::scripts::{scripts_of, take_attributes}
 #import motes_gpu::shapes::Turn
 #import motes_gpu::words::{load_f32, load_u32, load_vec3f}
 
@@ -237,19 +237,6 @@ fn count_children(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-fn inherit_attributes(p: ptr<function, Particle>, parent: Particle) {
-    let inherited = scripts_of(p.slot).inherited;
-    if inherited == NONE {
-        return;
-    }
-    for (var nth = 0u; nth < 8u; nth++) {
-        let word = load_u32(inherited + nth);
-        let taken = vec4(select(parent.custom, parent.more_custom, word >= 4u)[word % 4u]);
-        p.custom = select(p.custom, taken, vec4(0u, 1u, 2u, 3u) == vec4(nth));
-        p.more_custom = select(p.more_custom, taken, vec4(4u, 5u, 6u, 7u) == vec4(nth));
-    }
-}
-
 // Each thread finds its parent by a binary search of the prefix sum.
 @compute @workgroup_size(GROUP)
 fn spawn_children(@builtin(global_invocation_id) id: vec3u) {
@@ -275,7 +262,7 @@ fn spawn_children(@builtin(global_invocation_id) id: vec3u) {
         }
         if link.trigger == ALONG || link.trigger == SPAWN_EVENTS {
             p.seed = hash(origin.particle_seed ^ 0x6b696e00u) + search.number;
-            inherit_attributes(&p, parent);
+            take_attributes(&p, parent.custom, parent.more_custom, scripts_of(p.slot).inherited);
             init_particle(&p, Birth(origin, true, Turn(search.number, search.group), search.cycle_time));
         } else {
             p.custom = parent.custom;

@@ -20,7 +20,7 @@
 #import motes_gpu::math::{X, at_most, direction_or, point_into, vector_into}
 #import motes_gpu::particle::{fetch, store}
 #import motes_gpu::pool::{collision_of, frame_of, motion_of}
-#import motes_gpu::random::on_circle
+#import motes_gpu::random::{circle_at, random_unit}
 #import motes_gpu::sweep::{Sweep, resolve}
 
 // The fraction of an overlap that a lone contact removes in a substep.
@@ -56,7 +56,7 @@ fn pair_of(a: u32, ball: Ball, b: u32, other: Ball, h: f32) -> Pair {
     var normal = direction_or(offset, vec3(0.0));
     if all(normal == vec3(0.0)) {
         // Balls at one point part as if each stood a little aside, in the x-y plane.
-        normal = direction_or(vec3(on_circle(b, SHAPE, 0u) - on_circle(a, SHAPE, 0u), 0.0), X);
+        normal = direction_or(vec3(circle_at(random_unit(b, SHAPE, 0u)) - circle_at(random_unit(a, SHAPE, 0u)), 0.0), X);
     }
     var separation = length(offset) - radii;
     var can_touch = birth_and_slack.x * f32(job.substeps) <= f32(job.substep) && ball.inverse_mass + other.inverse_mass > 0.0;
