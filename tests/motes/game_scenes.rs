@@ -180,16 +180,22 @@ fn all_twenty_coins_are_collected() {
 }
 
 #[test]
-fn the_attractor_has_the_means_of_lorenzs_flow() {
+fn the_attractor_follows_lorenzs_equations() {
     let mut sim = Sim::new();
-    let effect = sim.play_scene("attractor", &[("pace", 0.5)]);
+    let effect = sim.play_scene("attractor", &[]);
     sim.start();
-    sim.run(8.0);
-    let [x, y, z] = sim.pool(effect).columns().position;
-    assert_eq!(x.len(), 200_000);
-    // Nothing grows on average, so the equations give ⟨xy⟩ = β⟨z⟩ and ⟨x²⟩ = ⟨xy⟩.
-    let xy = mean(x.iter().zip(y).map(|(x, y)| x * y));
-    near(xy / mean(z.iter().copied()), 2.667, 0.3);
-    near(mean(x.iter().map(|x| x * x)) / xy, 1.0, 0.1);
-    near(mean(x.iter().map(|x| x.signum())), 0.0, 0.05);
+    let places = |sim: &Sim| -> Vec<Vec3> {
+        let columns = sim.pool(effect).columns();
+        assert_eq!(columns.key.len(), 200_000);
+        (0..1000).map(|index| columns.position_of(index)).collect()
+    };
+    let before = places(&sim);
+    sim.run(0.1);
+    let flow =
+        |p: Vec3| vec3(10.0 * (p.y - p.x), p.x * (28.0 - p.z) - p.y, p.x * p.y - 2.667 * p.z);
+    for (start, end) in before.into_iter().zip(places(&sim)) {
+        // A hundred steps of the midpoint method, over a quarter of 0.1.
+        let exact = (0..100).fold(start, |p, _| p + 2.5e-4 * flow(p + 1.25e-4 * flow(p)));
+        near3(end, exact, 0.1 * start.distance(exact) + 0.02);
+    }
 }

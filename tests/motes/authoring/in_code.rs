@@ -107,11 +107,8 @@ fn each_mistake_is_named_and_changes_nothing() {
             |it| it.bind_path("flow", "emitters[1].rate"),
             "emitters: expected an index below 1, found 1",
         ),
-        (
-            |it| it.bind_path("flow", "emitters[0].forces"),
-            "emitters[0].forces: expected one number",
-        ),
-        (|it| it.bind_path("flow", "emitters[0].looping"), "expected one number"),
+        (|it| it.bind_path("flow", "emitters[0].forces"), "emitters[0].forces: expected a number"),
+        (|it| it.bind_path("flow", "emitters[0].looping"), "expected a number"),
         (|it| it.parameters.add(Parameter::new("flow", 1.0)), "`flow` appears twice"),
     ];
     for (attempt, expected) in cases {

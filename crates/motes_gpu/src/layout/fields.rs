@@ -59,6 +59,8 @@ gpu_fields! {
     HitCollider(Word), OnceNeeded;
     /// How fast the two closed, for `on_hit`.
     HitSpeed(Float), WhileNeeded;
+    /// The last of its hits that this step has reported: its row in the queue, from 1.
+    HitEvent(Word), WhileNeeded;
     /// Its number among the balls of the last step, from 1.
     Ball(Word), WhileNeeded;
 }

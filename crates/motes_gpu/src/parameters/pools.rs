@@ -205,7 +205,7 @@ impl ParameterWriter<'_> {
 
 /// What a pool's program and look need stored, and what its collisions and sub-emitters add to that.
 fn needed_fields(inputs: &StepInputs, pool: &Pool) -> Fields {
-    use GpuField::{Ball, HitCollider, HitLeaving, HitNormal, HitPosition, HitSpeed};
+    use GpuField::{Ball, HitCollider, HitEvent, HitLeaving, HitNormal, HitPosition, HitSpeed};
     let flags = pool.integration.flags;
     let (collides, is_solved) =
         (pool.collision.colliders.is_some(), flags.contains(PoolFlags::SOLVED));
@@ -216,6 +216,9 @@ fn needed_fields(inputs: &StepInputs, pool: &Pool) -> Fields {
         && (acts_on_hits || inputs.requires_hits || flags.contains(PoolFlags::REPORTS_DEATHS));
 
     let mut fields = Fields::from(inputs.attributes);
+    let reports_attributes =
+        collides && pool.collision.reports_hits && inputs.attributes.contains(Attribute::Custom);
+    fields.add_if(HitEvent, reports_attributes);
     fields.add_if(Attribute::Seed, has_origins);
     fields.add_if(Attribute::Tint, takes_color);
     fields.add_if(Attribute::Previous, collides || is_solved || inputs.forces.hides_path());

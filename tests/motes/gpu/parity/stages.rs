@@ -145,6 +145,7 @@ pub fn stage(choice: &str) -> Stage {
     match choice {
         "emitters.shape" => emitter(&format!("{STREAM}, shape: $")),
         "emitters.color" => emitter(&format!("{STREAM}, color: $")),
+        "emitters.hue" => emitter(&format!(r#"{STREAM}, color: "red""#)),
         "emitters.forces" => emitter(&format!("{CLOUD}, tilt: (0, 0, 30), forces: [$]")),
         "emitters.spacing" => emitter(&format!("{STREAM}, bursts: [9], shape: Circle")),
         "emitters.kill" => emitter(&format!("{CLOUD}, kill: [$]")),

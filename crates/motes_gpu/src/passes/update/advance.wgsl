@@ -7,7 +7,7 @@
     REPORTS_DEATHS, SCRIPTED, SHRUNK, SOLVED, STILL, SWEPT,
 }
 #import motes_gpu::dead_mask::{holds_dead, live_before, mask_word}
-#import motes_gpu::events::push_event
+#import motes_gpu::events::{push_event, update_hit_events}
 #import motes_gpu::integrate::{ROUNDING, follow_velocity, integrate}
 #import motes_gpu::math::{point_out, power, unpack_direction, vector_out}
 #import motes_gpu::particle::{
@@ -46,7 +46,9 @@ fn age_particle(p: ptr<function, Particle>, integration: Integration, level: u32
     p.flags &= ~NEWBORN;
     if level == WITH_SCRIPTS && has(integration.flags, SCRIPTED) {
         run_scripts(p, share);
+        update_hit_events(p);
     }
+    p.hit_event = 0u;
     p.size = min(p.size * growth, 1e9);
     p.lifetime = select(p.lifetime, SHRUNK, p.size < integration.min_size && p.lifetime >= 0.0);
     if p.age * ROUNDING >= p.lifetime {
@@ -62,7 +64,7 @@ fn report_death(p: Particle) {
     let struck = has(p.flags, COLLIDED);
     let normal = select(vec3(0.0), unpack_direction(p.hit_normal), struck);
     let speed = select(length(vector_out(frame, p.velocity)), dot(p.hit_leaving, normal), struck);
-    push_event(DEATH_EVENT, p, point_out(frame, p.position), normal, speed, select(NONE, p.hit_collider, struck));
+    _ = push_event(DEATH_EVENT, p, point_out(frame, p.position), normal, speed, select(NONE, p.hit_collider, struck));
 }
 
 // Reports a death, and moves the particle to the world's frame, since its emitter moves on before a

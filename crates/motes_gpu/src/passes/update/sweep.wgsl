@@ -229,7 +229,7 @@ fn resolve(sweep: ptr<function, Sweep>, collision: Collision, p: ptr<function, P
                 p.hit_collider = impact.collider;
                 p.flags |= COLLIDED;
                 if collision.reports_hits {
-                    push_event(HIT_EVENT, *p, position, contact.normal, max(contact.speed, 0.0), impact.collider);
+                    p.hit_event = push_event(HIT_EVENT, *p, position, contact.normal, max(contact.speed, 0.0), impact.collider);
                 }
             }
 
