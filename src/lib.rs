@@ -57,14 +57,15 @@ use bevy::prelude::{App, Plugin};
 pub use diagnostics::MotesDiagnosticsPlugin;
 pub use motes_core::effect::{
     Air, Align, Backend, Billboard, BirthColor, Blend, Burst, Capsule, Cloth, ClothGrid, ClothLook,
-    ClothMass, ClothShape, ClothSurface, ColliderShape, Collision, Disc, DrawOrder, Effect,
-    EffectCloth, EffectCollider, EffectEmitter, EffectForceField, EffectStructure, Emitter, Facing,
-    FieldShape, Flipbook, Force, ForceField, FrameRate, Hues, Inheritance, KeepAlive, Kill,
-    KillSphere, Lights, Look, Mass, MeshData, MotesLayers, Motion, NamedParticle, OverLife,
-    Parameter, ParameterKind, Parameters, Parent, ParticleCollider, ParticleLights, Pin, Placement,
-    Preview, Print, Priority, Reach, Region, Response, RestLength, Ribbon, RibbonUv, Rope,
-    Selection, Shape, Solid, SolidShape, Space, SpringLook, SpringSet, SpringSettings, SpriteShape,
-    Storage, Structure, Thinning, TriangleMesh, Value, Value3, force, motion, preview, shape,
+    ClothMass, ClothShape, ClothSurface, ColliderShape, Collision, Disc, Distortion, DrawOrder,
+    Effect, EffectCloth, EffectCollider, EffectEmitter, EffectForceField, EffectStructure, Emitter,
+    Erosion, Facing, FieldShape, Flipbook, Force, ForceField, FrameRate, Hues, Inheritance,
+    KeepAlive, Kill, KillSphere, Lights, Look, MapSource, Mask, Mass, MeshData, MotesLayers,
+    Motion, NamedParticle, OverLife, Parameter, ParameterKind, Parameters, Parent,
+    ParticleCollider, ParticleLights, Pin, PixelRect, Placement, Preview, Print, Priority, Reach,
+    Region, Response, RestLength, Ribbon, RibbonNoise, RibbonUv, Rope, Selection, Shading, Shape,
+    Solid, SolidShape, Space, SpringLook, SpringSet, SpringSettings, SpriteShape, Storage,
+    Structure, TextureFilter, Thinning, TriangleMesh, Value, Value3, force, motion, preview, shape,
 };
 pub use motes_core::{
     file::Bindable,
@@ -102,7 +103,9 @@ pub use motes_inspector::{
 };
 #[cfg(feature = "render")]
 pub use motes_render::{
-    DrawStats, FieldTexture, OwnMaterial, ParticleBounds, ParticleMesh, ParticleTexture, ShapeMesh,
+    DrawStats, EmitterMaterial, FieldTexture, OwnMaterial, ParticleAtlas, ParticleBounds,
+    ParticleMaterial, ParticleMaterialPlugin, ParticleMesh, ParticleTexture, ShapeMesh, map_image,
+    solid_mesh,
 };
 
 /// What most games use. Shapes and forces stay in their modules, as `shape::Cone` and

@@ -29,14 +29,15 @@ macro_rules! files {
 }
 
 const SCENES: &[Scene] = scenes! {
-    "Game effects": ["campfire", "fireworks", "magic-missile", "impact", "aura", "coins", "rain", "sparks"],
+    "Game effects": ["campfire", "fireworks", "magic-missile", "impact", "explosion", "slash", "lightning", "aura", "coins", "sparks", "pixel-dust"],
+    "Places and weather": ["rain", "leaves", "waterfall", "heat-haze"],
     "Cloth and springs": ["flag", "cape", "trampoline", "cloth", "bridge"],
     "Balls": ["ball-pit", "metal-balls", "ball-collisions", "fountain"],
     "Studies": ["galaxy", "attractor", "smoke-painting", "smoke", "drops", "fireflies", "wanderers", "billboard"],
 };
 
 const FILES: &[(&str, &[u8])] =
-    files!["pictures/banner.png", "pictures/lake.png", "pictures/puff.png", "shaders/arcane.wgsl"];
+    files!["pictures/banner.png", "pictures/bark.png", "pictures/lake.png", "pictures/leaves.png", "pictures/puff.png", "pictures/runner.png", "pictures/stone.png", "pictures/streaks.png", "pictures/swoosh.png", "shaders/arcane.wgsl"];
 
 impl Scene {
     /// Every scene, group by group.

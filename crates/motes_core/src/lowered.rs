@@ -9,7 +9,9 @@ use bevy_color::{Color, ColorToComponents};
 use bevy_math::{Quat, Vec3, Vec4, uvec3, vec3};
 
 use crate::{
-    effect::{self, BirthColor, Facing, Kill, Mass, Parent, RibbonUv, shape::Fill},
+    effect::{
+        self, BirthColor, Facing, Kill, Mass, Parent, Ribbon, RibbonNoise, RibbonUv, shape::Fill,
+    },
     modules::Target,
     particles::death,
     step::{Space, StepContext},
@@ -66,7 +68,20 @@ crate::records! {
         cause: f32,
     }
     /// How a ribbon faces, and how its texture runs along it. A zero `axis` or `tile` is none.
-    struct StripStyle { lies_flat: bool, axis: Vec3, follows_life: bool, tile: f32, }
+    struct StripStyle {
+        lies_flat: bool,
+        /// Whether its width lies along each particle's `up`.
+        is_free: bool,
+        axis: Vec3,
+        follows_life: bool,
+        tile: f32,
+        /// The most that curves multiply its width by.
+        widest: f32,
+        noise: StripNoise,
+    }
+
+    /// A ribbon's bends at one moment, which is `fraction` of the way from their change `tick` to the next.
+    struct StripNoise { strength: f32, bends: u32, is_smooth: bool, tick: u32, fraction: f32, }
 
     /// | Kind | `first` | `second` |
     /// |---|---|---|
@@ -254,19 +269,37 @@ impl Trigger {
 }
 
 impl StripStyle {
-    /// That of a ribbon with these settings.
-    pub fn new(facing: Facing, uv: RibbonUv) -> Self {
-        let (lies_flat, axis) = match facing {
-            Facing::Camera | Facing::Velocity(_) | Facing::Free => (false, Vec3::ZERO),
-            Facing::Axis(axis) => (false, axis.normalize()),
-            Facing::Surface => (true, Vec3::ZERO),
+    /// That of a ribbon at a time. `peak` is that of its emitter's `size_over_life`, and `scale` is its pose's.
+    pub fn new(ribbon: &Ribbon, time: f64, peak: f32, scale: f32) -> Self {
+        let (lies_flat, is_free, axis) = match ribbon.facing {
+            Facing::Camera | Facing::Velocity(_) => (false, false, Vec3::ZERO),
+            Facing::Axis(axis) => (false, false, axis.normalize()),
+            Facing::Surface => (true, false, Vec3::ZERO),
+            Facing::Free => (false, true, Vec3::ZERO),
         };
-        let (follows_life, tile) = match uv {
+        let (follows_life, tile) = match ribbon.uv {
             RibbonUv::Stretch => (false, 0.0),
             RibbonUv::Tile(length) => (false, length),
             RibbonUv::Life => (true, 0.0),
         };
-        Self { lies_flat, axis, follows_life, tile }
+        let RibbonNoise { strength, bends, rate, smooth } = ribbon.noise;
+        let changes = time * f64::from(rate);
+        let noise = StripNoise {
+            strength: strength * scale,
+            bends,
+            is_smooth: smooth,
+            tick: changes as u64 as u32,
+            fraction: if smooth { changes.fract() as f32 } else { 0.0 },
+        };
+        Self {
+            lies_flat,
+            is_free,
+            axis,
+            follows_life,
+            tile,
+            widest: peak * ribbon.width_along.peak(),
+            noise,
+        }
     }
 }
 

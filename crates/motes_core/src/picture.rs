@@ -11,8 +11,8 @@ use bevy_reflect::{Reflect, ReflectDeserialize, ReflectSerialize, std_traits::Re
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 
 use crate::format::{
-    EffectError, Node, PictureError, Problem, Quantity, Reader, Setting, read_path,
-    reference::Manual,
+    EffectError, Node, PictureError, Problem, Quantity, Reader, Setting, TEXTURE_EXTENSIONS,
+    read_path, reference::Manual,
 };
 
 /// The most pixels in a picture: those of 8192×8192, or 256 MiB decoded.
@@ -29,6 +29,8 @@ pub struct Picture {
 struct Pixels {
     size: (u32, u32),
     rgba: Vec<u8>,
+    /// In place of those two: a file that only the game's image loaders can read.
+    encoded: Vec<u8>,
     fingerprint: u64,
 }
 
@@ -65,8 +67,47 @@ impl Picture {
         }
         let mut hasher = DefaultHasher::new();
         (width, &rgba).hash(&mut hasher);
-        let pixels = Pixels { size: (width, height), rgba, fingerprint: hasher.finish() };
+        let pixels = Pixels {
+            size: (width, height),
+            rgba,
+            encoded: Vec::new(),
+            fingerprint: hasher.finish(),
+        };
         Ok(Self { path: None, pixels: Some(Arc::new(pixels)) })
+    }
+
+    /// Whether a path names a format other than PNG and JPEG.
+    pub(crate) fn is_left_to_the_game(path: &str) -> bool {
+        let extension = path.rsplit_once('.').map(|(_, it)| it.to_ascii_lowercase());
+        extension.is_some_and(|it| TEXTURE_EXTENSIONS.contains(&&*it))
+    }
+
+    /// A file of such a format, which is decoded when it is drawn.
+    pub(crate) fn undecoded(bytes: &[u8]) -> Self {
+        let mut hasher = DefaultHasher::new();
+        bytes.hash(&mut hasher);
+        let pixels = Pixels {
+            size: (0, 0),
+            rgba: Vec::new(),
+            encoded: bytes.into(),
+            fingerprint: hasher.finish(),
+        };
+        Self { path: None, pixels: Some(Arc::new(pixels)) }
+    }
+
+    /// Its file, if that is of a format that only the game's image loaders read. It then has no pixels.
+    pub fn encoded(&self) -> Option<&[u8]> {
+        self.pixels.as_deref().filter(|it| it.rgba.is_empty()).map(|it| &it.encoded[..])
+    }
+
+    /// The rule of a setting that the simulation reads the pixels of.
+    pub(crate) fn check_readable(&self) -> Result<(), Problem> {
+        match self.encoded() {
+            Some(_) => {
+                Err(Problem::expected("a PNG or JPEG picture", self.path().unwrap_or_default()))
+            }
+            None => Ok(()),
+        }
     }
 
     /// The path that an effect file gave for it.

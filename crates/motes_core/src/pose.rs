@@ -58,6 +58,43 @@ impl Pose {
         }
     }
 
+    /// The same, but along the screw motion between the two (Chasles's theorem), so that what swings
+    /// about a pivot stays on its arc.
+    pub fn sweep(&self, other: &Self, t: f32) -> Self {
+        let turn = other.rotation * self.rotation.conjugate();
+        let turn = if turn.w < 0.0 { -turn } else { turn };
+        let sine = turn.xyz().length();
+        if sine < 1e-3 || self.is_flip_of(other) || t >= 1.0 {
+            return self.lerp(other, t);
+        }
+        let (axis, half) = (turn.xyz() / sine, libm::atan2f(sine, turn.w));
+        let turned =
+            |half: f32| Quat::from_vec4((axis * libm::sinf(half)).extend(libm::cosf(half)));
+        let chord = other.translation - self.translation;
+        let along = axis * chord.dot(axis);
+        let round =
+            turned(0.5 * (t - 1.0) * half) * (chord - along) * (libm::sinf(t * half) / sine);
+        Self {
+            translation: self.translation + along * t + round,
+            rotation: turned(t * half) * self.rotation,
+            ..self.lerp(other, t)
+        }
+    }
+
+    /// This pose, turned the shortest way and stretched so that its y = 1 lies at a point.
+    pub fn stretched_to(&self, point: Vec3) -> Self {
+        let (up, offset) = (self.direction(Vec3::Y), point - self.translation);
+        let turn = Quat::from_rotation_arc(up, offset.normalize_or(up));
+        let scale = self.scale.with_y(offset.length() * self.signs().y);
+        Self::new(self.translation, (turn * self.rotation).normalize(), scale)
+    }
+
+    /// Its +y in the world, which is longer than 1 by as much as the pose stretches that way.
+    pub fn stretched_up(&self) -> Vec3 {
+        let size = self.size_scale();
+        self.rotation * Vec3::Y * if size > FLAT { self.scale.y / size } else { 1.0 }
+    }
+
     /// Whether some axis is mirrored in one of the two poses and not in the other.
     pub fn is_flip_of(&self, other: &Self) -> bool {
         (self.scale * other.scale).min_element() < 0.0

@@ -19,6 +19,19 @@ struct Sprite {
     time: f32,
     // The numbers of its emitter's `attributes`, in their order. On a ribbon they are 0.
     attributes: array<f32, 8>,
+    // The look's `values`, and its `colors` in linear light.
+    values: array<f32, 16>,
+    colors: array<vec4f, 4>,
+    // The particle's own place in the world, and its size.
+    center: vec3f,
+    size: f32,
+    // The way that the surface faces here, in the world.
+    normal: vec3f,
+    // From here toward the camera.
+    toward_camera: vec3f,
+    // This pixel's place in the view, from (0, 0) at the top left to (1, 1), and its distance along the view.
+    screen: vec2f,
+    depth: f32,
 }
 
 fn motes_corner(cell: vec3f) -> f32 {

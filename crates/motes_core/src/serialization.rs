@@ -25,13 +25,15 @@ use crate::{
 #[serde(rename = "Picture")]
 struct SavedPicture {
     path: Option<String>,
-    /// A PNG file, in base64.
+    /// A PNG file, or one that is left to the game's loaders, in base64.
     png: Option<String>,
 }
 
 impl Serialize for Picture {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let png = if self.rgba().is_empty() {
+        let png = if let Some(encoded) = self.encoded() {
+            Some(BASE64_STANDARD.encode(encoded))
+        } else if self.rgba().is_empty() {
             None
         } else {
             Some(BASE64_STANDARD.encode(self.to_png().map_err(S::Error::custom)?))
@@ -46,7 +48,12 @@ impl<'de> Deserialize<'de> for Picture {
         let mut picture = Self::default();
         if let Some(png) = png {
             let bytes = BASE64_STANDARD.decode(png).map_err(D::Error::custom)?;
-            picture = Self::decode(&bytes).map_err(D::Error::custom)?;
+            picture = match Self::decode(&bytes) {
+                Err(_) if path.as_deref().is_some_and(Self::is_left_to_the_game) => {
+                    Self::undecoded(&bytes)
+                }
+                decoded => decoded.map_err(D::Error::custom)?,
+            };
         }
         Ok(match path {
             Some(path) => picture.named(&path),

@@ -1,4 +1,4 @@
-//! Custom fragment shaders.
+//! Custom shaders.
 
 #[cfg(feature = "check_shaders")]
 mod compile;
@@ -12,15 +12,17 @@ use std::{
 
 use bevy_reflect::{Reflect, ReflectDeserialize, ReflectSerialize, std_traits::ReflectDefault};
 
+pub use self::scan::ShaderUses;
 use crate::format::{EffectError, Node, Reader, Setting, WgslError, read_path, reference::Manual};
 
-/// A checked fragment shader: WGSL that defines `fn shade(sprite: Sprite) -> vec4f`, and has no
+/// A checked shader: WGSL that defines `fn shade(sprite: Sprite) -> vec4f`, and has no
 /// bindings of its own. The default is no shader. Clones share their text.
 #[derive(Clone, Default, Reflect)]
 #[reflect(opaque, Default, Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Wgsl {
     path: Option<String>,
     source: Option<(Arc<str>, u64)>,
+    uses: ShaderUses,
 }
 
 impl Wgsl {
@@ -32,11 +34,28 @@ impl Wgsl {
     pub fn new(source: &str) -> Result<Self, WgslError> {
         let source = &*scan::with_line_feeds(source);
         scan::check(source)?;
+        let shader = Self::unchecked(source);
         #[cfg(feature = "check_shaders")]
-        compile::check(source, Self::PRELUDE)?;
+        compile::check(source, Self::PRELUDE, shader.uses)?;
+        Ok(shader)
+    }
+
+    /// A game's own shader, which may have imports and bindings, and which Bevy checks.
+    #[doc(hidden)]
+    pub fn unchecked(source: &str) -> Self {
         let mut hasher = DefaultHasher::new();
         source.hash(&mut hasher);
-        Ok(Self { path: None, source: Some((source.into(), hasher.finish())) })
+        Self {
+            path: None,
+            source: Some((source.into(), hasher.finish())),
+            uses: scan::uses(source),
+        }
+    }
+
+    /// What the renderer must give it.
+    #[doc(hidden)]
+    pub fn uses(&self) -> ShaderUses {
+        self.uses
     }
 
     /// The path that an effect file gave for it.
@@ -62,6 +81,7 @@ impl Wgsl {
 
     pub(crate) fn fill_from(&mut self, other: &Self) {
         self.source.clone_from(&other.source);
+        self.uses = other.uses;
     }
 }
 
@@ -86,7 +106,7 @@ impl Setting for Wgsl {
 
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
         let path = Some(read_path(node, reader)?).filter(|path| !path.is_empty());
-        *self = Self { path, source: None };
+        *self = Self { path, ..Self::default() };
         Ok(())
     }
 

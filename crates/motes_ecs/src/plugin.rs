@@ -19,8 +19,8 @@ use crate::{
         follow, lifecycle, sub_emitter,
     },
     scene::{
-        AnchorPart, Anchors, Animated, SceneColliders, SceneFields, Targets, Transient, Viewers,
-        colliders, force_fields, pose_history, targets,
+        AnchorPart, Anchors, Animated, Attached, SceneColliders, SceneFields, Targets, Transient,
+        Viewers, attachments, colliders, force_fields, pose_history, targets,
     },
     schedule::{self, FrameSystems, MotesFrame, MotesSystems, MotesUpdate},
     seekers::{Seekers, visits},
@@ -119,16 +119,19 @@ fn add_frame(app: &mut App) {
     );
     let prepare = (
         (follow::follow, hand_spawned::adopt, cloth::find_anchors, effect::begin_runs).chain(),
-        (targets::mark, targets::find, admission::admit_cloths).chain(),
+        (targets::mark, targets::find, attachments::find, attachments::sweep_anchors).chain(),
+        admission::admit_cloths,
         // Springs from code need the poses of their anchors; those of structures have none.
-        (spring::configure, pose_history::read_frame, lifecycle::restart).chain(),
+        (spring::configure, pose_history::read_frame, attachments::show, lifecycle::restart)
+            .chain(),
         (emitter::configure, list::fit_storage, cloth::configure, structure::configure).chain(),
         (list::release, structure::build, spring::configure, sync::gather).chain(),
         (force_fields::configure, colliders::configure).chain(),
         (emitter::fit_looks, sub_emitter::link, burst::deliver).chain(),
     );
     let publish = (
-        (pool::interpolate, pose_history::show_motion, pool::nozzle::catch_up).chain(),
+        (pool::interpolate, pose_history::show_motion, attachments::show, pool::nozzle::catch_up)
+            .chain(),
         (place::draw, place::place).chain(),
         (cloth::publish, spring::publish, lifecycle::finish, effect::write_bookmarks).chain(),
     );
@@ -166,6 +169,7 @@ fn add_step(app: &mut App) {
     let begin = (
         (
             pose_history::begin_step,
+            attachments::begin_step.run_if(visits::<With<Attached>>),
             emitter::configure,
             list::fit_storage,
             cloth::configure.run_if(has_cloth()),

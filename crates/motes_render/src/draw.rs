@@ -30,6 +30,7 @@ use crate::{
     },
     gpu_draws::{Call, GpuDraws},
     instance::Instance,
+    material::game::GameMaterials,
     upload::Uploads,
 };
 
@@ -84,23 +85,24 @@ pub(crate) struct DrawResources<'w> {
     draws: Res<'w, Draws>,
     uploads: Res<'w, Uploads>,
     gpu_draws: Res<'w, GpuDraws>,
+    materials: Res<'w, GameMaterials>,
     meshes: Res<'w, RenderAssets<RenderMesh>>,
     allocator: Res<'w, MeshAllocator>,
 }
 
 impl<P: PhaseItem, const GROUP: usize> RenderCommand<P> for DrawParticles<GROUP> {
     type Param = DrawResources<'static>;
-    type ViewQuery = ();
+    type ViewQuery = Entity;
     type ItemQuery = ();
 
     fn render<'w>(
         item: &P,
-        _: (),
+        view: Entity,
         _: Option<()>,
         resources: SystemParamItem<'w, '_, Self::Param>,
         pass: &mut TrackedRenderPass<'w>,
     ) -> RenderCommandResult {
-        match draw_item(item, GROUP, resources, pass) {
+        match draw_item(item, view, GROUP, resources, pass) {
             Some(()) => RenderCommandResult::Success,
             None => RenderCommandResult::Skip,
         }
@@ -109,6 +111,7 @@ impl<P: PhaseItem, const GROUP: usize> RenderCommand<P> for DrawParticles<GROUP>
 
 fn draw_item<'w>(
     item: &impl PhaseItem,
+    view: Entity,
     group: usize,
     resources: DrawResources<'w>,
     pass: &mut TrackedRenderPass<'w>,
@@ -118,7 +121,11 @@ fn draw_item<'w>(
     let look = &resources.frame.looks[draw.look];
     let program = &look.program;
     let geometry = Geometry::of(look, &resources.meshes, resources.allocator.into_inner())?;
-    pass.set_bind_group(group, uploads.looks.get(draw.look)?.as_ref()?, &[]);
+    let own_view = program.variant.reads_scene.then_some(view);
+    pass.set_bind_group(group, uploads.looks.get(&(draw.look, own_view))?, &[]);
+    if let Some(material) = &look.bindings.material {
+        pass.set_bind_group(group + 1, resources.materials.into_inner().groups.get(material)?, &[]);
+    }
     geometry.bind(pass, program.variant.layout.lookahead as usize + 1);
 
     if !program.is_resident {

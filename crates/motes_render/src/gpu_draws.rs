@@ -12,9 +12,9 @@ use bevy::{
     },
 };
 use bytemuck::{Pod, Zeroable};
-use motes_core::effect::{Facing, RibbonUv};
+use motes_core::lowered::StripStyle;
 
-pub use crate::frame::batch::Arrangement;
+pub use crate::frame::batch::{Arrangement, DepthOrder};
 use crate::frame::{Frame, draws::Draws, geometry::Geometry};
 
 /// The renderer's systems that the GPU back end orders its own after.
@@ -31,6 +31,8 @@ pub enum GpuDrawSystems {
 pub struct GpuDraws {
     /// In the order that their instances are to lie in. The larger come first.
     pub batches: Vec<Batch>,
+    /// A draw can start or end at one of these. They are numbered after the batches and their end.
+    pub cuts: Vec<Cut>,
     /// The packed batches.
     pub instances: Option<Buffer>,
     /// One for each of the frame's draw calls. Those of the CPU's particles are empty.
@@ -52,7 +54,17 @@ pub struct Batch {
     /// Whether its sprites lie on surfaces.
     pub lies_flat: bool,
     /// How its particles are joined, if they are.
-    pub ribbon: Option<(Lead, Facing, RibbonUv)>,
+    pub ribbon: Option<(Lead, StripStyle)>,
+    /// The first of the neighbouring batches that it is sorted together with, or else itself.
+    pub group: u32,
+}
+
+/// A depth at which some batches that are sorted together are divided, so that other things can be drawn between.
+pub struct Cut {
+    /// Those batches.
+    pub batches: std::ops::Range<u32>,
+    /// The particles that are farther come before it.
+    pub depth: f32,
 }
 
 /// An indirect draw of some neighbouring batches. It must match `Call` in the back end's `draws.wgsl`.
@@ -61,7 +73,7 @@ pub struct Batch {
 pub struct Call {
     /// As `draw_indirect` or `draw_indexed_indirect` reads them.
     arguments: [u32; 5],
-    /// The start and the end of its range of [`GpuDraws::batches`].
+    /// The start and the end of its range of [`GpuDraws::batches`], or of cuts.
     batches: [u32; 2],
     slots_each: u32,
     /// The instances to leave off the end. A ribbon has one piece fewer than it has points.
@@ -84,6 +96,8 @@ pub enum Lead {
         strand: u32,
         /// The emitter's position in the world.
         position: Vec3,
+        /// Its +y there.
+        up: Vec3,
         /// Whether that position is a step ahead of the particles, as they are drawn.
         is_ahead: bool,
     },

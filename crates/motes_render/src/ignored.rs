@@ -12,8 +12,7 @@ use motes_core::effect::{
 use motes_ecs::ParticleEffect;
 
 use crate::{
-    looks::mesh::ParticleMesh,
-    material::sprite::ParticleTexture,
+    appearance::given::{ParticleAtlas, ParticleMesh, ParticleTexture},
     scene::{field_texture::FieldTexture, shape_mesh::ShapeMesh},
 };
 
@@ -42,8 +41,12 @@ impl<F: QueryFilter> Mistake<'_, '_, F> {
 
 type Pool = Or<(With<Emitter>, With<Cloth>, With<Structure>)>;
 type NoPool = (Without<Emitter>, Without<Cloth>, Without<Structure>);
-type NoSprite = Or<(With<Solid>, (Without<Billboard>, Without<Ribbon>))>;
-type Material = Or<(With<MeshMaterial3d<StandardMaterial>>, With<MeshMaterial2d<ColorMaterial>>)>;
+type NoLook = (Without<Solid>, Without<Billboard>, Without<Ribbon>);
+type Textured = Or<(With<ParticleTexture>, With<ParticleAtlas>)>;
+type Material = Or<(
+    (With<MeshMaterial3d<StandardMaterial>>, Without<Solid>),
+    With<MeshMaterial2d<ColorMaterial>>,
+)>;
 type Effect = Or<(With<Emitter>, With<Structure>, With<ParticleEffect>)>;
 
 const ON_THE_EMITTER: &str =
@@ -62,14 +65,14 @@ pub(crate) fn report_looks(
     stray_lights.say("ParticleLights", ON_THE_EMITTER);
     materials.say(
         "MeshMaterial3d or MeshMaterial2d",
-        "particles are shaded as their Billboard, Ribbon or Solid says",
+        "only a StandardMaterial beside an emitter's Solid is used",
     );
 }
 
 pub(crate) fn report_assets(
-    mut textures: Mistake<(With<ParticleTexture>, Pool, NoSprite)>,
+    mut textures: Mistake<(Textured, Pool, NoLook)>,
     mut meshes: Mistake<(With<ParticleMesh>, Pool, Without<Solid>)>,
-    mut stray_textures: Mistake<(With<ParticleTexture>, NoPool)>,
+    mut stray_textures: Mistake<(Textured, NoPool)>,
     mut stray_meshes: Mistake<(With<ParticleMesh>, NoPool)>,
     mut shapes: Mistake<(
         With<ShapeMesh>,
@@ -77,7 +80,7 @@ pub(crate) fn report_assets(
     )>,
     mut fields: Mistake<(With<FieldTexture>, Without<ForceField>)>,
 ) {
-    textures.say("ParticleTexture", "only particles drawn as a Billboard or a Ribbon have one");
+    textures.say("ParticleTexture", "it needs a Billboard, a Ribbon or a Solid");
     meshes.say("ParticleMesh", "only particles drawn as a Solid have one");
     stray_textures.say("ParticleTexture", ON_THE_EMITTER);
     stray_meshes.say("ParticleMesh", ON_THE_EMITTER);

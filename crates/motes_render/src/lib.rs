@@ -13,9 +13,10 @@
 //! | `extract` | Both | Lists the visible emitters, and packs their instances into the `frame` |
 //! | `queue` | Render | Turns that list into draws for each view, each with its `pipeline` |
 //! | `upload` | Render | Sends the instances and the emitter `table` to the GPU |
-//! | `draw` | Render | Issues the draw calls |
+//! | `draw` | Render | Issues the draw calls. Those that read the `scene_color` have a pass of their own |
 
 mod appearance;
+mod bindings;
 mod draw;
 mod extract;
 mod frame;
@@ -31,11 +32,13 @@ mod plugin;
 mod pool;
 mod queue;
 mod scene;
+mod scene_color;
 mod table;
 mod upload;
 
-pub use looks::mesh::ParticleMesh;
-pub use material::sprite::ParticleTexture;
+pub use appearance::given::{ParticleAtlas, ParticleMesh, ParticleTexture};
+pub use library::{map_image, solid_mesh};
+pub use material::game::{EmitterMaterial, ParticleMaterial, ParticleMaterialPlugin};
 pub use plugin::DrawingPlugin;
 pub use scene::{
     bounds::ParticleBounds, cloth_surface::OwnMaterial, field_texture::FieldTexture,

@@ -15,6 +15,7 @@ use bevy::{
         mesh::RenderMesh,
         render_asset::RenderAssets,
         render_resource::{binding_types::*, *},
+        renderer::RenderDevice,
         texture::GpuImage,
         view::ViewUniform,
     },
@@ -28,6 +29,8 @@ use crate::{
         key::{LookKey, ProgramKey},
         look::{MeshLayout, Winding},
     },
+    bindings::{self, LayoutKey},
+    material::game::GameMaterials,
     pass::Pass,
 };
 
@@ -36,15 +39,12 @@ use crate::{
 struct PipelineKey {
     pass: Pass,
     program: ProgramKey,
+    layout: LayoutKey,
     mesh: Option<MeshLayout>,
 }
 
 #[derive(Resource)]
 pub(crate) struct Pipelines {
-    /// The emitter table, and a look's texture.
-    look_layout: BindGroupLayoutDescriptor,
-    /// Those, and the instances that are on the GPU.
-    pulled_layout: BindGroupLayoutDescriptor,
     /// The view alone, for the passes that write only depth.
     pub depth_view_layout: BindGroupLayoutDescriptor,
     /// That, and the view of the last frame, for a prepass that writes motion vectors.
@@ -58,29 +58,13 @@ pub(crate) struct Pipelines {
 
 impl FromWorld for Pipelines {
     fn from_world(_: &mut World) -> Self {
-        let look_entries = (
-            texture_2d(TextureSampleType::Float { filterable: false }),
-            texture_2d(TextureSampleType::Float { filterable: true }),
-            sampler(SamplerBindingType::Filtering),
-        );
         let stages = ShaderStages::VERTEX_FRAGMENT;
-        let instances =
-            storage_buffer_read_only_sized(false, None).visibility(ShaderStages::VERTEX);
-        let pulled_entries = (look_entries.0, look_entries.1, look_entries.2, instances);
         let view = uniform_buffer::<ViewUniform>(true);
         let last_view = uniform_buffer::<PreviousViewData>(true);
         let stand_in = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::empty())
             .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, Vec::<Vec3>::new())
             .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, Vec::<Vec3>::new());
         Self {
-            look_layout: BindGroupLayoutDescriptor::new(
-                "motes look",
-                &BindGroupLayoutEntries::sequential(stages, look_entries),
-            ),
-            pulled_layout: BindGroupLayoutDescriptor::new(
-                "motes pulled look",
-                &BindGroupLayoutEntries::sequential(stages, pulled_entries),
-            ),
             depth_view_layout: BindGroupLayoutDescriptor::new(
                 "motes depth view",
                 &BindGroupLayoutEntries::single(stages, view),
@@ -93,12 +77,6 @@ impl FromWorld for Pipelines {
                 .get_mesh_vertex_buffer_layout(&mut MeshVertexBufferLayouts::default()),
             built: HashMap::new(),
         }
-    }
-}
-
-impl Pipelines {
-    pub fn layout_of(&self, program: &ProgramKey) -> &BindGroupLayoutDescriptor {
-        if program.is_pulled() { &self.pulled_layout } else { &self.look_layout }
     }
 }
 
@@ -119,6 +97,8 @@ pub(crate) struct Specializer<'w> {
     server: Res<'w, AssetServer>,
     meshes: Res<'w, RenderAssets<RenderMesh>>,
     images: Res<'w, RenderAssets<GpuImage>>,
+    materials: Res<'w, GameMaterials>,
+    device: Res<'w, RenderDevice>,
     bevy_3d: Option<Res<'w, MeshPipeline>>,
     bevy_2d: Option<Res<'w, Mesh2dPipeline>>,
 }
@@ -126,7 +106,11 @@ pub(crate) struct Specializer<'w> {
 impl Specializer<'_> {
     /// Queues the look's pipeline for this pass, if that has not been done, and says how it stands.
     pub fn status(&mut self, look: &LookKey, pass: Pass) -> Status {
-        let mut key = PipelineKey { pass, program: look.program, mesh: None };
+        if look.bindings.material.is_some_and(|id| !self.materials.groups.contains_key(&id)) {
+            return Status::Waiting(None);
+        }
+        let mut key =
+            PipelineKey { pass, program: look.program, layout: look.layout(), mesh: None };
         if let Some(mesh) = look.mesh {
             let Some(mesh) = self.meshes.get(mesh) else { return Status::Waiting(None) };
             let (vertices, topology) = (mesh.layout.clone(), mesh.primitive_topology());
@@ -140,11 +124,12 @@ impl Specializer<'_> {
             key.mesh = Some(MeshLayout { vertices, topology, winding });
         }
         let Some(id) = self.find_or_queue(key) else { return Status::Broken };
-        let has_texture = look.texture.is_none_or(|texture| self.images.get(texture).is_some());
+        let has_textures =
+            look.bindings.textures.iter().all(|it| self.images.get(it.image).is_some());
         // A pipeline whose shader has yet to load has an error too, but is tried again.
         let is_retried = || self.cache.waiting_pipelines().any(|other| other == id.id());
         match self.cache.get_render_pipeline_state(id) {
-            CachedPipelineState::Ok(_) if has_texture => Status::Ready(id),
+            CachedPipelineState::Ok(_) if has_textures => Status::Ready(id),
             CachedPipelineState::Err(_) if !is_retried() => Status::Broken,
             _ => Status::Waiting(Some(id)),
         }
@@ -170,7 +155,11 @@ impl Specializer<'_> {
 
         let mut defs = std::mem::take(&mut descriptor.vertex.shader_defs);
         defs.extend(shader_defs(key, descriptor.layout.len()));
-        descriptor.layout.push(self.pipelines.layout_of(program).clone());
+        descriptor.layout.push(key.layout.layout());
+        descriptor.layout.extend(
+            key.layout.material.and_then(|kind| self.materials.layouts.get(&kind).cloned()),
+        );
+        bindings::check_limits(&descriptor.layout, &self.device.limits())?;
         descriptor.vertex = VertexState {
             shader: shaders.vertex,
             shader_defs: defs.clone(),
@@ -192,7 +181,10 @@ impl Specializer<'_> {
             depth.depth_write_enabled = Some(!is_blended);
         }
         descriptor.multisample.alpha_to_coverage_enabled = false;
-        if key.pass.sorts_fragments(variant.blend) && has_fragment_lists(&descriptor) {
+        if key.pass.sorts_fragments(variant.blend)
+            && !variant.reads_scene
+            && has_fragment_lists(&descriptor)
+        {
             defs.push("OIT_ENABLED".into());
         }
         let fragment = descriptor.fragment_mut()?;
@@ -298,15 +290,13 @@ fn shader_defs(key: &PipelineKey, look_group: usize) -> Vec<ShaderDefVal> {
     if program.is_pulled() {
         names.push("PULLED");
     }
-    if key.mesh.as_ref().is_some_and(|mesh| mesh.winding == Winding::Either) {
-        names.push("EITHER_WINDING");
-    }
+    names.extend(key.layout.shader_defs());
     names.extend(program.variant.pipeline.shader_defs(key.pass));
 
     let mut defs: Vec<_> = names.into_iter().map(ShaderDefVal::from).collect();
     defs.push(ShaderDefVal::UInt("MOTES_GROUP".into(), look_group as u32));
-    // Bevy's lighting modules need this to be defined, though nothing is bound there.
-    defs.push(ShaderDefVal::UInt("MATERIAL_BIND_GROUP".into(), 3));
+    // A game's material is bound there. Bevy's lighting modules need it to be defined in any case.
+    defs.push(ShaderDefVal::UInt("MATERIAL_BIND_GROUP".into(), look_group as u32 + 1));
     defs
 }
 

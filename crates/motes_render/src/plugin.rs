@@ -12,14 +12,17 @@ use motes_core::effect::{Cloth, Emitter, ParticleLights, Structure};
 use motes_ecs::{FrameSystems, MotesFrame, MotesUpdate, ParticleEffect};
 
 use crate::{
-    appearance::resolve::{self, Appearance, LookSystems},
+    appearance::{
+        given::{ParticleAtlas, ParticleMesh, ParticleTexture},
+        resolve::{self, Appearance, LookSystems},
+    },
     extract,
     frame::{Frame, draws::Draws},
     gpu_draws::{self, GpuDrawSystems},
     ignored,
     library::{self, Library},
-    looks::{self, mesh::ParticleMesh},
-    material::{self, sprite::ParticleTexture},
+    looks,
+    material::{self, game::GameMaterials},
     pipeline::Pipelines,
     queue,
     scene::{
@@ -34,7 +37,7 @@ use crate::{
         shape_mesh::{self, ShapeMesh},
         viewers,
     },
-    upload::{self, Uploads},
+    upload::{self, Samplers, Uploads},
 };
 
 /// Draws particles. In an app with no renderer it does nothing.
@@ -55,6 +58,7 @@ impl Plugin for DrawingPlugin {
             .register_type::<cloth_surface::HasMadeMaterial>()
             .register_type::<cloth_surface::Provisionally2d>()
             .register_type::<ParticleTexture>()
+            .register_type::<ParticleAtlas>()
             .register_type::<ParticleMesh>()
             .init_resource::<DrawStats>()
             .add_observer(lights::put_out)
@@ -148,8 +152,24 @@ impl Plugin for DrawingPlugin {
                     .in_set(FrameSystems::Present),
             ),
         );
+        note_changes::<Image>(app);
+        note_changes::<Mesh>(app);
+        note_changes::<StandardMaterial>(app);
+        note_changes::<TextureAtlasLayout>(app);
+        #[cfg(feature = "gltf")]
+        note_changes::<Gltf>(app);
         add_render_systems(app.sub_app_mut(RenderApp).insert_resource(feedback));
         resolve::add_looks(app, looks::ALL);
+    }
+}
+
+/// Has the looks that read an asset of this type worked out again when it changes, if the app has that type.
+fn note_changes<A: Asset>(app: &mut App) {
+    if app.world().contains_resource::<Assets<A>>() {
+        app.add_systems(
+            MotesFrame,
+            library::note_changes::<A>.in_set(FrameSystems::Hold).before(LookSystems::Resolve),
+        );
     }
 }
 
@@ -158,6 +178,8 @@ fn add_render_systems(render: &mut SubApp) {
         .init_resource::<Frame>()
         .init_resource::<Draws>()
         .init_gpu_resource::<Pipelines>()
+        .init_resource::<GameMaterials>()
+        .init_gpu_resource::<Samplers>()
         .init_gpu_resource::<Uploads>()
         .add_systems(ExtractSchedule, extract::extract.in_set(GpuDrawSystems::ListBatches))
         .add_systems(

@@ -3,7 +3,7 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 use motes_core::{
     effect::{Emitter, OverLife, Shape},
-    particles::{Bounds, Columns, Particles, mirror_bits},
+    particles::{Bounds, Particles, mirror_bits},
     pose::Pose,
 };
 use motes_ecs::{ClothState, EmitterState, PoolStep, PoseHistory};
@@ -25,6 +25,11 @@ impl<'w> PoolItem<'w, '_> {
         self.poses.drawn_frame(self.step.space())
     }
 
+    /// The pose of the pool's entity in the world.
+    pub fn pose(&self) -> &Pose {
+        &self.poses.now
+    }
+
     /// The position of the pool's entity in the world.
     pub fn origin(&self) -> Vec3 {
         self.poses.now.translation
@@ -43,15 +48,6 @@ impl<'w> PoolItem<'w, '_> {
     /// A cloth works out where its particles are drawn. For any other pool this is empty.
     pub fn cloth_positions(&self) -> &'w [Vec3] {
         self.cloth.map_or(&[], |cloth| &cloth.drawn)
-    }
-
-    /// Where a particle is drawn, in the pool's frame.
-    #[inline]
-    pub fn position(&self, columns: &Columns, index: usize) -> Vec3 {
-        match self.cloth_positions().get(index) {
-            Some(&position) => position,
-            None => self.step.drawn_position(columns, index),
-        }
     }
 
     fn settings(&self) -> Option<&'w Emitter> {

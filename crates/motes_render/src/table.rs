@@ -13,7 +13,7 @@ use crate::pool::PoolItem;
 /// Texels in a row of the texture.
 pub(crate) const WIDTH: usize = 1024;
 /// The texels of a record that come before its curves. It is `SPANS` in `particle.wgsl`.
-const FIXED_TEXELS: usize = 9;
+const FIXED_TEXELS: usize = 11;
 
 /// The numbers that a look gives its shaders. Changing them does not change its pipeline.
 #[derive(Debug, Clone, Default)]
@@ -22,10 +22,12 @@ pub(crate) struct Style {
     pub axis: Vec3,
     /// Multiplies the colour.
     pub brightness: f32,
-    /// The `LOOK` texel.
-    pub look: Vec4,
-    /// The three texels from `MATERIAL` on.
-    pub material: [Vec4; 3],
+    /// The two texels from `LOOK` on.
+    pub look: [Vec4; 2],
+    /// The four from `MATERIAL` on. The last one's w is set to where `extras` are.
+    pub material: [Vec4; 4],
+    /// What only some materials need. It lies just after the record.
+    pub extras: Texels,
     /// The look's own curves and gradients. They lie just before the record.
     pub curves: Texels,
 }
@@ -69,10 +71,12 @@ impl Texels {
             y,
             z,
             Vec4::new(time, modifiers.scale, placement.size_scale, placement.elapsed),
-            style.look,
+            style.look[0],
+            style.look[1],
             style.material[0],
             style.material[1],
             style.material[2],
+            style.material[3],
         ];
         self.extend(fixed);
         self.push_curve(pool.size_over_life());
@@ -84,6 +88,8 @@ impl Texels {
             pool.color_over_life(),
             tint * Vec3::splat(style.brightness).extend(1.0),
         );
+        self[start + FIXED_TEXELS - 1].w = self.len() as f32;
+        self.extend_from_slice(&style.extras);
         start as u32
     }
 
@@ -101,7 +107,7 @@ impl Texels {
     }
 }
 
-fn rows_of(pose: Affine3A) -> [Vec4; 3] {
+pub(crate) fn rows_of(pose: Affine3A) -> [Vec4; 3] {
     [0, 1, 2].map(|row| pose.matrix3.row(row).extend(pose.translation[row]))
 }
 

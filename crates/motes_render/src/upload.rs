@@ -3,19 +3,28 @@
 use bevy::{
     core_pipeline::prepass::{MotionVectorPrepass, PreviousViewUniforms},
     ecs::system::SystemParam,
+    platform::collections::HashMap,
     prelude::*,
     render::{
         render_asset::RenderAssets,
         render_resource::*,
         renderer::{RenderDevice, RenderQueue},
-        texture::{FallbackImage, GpuImage},
+        texture::GpuImage,
         view::ViewUniforms,
     },
 };
 
+use motes_core::effect::TextureFilter;
+
 use crate::{
-    appearance::key::LookKey, frame::Frame, gpu_draws::GpuDraws, instance::Instance,
-    pipeline::Pipelines, table::WIDTH,
+    appearance::key::LookKey,
+    bindings::{self, BoundTexture, Sampling, can_bind},
+    frame::Frame,
+    gpu_draws::GpuDraws,
+    instance::Instance,
+    pipeline::Pipelines,
+    scene_color::SceneColors,
+    table::WIDTH,
 };
 
 /// A buffer is not shrunk to save fewer bytes than this.
@@ -30,8 +39,9 @@ pub(crate) struct Uploads {
     /// The two triangles of each quad, for the looks whose vertices look up their instances.
     pub quad_indices: Option<Buffer>,
     table: Option<TableTexture>,
-    /// The bind group of each of the frame's looks. `None` while its texture is missing.
-    pub looks: Vec<Option<BindGroup>>,
+    /// The bind group of each of the frame's looks whose textures have arrived. One that reads the scene's
+    /// colour has one for each view.
+    pub looks: HashMap<(usize, Option<Entity>), BindGroup>,
     pub depth_view: Option<BindGroup>,
     pub motion_view: Option<BindGroup>,
 }
@@ -130,6 +140,10 @@ pub(crate) fn write_quad_indices(
     }
 }
 
+/// The samplers that take the place of images' own.
+#[derive(Resource, Default)]
+pub(crate) struct Samplers(HashMap<Sampling, Sampler>);
+
 /// What bind groups are made from.
 #[derive(SystemParam)]
 pub(crate) struct Binder<'w> {
@@ -137,40 +151,83 @@ pub(crate) struct Binder<'w> {
     cache: Res<'w, PipelineCache>,
     pipelines: Res<'w, Pipelines>,
     images: Res<'w, RenderAssets<GpuImage>>,
-    fallback: Res<'w, FallbackImage>,
+    samplers: ResMut<'w, Samplers>,
     gpu_draws: Res<'w, GpuDraws>,
 }
 
 impl Binder<'_> {
-    fn bind(&self, look: &LookKey, table: &TextureView) -> Option<BindGroup> {
-        let image = match look.texture {
-            Some(texture) => self.images.get(texture)?,
-            None => &self.fallback.d2,
-        };
-        if !can_bind(image, &self.device) {
-            error_once!(
-                "a particle texture must be one 2D layer, in a format that can be filtered"
-            );
-            return None;
+    fn sampler(&mut self, sampling: Sampling) -> Sampler {
+        self.samplers
+            .0
+            .entry(sampling)
+            .or_insert_with(|| self.device.create_sampler(&sampling.descriptor()))
+            .clone()
+    }
+
+    fn bind(
+        &mut self,
+        look: &LookKey,
+        table: &TextureView,
+        scene: Option<&TextureView>,
+    ) -> Option<BindGroup> {
+        let mut textures = Vec::new();
+        for &BoundTexture { slot, image, sampling } in &*look.bindings.textures {
+            let image = self.images.get(image)?;
+            if !can_bind(&image.texture, &self.device) {
+                error_once!(
+                    "a particle texture must be one 2D layer, in a format that can be filtered"
+                );
+                return None;
+            }
+            let (view, own) = (image.texture_view.clone(), image.sampler.clone());
+            textures.push((
+                slot.binding(),
+                view,
+                if sampling == default() { own } else { self.sampler(sampling) },
+            ));
         }
-        let mut entries =
-            DynamicBindGroupEntries::sequential((table, &image.texture_view, &image.sampler));
+        if let Some(scene) = scene {
+            let smooth = self.sampler(Sampling { filter: TextureFilter::Linear, ..default() });
+            textures.push((bindings::SCENE_COLOR, scene.clone(), smooth));
+        }
+
+        let entry = |binding, resource| BindGroupEntry { binding, resource };
+        let mut entries = vec![entry(bindings::TABLE, table.into_binding())];
         if look.program.is_pulled() {
-            let instances = self.gpu_draws.instances.as_ref()?;
-            entries = entries.extend_sequential((instances.as_entire_binding(),));
+            entries.push(entry(
+                bindings::INSTANCES,
+                self.gpu_draws.instances.as_ref()?.as_entire_binding(),
+            ));
         }
-        let layout = self.cache.get_bind_group_layout(self.pipelines.layout_of(&look.program));
+        for (binding, view, sampler) in &textures {
+            entries.extend([
+                entry(*binding, view.into_binding()),
+                entry(binding + 1, sampler.into_binding()),
+            ]);
+        }
+        let layout = self.cache.get_bind_group_layout(&look.layout().layout());
         Some(self.device.create_bind_group("motes look", &layout, &entries))
     }
 }
 
-pub(crate) fn bind_looks(frame: Res<Frame>, binder: Binder, uploads: ResMut<Uploads>) {
+pub(crate) fn bind_looks(
+    frame: Res<Frame>,
+    scenes: Res<SceneColors>,
+    mut binder: Binder,
+    uploads: ResMut<Uploads>,
+) {
     let Uploads { table, looks, .. } = uploads.into_inner();
     looks.clear();
-    if let Some(table) = table
-        && !frame.batches.is_empty()
-    {
-        looks.extend(frame.looks.iter().map(|look| binder.bind(look, &table.view)));
+    let Some(table) = table.as_ref().filter(|_| !frame.batches.is_empty()) else { return };
+    for (index, look) in frame.looks.iter().enumerate() {
+        if !look.program.variant.reads_scene {
+            looks.extend(binder.bind(look, &table.view, None).map(|group| ((index, None), group)));
+            continue;
+        }
+        for (&view, copy) in &scenes.0 {
+            let group = binder.bind(look, &table.view, Some(&copy.default_view));
+            looks.extend(group.map(|group| ((index, Some(view)), group)));
+        }
     }
 }
 
@@ -196,15 +253,4 @@ pub(crate) fn bind_depth_view(
         let entries = BindGroupEntries::with_indices(((0, view), (2, last_view)));
         uploads.motion_view = bind(&binder.pipelines.motion_view_layout, &entries);
     }
-}
-
-/// Binding any other kind of texture is a validation error, and Bevy quits on those.
-fn can_bind(image: &GpuImage, device: &RenderDevice) -> bool {
-    let texture = &image.texture;
-    texture.dimension() == TextureDimension::D2
-        && texture.depth_or_array_layers() == 1
-        && texture.sample_count() == 1
-        && texture.usage().contains(TextureUsages::TEXTURE_BINDING)
-        && texture.format().sample_type(None, Some(device.features()))
-            == Some(TextureSampleType::Float { filterable: true })
 }

@@ -14,6 +14,7 @@ mod lines;
 mod offscreen;
 mod picture_file;
 mod props;
+mod scenery;
 mod source;
 mod stage;
 #[cfg(target_family = "wasm")]

@@ -33,23 +33,6 @@ pub fn draw(instance: Single<&EffectInstance>, mut lines: ResMut<Lines>) {
     }
 }
 
-/// The mesh, place and colour of a prop that is lit.
-pub fn solid(prop: &Prop) -> Option<(Mesh, Transform, Color)> {
-    match prop {
-        Prop::Floor(floor) => {
-            let level =
-                Transform::from_xyz(0.0, floor.height, 0.0).looking_to(Vec3::NEG_Y, Vec3::Z);
-            Some((Circle::new(floor.radius).mesh().resolution(96).build(), level, floor.color))
-        }
-        Prop::Body(body) => {
-            let Vec3 { x, y, z } = body.tilt.map(f32::to_radians);
-            let turned = Transform::from_rotation(Quat::from_euler(EulerRot::XYZEx, x, y, z));
-            Some((mesh(&body.shape, 1e3), turned.with_translation(body.position), body.color))
-        }
-        _ => None,
-    }
-}
-
 /// What a collider's mesh was made from.
 #[derive(Component, PartialEq)]
 pub struct Shown(ColliderShape, Color);
@@ -99,7 +82,7 @@ pub fn show_colliders(
 }
 
 /// A plane is shown out to `far`.
-fn mesh(shape: &ColliderShape, far: f32) -> Mesh {
+pub fn mesh(shape: &ColliderShape, far: f32) -> Mesh {
     match shape {
         ColliderShape::Sphere(radius) => Sphere::new(*radius).into(),
         ColliderShape::Box(size) | ColliderShape::Container(size) => {

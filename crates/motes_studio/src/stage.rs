@@ -14,7 +14,11 @@ use bevy_motes::{
     preview::{Flat, Orbit, Prop, Viewpoint},
 };
 
-use crate::{camera::SceneCamera, lines, props};
+use crate::{
+    camera::SceneCamera,
+    lines, props,
+    scenery::{Builder, Scenery},
+};
 
 /// Stages the one effect in the world, for a camera that draws to the given target.
 pub struct StagePlugin(pub RenderTarget);
@@ -59,13 +63,10 @@ pub struct Handling {
     pub zoom: f32,
 }
 
-#[derive(Component)]
-struct Scenery;
-
 /// The part of a preview that needs entities. The rest is read afresh each frame.
 fn fixtures(preview: &Preview) -> Preview {
     let mut fixtures = preview.clone();
-    fixtures.props.retain(|prop| matches!(prop, Prop::Floor(_) | Prop::Body(_)));
+    fixtures.props.retain(|prop| matches!(prop, Prop::Floor(_) | Prop::Body(_) | Prop::Piece(_)));
     if let Viewpoint::Orbit(orbit) = &mut fixtures.camera {
         *orbit = Orbit { distance: orbit.distance, ..default() };
     }
@@ -76,13 +77,13 @@ fn build(
     instance: Single<&EffectInstance, Changed<EffectInstance>>,
     scenery: Query<Entity, With<Scenery>>,
     mut stage: ResMut<Stage>,
-    (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
-    mut commands: Commands,
+    mut builder: Builder,
 ) {
     let Some(preview) = instance.effect().map(|effect| fixtures(&effect.preview)) else { return };
     if stage.built.as_ref() == Some(&preview) {
         return;
     }
+    let commands = &mut builder.commands;
     scenery.iter().for_each(|entity| commands.entity(entity).despawn());
 
     let settings = Camera { clear_color: preview.background.into(), ..default() };
@@ -114,6 +115,14 @@ fn build(
         ShadowLodOrigin,
         AmbientLight { brightness: white * preview.ambient, ..default() },
     ));
+    let has_sky = preview.horizon.alpha() > 0.0;
+    if preview.haze.is_finite() {
+        camera.insert(DistanceFog {
+            color: if has_sky { preview.horizon } else { preview.background },
+            falloff: FogFalloff::from_visibility_squared(preview.haze),
+            ..default()
+        });
+    }
     commands.spawn((
         Scenery,
         DirectionalLight {
@@ -133,36 +142,32 @@ fn build(
         .build(),
         Transform::IDENTITY.looking_to(preview.sun.direction, Vec3::Y),
     ));
-    for (mesh, transform, color) in preview.props.iter().filter_map(props::solid) {
-        let material = StandardMaterial {
-            base_color: color,
-            perceptual_roughness: 0.95,
-            reflectance: 0.1,
-            ..default()
-        };
-        commands.spawn((
-            Scenery,
-            Mesh3d(meshes.add(mesh)),
-            MeshMaterial3d(materials.add(material)),
-            transform,
-        ));
+    if has_sky {
+        builder.add_sky(&preview, 200.0 * orbit.distance);
     }
+    preview.props.iter().for_each(|prop| builder.add_prop(prop));
     stage.built = Some(preview);
 }
 
-/// Soft sprites read the depth of the scene.
+/// Soft sprites, refraction and some shaders read the depth of the scene.
 fn provide_depth(
     instance: Single<&EffectInstance>,
     camera: Single<Entity, (With<SceneCamera>, With<Camera3d>, Without<DepthPrepass>)>,
     mut commands: Commands,
 ) {
-    let is_soft = |look: &Look| match look {
-        Look::Billboard(billboard) => billboard.soft > 0.0,
-        Look::Ribbon(ribbon) => ribbon.soft > 0.0,
-        _ => false,
+    let reads_depth = |look: &Look| {
+        let (soft, shading, shader) = match look {
+            Look::Billboard(it) => (it.soft, &it.shading, &it.shader),
+            Look::Ribbon(it) => (it.soft, &it.shading, &it.shader),
+            Look::Solid(it) => (it.soft, &it.shading, &it.shader),
+            _ => return false,
+        };
+        soft > 0.0
+            || shading.refraction > 0.0
+            || shader.source().is_some_and(|it| it.contains("scene_depth"))
     };
     let wanted =
-        instance.effect().is_some_and(|it| it.emitters.iter().any(|part| is_soft(&part.look)));
+        instance.effect().is_some_and(|it| it.emitters.iter().any(|part| reads_depth(&part.look)));
     // WebGL2 cannot read it, and Bevy panics there on a prepass with multisampling.
     if wanted && !cfg!(target_family = "wasm") {
         commands.entity(*camera).try_insert(DepthPrepass);

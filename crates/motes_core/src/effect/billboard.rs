@@ -4,7 +4,7 @@ use bevy_color::Color;
 use bevy_ecs::{component::Component, reflect::ReflectComponent};
 use bevy_math::{Vec2, Vec3};
 
-use super::flipbook::Flipbook;
+use super::{flipbook::Flipbook, shading::Shading};
 use crate::{
     format::{Problem, Quantity, check_direction},
     picture::Picture,
@@ -46,8 +46,17 @@ settings! {
         soft: f32 = 0.0 => Quantity::LENGTH,
         /// It fades when it is nearer than this to a perspective camera, and is gone at half of it.
         near_fade: f32 = 0.0 => Quantity::LENGTH,
-        /// A fragment shader that gives each pixel its colour.
+        /// A shader that gives each pixel its colour, and may move its vertices.
         shader: Wgsl = Wgsl::default(),
+        /// The chance that a particle's picture is flipped from left to right, and from top to bottom.
+        flip: Vec2 = Vec2::ZERO => Quantity::FRACTION,
+        /// The side of a cell of the grid that its corner snaps to, for pixel art.
+        snap: f32 = 0.0 => Quantity::LENGTH,
+        /// Whether it casts shadows, which draws it again for each shadow map.
+        shadows: bool = false,
+        ..
+        /// Masks, erosion, scrolling and the rest.
+        shading: Shading,
     }
 
     fn check(&self) {
@@ -81,7 +90,7 @@ choice! {
         Spark,
         /// A thin ring that fades inward: a ripple or a shock wave.
         Ring,
-        /// A PNG or JPEG.
+        /// A picture, in any format that the game loads.
         Texture(Picture),
         /// One line of text, in a built-in font with Latin, Greek and Cyrillic letters.
         Text(String) = "Text".into(),
@@ -116,7 +125,7 @@ choice! {
 }
 
 choice! {
-    /// How a billboard turns to the camera.
+    /// Which way a sprite, a ribbon or a mesh faces.
     #[derive(Copy)]
     pub enum Facing {
         /// Parallel to the screen. In 2D it stands in the world as a `Sprite` does.
@@ -129,21 +138,22 @@ choice! {
         /// Flat across the emitter's +y at its birth: on the ground, or on the surface that its
         /// parent or its burst hit.
         Surface,
-        /// Not to the camera, but as its `orientation` says. Unturned, it faces its emitter's +z.
+        /// Not to the camera, but as its `orientation` says. Unturned, it faces its emitter's +z. A ribbon's
+        /// width lies along the emitter's +y, as that was at each birth.
         Free,
     } = Self::Camera
 }
 
 choice! {
-    /// Which of an emitter's particles are drawn over which. `Opaque`, `Add` and `Multiply` look the
-    /// same in any order.
+    /// Which particles are drawn over which.
     #[derive(Copy, Eq)]
     pub enum DrawOrder {
         /// The younger over the older.
         YoungOnTop,
         /// The older over the younger.
         OldOnTop,
-        /// The nearer over the farther. They are sorted and sent again for each camera.
+        /// The nearer over the farther, among those of every emitter that has this order. They are sorted
+        /// and sent again for each camera.
         Depth,
     } = Self::YoungOnTop
 }

@@ -19,6 +19,7 @@ mod part;
 pub mod preview;
 mod ribbon;
 mod root;
+mod shading;
 pub mod shape;
 mod solid;
 mod structure;
@@ -35,7 +36,7 @@ pub use color::{BirthColor, Hues};
 pub use emitter::{
     Burst, Emitter, KeepAlive, Kill, KillSphere, Priority, Region, Storage, Thinning,
 };
-pub use flipbook::{Flipbook, FrameRate};
+pub use flipbook::{Flipbook, FrameRate, PixelRect};
 pub use force::{FieldShape, Force, ForceField, Reach};
 pub use layers::MotesLayers;
 pub use light::{Lights, ParticleLights};
@@ -48,9 +49,10 @@ pub use part::{
     EffectCloth, EffectCollider, EffectEmitter, EffectForceField, EffectStructure, Placement,
 };
 pub use preview::Preview;
-pub use ribbon::{Ribbon, RibbonUv};
+pub use ribbon::{Ribbon, RibbonNoise, RibbonUv};
 pub use root::Effect;
 pub(crate) use root::FORMAT_VERSION;
+pub use shading::{Distortion, Erosion, MapSource, Mask, Shading, TextureFilter};
 pub use shape::Shape;
 pub use solid::{Solid, SolidShape};
 pub use structure::{NamedParticle, RestLength, SpringLook, SpringSet, SpringSettings, Structure};

@@ -32,6 +32,9 @@ settings! {
         color: bool = false,
         /// Whether the parent particle's size multiplies the size.
         size: bool = false,
+        /// Whether those two are taken as the parent particle is drawn at that moment, with its
+        /// `color_over_life` and `size_over_life`.
+        over_life: bool = false,
         /// Whether each of its `attributes` starts as the parent particle's of the same name.
         attributes: bool = true,
         /// Which way the sub-emitter's +y points.

@@ -21,6 +21,10 @@ settings! {
         tilt: Vec3 = Vec3::ZERO => Quantity::ANGLE,
         /// How it moves from there.
         motion: Vec<Motion> = Vec::new(),
+        /// The name of an anchor or of a bone that it moves with. `position` and `tilt` are then from there.
+        follow: String = String::new(),
+        /// The name of an anchor that its +y points at. It is stretched so that y = 1 lies there.
+        stretch_to: String = String::new(),
         /// Particles meet the force fields, colliders and other particles that share a layer.
         layers: MotesLayers = MotesLayers::default(),
     }

@@ -4,7 +4,7 @@
 use bevy_color::Color;
 use bevy_math::{Vec2, Vec3};
 
-use super::ColliderShape;
+use super::{ColliderShape, MapSource, SolidShape};
 use crate::format::{Quantity, check_direction};
 
 settings! {
@@ -14,6 +14,10 @@ settings! {
         camera: Viewpoint = Viewpoint::default(),
         /// The colour behind everything.
         background: Color = Color::srgb_u8(16, 17, 22),
+        /// The colour that the sky takes low down, in 3D. With alpha 0 it is all `background`.
+        horizon: Color = Color::NONE,
+        /// The distance at which the scenery has faded into the horizon, in 3D.
+        haze: f32 = f32::INFINITY => Quantity::REACH,
         /// The strength of the glow round bright things. Above 0, the camera is HDR.
         bloom: f32 = 0.0 => Quantity::FRACTION,
         /// The directional light.
@@ -98,6 +102,8 @@ choice! {
         Floor(Floor),
         /// A lit solid.
         Body(Body),
+        /// A lit shape of any proportions, which can have a texture.
+        Piece(Piece),
         /// A line.
         Line(Stroke),
         /// A line with a head.
@@ -126,6 +132,10 @@ settings! {
         height: f32 = 0.0 => Quantity::POSITION,
         /// Its colour.
         color: Color = Color::srgb_u8(60, 62, 70),
+        /// A picture that multiplies that.
+        texture: MapSource = MapSource::None,
+        /// The width of one repeat of it.
+        tile: f32 = 2.0 => Quantity::SPACING,
     }
 }
 
@@ -140,6 +150,34 @@ settings! {
         tilt: Vec3 = Vec3::ZERO => Quantity::ANGLE,
         /// Its colour.
         color: Color = Color::srgb_u8(110, 114, 126),
+    }
+}
+
+settings! {
+    /// A piece of scenery that casts shadows, in 3D.
+    pub struct Piece {
+        /// Its shape. A `Model` is not shown.
+        shape: SolidShape = SolidShape::Cube,
+        /// Its width, height and depth.
+        size: Vec3 = Vec3::ONE => Quantity::SPACING,
+        /// Where it stands.
+        position: Vec3 = Vec3::ZERO => Quantity::POSITION,
+        /// How it is turned, in degrees about x, then y, then z.
+        tilt: Vec3 = Vec3::ZERO => Quantity::ANGLE,
+        /// Its colour.
+        color: Color = Color::srgb_u8(110, 114, 126),
+        /// A picture that multiplies that.
+        texture: MapSource = MapSource::None,
+        /// How many times that repeats.
+        tiling: Vec2 = Vec2::ONE => Quantity::SPACING,
+        /// Light given off, as a multiple of the colour.
+        emissive: f32 = 0.0 => Quantity::FACTOR.usually(0.0, 40.0),
+        /// From a tight highlight to none.
+        roughness: f32 = 0.95 => Quantity::FRACTION,
+        /// How many there are, evenly round a circle about the y axis.
+        copies: u32 = 1 => Quantity::COUNT.within(1.0, 256.0).usually(1.0, 24.0),
+        /// How much the copies differ, in their places, sizes and angles.
+        scatter: f32 = 0.0 => Quantity::FRACTION,
     }
 }
 

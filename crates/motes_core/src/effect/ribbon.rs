@@ -3,7 +3,7 @@
 use bevy_color::Color;
 use bevy_ecs::{component::Component, reflect::ReflectComponent};
 
-use super::{Billboard, Blend, Facing, OverLife, SpriteShape};
+use super::{Billboard, Blend, Facing, OverLife, Shading, SpriteShape};
 use crate::{
     format::{Quantity, Setting},
     shader::Wgsl,
@@ -41,6 +41,15 @@ settings! {
         near_fade: f32 = 0.0 => Quantity::LENGTH,
         /// As for a billboard.
         shader: Wgsl = Wgsl::default(),
+        /// As for a billboard.
+        shadows: bool = false,
+        /// Where the particles are across it, in widths from its middle. -0.5 puts them on its lower edge.
+        pivot: f32 = 0.0 => Quantity::NUMBER.within(-100.0, 100.0).usually(-1.0, 1.0),
+        /// Bends it at random, and leaves its two ends in place.
+        noise: RibbonNoise = RibbonNoise::default(),
+        ..
+        /// Masks, erosion, scrolling and the rest.
+        shading: Shading,
     }
 
     fn check(&self) {
@@ -52,10 +61,35 @@ impl Ribbon {
     /// The billboard that is painted as this is.
     #[doc(hidden)]
     pub fn paint(&self) -> Billboard {
-        let Self { shape, blend, facing, brightness, lit, soft, near_fade, shader, .. } =
-            self.clone();
-        let plain = Billboard::default();
-        Billboard { shape, blend, facing, brightness, lit, soft, near_fade, shader, ..plain }
+        let own = self.clone();
+        Billboard {
+            shape: own.shape,
+            blend: own.blend,
+            facing: own.facing,
+            brightness: own.brightness,
+            lit: own.lit,
+            soft: own.soft,
+            near_fade: own.near_fade,
+            shader: own.shader,
+            shadows: own.shadows,
+            shading: own.shading,
+            ..Billboard::default()
+        }
+    }
+}
+
+settings! {
+    /// Random bends across a ribbon, as of a lightning bolt. It needs a few particles for each.
+    #[derive(Copy)]
+    pub struct RibbonNoise {
+        /// How far the large bends reach.
+        strength: f32 = 0.0 => Quantity::LENGTH,
+        /// How many large bends there are. Finer ones lie on them.
+        bends: u32 = 4 => Quantity::COUNT.within(1.0, 1024.0).usually(1.0, 16.0),
+        /// How many times a second they change.
+        rate: f32 = 12.0 => Quantity::RATE.within(0.0, 1000.0).usually(0.0, 60.0),
+        /// Whether they are round and flow into the next. If not, they are sharp and jump.
+        smooth: bool = false,
     }
 }
 

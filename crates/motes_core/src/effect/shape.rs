@@ -221,6 +221,7 @@ settings! {
     }
 
     fn check(&self) {
+        self.picture.check_readable()?;
         let cells = (self.fit / self.cell).ceil().element_product();
         if cells > 4e6 {
             return Err(Problem::expected("at most 4 million cells; raise `cell`", cells));

@@ -12,7 +12,7 @@ mod timing;
 pub use self::{
     cells::Cell,
     origin::Origin,
-    parent::{ParentContext, add_distances},
+    parent::{ParentContext, ParentCurves, add_distances},
     schedule::{BirthTimes, Emission, Population, TopUp},
     shape::ShapeTables,
     spawner::{MAX_EVENTS, SpawnBatch, SpawnInputs, Spawner},

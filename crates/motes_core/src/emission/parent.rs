@@ -1,11 +1,12 @@
 //! What a sub-emitter takes from its parent's particles.
 
+use bevy_color::{Color, ColorToComponents, LinearRgba};
 use bevy_math::{Quat, Vec3};
 
 use super::origin::Origin;
 use crate::{
     collision::Hit,
-    effect::{Align, Inheritance, Parent},
+    effect::{Align, Inheritance, OverLife, Parent},
     particles::{Attribute, Columns, Particles, Rgba8, death::EVICTED},
     pose::Pose,
     random::{Channel, Rng, mix},
@@ -25,6 +26,17 @@ pub struct ParentContext<'a> {
     pub effect: Pose,
     /// The sub-emitter's pose in the effect.
     pub place: Pose,
+    /// The parent's curves, if the rule asks for them.
+    pub curves: Option<&'a ParentCurves>,
+}
+
+/// What a parent's particles are multiplied by as they are drawn.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ParentCurves {
+    /// Its `size_over_life`.
+    pub size: OverLife<f32>,
+    /// Its `color_over_life`.
+    pub color: OverLife<Color>,
 }
 
 impl ParentContext<'_> {
@@ -92,16 +104,29 @@ impl ParentContext<'_> {
         let rotation = up.map_or(self.effect.rotation, aligned);
         let pose = Pose { translation, rotation, ..self.effect }.then(&self.place);
         // The parent's size has the effect's scale in it, which the pose would apply again.
+        let (tint, drawn_size) = self.look_of(columns, index);
         let own_size =
-            columns.size[index] * self.step.pool_pose().size_scale() / pose.size_scale().max(1e-9);
+            drawn_size * self.step.pool_pose().size_scale() / pose.size_scale().max(1e-9);
         (pose.is_finite() && velocity.is_finite()).then_some(Origin {
             pose,
             velocity,
-            tint: if color { columns.color_of(index) } else { Rgba8::default() },
+            tint: if color { tint } else { Rgba8::default() },
             size: if size { own_size } else { 1.0 },
             seed,
             attributes: columns.custom_of(index),
         })
+    }
+
+    /// The colour and the size that particle `index` hands on.
+    fn look_of(&self, columns: &Columns, index: usize) -> (Rgba8, f32) {
+        let Some(curves) = self.curves else {
+            return (columns.color_of(index), columns.size[index]);
+        };
+        let life = (columns.age[index] / columns.lifetime[index].abs().max(1e-30)).min(1.0);
+        let own = Color::from(columns.shaded_color_of(index)).to_linear().to_vec4();
+        let light = LinearRgba::from_vec4(own * curves.color.sample(life).to_vec4());
+        let (_, swell) = columns.scale_factors_of(index);
+        (Color::from(light).into(), columns.size[index] * swell * curves.size.sample(life))
     }
 
     /// The position and the velocity of particle `index` in the world, at the moment that it emits.

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     collision::Hit,
-    effect::Parent,
+    effect::{Emitter, Parent, shape::Spacing},
     particles::{Attribute, Attributes, Departed, Newborn, Particles, Rgba8, Turn, mirror_bits},
     random::mix,
     step::{Space, StepContext},
@@ -250,9 +250,16 @@ impl Spawner {
             distance: (from.distance(to) / step.scale).into(),
             repeat: Repeat::AsSet,
         };
+        let listed = batches.len();
         emission.births(&mut self.carried, &interval, inputs.population, |times| {
             batches.push(SpawnBatch { times, seed: None, origin: Newborn::AT_EMITTER });
         });
+        // A burst that is spaced along the shape is a whole ribbon by itself.
+        let Emitter { spacing, rate, per_distance, keep_alive, .. } = emission.settings;
+        let only_bursts = *rate == 0.0 && *per_distance == 0.0 && keep_alive.count == 0;
+        if *spacing == Spacing::Even && only_bursts && batches.len() > listed {
+            self.own_strand = self.new_strand();
+        }
         emission.top_up(&interval)
     }
 

@@ -50,7 +50,9 @@ fn decode_shader(bytes: &[u8]) -> Result<Wgsl, WgslError> {
 pub(super) fn unattached(effect: &mut dyn Setting) -> BTreeMap<String, Vec<FieldPath>> {
     let mut fields = BTreeMap::<String, Vec<FieldPath>>::new();
     format::walk(effect, &mut |field, _, part| {
-        let is_empty = part.as_mut::<Picture>().is_some_and(|picture| picture.rgba().is_empty())
+        let is_empty = part
+            .as_mut::<Picture>()
+            .is_some_and(|picture| picture.rgba().is_empty() && picture.encoded().is_none())
             || part.as_mut::<Wgsl>().is_some_and(|shader| shader.source().is_none());
         if let Some(path) = part.file_path().filter(|path| is_empty && !path.is_empty()) {
             fields.entry(path.to_owned()).or_default().push(field.clone());
@@ -67,7 +69,13 @@ pub(super) fn fill(
 ) -> Result<(), Problem> {
     let path = path.to_owned();
     if let Some(own) = field.as_mut::<Picture>() {
-        let picture = file.map_err(PictureError::Unreadable).and_then(Attachment::picture);
+        let picture =
+            file.map_err(PictureError::Unreadable).and_then(|file| match file.picture() {
+                Err(_) if Picture::is_left_to_the_game(&path) => {
+                    Ok(Picture::undecoded(&file.bytes))
+                }
+                decoded => decoded,
+            });
         own.fill_from(&picture.map_err(|cause| Problem::Picture { path, cause })?);
     } else if let Some(own) = field.as_mut::<Wgsl>() {
         let shader = file.map_err(WgslError::Unreadable).and_then(Attachment::shader);

@@ -156,7 +156,7 @@ pub(super) fn part_at(path: &[Step]) -> Option<(PartId, Aspect)> {
         _ => return None,
     };
     let aspect = match field {
-        "position" | "tilt" | "motion" => Aspect::Pose,
+        "position" | "tilt" | "motion" | "follow" | "stretch_to" => Aspect::Pose,
         "layers" => Aspect::Layers,
         "look" => Aspect::Look,
         "parent" => Aspect::Parent,

@@ -219,6 +219,21 @@ impl Problem {
     }
 }
 
+/// The end of a message that lists the three names which are most like one that is missing, if there are any.
+pub fn nearest_names<'a>(missing: &str, names: impl Iterator<Item = &'a str>) -> String {
+    let similarity =
+        |other: &str| strsim::jaro_winkler(&missing.to_lowercase(), &other.to_lowercase());
+    let mut ranked: Vec<_> = names.map(|name| (similarity(name), name)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    ranked.dedup();
+    let nearest: Vec<_> = ranked.iter().take(3).map(|(_, name)| format!("`{name}`")).collect();
+    if nearest.is_empty() {
+        String::new()
+    } else {
+        format!(" (the nearest are {})", nearest.join(", "))
+    }
+}
+
 fn advice(nearest: &Option<String>, allowed: &[String]) -> String {
     match nearest {
         Some(nearest) => format!("did you mean `{nearest}`?"),

@@ -10,8 +10,8 @@ mod span;
 mod write;
 
 pub use self::{
-    error::{EffectError, EffectWarning, PictureError, Problem, WgslError},
-    parser::{Node, skip_trivia},
+    error::{EffectError, EffectWarning, PictureError, Problem, WgslError, nearest_names},
+    parser::{Node, TEXTURE_EXTENSIONS, skip_trivia},
     path::{FieldPath, Step},
     schema::{
         driven::Driven,

@@ -19,6 +19,12 @@ impl Columns<'_> {
         (self.extra_of(Attribute::Scale, index).into(), swell)
     }
 
+    /// Its emitter's [`stretched_up`](crate::pose::Pose::stretched_up) at its birth.
+    #[doc(hidden)]
+    pub fn stretched_up_of(&self, index: usize) -> Vec3 {
+        if self.up[0].is_empty() { Vec3::Y } else { self.up.map(|axis| axis[index]).into() }
+    }
+
     /// How particle `index` is turned in 3D, in the pool's space.
     pub fn orientation_of(&self, index: usize) -> Quat {
         Quat::from_array(self.extra_of(Attribute::Orientation, index))

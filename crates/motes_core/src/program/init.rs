@@ -225,7 +225,7 @@ fn own_launch(mut plain: Launch, own: impl Fn(usize, f32) -> f32 + Copy) -> Laun
 fn orient(columns: &mut ColumnsMut, index: usize, pose: &Pose, velocity: Vec3) {
     columns.set_extra(Attribute::Orientation, index, &pose.rotation.to_array());
     if !columns.up[0].is_empty() {
-        set_vector_at(&mut columns.up, index, pose.direction(Vec3::Y));
+        set_vector_at(&mut columns.up, index, pose.stretched_up());
     }
     if !columns.heading[0].is_empty() {
         set_vector_at(&mut columns.heading, index, velocity);

@@ -8,14 +8,36 @@ use naga::{
     valid::{Capabilities, ValidationFlags, Validator},
 };
 
+use super::scan::ShaderUses;
 use crate::format::WgslError;
 
 /// Stands in for the renderer's part.
 const CALLER: &str = "fn texture_at(uv: vec2f) -> vec4f { return uv.xyxy; }
     @fragment fn motes_fragment() -> @location(0) vec4f { return shade(Sprite()); }";
 
-pub(super) fn check(source: &str, prelude: &str) -> Result<(), WgslError> {
-    let whole = format!("{source}\n{prelude}\n{CALLER}");
+/// Likewise for what only some shaders use. The scene's depth is bound for pixels alone, so its stand-in
+/// does what no vertex can.
+fn stand_ins(uses: ShaderUses) -> String {
+    let all = [
+        (
+            uses.sample_texture,
+            "fn sample_texture(nth: u32, uv: vec2f) -> vec4f { return uv.xyxy; }",
+        ),
+        (uses.scene_color, "fn scene_color(screen: vec2f) -> vec3f { return screen.xyx; }"),
+        (
+            uses.scene_depth,
+            "fn scene_depth(screen: vec2f) -> f32 { if screen.x < -9.0 { discard; } return 1.0; }",
+        ),
+        (
+            uses.move_vertex,
+            "@vertex fn motes_vertex() -> @builtin(position) vec4f { return vec4(move_vertex(Sprite()), 1.0); }",
+        ),
+    ];
+    all.into_iter().filter_map(|(is_used, text)| is_used.then_some(text)).collect()
+}
+
+pub(super) fn check(source: &str, prelude: &str, uses: ShaderUses) -> Result<(), WgslError> {
+    let whole = format!("{source}\n{prelude}\n{CALLER}\n{}", stand_ins(uses));
     let blame = |spans: &mut dyn Iterator<Item = Span>, message: String| {
         let own = spans.filter(|span| span.to_range().is_some_and(|at| at.start <= source.len()));
         match own.last().map(|span| span.location(&whole)) {
@@ -39,7 +61,7 @@ pub(super) fn check(source: &str, prelude: &str) -> Result<(), WgslError> {
         .chain(module.overrides.iter().map(|(_, constant)| constant.name.clone()))
         .chain(module.entry_points.iter().map(|entry| Some(entry.name.clone())))
         .flatten();
-    if let Some(name) = foreign.find(|name| name != "motes_fragment") {
+    if let Some(name) = foreign.find(|name| !name.starts_with("motes_")) {
         return Err(WgslError::Declares(name));
     }
 

@@ -3,7 +3,7 @@
 //! naga recurses through expressions, statements and the declarations that one depends on, with no
 //! limit on a chain such as `a + b + c`. The renderer compiles on threads with small stacks.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashSet};
 
 use unicode_ident::is_xid_continue;
 
@@ -55,6 +55,45 @@ pub(super) fn check(source: &str) -> Result<(), WgslError> {
         previous = token;
     }
     Ok(())
+}
+
+/// What a shader uses, of the things that cost something.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each has the name that a shader calls it by")]
+pub struct ShaderUses {
+    pub move_vertex: bool,
+    pub sample_texture: bool,
+    pub scene_color: bool,
+    pub scene_depth: bool,
+    pub attributes: bool,
+    /// Or `colors`.
+    pub values: bool,
+}
+
+/// A shader may declare a name that the renderer would otherwise give it, and then has its own.
+pub(super) fn uses(source: &str) -> ShaderUses {
+    let (mut declarations, mut nesting) = (Declarations::default(), 0_usize);
+    let (mut declared, mut mentioned) = (HashSet::new(), HashSet::new());
+    for (_, token) in tokens(source) {
+        if nesting == 0 && declarations.is_name(token) {
+            declared.insert(token);
+        }
+        mentioned.insert(token);
+        match token {
+            "(" | "[" | "{" => nesting += 1,
+            ")" | "]" | "}" => nesting = nesting.saturating_sub(1),
+            _ => {}
+        }
+    }
+    let calls = |name| mentioned.contains(name) && !declared.contains(name);
+    ShaderUses {
+        move_vertex: declared.contains("move_vertex"),
+        sample_texture: calls("sample_texture"),
+        scene_color: calls("scene_color"),
+        scene_depth: calls("scene_depth"),
+        attributes: mentioned.contains("attributes"),
+        values: mentioned.contains("values") || mentioned.contains("colors"),
+    }
 }
 
 /// Each word, number and symbol, with its byte offset. WGSL's comments are those of an effect file.

@@ -9,7 +9,7 @@ use motes_core::{
 use crate::{
     effect::{EffectAsset, FromFile, OwnEffectOnly, RestPose},
     pool::SubEmitter,
-    scene::{AnchorPart, Animated, pose_of},
+    scene::{AnchorPart, Animated, Attached, pose_of},
 };
 
 /// One part of an effect, by its aspects. Those that its kind lacks are `None`.
@@ -114,6 +114,7 @@ impl<'a> Part<'a> {
         match aspect {
             Aspect::Pose => {
                 (own.position, own.tilt, &own.motion) != (its.position, its.tilt, &its.motion)
+                    || (&own.follow, &own.stretch_to) != (&its.follow, &its.stretch_to)
             }
             Aspect::Layers => own.layers != its.layers,
             Aspect::Look => self.look != old.look,
@@ -170,10 +171,16 @@ fn write_pose(placement: &Placement, entity: &mut EntityCommands) {
     let rotation = Quat::from_euler(EulerRot::XYZEx, x, y, z);
     let rest = Transform::from_translation(placement.position).with_rotation(rotation);
     entity.try_insert((rest, RestPose(pose_of(rest))));
-    if placement.motion.is_empty() {
-        entity.try_remove::<Animated>();
+    let is_attached = !(placement.follow.is_empty() && placement.stretch_to.is_empty());
+    if is_attached {
+        entity.try_insert(Attached::new(&placement.follow, &placement.stretch_to));
     } else {
-        entity.try_insert(Animated { rest: pose_of(rest), motions: placement.motion.clone() });
+        entity.try_remove::<Attached>();
+    }
+    if is_attached || !placement.motion.is_empty() {
+        entity.try_insert(Animated::new(pose_of(rest), placement.motion.clone()));
+    } else {
+        entity.try_remove::<Animated>();
     }
 }
 
@@ -186,8 +193,10 @@ fn write_look(look: Option<PartLook>, asset: &EffectAsset, entity: &mut EntityCo
                 Look::Billboard(billboard) => _ = entity.try_insert(billboard),
                 Look::Ribbon(ribbon) => _ = entity.try_insert(ribbon),
                 Look::Solid(mut solid) => {
-                    if let SolidShape::Model(path) = &mut solid.shape {
-                        *path = asset.resolve(path);
+                    for shape in solid.shapes.iter_mut().chain([&mut solid.shape]) {
+                        if let SolidShape::Model(path) = shape {
+                            *path = asset.resolve(path);
+                        }
                     }
                     entity.try_insert(solid);
                 }

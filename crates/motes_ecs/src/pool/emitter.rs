@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use motes_core::{
-    effect::{Billboard, Emitter, Facing, Priority, Ribbon, Storage},
+    effect::{Billboard, Emitter, Facing, Priority, Ribbon, Solid, Storage},
     format::EffectError,
     particles::{Attribute, Bounds, Particles},
     program::{CompiledEmitter, RunningEmitter},
@@ -146,20 +146,39 @@ fn compile(
 /// Gives pools the attributes that their looks read.
 pub(crate) fn fit_looks(
     mut pools: Query<
-        (&mut Particles, &EmitterState, Option<&Billboard>, Option<&Ribbon>),
-        Or<(Changed<Billboard>, Changed<Ribbon>, Changed<Emitter>, Added<Particles>)>,
+        (
+            &mut Particles,
+            &EmitterState,
+            &mut PoseHistory,
+            Option<&Billboard>,
+            Option<&Ribbon>,
+            Option<&Solid>,
+        ),
+        Or<(
+            Changed<Billboard>,
+            Changed<Ribbon>,
+            Changed<Solid>,
+            Changed<Emitter>,
+            Added<Particles>,
+        )>,
     >,
 ) {
-    for (mut pool, state, billboard, ribbon) in &mut pools {
-        let facing = ribbon.map(|it| it.facing).or(billboard.map(|it| it.facing));
+    for (mut pool, state, mut poses, billboard, ribbon, solid) in &mut pools {
+        let ribbon = ribbon.filter(|_| solid.is_none());
+        let facing = solid
+            .map(|it| it.facing)
+            .or(ribbon.map(|it| it.facing))
+            .or(billboard.map(|it| it.facing));
+        let is_blade = ribbon.is_some() && facing == Some(Facing::Free);
+        poses.keeps_to_arcs = is_blade;
         pool.store_if(Attribute::Strand, ribbon.is_some());
-        pool.store_if(Attribute::Up, facing == Some(Facing::Surface));
+        pool.store_if(Attribute::Up, is_blade || facing == Some(Facing::Surface));
         let faces_velocity = ribbon.is_none() && matches!(facing, Some(Facing::Velocity(_)));
         pool.store_if(Attribute::Heading, faces_velocity);
         let is_turned = state.behavior().program.attributes.contains(Attribute::Orientation);
         pool.store_if(
             Attribute::Orientation,
-            is_turned || (ribbon.is_none() && facing == Some(Facing::Free)),
+            is_turned || (ribbon.is_none() && solid.is_none() && facing == Some(Facing::Free)),
         );
     }
 }

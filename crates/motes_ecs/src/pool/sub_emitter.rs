@@ -3,7 +3,7 @@
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use motes_core::{
     effect::{Emitter, Parent},
-    emission::ParentContext,
+    emission::{ParentContext, ParentCurves},
     particles::Particles,
     pose::Pose,
     step::StepContext,
@@ -22,11 +22,13 @@ pub struct SubEmitter {
     /// How many ancestors it has.
     pub(crate) generation: usize,
     pub(crate) parent: Option<Entity>,
+    /// A copy of that one's curves, if the rule takes them.
+    curves: Option<ParentCurves>,
 }
 
 impl SubEmitter {
     pub(crate) fn new(rule: Parent, generation: usize) -> Self {
-        Self { rule, generation, parent: None }
+        Self { rule, generation, parent: None, curves: None }
     }
 
     /// The emitter that it emits along, if it does. The key of a particle of that emitter is the
@@ -45,7 +47,14 @@ impl SubEmitter {
     ) -> ParentContext<'a> {
         let untilt = Pose::new(Vec3::ZERO, rest.0.rotation.conjugate(), Vec3::ONE);
         let effect = own.to.then(&untilt);
-        ParentContext { rule: &self.rule, pool: parent, step: parent_step, effect, place: rest.0 }
+        ParentContext {
+            rule: &self.rule,
+            pool: parent,
+            step: parent_step,
+            effect,
+            place: rest.0,
+            curves: self.curves.as_ref(),
+        }
     }
 }
 
@@ -54,7 +63,7 @@ pub(crate) fn link(
     mut children: Query<(&mut SubEmitter, &EffectPart, &mut EmitterState, &Particles)>,
     pools: Query<&Particles, Allow<Disabled>>,
     parts: Query<&EffectParts>,
-    names: Query<&Name, (With<Emitter>, Allow<Disabled>)>,
+    emitters: Query<(&Name, &Emitter), Allow<Disabled>>,
     mut events: Query<&mut Events, Allow<Disabled>>,
     mut parents: Local<Vec<Entity>>,
 ) {
@@ -66,10 +75,17 @@ pub(crate) fn link(
     for (mut child, part, mut state, own) in &mut children {
         let wanted = child.rule.inheritance().map_or("", |from| &from.emitter);
         let is_parent =
-            |&entity: &Entity| names.get(entity).is_ok_and(|own| own.as_str() == wanted);
+            |&entity: &Entity| emitters.get(entity).is_ok_and(|(own, _)| own.as_str() == wanted);
         let search = || parts.get(part.effect()).ok()?.iter().find(is_parent);
         child.parent = child.parent.filter(is_parent).or_else(search);
 
+        if child.rule.inheritance().is_some_and(|from| from.over_life)
+            && let Some((_, parent)) = child.parent.and_then(|parent| emitters.get(parent).ok())
+        {
+            let curves = child.curves.get_or_insert_default();
+            curves.size.0.clone_from(&parent.size_over_life.0);
+            curves.color.0.clone_from(&parent.color_over_life.0);
+        }
         if !state.settings().attributes.0.is_empty() {
             let inherits = child.rule.inheritance().is_some_and(|from| from.attributes);
             let parent =

@@ -1,6 +1,7 @@
 //! What the game's world gives a step: poses, colliders, force fields and cameras.
 
 mod anchors;
+pub(crate) mod attachments;
 pub(crate) mod colliders;
 pub(crate) mod force_fields;
 mod hierarchy;
@@ -11,6 +12,7 @@ mod transient;
 
 pub(crate) use self::{
     anchors::AnchorFinder,
+    attachments::Attached,
     colliders::SceneColliders,
     force_fields::SceneFields,
     hierarchy::{Ancestry, pose_of, transform_of},

@@ -28,6 +28,8 @@ pub struct PoseHistory {
     pub(crate) from: Pose,
     /// At the end of the step.
     pub(crate) to: Pose,
+    /// Whether it goes from one frame's pose to the next along an arc, and not a straight line.
+    pub(crate) keeps_to_arcs: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -71,6 +73,16 @@ impl PoseHistory {
         if space == Space::Local { self.now } else { Pose::IDENTITY }
     }
 
+    /// Whether a frame has read its pose yet.
+    pub(super) fn is_known(&self) -> bool {
+        self.given.is_some()
+    }
+
+    /// Where the game has put it, or its effect if it is [`Animated`].
+    pub(super) fn given_now(&self) -> Pose {
+        self.given.map_or(Pose::IDENTITY, |given| given.actual)
+    }
+
     /// Acts as if the entity had always been where it is now.
     pub(crate) fn forget_path(&mut self) {
         self.given = self.given.map(|given| GamePoses::still_at(given.actual));
@@ -92,15 +104,22 @@ impl PoseHistory {
     }
 }
 
-/// On a part of an effect that has a `motion`. Its `Transform` is then output.
+/// On a part of an effect that has a `motion`, or an anchor. Its `Transform` is then output.
 #[derive(Component, Debug, PartialEq)]
 #[require(PoseHistory)]
 pub(crate) struct Animated {
-    pub rest: Pose,
-    pub motions: Vec<Motion>,
+    rest: Pose,
+    motions: Vec<Motion>,
+    /// Its own pose at the two ends of the step, and as it is drawn.
+    pub(super) step: [Pose; 2],
+    pub(super) drawn: Pose,
 }
 
 impl Animated {
+    pub fn new(rest: Pose, motions: Vec<Motion>) -> Self {
+        Self { rest, motions, step: [rest; 2], drawn: rest }
+    }
+
     fn at(&self, time: f64) -> Pose {
         motion::pose_at(&self.motions, self.rest, time)
     }
@@ -142,44 +161,47 @@ pub(crate) fn read_frame(
 
 /// Sets the poses at the two ends of the step.
 pub(crate) fn begin_step(
-    mut histories: Query<(&mut PoseHistory, Option<(&Animated, &EffectPart)>)>,
+    mut histories: Query<(&mut PoseHistory, Option<(&mut Animated, &EffectPart)>)>,
     roots: Query<&Playback>,
     clock: Res<StepClock>,
     settings: Res<MotesSettings>,
     stepping: Stepping,
 ) {
     for (mut poses, animated) in stepping.iter_mut(&mut histories) {
+        let between = if poses.keeps_to_arcs { Pose::sweep } else { Pose::lerp };
         let Some(given) = &mut poses.given else { continue };
         let (mut from, mut to) = (given.last_step, given.last_step);
         if !clock.seeking {
-            to = given.last_frame.lerp(&given.this_frame, clock.through_frame);
+            to = between(&given.last_frame, &given.this_frame, clock.through_frame);
             from = std::mem::replace(&mut given.last_step, to);
         }
         (poses.from, poses.to) = (from, to);
-        if let Some((animated, part)) = animated
+        if let Some((mut animated, part)) = animated
             && let Ok(root) = roots.get(part.effect())
         {
             let (start, end) = (root.time(), root.time() + root.step_length(&settings));
             let start = if motion::jumps(&animated.motions, start, end) { end } else { start };
-            (poses.from, poses.to) = (from.then(&animated.at(start)), to.then(&animated.at(end)));
+            animated.step = [animated.at(start), animated.at(end)];
+            (poses.from, poses.to) = (from.then(&animated.step[0]), to.then(&animated.step[1]));
         }
     }
 }
 
 /// Puts each moving part where it was at the moment that its effect's particles are drawn at.
 pub(crate) fn show_motion(
-    mut parts: Query<(Entity, &mut PoseHistory, &Animated, &EffectPart)>,
+    mut parts: Query<(Entity, &mut PoseHistory, &mut Animated, &EffectPart)>,
     roots: Query<&Playback>,
     clock: Res<StepClock>,
     settings: Res<MotesSettings>,
     mut placer: Placer,
 ) {
-    for (entity, mut poses, animated, part) in &mut parts {
+    for (entity, mut poses, mut animated, part) in &mut parts {
         let Ok(root) = roots.get(part.effect()) else { continue };
         let rewind = root.step_length(&settings) * f64::from(1.0 - clock.overstep());
         let (drawn, time) = ((root.time() - rewind).max(0.0), root.time());
         let local =
             animated.at(if motion::jumps(&animated.motions, drawn, time) { time } else { drawn });
+        animated.drawn = local;
         poses.now = poses.given.map_or(local, |given| given.actual.then(&local));
         placer.place(entity, |own, _| *own = transform_of(local));
     }

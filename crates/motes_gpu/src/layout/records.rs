@@ -30,6 +30,9 @@ records! {
         base: u32,
         substep: u32,
         substeps: u32,
+        /// The address of a list of cuts, and their number.
+        cuts: u32,
+        cut_count: u32,
         /// The most rows that can be sorted.
         sort_limit: u32,
         /// The length of the sorted runs that are merged in pairs.
@@ -209,6 +212,11 @@ records! {
         place: Pose,
         takes_color: bool,
         takes_size: bool,
+        /// Whether those two are taken as the parent is drawn, and its curves for that. Each key is a time and
+        /// four numbers.
+        takes_curves: bool,
+        size_keys: Span,
+        color_keys: Span,
         chance: f32,
         seed: u32,
         delay: f32,
@@ -268,17 +276,25 @@ records! {
         moment: Moment,
         /// A shift of the origin that the particles have not taken yet.
         shift: Vec3,
+        /// A particle's depth is `back` · its position + `depth_offset`.
         back: Vec3,
+        depth_offset: f32,
+        /// The first of the batches that it is sorted together with.
+        group: u32,
         lies_flat: bool,
         seed: u32,
         strip: u32,
     }
+
+    /// Where the batches from `first` up to `end`, which are sorted together, reach a depth.
+    struct Cut { first: u32, end: u32, depth: f32, }
 
     /// How a batch's ribbons are laid out. If there is a `parent`, each ribbon's head is at
     /// one of its particles. Otherwise only `open_strand` has a head, which is at `head`.
     struct Strip {
         parent: Option<u32>,
         head: Vec3,
+        head_up: Vec3,
         open_strand: Option<u32>,
         parent_moment: Moment,
         parent_frame: Pose,

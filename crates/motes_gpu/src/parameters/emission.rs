@@ -107,6 +107,19 @@ impl ParameterWriter<'_> {
         let viewers =
             self.around.viewers().iter().copied().take_while(|_| thinning.far.is_finite());
         let viewers = self.pass.list::<Vec3>(viewers);
+        let sizes = context
+            .curves
+            .iter()
+            .flat_map(|it| &it.size.0)
+            .map(|&(at, size)| (at, Vec4::splat(size)));
+        let colors = context
+            .curves
+            .iter()
+            .flat_map(|it| &it.color.0)
+            .map(|&(at, it)| (at, it.to_linear().to_vec4()));
+        let words = |(at, value): (f32, Vec4)| [at].into_iter().chain(value.to_array());
+        let (size_keys, color_keys) =
+            (self.pass.list(sizes.flat_map(words)), self.pass.list(colors.flat_map(words)));
         Some(self.pass.push(ParentLink {
             parent_slot: parent.handle.index,
             trigger,
@@ -116,6 +129,9 @@ impl ParameterWriter<'_> {
             place: stretch.then(&context.place).into(),
             takes_color: from.color,
             takes_size: from.size,
+            takes_curves: context.curves.is_some(),
+            size_keys,
+            color_keys,
             chance: from.chance,
             seed: emitter.spawner().seed(),
             delay: settings.delay,

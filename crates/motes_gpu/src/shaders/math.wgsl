@@ -149,11 +149,22 @@ fn shaded_color(color: u32, shade: vec4f, hue: f32) -> u32 {
         return color;
     }
     let own = unpack4x8unorm(color) * shade;
-    let light = select(pow((own.rgb + 0.055) / 1.055, vec3(2.4)), own.rgb / 12.92, own.rgb <= vec3(0.04045));
     let turn = vec4(vec3(0.57735027 * sin_turns(hue / 720.0)), sin_turns(hue / 720.0 + 0.25));
-    let turned = max(rotate(turn, light), vec3(1e-9));
-    let encoded = select(1.055 * pow(turned, vec3(1.0 / 2.4)) - 0.055, turned * 12.92, turned <= vec3(0.0031308));
-    return pack4x8unorm(vec4(encoded, own.a));
+    return pack4x8unorm(vec4(from_light(rotate(turn, to_light(own.rgb))), own.a));
+}
+
+fn to_light(color: vec3f) -> vec3f {
+    return select(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, color <= vec3(0.04045));
+}
+
+fn from_light(light: vec3f) -> vec3f {
+    return select(1.055 * pow(max(light, vec3(1e-9)), vec3(1.0 / 2.4)) - 0.055, light * 12.92, light <= vec3(0.0031308));
+}
+
+// A colour times a factor in linear light.
+fn times_light(color: u32, factor: vec4f) -> u32 {
+    let own = unpack4x8unorm(color);
+    return pack4x8unorm(vec4(from_light(to_light(own.rgb) * factor.rgb), own.a * factor.a));
 }
 
 fn power(base: f32, exponent: f32) -> f32 { return select(0.0, pow(base, exponent), base > 0.0); }

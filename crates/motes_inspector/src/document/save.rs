@@ -173,8 +173,8 @@ pub(super) fn export(name: &str, effect: &Effect) -> Result<(Draft, Files), Effe
     let stem = short_name(Path::new(name));
     format::for_each(&mut effect, |_, picture: &mut Picture| {
         let path = picture.path().map_or(format!("pictures/{stem}{}.png", files.len()), From::from);
-        if let Ok(png) = picture.to_png() {
-            files.insert(path.clone(), Attachment::new(png));
+        if let Some(file) = picture.encoded().map(Vec::from).or_else(|| picture.to_png().ok()) {
+            files.insert(path.clone(), Attachment::new(file));
         }
         *picture = picture.clone().named(&path);
     });

@@ -9,7 +9,7 @@ use crate::parts::{PartId, PartKind};
 /// A heading, and the fields below it.
 type Section = (&'static str, &'static [&'static str]);
 
-const PLACE: Section = ("Place", &["position", "tilt", "motion", "layers"]);
+const PLACE: Section = ("Place", &["position", "tilt", "motion", "follow", "stretch_to", "layers"]);
 
 const EMITTER: &[Section] = &[
     (
@@ -62,7 +62,8 @@ const EMITTER: &[Section] = &[
 ];
 
 /// The fields that mean nothing for an entity that code has spawned.
-const FILE_ONLY: &[&str] = &["name", "motion", "parent", "reach", "preview_color"];
+const FILE_ONLY: &[&str] =
+    &["name", "motion", "follow", "stretch_to", "parent", "reach", "preview_color"];
 /// The fields that have a panel of their own, or that nobody sets.
 const ELSEWHERE: &[&str] = &["version", "parameters"];
 

@@ -2,6 +2,7 @@
 
 use bevy_egui::egui::{self, Ui};
 use motes_core::{
+    format::TEXTURE_EXTENSIONS,
     format::{Setting, Step},
     picture::Picture,
     shader::Wgsl,
@@ -38,7 +39,10 @@ impl Editor<'_> {
             field,
             picture,
             &shown,
-            Some(&|| document.available_files(&["png", "jpg", "jpeg"])),
+            Some(&|| {
+                document
+                    .available_files(&[&["png", "jpg", "jpeg"], &TEXTURE_EXTENSIONS[..]].concat())
+            }),
         );
     }
 

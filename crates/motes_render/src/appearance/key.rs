@@ -8,22 +8,29 @@ use std::{
 use bevy::{platform::collections::HashMap, prelude::*};
 use motes_core::effect::Blend;
 
-use super::look::{Look, LookPipeline, Winding};
-use crate::instance::InstanceLayout;
+use super::look::{Look, LookPipeline, Traits, Winding};
+use crate::{
+    bindings::{Bindings, LayoutKey},
+    instance::{InstanceLayout, InstanceSource},
+};
 
 /// Emitters with equal keys can share a draw call.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct LookKey {
     pub program: ProgramKey,
-    pub texture: Option<AssetId<Image>>,
+    pub bindings: Bindings,
     pub mesh: Option<AssetId<Mesh>>,
     pub winding: Winding,
 }
 
 impl LookKey {
     /// The key for an emitter that has been mirrored, if that needs a pipeline of its own.
-    pub fn mirrored(self) -> Option<Self> {
-        self.mesh.map(|_| Self { winding: Winding::Either, ..self })
+    pub fn mirrored(&self) -> Option<Self> {
+        self.mesh.map(|_| Self { winding: Winding::Either, ..self.clone() })
+    }
+
+    pub fn layout(&self) -> LayoutKey {
+        LayoutKey::new(&self.bindings, self.program.is_pulled(), self.program.variant.reads_scene)
     }
 }
 
@@ -49,6 +56,11 @@ impl ProgramKey {
         if self.is_varied { self.variant.layout.varied() } else { self.variant.layout }
     }
 
+    /// Whether its instances come from the entity's `GeneratedInstances`, and not from its pool.
+    pub fn is_generated(&self) -> bool {
+        self.variant.layout.source == InstanceSource::Generated
+    }
+
     /// Whether it is drawn as a list of quads whose vertices look up their instances.
     pub fn is_pulled(&self) -> bool {
         self.is_resident && self.variant.layout.can_pull
@@ -56,11 +68,12 @@ impl ProgramKey {
 }
 
 /// One value of one look's pipeline key. Each exists once, so two are compared by their addresses.
-#[derive(Debug)]
+#[derive(Debug, Deref)]
 pub(crate) struct Variant {
     pub pipeline: Box<dyn LookPipeline>,
     pub layout: InstanceLayout,
-    pub blend: Blend,
+    #[deref]
+    traits: Traits,
     slots: u32,
 }
 
@@ -90,12 +103,12 @@ impl<L> Default for Variants<L> {
 
 impl<L: Look> Variants<L> {
     pub fn intern(&mut self, look: L, wants_motion: bool) -> &'static Variant {
-        let blend = look.blend();
-        let writes_motion = wants_motion && blend == Blend::Opaque;
+        let traits = look.traits();
+        let writes_motion = wants_motion && traits.blend == Blend::Opaque;
         let layout = if writes_motion { look.moving_layout() } else { look.instance_layout() };
         self.0.entry((look, layout.slots())).or_insert_with(|| {
             let pipeline = Box::new(look);
-            Box::leak(Box::new(Variant { pipeline, layout, blend, slots: layout.slots() }))
+            Box::leak(Box::new(Variant { pipeline, layout, traits, slots: layout.slots() }))
         })
     }
 }

@@ -12,7 +12,9 @@ use motes_core::{
     format::Setting,
 };
 
+use super::given::GivenItem;
 use crate::{
+    bindings::Bindings,
     instance::{Direction, InstanceLayout, InstanceSource},
     library::LookAssets,
     pass::Pass,
@@ -26,8 +28,6 @@ use crate::{
 pub(crate) trait Look: LookPipeline + Copy + Eq + Hash {
     /// The component that asks for this look.
     type Settings: Component + Setting + Clone;
-    /// A component with which a game gives the look an asset of its own, or [`NoOverride`].
-    type Override: Component;
 
     /// Registers the components that the look needs. It runs in an app with no renderer too.
     fn build(_app: &mut App) {}
@@ -36,22 +36,19 @@ pub(crate) trait Look: LookPipeline + Copy + Eq + Hash {
     fn finish(app: &mut App);
 
     /// Whether this look draws these settings. Two looks can share a settings component.
-    fn accepts(_settings: &Self::Settings, _given: Option<&Self::Override>) -> bool {
+    fn accepts(_settings: &Self::Settings, _given: &GivenItem) -> bool {
         true
     }
 
-    /// Works out how valid settings are drawn. It runs when they change, and in each frame while the
-    /// last result [`is_loading`](Description::is_loading).
+    /// Works out the layers in which valid settings are drawn. Most looks have one, and a model has one
+    /// for each of its meshes. It runs when the settings or an asset that it read change, and in each frame
+    /// while one is missing.
     fn resolve(
         settings: &Self::Settings,
-        given: Option<&Self::Override>,
+        given: &GivenItem,
         assets: &mut LookAssets,
-    ) -> (Self, Description);
+    ) -> Vec<(Self, Description)>;
 }
-
-/// The [`Look::Override`] of a look that has none. No entity has it.
-#[derive(Component)]
-pub(crate) struct NoOverride;
 
 /// A way of drawing particles, as the render world sees it.
 pub(crate) trait LookPipeline: Debug + Send + Sync + 'static {
@@ -66,19 +63,9 @@ pub(crate) trait LookPipeline: Debug + Send + Sync + 'static {
         InstanceLayout { can_pull: own.can_pull, ..InstanceLayout::detailed(Direction::Velocity) }
     }
 
-    /// It picks the phase and the blend state, and gives the shaders a `MOTES_*` definition.
-    fn blend(&self) -> Blend {
-        Blend::Opaque
-    }
-
-    /// Whether the shaders read the attributes that an emitter declares.
-    fn reads_attributes(&self) -> bool {
-        false
-    }
-
-    /// Whether the shaders can draw into a shadow map.
-    fn can_cast_shadows(&self) -> bool {
-        false
+    /// What the shared code must know of how it colours its pixels.
+    fn traits(&self) -> Traits {
+        Traits::OPAQUE
     }
 
     fn shaders(&self, server: &AssetServer) -> Shaders;
@@ -98,6 +85,26 @@ pub(crate) trait LookPipeline: Debug + Send + Sync + 'static {
     ) -> Result {
         Ok(())
     }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Traits {
+    /// It picks the phase and the blend state, and gives the shaders a `MOTES_*` definition.
+    pub blend: Blend,
+    /// Whether the shaders read the attributes that an emitter declares.
+    pub reads_attributes: bool,
+    /// Whether they read the scene's colour, and so are drawn after all else that is blended.
+    pub reads_scene: bool,
+    pub can_cast_shadows: bool,
+}
+
+impl Traits {
+    pub const OPAQUE: Self = Self {
+        blend: Blend::Opaque,
+        reads_attributes: false,
+        reads_scene: false,
+        can_cast_shadows: false,
+    };
 }
 
 /// The shaders of a pipeline. Each has one entry point for its stage.
@@ -126,18 +133,16 @@ pub(crate) struct MeshLayout {
 pub(crate) enum Winding {
     /// As in the mesh, so back faces can be culled.
     Original,
-    /// Some instances are mirrored. Under `EITHER_WINDING`, the shader must discard back faces.
+    /// Some instances are mirrored, so the shader must discard back faces.
     Either,
 }
 
 /// All that a look works out from its settings, except its pipeline key.
 #[derive(Debug)]
 pub(crate) struct Description {
-    pub texture: Option<Handle<Image>>,
+    pub bindings: Bindings,
     /// What each instance draws, in place of a quad.
-    pub mesh: Option<Handle<Mesh>>,
-    /// Whether an asset has yet to arrive, so that the numbers here are provisional.
-    pub is_loading: bool,
+    pub mesh: Option<AssetId<Mesh>>,
     /// `None` if the shaders do not read the emitter table.
     pub style: Option<Style>,
     pub order: DrawOrder,
@@ -146,19 +151,23 @@ pub(crate) struct Description {
     /// The seconds of its flight that a particle is stretched back over.
     pub streak: f32,
     pub casts_shadows: bool,
+    pub sort_bias: f32,
+    /// Whether a shader may move it anywhere, so that it cannot be culled.
+    pub is_unbounded: bool,
 }
 
 impl Default for Description {
     fn default() -> Self {
         Self {
-            texture: None,
+            bindings: default(),
             mesh: None,
-            is_loading: false,
             style: None,
             order: DrawOrder::YoungOnTop,
             reach: 0.5,
             streak: 0.0,
             casts_shadows: false,
+            sort_bias: 0.0,
+            is_unbounded: false,
         }
     }
 }

@@ -15,10 +15,11 @@ use motes_core::{
 use motes_ecs::{BackendStatus, EffectPart, LastError, MotesFrame, PoolStep};
 
 use super::{
+    given::Given,
     key::{LookKey, ProgramKey, Variants},
     look::{Description, Look, Winding},
 };
-use crate::{instance::InstanceSource, library::LookAssets};
+use crate::library::{Dependencies, LookAssets};
 
 /// The looks' parts of the main world's frame.
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -69,17 +70,28 @@ pub(crate) struct Appearance {
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct Inputs {
     look: TypeId,
-    has_override: bool,
+    given: [bool; 5],
     wants_motion: bool,
 }
 
-/// A look that is ready to be drawn.
-#[derive(Debug, Deref)]
+/// A look that has been worked out.
+#[derive(Debug)]
 pub(crate) struct Resolved {
+    /// There are none while a model loads.
+    pub layers: Vec<Layer>,
+    pub dependencies: Dependencies,
+    /// The greatest of its layers'.
+    pub reach: f32,
+    pub streak: f32,
+    settings: Box<dyn Any + Send + Sync>,
+}
+
+/// One draw of all of an entity's instances.
+#[derive(Debug, Deref)]
+pub(crate) struct Layer {
     pub key: LookKey,
     #[deref]
     description: Description,
-    settings: Box<dyn Any + Send + Sync>,
 }
 
 impl Resolved {
@@ -88,41 +100,40 @@ impl Resolved {
         self.settings.downcast_ref()
     }
 
-    /// Whether its instances come from the entity's `GeneratedInstances`, and not from its pool.
-    pub fn is_generated(&self) -> bool {
-        self.key.program.variant.layout.source == InstanceSource::Generated
+    /// Whether the program of any of its layers passes a test.
+    pub fn any(&self, test: impl Fn(&ProgramKey) -> bool) -> bool {
+        self.layers.iter().any(|layer| test(&layer.key.program))
     }
 
-    /// The assets that it cannot be drawn without.
-    pub fn assets(&self) -> impl Iterator<Item = bevy::asset::UntypedAssetId> {
-        let LookKey { texture, mesh, .. } = self.key;
-        texture.map(AssetId::untyped).into_iter().chain(mesh.map(AssetId::untyped))
+    pub fn is_generated(&self) -> bool {
+        self.any(ProgramKey::is_generated)
     }
 }
 
 /// Claims the entities that `L` draws, and resolves those whose components have changed. Disabled ones
 /// are among them, so that no change is missed.
 fn resolve<L: Look>(
-    mut entities: Query<
-        (NameOrEntity, &mut Appearance, Ref<L::Settings>, Option<Ref<L::Override>>),
-        Allow<Disabled>,
-    >,
+    mut entities: Query<(NameOrEntity, &mut Appearance, Ref<L::Settings>, Given), Allow<Disabled>>,
     motion_cameras: Query<(), With<MotionVectorPrepass>>,
     mut assets: LookAssets,
     mut variants: Local<Variants<L>>,
 ) {
     let wants_motion = !motion_cameras.is_empty();
     for (name, mut appearance, settings, given) in &mut entities {
-        if appearance.is_claimed || !L::accepts(&settings, given.as_deref()) {
+        if appearance.is_claimed || !L::accepts(&settings, &given) {
             continue;
         }
         appearance.is_claimed = true;
-        let inputs =
-            Some(Inputs { look: TypeId::of::<L>(), has_override: given.is_some(), wants_motion });
+        let changes = given.changes();
+        let inputs = Some(Inputs {
+            look: TypeId::of::<L>(),
+            given: changes.map(|it| it.is_some()),
+            wants_motion,
+        });
         let is_stale = appearance.inputs != inputs
             || settings.is_changed()
-            || given.as_ref().is_some_and(Ref::is_changed)
-            || appearance.look.as_ref().is_some_and(|look| look.is_loading);
+            || changes.contains(&Some(true))
+            || appearance.look.as_ref().is_some_and(|look| assets.is_stale(&look.dependencies));
         if !is_stale {
             continue;
         }
@@ -131,20 +142,26 @@ fn resolve<L: Look>(
         let mut settings = L::Settings::clone(&settings);
         let error = format::validate(&mut settings).err();
         if error.is_none() {
-            let (look, description) = L::resolve(&settings, given.as_deref(), &mut assets);
-            let variant = variants.intern(look, wants_motion);
-            let key = LookKey {
-                program: ProgramKey {
-                    variant,
-                    is_local: false,
-                    is_resident: false,
-                    is_varied: false,
-                },
-                texture: description.texture.as_ref().map(Handle::id),
-                mesh: description.mesh.as_ref().map(Handle::id),
-                winding: Winding::Original,
+            let layer = |(look, description): (L, Description)| {
+                let variant = variants.intern(look, wants_motion);
+                let program =
+                    ProgramKey { variant, is_local: false, is_resident: false, is_varied: false };
+                let (bindings, mesh) = (description.bindings.clone(), description.mesh);
+                Layer {
+                    key: LookKey { program, bindings, mesh, winding: Winding::Original },
+                    description,
+                }
             };
-            appearance.look = Some(Resolved { key, description, settings: Box::new(settings) });
+            let (layers, dependencies) =
+                assets.tracking(|assets| L::resolve(&settings, &given, assets));
+            let layers: Vec<Layer> = layers.into_iter().map(layer).collect();
+            appearance.look = Some(Resolved {
+                reach: layers.iter().map(|it| it.reach).fold(0.0, f32::max),
+                streak: layers.iter().map(|it| it.streak).fold(0.0, f32::max),
+                layers,
+                dependencies,
+                settings: Box::new(settings),
+            });
         }
         appearance.error.report(error, format_args!("look of {name}"));
     }
@@ -176,12 +193,14 @@ pub(crate) fn follow_pools(
         let Some(look) = &mut appearance.look else { continue };
         let status = effects.get(EffectPart::root(part, entity));
         let is_local = emitter.space == Space::Local || step.space() == Space::Local;
-        look.key.program.is_local = is_local && !look.is_generated();
-        look.key.program.is_resident = status.is_ok_and(|status| status.running() == Backend::Gpu);
-        let shows_attributes = pool.stored().contains(Attribute::Custom)
-            && look.key.program.variant.pipeline.reads_attributes();
-        look.key.program.is_varied = (pool.stored().intersects(Attributes::DRAWN)
-            || shows_attributes)
-            && !look.is_generated();
+        let stored = pool.stored();
+        for program in look.layers.iter_mut().map(|layer| &mut layer.key.program) {
+            let shows_attributes =
+                stored.contains(Attribute::Custom) && program.variant.reads_attributes;
+            program.is_local = is_local && !program.is_generated();
+            program.is_resident = status.is_ok_and(|status| status.running() == Backend::Gpu);
+            program.is_varied = (stored.intersects(Attributes::DRAWN) || shows_attributes)
+                && !program.is_generated();
+        }
     }
 }

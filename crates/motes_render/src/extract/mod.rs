@@ -2,6 +2,8 @@
 
 mod pack;
 mod scene;
+mod slices;
+mod sort;
 
 use std::cmp::Reverse;
 
@@ -12,7 +14,7 @@ use bevy::{
     render::{Extract, renderer::RenderDevice},
 };
 
-use self::{pack::Packer, scene::Scene};
+use self::{scene::Scene, sort::SortedList};
 use crate::{
     appearance::key::LookKey,
     frame::{Frame, batch::Batch},
@@ -29,7 +31,7 @@ pub(crate) fn extract(
     frame: ResMut<Frame>,
     mut gpu_draws: ResMut<GpuDraws>,
     mut look_indices: Local<HashMap<LookKey, usize>>,
-    mut packer: Local<Packer>,
+    mut lists: Local<Vec<SortedList>>,
     _: NonSendMarker,
 ) {
     let (frame, limits) = (frame.into_inner(), device.limits());
@@ -45,10 +47,12 @@ pub(crate) fn extract(
     let (on_cpu, on_gpu) = batches.split_at_mut(cpu_count);
     request_from_gpu(on_gpu, looks, &mut gpu_draws);
     let slots = instances.resize(allot_slots(on_cpu, looks, max_slots as u32));
-    packer.pack(on_cpu, looks, slots, |entity| scene.source(entity), &scene.settings);
+    pack::pack(on_cpu, looks, slots, |batch| scene.source(batch.entity), &scene.settings);
+    sort::sort(on_cpu, looks, slots, &mut lists, &scene.settings);
+    slices::cut(batches, looks, &lists, &mut gpu_draws);
 
     // Bevy's sort of a phase is stable, so this is the order of batches at equal depth.
-    batches.sort_unstable_by_key(|batch| batch.order);
+    batches.sort_by_key(|batch| batch.order);
 }
 
 /// Lists every look, and a batch and a record for each emitter that some camera can see.
@@ -63,23 +67,23 @@ fn list_batches(
     frame.table.clear();
     look_indices.clear();
     for emitter in &scene.emitters {
-        let Some(look) = &emitter.appearance.look else { continue };
-        let mut index_of = |key| {
-            *look_indices.entry(key).or_insert_with(|| {
-                frame.looks.push(key);
-                frame.looks.len() - 1
-            })
-        };
-        // Both of a mesh's keys are listed, so that it does not blink when its emitter first flips.
-        if let Some(mirrored) = look.key.mirrored() {
-            index_of(look.key);
-            index_of(mirrored);
-        }
-        let index = index_of(emitter.key(look));
-        if let Some(batch) = scene.batch(&emitter, look, index)
-            && frame.table.len() < max_texels
-        {
-            scene.add(&emitter, look, batch, frame);
+        for layer in emitter.appearance.look.iter().flat_map(|look| &look.layers) {
+            let mut index_of = |key: &LookKey| {
+                look_indices.get(key).copied().unwrap_or_else(|| {
+                    look_indices.insert(key.clone(), frame.looks.len());
+                    frame.looks.push(key.clone());
+                    frame.looks.len() - 1
+                })
+            };
+            // Both of a mesh's keys are listed, so that it does not blink when its emitter first flips.
+            let (own, mirrored) =
+                (index_of(&layer.key), layer.key.mirrored().map(|it| index_of(&it)));
+            let index = mirrored.filter(|_| emitter.history.has_been_mirrored).unwrap_or(own);
+            if let Some(batch) = scene.batch(&emitter, layer, index)
+                && frame.table.len() < max_texels
+            {
+                scene.add(&emitter, layer, batch, frame);
+            }
         }
     }
 }
@@ -90,7 +94,7 @@ fn list_batches(
 fn sort_for_merging(frame: &mut Frame, back: Vec3) {
     let group = |batch: &Batch| {
         let program = frame.looks[batch.look].program;
-        (program.is_resident, Reverse(program.slots()), batch.look)
+        (program.is_resident, Reverse(program.slots()), batch.look, batch.shared_sort())
     };
     frame.batches.sort_unstable_by(|a, b| {
         let depth = a.anchor.dot(back).total_cmp(&b.anchor.dot(back));
@@ -101,7 +105,13 @@ fn sort_for_merging(frame: &mut Frame, back: Vec3) {
 /// Tells the GPU back end which of its pools to pack, and in what order.
 fn request_from_gpu(batches: &mut [Batch], looks: &[LookKey], gpu_draws: &mut GpuDraws) {
     gpu_draws.batches.clear();
-    for (index, batch) in (0..).zip(batches) {
+    gpu_draws.cuts.clear();
+    let mut group = 0;
+    for index in 0..batches.len() as u32 {
+        if !batches[group as usize].is_sorted_with(&batches[index as usize]) {
+            group = index;
+        }
+        let batch = &mut batches[index as usize];
         let program = looks[batch.look].program;
         let with_normals = InstanceSource::DetailedParticles(Direction::SurfaceNormal);
         batch.slots = index..index + 1;
@@ -112,6 +122,7 @@ fn request_from_gpu(batches: &mut [Batch], looks: &[LookKey], gpu_draws: &mut Gp
             slots_each: program.slots(),
             lies_flat: program.variant.layout.source == with_normals,
             ribbon: None,
+            group,
         });
     }
 }

@@ -1,4 +1,4 @@
-//! Sorts particles and writes their instances, on all threads.
+//! Writes the particles' instances, on all threads.
 
 use bevy::prelude::*;
 use motes_core::{effect::Space, particles::MIRROR_BITS, simd::SimdLevel};
@@ -16,9 +16,6 @@ use crate::{
     pool::PoolItem,
 };
 
-/// Sorting a particle costs about as much as a simple pass over this many.
-const SORT_COST: usize = 16;
-
 /// What a batch's instances are made from.
 #[derive(Clone, Copy)]
 pub(super) enum Source<'w, 's> {
@@ -26,89 +23,34 @@ pub(super) enum Source<'w, 's> {
     Generated(&'w GeneratedInstances),
 }
 
-/// Writes the instances of the batches that are on the CPU.
-#[derive(Default)]
-pub(crate) struct Packer {
-    /// The depth order of each sorted batch in turn. An entry's low half is a particle's index.
-    depth_orders: Vec<u64>,
-}
-
-impl Packer {
-    /// `batches` must lie one after another, and fill `out`.
-    pub(super) fn pack<'w, 's>(
-        &mut self,
-        batches: &[Batch],
-        looks: &[LookKey],
-        mut out: &mut [Instance],
-        source: impl Fn(Entity) -> Option<Source<'w, 's>>,
-        settings: &MotesSettings,
-    ) {
-        let work = out.len();
-        debug_assert_eq!(work, batches.iter().map(|batch| batch.slots.len()).sum::<usize>());
-        self.sort(batches, &source, settings);
-
-        let mut orders = &self.depth_orders[..];
-        let chunks = batches.iter().flat_map(|batch| {
-            let out = out.split_off_mut(..batch.slots.len()).unwrap_or_default();
-            let (source, program) = (source(batch.entity), &looks[batch.look].program);
-            let order = match (batch.arrangement, source) {
-                (Arrangement::ByDepth { .. }, Some(Source::Pool(pool))) => Order::Listed(
-                    orders.split_off(..pool.particles.drawn_len()).unwrap_or_default(),
-                ),
-                (Arrangement::YoungestFirst, _) => Order::YoungestFirst,
-                _ => Order::OldestFirst,
-            };
-            let chunks = (0..).step_by(CHUNK).zip(out.chunks_mut(CHUNK * program.slots() as usize));
-            chunks.filter_map(move |(first, out)| {
-                Some(Chunk { source: source?, program, order, first, record: batch.record, out })
-            })
-        });
-        jobs::run(settings, work, chunks, |chunk| chunk.pack(settings.simd));
-    }
-
-    /// Fills `depth_orders`.
-    fn sort<'w, 's>(
-        &mut self,
-        batches: &[Batch],
-        source: &impl Fn(Entity) -> Option<Source<'w, 's>>,
-        settings: &MotesSettings,
-    ) {
-        let sorted = batches.iter().filter_map(|batch| {
-            let Arrangement::ByDepth { back, .. } = batch.arrangement else { return None };
-            let Source::Pool(pool) = source(batch.entity)? else { return None };
-            Some((pool, back))
-        });
-        let total = sorted.clone().map(|(pool, _)| pool.particles.drawn_len()).sum();
-        self.depth_orders.resize(total, 0);
-        self.depth_orders.shrink_to(4 * total);
-
-        let mut rest = &mut self.depth_orders[..];
-        let sorts = sorted.filter_map(|(pool, back)| {
-            Some((pool, back, rest.split_off_mut(..pool.particles.drawn_len())?))
-        });
-        jobs::run(settings, total * SORT_COST, sorts, |(pool, back, order)| {
-            let columns = pool.particles.drawn_columns();
-            motes_core::particles::sort_by_depth(order, |index| {
-                pool.position(&columns, index).dot(back)
-            });
-        });
-    }
-}
-
-/// The order in which a pool's particles are drawn.
-#[derive(Clone, Copy)]
-enum Order<'a> {
-    OldestFirst,
-    YoungestFirst,
-    /// As `sort_by_depth` leaves it.
-    Listed(&'a [u64]),
+/// Writes the instances of the batches that are on the CPU. They must lie one after another, and fill `out`.
+pub(super) fn pack<'w, 's>(
+    batches: &[Batch],
+    looks: &[LookKey],
+    mut out: &mut [Instance],
+    source: impl Fn(&Batch) -> Option<Source<'w, 's>>,
+    settings: &MotesSettings,
+) {
+    let work = out.len();
+    debug_assert_eq!(work, batches.iter().map(|batch| batch.slots.len()).sum::<usize>());
+    let chunks = batches.iter().flat_map(|batch| {
+        let out = out.split_off_mut(..batch.slots.len()).unwrap_or_default();
+        let (source, program) = (source(batch), &looks[batch.look].program);
+        let is_reversed = matches!(batch.arrangement, Arrangement::YoungestFirst);
+        let chunks = (0..).step_by(CHUNK).zip(out.chunks_mut(CHUNK * program.slots() as usize));
+        chunks.filter_map(move |(first, out)| {
+            Some(Chunk { source: source?, program, is_reversed, first, record: batch.record, out })
+        })
+    });
+    jobs::run(settings, work, chunks, |chunk| chunk.pack(settings.simd));
 }
 
 /// Some of a batch's instances, which one thread writes.
 struct Chunk<'a, 'w, 's> {
     source: Source<'w, 's>,
     program: &'a ProgramKey,
-    order: Order<'a>,
+    /// Whether the youngest come first.
+    is_reversed: bool,
     /// How many of the batch's instances come before these.
     first: usize,
     record: Option<u32>,
@@ -124,20 +66,20 @@ impl Chunk<'_, '_, '_> {
         let first = self.first;
         let is_plain = self.program.layout().source == InstanceSource::Particles
             && pool.cloth_positions().is_empty();
-        match self.order {
+        if self.is_reversed {
+            self.gather(&pool, (0..pool.particles.drawn_len() - first).rev(), simd);
+        } else if is_plain {
             // The usual case reads the columns in order, and writes whole instances by SIMD.
-            Order::OldestFirst if is_plain => {
-                let (columns, tag) = (pool.particles.drawn_columns(), self.tag(&pool));
-                let out = bytemuck::cast_slice_mut(self.out);
-                pool.step.moment().draw_run(&columns, first, tag, out, simd);
-            }
-            Order::OldestFirst => self.gather(&pool, first.., simd),
-            Order::YoungestFirst => {
-                self.gather(&pool, (0..pool.particles.drawn_len() - first).rev(), simd)
-            }
-            Order::Listed(order) => {
-                self.gather(&pool, order[first..].iter().map(|&entry| entry as u32 as usize), simd);
-            }
+            let (columns, tag) = (pool.particles.drawn_columns(), self.tag(&pool));
+            pool.step.moment().draw_run(
+                &columns,
+                first,
+                tag,
+                bytemuck::cast_slice_mut(self.out),
+                simd,
+            );
+        } else {
+            self.gather(&pool, first.., simd);
         }
     }
 

@@ -7,21 +7,18 @@ use bevy::{
     },
     ecs::{query::QueryData, system::SystemParam},
     light::NotShadowCaster,
-    math::bounding::Aabb3d,
+    math::bounding::{Aabb3d, BoundingVolume},
     prelude::*,
 };
-use motes_core::effect::DrawOrder;
+use motes_core::effect::{Blend, DrawOrder};
 use motes_ecs::{EffectModifiers, EffectPart, MotesSettings, PartIndex, Prewarming};
 
 use super::pack::Source;
 use crate::{
-    appearance::{
-        key::LookKey,
-        resolve::{Appearance, Resolved},
-    },
+    appearance::resolve::{Appearance, Layer},
     frame::{
         Frame,
-        batch::{Arrangement, Batch, FileOrder},
+        batch::{Arrangement, Batch, DepthOrder, FileOrder},
     },
     instance::GeneratedInstances,
     pool::Pool,
@@ -37,7 +34,7 @@ pub(crate) struct Drawable {
     generated: Option<&'static GeneratedInstances>,
     parent: Option<&'static ChildOf>,
     bounds: &'static ParticleBounds,
-    history: &'static History,
+    pub history: &'static History,
     visibility: &'static InheritedVisibility,
     is_prewarming: Has<Prewarming>,
     part: Option<&'static EffectPart>,
@@ -45,11 +42,6 @@ pub(crate) struct Drawable {
 }
 
 impl<'w, 's> DrawableItem<'w, 's> {
-    /// The key that its look is drawn with.
-    pub fn key(&self, look: &Resolved) -> LookKey {
-        look.key.mirrored().filter(|_| self.history.has_been_mirrored).unwrap_or(look.key)
-    }
-
     fn source(&self) -> Option<Source<'w, 's>> {
         if self.appearance.look.as_ref()?.is_generated() {
             self.generated.map(Source::Generated)
@@ -66,6 +58,7 @@ struct Viewpoint {
     frustum: &'static Frustum,
     transform: &'static GlobalTransform,
     layers: Option<&'static RenderLayers>,
+    is_3d: Has<Camera3d>,
 }
 
 /// Bevy's components that say where a mesh is drawn.
@@ -107,7 +100,7 @@ impl Scene<'_, '_> {
     pub(super) fn batch(
         &self,
         emitter: &DrawableItem,
-        look: &Resolved,
+        look: &Layer,
         index: usize,
     ) -> Option<Batch> {
         let is_on_gpu = emitter.pool.is_some_and(|pool| pool.has_gpu_particles());
@@ -133,7 +126,8 @@ impl Scene<'_, '_> {
         let effect = EffectPart::root(part, owner);
         let inherited = || self.culling.iter_many([emitter.entity, owner, effect]);
         // The GPU's bounds are some frames old, so its particles are never culled by them.
-        let is_culled = !is_on_gpu && !inherited().any(|it| it.ignores_frusta);
+        let is_culled =
+            !is_on_gpu && !look.is_unbounded && !inherited().any(|it| it.ignores_frusta);
 
         let slots = match emitter.source()? {
             Source::Pool(pool) => pool.particles.drawn_len() as u32 * look.key.program.slots(),
@@ -154,6 +148,8 @@ impl Scene<'_, '_> {
             // sorted by it do not flicker.
             anchor: origin.clamp(min, max),
             z: origin.z,
+            sort_bias: look.sort_bias,
+            is_shown: true,
             casts_shadows: look.casts_shadows && !inherited().any(|it| it.casts_no_shadow),
             order: FileOrder { effect, part: emitter.index.map_or(0, |index| index.0) },
         };
@@ -174,28 +170,47 @@ impl Scene<'_, '_> {
     pub(super) fn add(
         &self,
         emitter: &DrawableItem,
-        look: &Resolved,
+        look: &Layer,
         mut batch: Batch,
         frame: &mut Frame,
     ) {
         if let (Some(pool), Some(style)) = (&emitter.pool, &look.style) {
             let modifiers = EffectModifiers::valid(self.modifiers.get(batch.order.effect).ok());
-            let placement = emitter.history.placement(pool, look);
+            let placement = emitter.history.placement(pool, &look.key.program);
             let record = frame.table.push_record(pool, &placement, style, &modifiers);
             batch.record = Some(record | pool.mirror_bits());
         }
-        if look.order != DrawOrder::Depth {
+        if look.order != DrawOrder::Depth
+            || look.key.program.variant.blend == Blend::Opaque
+                && self.cameras.iter().all(|it| it.is_3d)
+        {
             frame.batches.push(batch);
             return;
         }
-        let pose = emitter.pool.map(|pool| pool.frame()).unwrap_or_default();
-        for view in self.active_cameras() {
-            if batch.is_visible(view.entity, view.frustum, view.layers) {
-                // Depth in the world is (M p) · back, which is p · (Mᵀ back).
-                let back = pose.to_world().matrix3.transpose() * *view.transform.back();
-                let arrangement = Arrangement::ByDepth { camera: view.entity, back };
-                frame.batches.push(Batch { arrangement, ..batch.clone() });
-            }
+        let pose = emitter.pool.map(|pool| pool.frame()).unwrap_or_default().to_world();
+        let bounds = emitter.bounds.get().unwrap_or(Aabb3d::new(batch.anchor, Vec3::ZERO));
+        for view in
+            self.active_cameras().filter(|it| batch.is_visible(it.entity, it.frustum, it.layers))
+        {
+            // Depth in the world is (M p + t) · back, which is p · (Mᵀ back) + t · back.
+            let back = view.transform.back().to_vec3a();
+            let (middle, half) =
+                (bounds.center().dot(back) + batch.sort_bias, bounds.half_size().dot(back.abs()));
+            let order = DepthOrder {
+                depth: (pose.matrix3.transpose() * back)
+                    .extend(pose.translation.dot(back) + batch.sort_bias),
+                camera: view.entity,
+                back: view.is_3d.then_some(back.into()),
+                range: [middle - half, middle + half],
+            };
+            frame.batches.push(Batch {
+                arrangement: Arrangement::ByDepth(order),
+                casts_shadows: false,
+                ..batch.clone()
+            });
+        }
+        if batch.casts_shadows {
+            frame.batches.push(Batch { is_shown: false, ..batch });
         }
     }
 }

@@ -31,6 +31,10 @@ pub(crate) struct Batch {
     pub anchor: Vec3,
     /// The emitter's z, which it is sorted by in 2D.
     pub z: f32,
+    /// How much nearer it counts as.
+    pub sort_bias: f32,
+    /// Whether cameras draw it, and whether lights do.
+    pub is_shown: bool,
     pub casts_shadows: bool,
     pub order: FileOrder,
 }
@@ -50,15 +54,40 @@ pub enum Arrangement {
     /// The old are drawn over the young.
     YoungestFirst,
     /// From back to front.
-    ByDepth {
-        /// The one camera that draws the batch.
-        camera: Entity,
-        /// Toward the camera, in the pool's frame.
-        back: Vec3,
-    },
+    ByDepth(DepthOrder),
+}
+
+/// How a batch is sorted for one camera. Depth grows toward the camera.
+#[derive(Clone, Copy)]
+pub struct DepthOrder {
+    /// A particle's depth is this times its position in the pool's frame, with a w of 1.
+    pub depth: Vec4,
+    pub(crate) camera: Entity,
+    /// Toward a 3D camera, which sorts emitters together. In 2D each is a layer of its own.
+    pub(crate) back: Option<Vec3>,
+    /// The least and the greatest depth in its bounds.
+    pub(crate) range: [f32; 2],
 }
 
 impl Batch {
+    pub fn depth_order(&self) -> Option<&DepthOrder> {
+        match &self.arrangement {
+            Arrangement::ByDepth(order) => Some(order),
+            Arrangement::OldestFirst | Arrangement::YoungestFirst => None,
+        }
+    }
+
+    /// The camera for which it is sorted together with other batches, if it is.
+    pub fn shared_sort(&self) -> Option<Entity> {
+        self.depth_order().filter(|order| order.back.is_some()).map(|order| order.camera)
+    }
+
+    /// Whether the particles of the two are sorted as one list.
+    pub fn is_sorted_with(&self, other: &Self) -> bool {
+        self.look == other.look
+            && self.shared_sort().is_some_and(|camera| other.shared_sort() == Some(camera))
+    }
+
     pub fn is_on_layers(&self, layers: Option<&RenderLayers>) -> bool {
         self.layers.intersects(layers.unwrap_or_default())
     }
@@ -76,8 +105,7 @@ impl Batch {
         frustum: &Frustum,
         layers: Option<&RenderLayers>,
     ) -> bool {
-        let is_for_another =
-            matches!(self.arrangement, Arrangement::ByDepth { camera, .. } if camera != view);
+        let is_for_another = self.depth_order().is_some_and(|order| order.camera != view);
         !is_for_another && self.is_on_layers(layers) && self.is_in_frustum(frustum)
     }
 }

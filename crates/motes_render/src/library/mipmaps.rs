@@ -10,13 +10,36 @@ use image::{Rgba, RgbaImage};
 pub(crate) struct Sheet {
     /// The columns and rows of its frames.
     pub grid: UVec2,
-    /// Whether its colours are already multiplied by alpha, and so give light where that is 0.
-    pub is_premultiplied: bool,
+    pub content: Content,
+}
+
+/// What a picture's channels hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Content {
+    Color,
+    /// Colours that are already multiplied by alpha, and so give light where that is 0.
+    Premultiplied,
+    /// Numbers, which are not in sRGB.
+    Data,
+}
+
+impl Sheet {
+    /// A picture with one frame.
+    pub const fn whole(content: Content) -> Self {
+        Self { grid: UVec2::ONE, content }
+    }
 }
 
 /// The linear light of each sRGB byte.
 static DECODE: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|byte| Srgba::gamma_function(byte as f32 / 255.0)));
+
+/// The two tables for what is not in sRGB.
+static DECODE_DATA: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| byte as f32 / 255.0));
+static ENCODE_DATA: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    (0..=STEPS).map(|step| (step as f32 * 255.0 / STEPS as f32).round() as u8).collect()
+});
 
 /// The sRGB byte of each of so many even steps of light. The darkest byte is five steps wide.
 const STEPS: usize = 16_384;
@@ -29,7 +52,11 @@ impl Sheet {
     /// A smaller picture, each of whose texels is the mean of the area that it covers in its own
     /// frame. Straight colours are weighted by alpha, so that what is clear does not stain an edge.
     pub fn shrink(self, picture: &RgbaImage, size: UVec2) -> RgbaImage {
-        let (decode, encode) = (&*DECODE, &*ENCODE);
+        let (decode, encode) = if self.content == Content::Data {
+            (&*DECODE_DATA, &*ENCODE_DATA)
+        } else {
+            (&*DECODE, &*ENCODE)
+        };
         let (pixels, width) = (picture.as_chunks::<4>().0, picture.width() as usize);
         let columns = box_filter(picture.width(), size.x, self.grid.x);
         let rows = box_filter(picture.height(), size.y, self.grid.y);
@@ -39,7 +66,8 @@ impl Sheet {
                 for &(column, length) in &columns[x as usize] {
                     let [r, g, b, a] = pixels[row * width + column];
                     let area = height * length;
-                    let opacity = if self.is_premultiplied { 1.0 } else { f32::from(a) + 1e-3 };
+                    let opacity =
+                        if self.content == Content::Color { f32::from(a) + 1e-3 } else { 1.0 };
                     let light =
                         vec4(decode[r as usize], decode[g as usize], decode[b as usize], 1.0);
                     sum += light * (area * opacity);
@@ -50,7 +78,7 @@ impl Sheet {
             let byte = |step: f32| encode[(step as usize).min(STEPS)];
             Rgba([byte(steps.x), byte(steps.y), byte(steps.z), (alpha + 0.5) as u8])
         });
-        if !self.is_premultiplied {
+        if self.content == Content::Color {
             self.dilate(&mut smaller);
         }
         smaller

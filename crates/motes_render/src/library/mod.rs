@@ -1,159 +1,245 @@
 //! The images and meshes that looks name. Emitters that name the same one share it.
 
+#[cfg(feature = "gltf")]
+mod gltf;
+mod images;
 mod mipmaps;
+mod models;
+mod primitive;
+mod shapes;
 mod texture;
 
 use std::sync::Arc;
 
 use bevy::{
-    asset::AssetPath, ecs::system::SystemParam, image::ImageFilterMode,
-    platform::collections::HashMap, prelude::*, render::renderer::RenderDevice,
+    asset::{AssetPath, UntypedAssetId},
+    ecs::system::SystemParam,
+    image::{ImageFilterMode, ImageSampler},
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+    render::renderer::RenderDevice,
 };
-use motes_core::{
-    effect::{SolidShape, SpriteShape},
-    picture::Picture,
+use motes_core::effect::{MapSource, SolidShape, SpriteShape, TextureFilter};
+
+pub use self::{images::map_image, shapes::solid_mesh};
+use self::{
+    images::{ImageKey, Images, Source},
+    models::Models,
 };
+pub(crate) use self::{
+    mipmaps::{Content, Sheet},
+    primitive::Primitive,
+};
+use crate::bindings::Sampling;
 
-pub(crate) use self::mipmaps::Sheet;
-use self::texture::Filter;
-
-/// Frames that an unused image is kept, so that an effect which comes and goes finds it ready.
-const KEPT_FRAMES: u32 = 3600;
-/// The most unused images that are kept. A changing text would otherwise leave one each frame.
-const KEPT_IMAGES: usize = 64;
-
-/// What an image was made from.
-#[derive(PartialEq, Eq, Hash)]
-enum Source {
-    Picture(Picture),
-    Text(String),
-    BuiltIn(BuiltIn),
-}
-
-/// The textures that any effect can name. `scripts/make-art` draws them.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum BuiltIn {
-    Smoke,
-    Flame,
-    Spark,
-    Ring,
-}
-
-impl BuiltIn {
-    fn picture(self) -> Picture {
-        let png: &[u8] = match self {
-            Self::Smoke => include_bytes!("../../textures/smoke.png"),
-            Self::Flame => include_bytes!("../../textures/flame.png"),
-            Self::Spark => include_bytes!("../../textures/spark.png"),
-            Self::Ring => include_bytes!("../../textures/ring.png"),
-        };
-        Picture::decode(png).unwrap_or_default()
-    }
-}
-
-struct Entry {
-    image: Handle<Image>,
-    /// For how many frames nothing else has held the image.
-    idle_frames: u32,
-}
+/// A model is drawn once for each of its meshes, and may have this many.
+const MAX_PRIMITIVES: usize = 64;
 
 #[derive(Resource)]
 pub(crate) struct Library {
-    images: HashMap<(Source, Sheet), Entry>,
-    meshes: HashMap<SolidShape, Handle<Mesh>>,
-    /// How the game's own pictures are sampled.
-    picture_filter: Filter,
+    images: Images,
+    shapes: HashMap<SolidShape, Handle<Mesh>>,
+    models: HashMap<String, Model>,
+    /// The assets that have changed since the last frame.
+    changed: HashSet<UntypedAssetId>,
+    /// Whether the game's default sampler takes the nearest texel.
+    is_pixel_art: bool,
+}
+
+struct Model {
+    /// `None` if its path is not one.
+    asset: Option<UntypedHandle>,
+    has_been_reported: bool,
 }
 
 impl Library {
     pub fn new(app: &App) -> Self {
         let plugins = app.get_added_plugins::<ImagePlugin>();
-        let picture_filter = match plugins.first().map(|it| it.default_sampler.min_filter) {
-            Some(ImageFilterMode::Nearest) => Filter::PixelArt,
-            _ => Filter::Default,
-        };
-        Self { images: HashMap::new(), meshes: HashMap::new(), picture_filter }
+        let is_pixel_art = plugins
+            .first()
+            .is_some_and(|it| it.default_sampler.min_filter == ImageFilterMode::Nearest);
+        Self {
+            images: default(),
+            shapes: default(),
+            models: default(),
+            changed: default(),
+            is_pixel_art,
+        }
     }
+}
+
+/// The assets that a look was worked out from.
+#[derive(Debug, Default)]
+pub(crate) struct Dependencies {
+    /// All of them, which these handles keep alive.
+    pub used: Vec<UntypedHandle>,
+    /// Those that had not arrived.
+    pub missing: Vec<UntypedAssetId>,
 }
 
 /// Finds or makes the assets that looks name.
 #[derive(SystemParam)]
-pub(crate) struct LookAssets<'w> {
+pub(crate) struct LookAssets<'w, 's> {
     library: ResMut<'w, Library>,
-    pub images: ResMut<'w, Assets<Image>>,
+    images: ResMut<'w, Assets<Image>>,
     pub meshes: ResMut<'w, Assets<Mesh>>,
     pub shaders: ResMut<'w, Assets<Shader>>,
-    server: Res<'w, AssetServer>,
+    atlases: Option<Res<'w, Assets<TextureAtlasLayout>>>,
+    materials: Option<Res<'w, Assets<StandardMaterial>>>,
+    models: Models<'w>,
     device: Res<'w, RenderDevice>,
+    dependencies: Local<'s, Dependencies>,
 }
 
-impl LookAssets<'_> {
+impl Dependencies {
+    fn read<'a, A: Asset>(
+        &mut self,
+        handle: &Handle<A>,
+        all: Option<&'a Assets<A>>,
+    ) -> Option<&'a A> {
+        let asset = all.and_then(|all| all.get(handle));
+        self.used.push(handle.clone().untyped());
+        self.missing.extend(asset.is_none().then_some(handle.id().untyped()));
+        asset
+    }
+}
+
+/// Reading assets. A look is worked out again when one that it has read arrives or changes.
+impl LookAssets<'_, '_> {
+    pub fn tracking<T>(&mut self, resolve: impl FnOnce(&mut Self) -> T) -> (T, Dependencies) {
+        (resolve(self), std::mem::take(&mut *self.dependencies))
+    }
+
+    pub fn is_stale(&self, dependencies: &Dependencies) -> bool {
+        let changed = &self.library.changed;
+        dependencies.missing.iter().any(|&id| !self.models.server.load_state(id).is_failed())
+            || (!changed.is_empty()
+                && dependencies.used.iter().any(|it| changed.contains(&it.id())))
+    }
+
+    /// Holds the effect at its start, for an asset that something else reads.
+    pub fn wait_for(&mut self, id: UntypedAssetId) {
+        self.dependencies.missing.push(id);
+    }
+
+    pub fn image(&mut self, handle: &Handle<Image>) -> Option<&Image> {
+        self.dependencies.read(handle, Some(&self.images))
+    }
+
+    pub fn mesh(&mut self, handle: &Handle<Mesh>) -> Option<&Mesh> {
+        self.dependencies.read(handle, Some(&self.meshes))
+    }
+
+    pub fn atlas(&mut self, handle: &Handle<TextureAtlasLayout>) -> Option<&TextureAtlasLayout> {
+        self.dependencies.read(handle, self.atlases.as_deref())
+    }
+
+    pub fn material(&mut self, handle: &Handle<StandardMaterial>) -> Option<&StandardMaterial> {
+        self.dependencies.read(handle, self.materials.as_deref())
+    }
+
+    /// How to sample an image. One that needs no other way keeps its own sampler.
+    pub fn sampling(
+        &mut self,
+        handle: &Handle<Image>,
+        mut filter: TextureFilter,
+        repeats: [bool; 2],
+    ) -> Sampling {
+        let by_default = self.library.is_pixel_art;
+        let is_sharp = match self.image(handle).map(|image| &image.sampler) {
+            Some(ImageSampler::Descriptor(own)) => own.mag_filter == ImageFilterMode::Nearest,
+            _ => by_default,
+        };
+        if filter == TextureFilter::Default && repeats.contains(&true) {
+            filter = if is_sharp { TextureFilter::Nearest } else { TextureFilter::Linear };
+        }
+        Sampling { filter, repeats }
+    }
+}
+
+/// Making assets.
+impl LookAssets<'_, '_> {
     /// The image of a shape, or `None` if the shader draws it from a formula.
     pub fn texture(&mut self, shape: &SpriteShape) -> Option<Handle<Image>> {
-        self.sheet(shape, Sheet { grid: UVec2::ONE, is_premultiplied: false })
+        self.sheet(shape, Sheet::whole(Content::Color), TextureFilter::Default)
     }
 
     /// Likewise, for a picture that may have frames or be premultiplied.
-    pub fn sheet(&mut self, shape: &SpriteShape, sheet: Sheet) -> Option<Handle<Image>> {
-        let source = match shape {
-            SpriteShape::Texture(picture) => Source::Picture(picture.clone()),
-            SpriteShape::Text(text) => Source::Text(text.clone()),
-            SpriteShape::Smoke => Source::BuiltIn(BuiltIn::Smoke),
-            SpriteShape::Flame => Source::BuiltIn(BuiltIn::Flame),
-            SpriteShape::Spark => Source::BuiltIn(BuiltIn::Spark),
-            SpriteShape::Ring => Source::BuiltIn(BuiltIn::Ring),
-            _ => return None,
-        };
-        let Library { images, picture_filter, .. } = &mut *self.library;
-        let entry = images.entry((source, sheet)).or_insert_with_key(|(source, _)| {
-            let (pixels, filter) = match source {
-                Source::Picture(picture) => (texture::from_picture(picture), *picture_filter),
-                Source::BuiltIn(own) => (texture::from_picture(&own.picture()), Filter::Smooth),
-                Source::Text(text) => (texture::from_text(text), Filter::Smooth),
-            };
-            let max_side = self.device.limits().max_texture_dimension_2d;
-            let image = texture::to_image(pixels, sheet, filter, max_side);
-            Entry { image: self.images.add(image), idle_frames: 0 }
-        });
-        Some(entry.image.clone())
+    pub fn sheet(
+        &mut self,
+        shape: &SpriteShape,
+        sheet: Sheet,
+        filter: TextureFilter,
+    ) -> Option<Handle<Image>> {
+        Some(self.made(Source::of_shape(shape)?, sheet, filter))
     }
 
-    /// The mesh of a shape. A model's may still be loading.
-    pub fn mesh(&mut self, shape: &SolidShape) -> Handle<Mesh> {
-        let Self { library, meshes, server, .. } = self;
-        let build = || match shape {
-            SolidShape::Model(path) => match AssetPath::try_parse(path) {
-                Ok(path) => server.load(path.into_owned()),
-                Err(why) => {
-                    error!("\"{path}\" is not the path of a mesh: {why}");
-                    Handle::default()
-                }
-            },
-            SolidShape::Sphere => meshes.add(Sphere::default()),
-            SolidShape::Tetrahedron => meshes.add(Tetrahedron::default()),
-            SolidShape::Cylinder => meshes.add(Cylinder::default().mesh().resolution(20)),
-            SolidShape::Cone => meshes.add(Cone::default().mesh().resolution(20)),
-            _ => meshes.add(Cuboid::default()),
+    /// The image of a map, with so many columns and rows of frames.
+    pub fn map(
+        &mut self,
+        map: &MapSource,
+        grid: UVec2,
+        filter: TextureFilter,
+    ) -> Option<Handle<Image>> {
+        Some(self.made(Source::of_map(map)?, Sheet { grid, content: Content::Data }, filter))
+    }
+
+    fn made(&mut self, source: Source, sheet: Sheet, filter: TextureFilter) -> Handle<Image> {
+        let key = ImageKey::new(source, sheet, filter, self.library.is_pixel_art);
+        self.library.images.find_or_add(key, &mut self.images, &self.device)
+    }
+
+    /// The meshes of a shape. A model has none until it has loaded, or if it cannot.
+    pub fn primitives(&mut self, shape: &SolidShape) -> Vec<Primitive> {
+        let SolidShape::Model(written) = shape else {
+            let build = || solid_mesh(shape).map(|mesh| self.meshes.add(mesh)).unwrap_or_default();
+            return vec![
+                self.library.shapes.entry(shape.clone()).or_insert_with(build).clone().into(),
+            ];
         };
-        library.meshes.entry(shape.clone()).or_insert_with(build).clone()
+        let path = AssetPath::try_parse(written);
+        let load = || Model {
+            asset: path.as_ref().ok().map(|it| self.models.load(it)),
+            has_been_reported: false,
+        };
+        let model = self.library.models.entry_ref(written).or_insert_with(load);
+        self.dependencies.used.extend(model.asset.clone());
+        let found = match (path, &model.asset) {
+            (Ok(path), Some(asset)) => self.models.primitives(&path, asset).unwrap_or_else(|| {
+                self.dependencies.missing.push(asset.id());
+                Ok(Vec::new())
+            }),
+            (path, _) => Err(path.err().map(|why| why.to_string()).unwrap_or_default()),
+        };
+        let why = match found {
+            Ok(found) if found.len() <= MAX_PRIMITIVES => return found,
+            Ok(found) => format!("it has {} meshes, and may have {MAX_PRIMITIVES}", found.len()),
+            Err(why) => why,
+        };
+        if !std::mem::replace(&mut model.has_been_reported, true) {
+            error!("cannot draw the model \"{written}\": {why}");
+        }
+        Vec::new()
     }
 }
 
-/// Whether the library's is the only handle to an asset.
-fn is_unused<A: Asset>(handle: &Handle<A>) -> bool {
-    matches!(handle, Handle::Strong(shared) if Arc::strong_count(shared) == 1)
+pub(crate) fn note_changes<A: Asset>(
+    mut events: MessageReader<AssetEvent<A>>,
+    mut library: ResMut<Library>,
+) {
+    for event in events.read() {
+        if let AssetEvent::Added { id } | AssetEvent::Modified { id } = event {
+            library.changed.insert(id.untyped());
+        }
+    }
 }
 
 /// Drops the models that nothing uses, and the images that nothing has used for a while.
 pub(crate) fn forget_unused(mut library: ResMut<Library>) {
-    library
-        .meshes
-        .retain(|shape, mesh| !(matches!(shape, SolidShape::Model(_)) && is_unused(mesh)));
-    let mut idle = 0;
-    library.images.retain(|_, entry| {
-        let in_use = !is_unused(&entry.image);
-        entry.idle_frames = if in_use { 0 } else { entry.idle_frames + 1 };
-        idle += usize::from(!in_use);
-        in_use || (entry.idle_frames < KEPT_FRAMES && idle <= KEPT_IMAGES)
+    library.changed.clear();
+    library.models.retain(|_, model| match &model.asset {
+        Some(UntypedHandle::Strong(shared)) => Arc::strong_count(shared) > 1,
+        _ => true,
     });
+    library.images.forget_unused();
 }

@@ -3,27 +3,75 @@
 use ab_glyph::{Font, FontRef, ScaleFont, point};
 use bevy::{
     asset::RenderAssetUsages,
-    image::ImageSampler,
+    image::{CompressedImageFormats, ImageSampler, ImageType},
     prelude::*,
-    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+    render::{
+        render_resource::{Extent3d, TextureDimension, TextureFormat},
+        renderer::RenderDevice,
+    },
 };
 use image::{Rgba, RgbaImage};
 use motes_core::picture::Picture;
 
-use super::mipmaps::Sheet;
+use super::mipmaps::{Content, Sheet};
 
 /// The height of a line of text, in pixels.
 const LINE_HEIGHT: f32 = 128.0;
 
 /// How an image is sampled.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Filter {
     /// Linearly and with mipmaps, whatever the game's default is.
     Smooth,
     /// With the game's default sampler, and with mipmaps.
     Default,
-    /// With the game's default sampler, which takes the nearest texel. Mipmaps would mix its colours.
+    /// By the nearest texel. Mipmaps would mix its colours.
     PixelArt,
+}
+
+impl Filter {
+    fn sampler(self) -> ImageSampler {
+        match self {
+            Self::Smooth => ImageSampler::linear(),
+            Self::Default => ImageSampler::Default,
+            Self::PixelArt => ImageSampler::nearest(),
+        }
+    }
+}
+
+/// Decodes a file with the game's image loaders. A plain one gets mipmaps as a PNG does.
+pub(super) fn from_file(
+    bytes: &[u8],
+    extension: &str,
+    (sheet, filter): (Sheet, Filter),
+    device: &RenderDevice,
+) -> Result<Image> {
+    let (kind, formats) =
+        (ImageType::Extension(extension), CompressedImageFormats::from_features(device.features()));
+    let image = Image::from_buffer(
+        bytes,
+        kind,
+        formats,
+        sheet.content != Content::Data,
+        filter.sampler(),
+        default(),
+    )?;
+    let (descriptor, max_side) =
+        (&image.texture_descriptor, device.limits().max_texture_dimension_2d);
+    if descriptor.format.remove_srgb_suffix() == TextureFormat::Rgba8Unorm
+        && descriptor.mip_level_count == 1
+    {
+        let pixels = image
+            .data
+            .clone()
+            .and_then(|data| RgbaImage::from_raw(image.width(), image.height(), data));
+        return Ok(to_image(pixels.ok_or("it is cut short")?, sheet, filter, max_side));
+    }
+    let (width, height) = descriptor.format.block_dimensions();
+    if image.size().max_element() > max_side || image.size() % uvec2(width, height) != UVec2::ZERO {
+        return Err(format!("this device cannot hold it at its size, {}", image.size()).into());
+    }
+    Ok(image)
 }
 
 pub(super) fn from_picture(picture: &Picture) -> RgbaImage {
@@ -71,15 +119,17 @@ pub(super) fn to_image(mut level: RgbaImage, sheet: Sheet, filter: Filter, max_s
         level = sheet.shrink(&level, fit.as_uvec2().max(UVec2::ONE));
     }
     let size = Extent3d { width: level.width(), height: level.height(), depth_or_array_layers: 1 };
-    let format = TextureFormat::Rgba8UnormSrgb;
+    let format = if sheet.content == Content::Data {
+        TextureFormat::Rgba8Unorm
+    } else {
+        TextureFormat::Rgba8UnormSrgb
+    };
     let mut image =
         Image::new_uninit(size, TextureDimension::D2, format, RenderAssetUsages::default());
     if filter != Filter::PixelArt {
         image.texture_descriptor.mip_level_count = size.max_mips(TextureDimension::D2);
     }
-    if filter == Filter::Smooth {
-        image.sampler = ImageSampler::linear();
-    }
+    image.sampler = filter.sampler();
 
     let mut data = level.to_vec();
     for _ in 1..image.texture_descriptor.mip_level_count {

@@ -3,7 +3,7 @@
 
 mod billboard;
 mod line;
-pub(crate) mod mesh;
+mod mesh;
 mod ribbon;
 mod sphere;
 
@@ -11,8 +11,8 @@ use crate::appearance::resolve::Registration;
 
 /// Every look. An entity that has the settings of several is drawn with the first.
 pub(crate) const ALL: &[Registration] = &[
-    Registration::of::<mesh::MeshLook>(),
     Registration::of::<sphere::SphereLook>(),
+    Registration::of::<mesh::MeshLook>(),
     Registration::of::<ribbon::RibbonLook>(),
     Registration::of::<billboard::BillboardLook>(),
     Registration::of::<line::LineLook>(),

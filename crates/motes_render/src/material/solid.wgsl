@@ -1,4 +1,4 @@
-// Shades opaque surfaces: with Bevy's lights in 3D, and with one fixed lamp in 2D.
+// Lights surfaces: with Bevy's lights in 3D, and with one fixed lamp in 2D.
 #define_import_path motes::solid
 
 #import motes::particle
@@ -25,26 +25,12 @@ struct Surface {
 
 // An emitter's `Surface::material`.
 fn material_of(record: u32) -> vec4<f32> {
-    return particle::texel(record + particle::MATERIAL);
-}
-
-// A vertex's clip position, with the depth that this pass needs.
-fn to_clip(world: vec3<f32>) -> vec4<f32> {
-    var clip = particle::to_clip(world);
-#ifdef SHADOW_PASS
-    // What lies before a directional light's near plane still casts a shadow.
-    if particle::is_orthographic() {
-        clip.z = min(clip.z, 1.0);
-    }
-#else ifdef DEPTH_PASS
-    clip.z *= particle::FARTHER;
-#endif
-    return clip;
+    return particle::texel(record + particle::LOOK + 1u);
 }
 
 // The light that leaves a surface in 2D, where a view has no lights. It is as if there were a lamp
 // above and a little in front, over a dim floor.
-fn shade_flat(surface: Surface) -> vec3<f32> {
+fn light_flat(surface: Surface) -> vec3<f32> {
     let roughness = surface.material.x;
     let metallic = surface.material.y;
     let base = surface.color;
@@ -56,18 +42,17 @@ fn shade_flat(surface: Surface) -> vec3<f32> {
     let matte = base * (0.2 + 0.8 * saturate(dot(surface.normal, normalize(lamp + vec3(0.0, 0.0, 0.6)))));
     let metal = base * (0.03 + 0.75 * pow(near_lamp, 2.2)) * (0.35 + 0.65 * surface.normal.z);
     let highlight = pow(near_lamp, gloss) * mix(surface.material.z * (1.0 - roughness), 1.0, metallic);
-    return mix(matte, metal, metallic) + highlight + base * surface.material.w;
+    return mix(matte, metal, metallic) + highlight;
 }
 
 #ifdef MAIN_PASS
-// The colour of a surface in the scene's lights, with fog and tonemapping.
-fn shade(surface: Surface, frag_coord: vec4<f32>) -> vec3<f32> {
+fn pbr_input(surface: Surface, emissive: vec4<f32>, occlusion: f32, frag_coord: vec4<f32>) -> pbr_types::PbrInput {
     var pbr = pbr_types::pbr_input_new();
     pbr.material.base_color = vec4(surface.color, 1.0);
     pbr.material.perceptual_roughness = surface.material.x;
     pbr.material.metallic = surface.material.y;
     pbr.material.reflectance = vec3(surface.material.z);
-    pbr.material.emissive = vec4(surface.color * surface.material.w, 0.0);
+    pbr.material.emissive = emissive;
     pbr.material.flags |= pbr_types::STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
     pbr.flags = mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT;
     pbr.frag_coord = frag_coord;
@@ -83,7 +68,18 @@ fn shade(surface: Surface, frag_coord: vec4<f32>) -> vec3<f32> {
     pbr.diffuse_occlusion = min(ssao_multibounce(open, surface.color), vec3(1.0));
     pbr.specular_occlusion = saturate(pow(max(dot(pbr.N, pbr.V), 1e-4) + open, falloff) - 1.0 + open);
 #endif
-    let light = pbr_functions::apply_pbr_lighting(pbr);
-    return pbr_functions::main_pass_post_lighting_processing(pbr, light).rgb;
+    pbr.diffuse_occlusion = min(pbr.diffuse_occlusion, vec3(occlusion));
+    return pbr;
+}
+
+// The light that leaves a surface, in the scene's lights.
+fn light(surface: Surface, emissive: vec4<f32>, occlusion: f32, frag_coord: vec4<f32>) -> vec3<f32> {
+    return pbr_functions::apply_pbr_lighting(pbr_input(surface, emissive, occlusion, frag_coord)).rgb;
+}
+
+// The same for a plain surface, with fog and tonemapping.
+fn shade(surface: Surface, frag_coord: vec4<f32>) -> vec3<f32> {
+    let pbr = pbr_input(surface, vec4(surface.color * surface.material.w, 0.0), 1.0, frag_coord);
+    return pbr_functions::main_pass_post_lighting_processing(pbr, pbr_functions::apply_pbr_lighting(pbr)).rgb;
 }
 #endif

@@ -9,8 +9,10 @@ mod sorted;
 use bevy::{
     app::SubApp,
     core_pipeline::{
-        core_2d::Transparent2d,
-        core_3d::{Opaque3d, Transparent3d},
+        Core2d, Core2dSystems, Core3d, Core3dSystems,
+        core_2d::{Transparent2d, main_transparent_pass_2d},
+        core_3d::{Opaque3d, Transparent3d, main_transparent_pass_3d},
+        oit::resolve::node::oit_resolve,
         prepass::Opaque3dPrepass,
     },
     pbr::Shadow,
@@ -25,14 +27,17 @@ use self::{
     phase::{Binned, Sorted},
     queuer::WaitingLooks,
 };
-use crate::draw::{Draw2d, Draw3d, DrawDepth};
+use crate::{
+    draw::{Draw2d, Draw3d, DrawDepth},
+    scene_color::{self, LatePhases, SceneColors, draw_late},
+};
 
 pub(crate) fn register(render: &mut SubApp) {
     render.add_systems(RenderStartup, report::start_over);
-    render.init_resource::<WaitingLooks>().add_systems(
+    render.init_resource::<WaitingLooks>().init_resource::<SceneColors>().add_systems(
         Render,
         (
-            queuer::begin_frame.in_set(RenderSystems::PrepareViews),
+            (queuer::begin_frame, scene_color::forget_copies).in_set(RenderSystems::PrepareViews),
             report::report.in_set(RenderSystems::Cleanup),
         ),
     );
@@ -40,6 +45,8 @@ pub(crate) fn register(render: &mut SubApp) {
     if render.world().contains_resource::<bevy::sprite_render::ViewKeyCache>() {
         render.add_render_command::<Transparent2d, Draw2d>();
         add_sorted::<Transparent2d>(render, RenderSystems::Queue);
+        let late = draw_late::<Transparent2d>.after(main_transparent_pass_2d);
+        render.add_systems(Core2d, late.in_set(Core2dSystems::MainPass));
     }
     if render.world().contains_resource::<DrawFunctions<Shadow>>() {
         render
@@ -48,6 +55,8 @@ pub(crate) fn register(render: &mut SubApp) {
             .add_render_command::<Opaque3dPrepass, DrawDepth>()
             .add_render_command::<Shadow, DrawDepth>();
         add_sorted::<Transparent3d>(render, RenderSystems::QueueMeshes);
+        let late = draw_late::<Transparent3d>.after(main_transparent_pass_3d).after(oit_resolve);
+        render.add_systems(Core3d, late.in_set(Core3dSystems::MainPass));
         add_binned::<Opaque3d>(render);
         add_binned::<Opaque3dPrepass>(render);
         add_binned::<Shadow>(render);
@@ -55,11 +64,12 @@ pub(crate) fn register(render: &mut SubApp) {
 }
 
 fn add_sorted<P: Sorted>(render: &mut SubApp, set: RenderSystems) {
-    render.add_systems(
+    render.init_resource::<LatePhases<P>>().add_systems(
         Render,
         (
             sorted::queue::<P>.in_set(set),
-            sorted::merge::<P>.in_set(RenderSystems::PrepareResources),
+            (sorted::merge::<P>, scene_color::prepare_copies::<P>)
+                .in_set(RenderSystems::PrepareResources),
         ),
     );
 }

@@ -49,8 +49,8 @@ pub(super) trait Phase: CachedRenderPipelinePhaseItem {
     }
 
     /// Whether a batch of such a look is drawn in it.
-    fn includes(_: &Batch) -> bool {
-        true
+    fn includes(batch: &Batch) -> bool {
+        batch.is_shown
     }
 }
 
@@ -89,7 +89,7 @@ impl Phase for Transparent2d {
 impl Sorted for Transparent2d {
     fn item(batch: &Batch, entity: (Entity, MainEntity), with: ItemPipeline) -> Self {
         Self {
-            sort_key: FloatOrd(batch.z),
+            sort_key: FloatOrd(batch.z + batch.sort_bias),
             entity,
             pipeline: with.pipeline,
             draw_function: with.draw_function,
@@ -118,7 +118,7 @@ impl Sorted for Transparent3d {
         Self {
             sorting_info: TransparentSortingInfo3d::Sorted {
                 mesh_center: batch.anchor,
-                depth_bias: with.depth_bias,
+                depth_bias: with.depth_bias + batch.sort_bias,
             },
             distance: 0.0,
             pipeline: with.pipeline,
@@ -191,7 +191,7 @@ impl Phase for Shadow {
     }
 
     fn draws(look: &Variant) -> bool {
-        look.pipeline.can_cast_shadows()
+        look.can_cast_shadows
     }
 
     fn includes(batch: &Batch) -> bool {

@@ -41,7 +41,7 @@ pub(super) fn report(
     }
     for (look, is_waiting) in frame.looks.iter().zip(waiting.iter()) {
         if report.is_warm && !is_waiting {
-            report.ready.insert(*look);
+            report.ready.insert(look.clone());
         }
     }
 }

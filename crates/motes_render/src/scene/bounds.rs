@@ -102,7 +102,7 @@ fn world_bounds(entity: &mut BoundedItem) -> Option<Aabb3d> {
 
     // The half extents of a transformed box are |M| times its own.
     let (local, frame) = (from_gpu.unwrap_or(own), pool.frame());
-    let scale = if look.key.program.is_varied {
+    let scale = if look.any(|program| program.is_varied) {
         pool.particles.drawn_columns().greatest_scale()
     } else {
         1.0

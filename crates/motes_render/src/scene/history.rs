@@ -4,7 +4,7 @@ use bevy::{math::Affine3A, prelude::*};
 use motes_core::{effect::Blend, pose::Pose};
 
 use crate::{
-    appearance::resolve::{Appearance, Resolved},
+    appearance::{key::ProgramKey, resolve::Appearance},
     pool::{Pool, PoolItem},
     table::Placement,
 };
@@ -28,13 +28,13 @@ struct Moment {
 }
 
 impl History {
-    pub fn placement(&self, pool: &PoolItem, look: &Resolved) -> Placement {
+    pub fn placement(&self, pool: &PoolItem, program: &ProgramKey) -> Placement {
         let now = Moment { pose: pool.frame(), time: pool.step.drawn_time() };
         let last = self.frames.map_or(now, |[last, _]| last);
         let elapsed = now.time - last.time;
         let elapsed = if (0.0..MAX_ELAPSED).contains(&elapsed) { elapsed as f32 } else { 0.0 };
 
-        if look.is_generated() {
+        if program.is_generated() {
             let has_moved = last.pose != now.pose && !now.pose.is_flat();
             let pose = if has_moved {
                 last.pose.to_world() * now.pose.to_local()
@@ -43,7 +43,6 @@ impl History {
             };
             return Placement { pose, last_pose: None, size_scale: 1.0, elapsed };
         }
-        let program = look.key.program;
         let reads_last_pose = program.is_local && program.variant.blend == Blend::Opaque;
         Placement {
             pose: now.pose.to_world(),
@@ -57,8 +56,11 @@ impl History {
 pub(crate) fn record(mut emitters: Query<(&mut History, &Appearance, Pool)>) {
     for (mut history, appearance, pool) in &mut emitters {
         history.has_been_mirrored |= pool.mirror_bits().count_ones() % 2 == 1;
-        let blend = appearance.look.as_ref().map(|look| look.key.program.variant.blend);
-        if blend == Some(Blend::Opaque) {
+        if appearance
+            .look
+            .as_ref()
+            .is_some_and(|look| look.any(|it| it.variant.blend == Blend::Opaque))
+        {
             let now = Moment { pose: pool.frame(), time: pool.step.drawn_time() };
             history.frames = Some([history.frames.map_or(now, |[_, last]| last), now]);
         } else {

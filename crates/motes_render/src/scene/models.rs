@@ -6,10 +6,10 @@ use motes_ecs::{EffectAsset, EffectPart, PartIndex, ParticleEffect};
 
 use crate::appearance::resolve::Appearance;
 
-/// The model of each part of each effect. Without this, an explosion that is spawned now and then
+/// The models of each part of each effect. Without this, an explosion that is spawned now and then
 /// would wait each time for its debris to load again.
 #[derive(Resource, Default)]
-pub(crate) struct KeptModels(HashMap<(AssetId<EffectAsset>, usize), Handle<Mesh>>);
+pub(crate) struct KeptModels(HashMap<(AssetId<EffectAsset>, usize), Vec<UntypedHandle>>);
 
 pub(crate) fn keep(
     parts: Query<(&Solid, &Appearance, &EffectPart, &PartIndex)>,
@@ -17,11 +17,11 @@ pub(crate) fn keep(
     mut kept: ResMut<KeptModels>,
 ) {
     for (solid, appearance, part, index) in &parts {
-        if matches!(solid.shape, SolidShape::Model(_))
-            && let Some(mesh) = appearance.look.as_ref().and_then(|look| look.mesh.as_ref())
+        if solid.all_shapes().iter().any(|shape| matches!(shape, SolidShape::Model(_)))
+            && let Some(look) = &appearance.look
             && let Ok(effect) = effects.get(part.effect())
         {
-            kept.0.insert((effect.0.id(), index.0), mesh.clone());
+            kept.0.entry((effect.0.id(), index.0)).or_default().clone_from(&look.dependencies.used);
         }
     }
 }

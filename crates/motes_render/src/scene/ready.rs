@@ -6,6 +6,7 @@ use std::{
 };
 
 use bevy::{
+    asset::UntypedAssetId,
     platform::{
         collections::{HashMap, HashSet},
         time::Instant,
@@ -44,8 +45,8 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    fn is_ready(&self, look: LookKey) -> bool {
-        self.ready.contains(&look) && look.mirrored().is_none_or(|it| self.ready.contains(&it))
+    fn is_ready(&self, look: &LookKey) -> bool {
+        self.ready.contains(look) && look.mirrored().is_none_or(|it| self.ready.contains(&it))
     }
 }
 
@@ -53,6 +54,13 @@ impl Feedback {
     pub fn lock(&self) -> MutexGuard<'_, Report> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// What a look is waiting for.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum Awaited {
+    Asset(UntypedAssetId),
+    Pipeline(LookKey),
 }
 
 /// Holds each effect that has not started, while one of its looks is not ready. It also publishes
@@ -64,19 +72,25 @@ pub(crate) fn hold(
     server: Res<AssetServer>,
     mut holds: ResMut<Holds>,
     mut stats: ResMut<DrawStats>,
-    mut waiting_since: Local<HashMap<LookKey, Instant>>,
+    mut waiting_since: Local<HashMap<Awaited, Instant>>,
 ) {
     let report = feedback.lock();
     stats.set_if_neq(report.stats);
-    waiting_since.retain(|&key, _| !report.is_ready(key));
+    let mut earlier = std::mem::take(&mut *waiting_since);
     for (entity, appearance, part) in &emitters {
+        let Some(look) = &appearance.look else { continue };
+        let missing = &look.dependencies.missing;
+        let awaited =
+            match (missing.first(), look.layers.iter().find(|it| !report.is_ready(&it.key))) {
+                _ if missing.iter().any(|&asset| server.load_state(asset).is_failed()) => continue,
+                (Some(&asset), _) => Awaited::Asset(asset),
+                (None, Some(layer)) => Awaited::Pipeline(layer.key.clone()),
+                (None, None) => continue,
+            };
+        let since = |awaited: &Awaited| earlier.remove(awaited).unwrap_or_else(Instant::now);
+        let waited = waiting_since.entry(awaited).or_insert_with_key(since).elapsed();
         let effect = EffectPart::root(part, entity);
-        let Some(look) = appearance.look.as_ref().filter(|look| !report.is_ready(look.key)) else {
-            continue;
-        };
-        let failed = look.assets().any(|asset| server.load_state(asset).is_failed());
-        let waited = waiting_since.entry(look.key).or_insert_with(Instant::now).elapsed();
-        if !failed && waited < MAX_WAIT && !effects.get(effect).is_ok_and(Playback::has_started) {
+        if waited < MAX_WAIT && !effects.get(effect).is_ok_and(Playback::has_started) {
             holds.insert(effect);
         }
     }

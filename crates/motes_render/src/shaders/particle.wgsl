@@ -13,7 +13,7 @@
 @group(#{MOTES_GROUP}) @binding(0) var emitters: texture_2d<f32>;
 
 #ifdef PULLED
-@group(#{MOTES_GROUP}) @binding(3) var<storage> instances: array<vec4<u32>>;
+@group(#{MOTES_GROUP}) @binding(1) var<storage> instances: array<vec4<u32>>;
 #endif
 
 // The texels of a record. `AXIS` has the look's axis, and in w the offset of the colour's spans.
@@ -25,11 +25,11 @@ const POSE = 1u;
 // The effect's time in seconds, modulo an hour, the scale of its `EffectModifiers`, the one factor by
 // which the pose scales a size, and the seconds that the effect has played since the last frame.
 const EFFECT = 4u;
-// One texel for the look, and three for its material. Each says what its own hold.
+// Two texels for the look, and four for its material. Each says what its own hold.
 const LOOK = 5u;
-const MATERIAL = 6u;
+const MATERIAL = 7u;
 // The spans of the size curve, of one texel each. Those of the colour follow, of three each.
-const SPANS = 9u;
+const SPANS = 11u;
 
 // The bits of an instance's `record` from this one up say whether x, y and z are mirrored.
 const MIRROR_SHIFT = 29u;
@@ -258,6 +258,36 @@ fn pull(nth: u32) -> Instance {
 // A corner of the square from -1 to 1, as a triangle strip.
 fn corner(vertex: u32) -> vec2<f32> {
     return vec2(f32(vertex & 1u), f32(vertex >> 1u)) * 2.0 - 1.0;
+}
+
+// Three more numbers from 0 to 1, made from a particle's own. Each `salt` gives others.
+fn randoms(random: f32, salt: u32) -> vec3<f32> {
+    var x = (u32(random * 16777216.0) + salt * 0x9e3779b9u) * 0x7feb352du;
+    x = (x ^ (x >> 15u)) * 0x846ca68bu;
+    x ^= x >> 16u;
+    return (vec3<f32>(vec3(x, x >> 10u, x >> 20u) & vec3(1023u)) + 0.5) / 1024.0;
+}
+
+// A point's distance along the view.
+fn depth_of(point: vec3<f32>) -> f32 {
+    return -(view.view_from_world * vec4(point, 1.0)).z;
+}
+
+// A pixel's place in the view, from (0, 0) at the top left to (1, 1).
+fn to_screen(pixel: vec2<f32>) -> vec2<f32> {
+    return (pixel - view.main_pass_viewport.xy) / view.main_pass_viewport.zw;
+}
+
+// The reverse, kept within the view.
+fn to_pixel(screen: vec2<f32>) -> vec2<f32> {
+    let size = view.main_pass_viewport.zw;
+    return view.main_pass_viewport.xy + clamp(screen * size, vec2(0.5), size - 0.5);
+}
+
+// The same for a point of the world.
+fn screen_of(point: vec3<f32>) -> vec2<f32> {
+    let clip = to_clip(point);
+    return clip.xy / max(clip.w, 1e-9) * vec2(0.5, -0.5) + 0.5;
 }
 
 // `v` normalised, or `fallback` if it is too short to have a direction.

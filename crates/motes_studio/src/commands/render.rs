@@ -14,6 +14,7 @@ use crate::{
     error::{Error, Result},
     offscreen::{self, advance, without_cameras},
     picture_file::{self, Gif},
+    source::Source,
     stage::StagePlugin,
     window::quiet_log,
 };
@@ -69,7 +70,13 @@ impl Studio {
     fn new(run: &Run, size: UVec2) -> Result<Self> {
         adapter::require()?;
         let mut app = App::new();
-        app.add_plugins(offscreen::plugins().set(run.task_pools()).set::<LogPlugin>(quiet_log()));
+        let mut assets = AssetPlugin::default();
+        if let Ok(Source::File(file)) = Source::find(&run.effect) {
+            assets.file_path = file.root.to_string_lossy().into_owned();
+        }
+        app.add_plugins(
+            offscreen::plugins().set(assets).set(run.task_pools()).set::<LogPlugin>(quiet_log()),
+        );
         let target = offscreen::target(app.world_mut(), size);
         app.add_plugins(StagePlugin(target.clone()));
         run.start(&mut app);

@@ -2,7 +2,10 @@
 
 use super::scope::Scope;
 use crate::{
-    effect::{Billboard, Blend, Facing, Flipbook, Look, Solid, SolidShape, SpriteShape},
+    effect::{
+        Billboard, Blend, DrawOrder, Facing, Flipbook, Look, MapSource, Solid, SolidShape,
+        SpriteShape,
+    },
     format::Step,
 };
 
@@ -22,7 +25,8 @@ fn check_sprite(sprite: &Billboard, scope: &mut Scope) {
     } else if sprite.facing == Facing::Surface {
         scope.ignores(sprite, &["soft"], "with `facing: Surface`");
     }
-    if matches!(sprite.blend, Blend::Add | Blend::Multiply) {
+    check_shading(sprite, scope);
+    if matches!(sprite.blend, Blend::Add | Blend::Multiply) && sprite.order != DrawOrder::Depth {
         scope.ignores(sprite, &["order"], &format!("with `blend: {:?}`", sprite.blend));
     }
 
@@ -37,7 +41,7 @@ fn check_sprite(sprite: &Billboard, scope: &mut Scope) {
         SpriteShape::Texture(_) if flipbook.columns * flipbook.rows == 1 => {
             let scope = &mut scope.field("flipbook");
             if !scope.is_bound("columns") && !scope.is_bound("rows") {
-                let fields = ["play", "random_start", "crossfade"];
+                let fields = ["first", "frames", "play", "random_start", "crossfade"];
                 scope.ignores(flipbook, &fields, "without `columns` or `rows`");
             }
         }
@@ -52,11 +56,50 @@ fn check_sprite(sprite: &Billboard, scope: &mut Scope) {
     }
 }
 
+fn check_shading(sprite: &Billboard, scope: &mut Scope) {
+    let shading = &sprite.shading;
+    if sprite.shader.path().is_none() && sprite.shader.source().is_none() {
+        for (field, is_empty) in [
+            ("textures", shading.textures.is_empty()),
+            ("values", shading.values.is_empty()),
+            ("colors", shading.colors.is_empty()),
+        ] {
+            if !is_empty {
+                scope
+                    .field(field)
+                    .suspect("it does nothing without a `shader`, or a game's `ParticleMaterial`");
+            }
+        }
+    }
+    let untextured = [
+        ("mask", shading.mask.texture == MapSource::None && shading.mask != Default::default()),
+        (
+            "erosion",
+            shading.erosion.texture == MapSource::None && shading.erosion != Default::default(),
+        ),
+        (
+            "distortion",
+            shading.distortion.texture == MapSource::None
+                && shading.distortion != Default::default(),
+        ),
+    ];
+    for (field, _) in untextured.into_iter().filter(|(_, lacks_texture)| *lacks_texture) {
+        scope.field(field).warn("it does nothing without a `texture`");
+    }
+    if !sprite.lit && shading.normal_map != MapSource::None && shading.refraction == 0.0 {
+        scope.field("normal_map").warn("it does nothing without `lit`");
+    }
+}
+
 fn check_solid(solid: &Solid, scope: &mut Scope) {
+    check_shading(&solid.paint(), scope);
     if solid.tumble {
         scope.ignores(solid, &["axis"], "with `tumble`");
     }
-    if solid.tumble && solid.shape == SolidShape::Sphere {
+    if solid.tumble
+        && solid.all_shapes() == [SolidShape::Sphere]
+        && solid.texture == SpriteShape::Square
+    {
         let why = "a sphere looks the same at any angle, so it does nothing unless the game gives a `ParticleMesh`";
         scope.field("tumble").suspect(why);
     }

@@ -15,6 +15,7 @@ mod node;
 mod string;
 mod text;
 
+pub use self::string::TEXTURE_EXTENSIONS;
 pub(crate) use grammar::parse;
 pub use lexer::skip_trivia;
 pub(crate) use node::Kind;

@@ -4,6 +4,11 @@ use super::text::position_after;
 use crate::format::error::EffectError;
 
 /// The extensions of the files that an effect can name.
+/// Those of the other formats that Bevy has image loaders for.
+pub const TEXTURE_EXTENSIONS: [&str; 19] = [
+    "basis", "bmp", "dds", "exr", "farbfeld", "ff", "gif", "hdr", "ico", "ktx2", "pam", "pbm",
+    "pgm", "ppm", "qoi", "tga", "tif", "tiff", "webp",
+];
 const FILE_EXTENSIONS: [&str; 6] = ["png", "jpg", "jpeg", "glb", "gltf", "wgsl"];
 
 pub(super) struct Literal {
@@ -101,7 +106,10 @@ fn is_file_name(contents: &str) -> bool {
     let Some((_, ending)) = contents.rsplit_once('.') else { return false };
     let extension = ending.split_once('#').map_or(ending, |(extension, _label)| extension);
     !contents.contains(['\n', '\r'])
-        && FILE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
+        && FILE_EXTENSIONS
+            .iter()
+            .chain(&TEXTURE_EXTENSIONS)
+            .any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 fn unclosed(position: (usize, usize)) -> EffectError {

@@ -154,6 +154,7 @@ macro_rules! choice {
         #[reflect(Default, Debug, Clone, PartialEq)]
         $($(#[reflect($($reflect),+)])?)?
         #[non_exhaustive]
+        #[allow(clippy::large_enum_variant, reason = "settings are few, and games build them by hand")]
         pub enum $name {
             $($(#[doc = $help])+ $variant $(($payload))?,)+
         }

@@ -28,6 +28,7 @@ settings! {
     }
 
     fn check(&self) {
+        self.picture.check_readable()?;
         let (width, height) = self.picture.size();
         if width % self.columns == 0 && height % self.rows == 0 {
             return Ok(());

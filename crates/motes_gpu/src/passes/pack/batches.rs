@@ -20,7 +20,7 @@ use crate::{
     },
     commands::{Output, PassBuilder, Recorder},
     kernels::Kernel,
-    layout::{Batch, Job, Sequence, fields::Fields},
+    layout::{Batch, Cut, Job, Sequence, fields::Fields},
     passes::{
         compact::{self, SCAN_MARGIN},
         sort,
@@ -99,7 +99,8 @@ pub fn record_packing(
         let mut totals = Totals::default();
         let list = pass.reserve::<Batch>(gpu_draws.batches.len());
         for (nth, wanted) in gpu_draws.batches.iter().enumerate() {
-            let batch = batch_record(main, wanted, pass).unwrap_or_default();
+            let batch = batch_record(main, wanted, pass)
+                .unwrap_or(Batch { group: wanted.group, ..default() });
             if let Some(slot) = slots.at(batch.slot) {
                 totals.add(&batch, slot.max_count.min(sizes.capacity));
                 totals.has_extra_rows |= slot.fields != Fields::default();
@@ -107,14 +108,28 @@ pub fn record_packing(
             pass.set(list, nth, &batch);
         }
 
-        // The output starts with a row for each batch and one for their end. The instances follow
-        // from a multiple of four slots, since an instance must be aligned to its size.
+        // The output starts with a row for each batch, one for their end and one for each cut. The instances
+        // follow from a multiple of four slots, since an instance must be aligned to its size.
         let count = gpu_draws.batches.len() as u32;
-        let base = (count + 1).next_multiple_of(8) / 2;
+        let cuts = pass.list(gpu_draws.cuts.iter().map(|it| Cut {
+            first: it.batches.start,
+            end: it.batches.end,
+            depth: it.depth,
+        }));
+        let base = (count + 1 + cuts.count).next_multiple_of(8) / 2;
         let limit = (u64::from(base) + totals.instance_slots).min((max_rows / 8 * 4).into()) as u32;
         let sorted = totals.by_depth + totals.by_strand;
         let sort_limit = sorted.min((max_rows / 2 - SCAN_MARGIN).into()) as u32;
-        let job = Job { list, count, base, limit, sort_limit, ..default() };
+        let job = Job {
+            list,
+            count,
+            base,
+            limit,
+            sort_limit,
+            cuts: cuts.start,
+            cut_count: cuts.count,
+            ..default()
+        };
         dispatch(pass, &totals, job);
 
         let instances = fit(&factory, "motes instances", &mut buffers.instances, 2 * limit);
@@ -156,7 +171,7 @@ fn dispatch(pass: &mut PassBuilder, totals: &Totals, mut job: Job) {
     let unsorted = if totals.has_extra_rows { Kernel::Pack } else { Kernel::PackPlain };
     for (kernel, items) in [
         (unsorted, totals.unsorted),
-        (Kernel::PackSorted, totals.by_depth),
+        (Kernel::PackSorted, totals.by_depth.max(job.cut_count.into())),
         (Kernel::TraceStrands, totals.by_strand),
     ] {
         if items > 0 {

@@ -2,7 +2,7 @@
 //
 // `output` starts with a row for each batch, and one for their end. It has the batch's first
 // instance slot, its first item among those that are packed as they lie, and its first among those
-// that are sorted. Instance slots, of two rows each, go from `job.base` to `job.limit`.
+// that are sorted. A row for each cut follows, with the slot that it falls at. Instance slots, of two rows each, go from `job.base` to `job.limit`.
 
 #import motes_gpu::batches::{batch_at, drawn_position}
 #import motes_gpu::bindings::{has, job, output, row, scratch, state, stride}
@@ -12,7 +12,7 @@
 #import motes_gpu::particle::{fetch, fetch_extra, fetch_plain, place_of}
 #import motes_gpu::prefix_sum::{part_of, scan_group, sum_before}
 #import motes_gpu::random::{random_unit, rng_of}
-#import motes_gpu::records::Batch
+#import motes_gpu::records::{Batch, Cut_WORDS, load_Cut}
 #import motes_gpu::scripts::turning_signs
 #import motes_gpu::sort_rows::sorted_row
 
@@ -56,8 +56,8 @@ fn list_batches(@builtin(local_invocation_index) thread: u32) {
     }
 }
 
-// Writes the rows to sort: the batch, two words of key, and the particle's index. A ribbon's dead
-// sort to the end of its batch.
+// Writes the rows to sort: the batch's group, two words of key, and the particle's index. The key is its
+// depth and its batch, or its strand and its age. A ribbon's dead sort to the end of its batch.
 @compute @workgroup_size(GROUP)
 fn write_keys(@builtin(global_invocation_id) id: vec3u) {
     for (var item = id.x; item < state.items; item += stride()) {
@@ -65,11 +65,11 @@ fn write_keys(@builtin(global_invocation_id) id: vec3u) {
         let batch = batch_at(nth);
         let index = state.pools[batch.slot].start + item - output[nth].z;
         let p = fetch(index);
-        var key = vec2(0u, ordered(dot(drawn_position(p, batch.moment), batch.back)));
+        var key = vec2(ordered(dot(drawn_position(p, batch.moment) + batch.shift, batch.back) + batch.depth_offset), nth);
         if batch.sequence == BY_STRAND {
             key = select(vec2(min(p.strand, NONE - 1u), ~ordered(p.age)), vec2(NONE), has(p.flags, DEAD));
         }
-        scratch[job.write_at + item] = vec4(nth, key, index);
+        scratch[job.write_at + item] = vec4(batch.group, key, index);
     }
 }
 
@@ -104,10 +104,10 @@ fn place_batches(@builtin(local_invocation_index) thread: u32) {
     }
 }
 
-// Writes the `rank`th instance of a batch. With `is_plain` it reads no extra rows.
+// Writes the `rank`th instance of a batch's group. With `is_plain` it reads no extra rows.
 fn pack_one(nth: u32, rank: u32, index: u32, is_plain: bool) {
     let batch = batch_at(nth);
-    let slot = output[nth].x + rank * batch.slots_each;
+    let slot = output[batch.group].x + rank * batch.slots_each;
     var p = fetch_plain(index);
     if !is_plain {
         fetch_extra(place_of(index, p.slot), &p);
@@ -164,9 +164,20 @@ fn pack_plain(@builtin(global_invocation_id) id: vec3u) { pack_items(id.x, true)
 @compute @workgroup_size(GROUP)
 fn pack_sorted(@builtin(global_invocation_id) id: vec3u) {
     for (var item = id.x; item < state.items; item += stride()) {
-        let nth = sorted_row(item).x;
-        if batch_at(nth).sequence == BY_DEPTH {
-            pack_one(nth, item - output[nth].z, sorted_row(item).w, false);
+        let own = sorted_row(item);
+        if batch_at(own.x).sequence == BY_DEPTH {
+            pack_one(own.z, item - output[own.x].z, own.w, false);
         }
+    }
+    for (var nth = id.x; nth < job.cut_count; nth += stride()) {
+        let cut = load_Cut(job.cuts + nth * Cut_WORDS);
+        var low = output[cut.first].z;
+        var high = output[cut.end].z;
+        while low < high {
+            let middle = (low + high) / 2u;
+            if sorted_row(middle).y < ordered(cut.depth) { low = middle + 1u; } else { high = middle; }
+        }
+        let slot = output[cut.first].x + (low - output[cut.first].z) * batch_at(cut.first).slots_each;
+        output[job.count + 1u + nth] = vec4(min(slot, output[cut.end].x), 0u, 0u, 0u);
     }
 }

@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 use motes_core::{
     effect::Space,
-    lowered::StripStyle,
     particles::{MIRROR_BITS, Moment},
     pose::Pose,
 };
@@ -34,15 +33,15 @@ pub(super) fn batch_record(
     pass: &mut PassBuilder,
 ) -> Option<Batch> {
     let (state, step, poses) = pool_of(world, batch.entity)?;
-    let (sequence, back) = match batch.arrangement {
-        _ if batch.ribbon.is_some() => (Sequence::ByStrand, Vec3::ZERO),
-        Arrangement::OldestFirst => (Sequence::OldestFirst, Vec3::ZERO),
-        Arrangement::YoungestFirst => (Sequence::YoungestFirst, Vec3::ZERO),
-        Arrangement::ByDepth { back, .. } => (Sequence::ByDepth, back),
+    let (sequence, depth) = match batch.arrangement {
+        _ if batch.ribbon.is_some() => (Sequence::ByStrand, Vec4::ZERO),
+        Arrangement::OldestFirst => (Sequence::OldestFirst, Vec4::ZERO),
+        Arrangement::YoungestFirst => (Sequence::YoungestFirst, Vec4::ZERO),
+        Arrangement::ByDepth(order) => (Sequence::ByDepth, order.depth),
     };
-    let strip = batch.ribbon.map(|(lead, facing, uv)| Strip {
+    let strip = batch.ribbon.map(|(lead, style)| Strip {
         frame: frame_of(state, step, poses).into(),
-        style: StripStyle::new(facing, uv),
+        style,
         dt: step.dt(),
         ..heads(world, lead).unwrap_or_default()
     });
@@ -63,7 +62,9 @@ pub(super) fn batch_record(
             step.moment()
         },
         shift: if is_in_world { state.pending_edits().shift } else { Vec3::ZERO },
-        back,
+        back: depth.truncate(),
+        depth_offset: depth.w,
+        group: batch.group,
         lies_flat: batch.lies_flat,
         seed: state.spawner().seed(),
         strip: strip.map_or(0, |strip| pass.push(strip)),
@@ -74,9 +75,10 @@ pub(super) fn batch_record(
 fn heads(world: &World, lead: Lead) -> Option<Strip> {
     match lead {
         Lead::Loose => None,
-        Lead::Emitter { strand, position, is_ahead } => Some(Strip {
+        Lead::Emitter { strand, position, up, is_ahead } => Some(Strip {
             open_strand: Some(strand),
             head: position,
+            head_up: up,
             head_is_ahead: is_ahead,
             ..default()
         }),

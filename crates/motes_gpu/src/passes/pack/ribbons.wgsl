@@ -4,13 +4,17 @@
 #import motes_gpu::batches::{batch_at, drawn_position}
 #import motes_gpu::bindings::{job, output, real, row, scratch, state, stride, vector_in}
 #import motes_gpu::constants::{BY_STRAND, GROUP, LOOK, NONE}
-#import motes_gpu::math::{Y, direction_or, greatest, point_out, shaded_color, size_scale, vector_out}
+#import motes_gpu::math::{direction_or, greatest, point_out, shaded_color, size_scale, vector_out}
 #import motes_gpu::particle::fetch
 #import motes_gpu::prefix_sum::sum_before
 #import motes_gpu::query::find_key
-#import motes_gpu::random::{random_unit, rng_of}
-#import motes_gpu::records::{Strip, load_Strip}
+#import motes_gpu::random::{hash, random_unit, rng_of}
+#import motes_gpu::records::{Strip, StripNoise, StripStyle, load_Strip}
 #import motes_gpu::sort_rows::sorted_row
+
+// `layout.rs` in `motes_render` explains these.
+const CORNER_REACH: f32 = 1.5;
+const MAX_MITER: f32 = 1.5;
 
 struct Point {
     position: vec3f,
@@ -56,28 +60,91 @@ fn head_of(strip: Strip, strand: u32) -> vec4f {
     return vec4(position, f32(index != NONE && p.age < strip.parent_ends));
 }
 
-// Works out each point's direction, and its place along the strip, from `first` up to `end`.
-fn lay_out(first: u32, end: u32, strip: Strip, random: f32) {
+// Gives each point its distance from the tail, in the word that later holds `along`, and returns the last.
+fn measure(first: u32, end: u32) -> f32 {
     var total = 0.0;
-    for (var slot = first + 2u; slot < end; slot += 2u) {
-        total += distance(point_at(slot).position, point_at(slot - 2u).position);
+    for (var slot = first; slot < end; slot += 2u) {
+        total += distance(point_at(slot).position, point_at(max(slot, first + 2u) - 2u).position);
+        output[2u * slot + 3u].y = bitcast<u32>(total);
     }
-    var from_head = total;
+    return total;
+}
+
+fn distance_at(slot: u32) -> f32 { return real(output[2u * slot + 3u].y); }
+
+// The point that is so far from the tail. `slot` moves up to the start of its piece.
+fn point_along(slot: ptr<function, u32>, end: u32, wanted: f32) -> vec3f {
+    while *slot + 4u < end && distance_at(*slot + 2u) < wanted {
+        *slot += 2u;
+    }
+    let part = (wanted - distance_at(*slot)) / max(distance_at(*slot + 2u) - distance_at(*slot), 1e-20);
+    return mix(point_at(*slot).position, point_at(*slot + 2u).position, saturate(part));
+}
+
+// One node of the noise. Those at the two ends are zero.
+fn node(seed: u32, nth: u32, count: u32) -> vec3f {
+    let bits = hash(seed + nth);
+    let own = vec3f(vec3(bits, bits >> 10u, bits >> 20u) & vec3(1023u)) / 511.5 - 1.0;
+    return select(own, vec3(0.0), nth == 0u || nth >= count);
+}
+
+fn noise_at(noise: StripNoise, seed: u32, along: f32) -> vec3f {
+    var sum = vec3(0.0);
+    for (var octave = 0u; octave < 4u; octave++) {
+        let count = (noise.bends + 1u) << octave;
+        let place = along * f32(count);
+        let parts = vec2(fract(place), noise.fraction);
+        let t = select(parts, parts * parts * (3.0 - 2.0 * parts), noise.is_smooth);
+        for (var later = 0u; later < 2u; later++) {
+            let own = hash(seed + 4u * (noise.tick + later) + octave);
+            let value = mix(node(own, u32(place), count), node(own, u32(place) + 1u, count), t.x);
+            sum += value * select(1.0 - t.y, t.y, later == 1u) / f32(1u << (octave * select(1u, 2u, noise.is_smooth)));
+        }
+    }
+    return sum * noise.strength;
+}
+
+// Moves the points across the line between the two ends.
+fn bend(first: u32, end: u32, noise: StripNoise, random: f32) {
+    let total = max(measure(first, end), 1e-12);
+    let line = direction_or(point_at(end - 2u).position - point_at(first).position, vec3(0.0));
+    for (var slot = first + 2u; slot + 2u < end; slot += 2u) {
+        let offset = noise_at(noise, hash(bitcast<u32>(random)), distance_at(slot) / total);
+        let point = point_at(slot);
+        output[2u * slot] = row(point.position + offset - line * dot(offset, line), point.size);
+    }
+}
+
+// Works out each point's direction, and its place along the strip, from `first` up to `end`.
+fn lay_out(first: u32, end: u32, style: StripStyle, random: f32) {
+    let total = measure(first, end);
+    var before = first;
+    var after = first;
     var behind = vec3(0.0);
+    var widest = 0.0;
+    for (var slot = first; slot < end; slot += 2u) {
+        widest = max(widest, point_at(slot).size * style.widest);
+    }
     for (var slot = first; slot < end; slot += 2u) {
         let point = point_at(slot);
-        let piece = point_at(min(slot + 2u, end - 2u)).position - point.position;
-        let ahead = direction_or(piece, vec3(0.0));
-        var direction = direction_or(ahead + behind, behind);
-        if strip.style.lies_flat {
+        let ahead = direction_or(point_at(min(slot + 2u, end - 2u)).position - point.position, vec3(0.0));
+        let reach = min(CORNER_REACH * widest, min(distance_at(slot), total - distance_at(slot)));
+        let chord = point_along(&after, end, distance_at(slot) + reach) - point_along(&before, end, distance_at(slot) - reach);
+        var direction = direction_or(chord, direction_or(ahead + behind, behind));
+        let cosine = (dot(direction, ahead) + dot(direction, behind)) / max(dot(ahead, ahead) + dot(behind, behind), 1.0);
+        if style.lies_flat {
             direction = direction_or(cross(direction, point.direction), vec3(0.0));
         }
-        let along = saturate(from_head / max(total, 1e-12));
-        let u = select(select(along, min(point.life, 1.0), strip.style.follows_life), from_head / strip.style.tile, strip.style.tile > 0.0);
-        output[2u * slot + 2u] = row(select(direction, strip.style.axis, any(strip.style.axis != vec3(0.0))), point.age);
-        output[2u * slot + 3u] = row(vec3(random, along, u), f32(slot + 2u < end));
-        from_head -= length(piece);
+        direction /= max(cosine, 1.0 / MAX_MITER);
+        direction = select(select(direction, point.direction, style.is_free), style.axis, any(style.axis != vec3(0.0)));
+        output[2u * slot + 2u] = row(direction, point.age);
         behind = ahead;
+    }
+    for (var slot = first; slot < end; slot += 2u) {
+        let from_head = total - distance_at(slot);
+        let along = saturate(from_head / max(total, 1e-12));
+        let u = select(select(along, min(point_at(slot).life, 1.0), style.follows_life), from_head / style.tile, style.tile > 0.0);
+        output[2u * slot + 3u] = row(vec3(random, along, u), f32(slot + 2u < end));
     }
 }
 
@@ -111,26 +178,32 @@ fn trace_strands(@builtin(global_invocation_id) id: vec3u) {
         for (var next = item; has_more && first + 2u * (next - item) < job.limit; next++) {
             has_more = next < state.items && all(sorted_row(next).xy == strand);
             put_point(first + 2u * (next - item), Point(), batch.record);
-            var point = Point(head.xyz, last.size, 0.0, last.color, last.direction, 0.0);
+            let head_up = select(last.direction, strip.head_up, strip.style.is_free && strip.parent == NONE);
+            var point = Point(head.xyz, last.size, 0.0, last.color, head_up, 0.0);
             var is_shown = head.w > 0.0 && end > first;
             if has_more {
                 let p = fetch(sorted_row(next).w);
                 let age = max(p.age - batch.moment.rewind, 0.0);
                 let position = point_out(strip.frame, drawn_position(p, batch.moment));
-                let up = direction_or(vector_out(strip.frame, p.up), Y);
+                let up = vector_out(strip.frame, p.up) / max(size_scale(strip.frame), 1e-9);
                 let size = p.size * p.swell * abs(p.scale.y) * size_scale(strip.frame);
                 point = Point(position, size, age / max(p.lifetime, 1e-30), shaded_color(p.color, p.shade, p.hue), up, age);
                 is_shown = p.age >= batch.moment.rewind || (head.w > 0.0 && strip.head_is_ahead);
             }
             if is_shown {
-                end += select(2u, 0u, end > first && greatest(abs(point.position - last.position)) <= 1e-6);
+                let turn = select(0.0, greatest(abs(point.direction - last.direction)), strip.style.is_free);
+                end += select(2u, 0u, end > first && max(greatest(abs(point.position - last.position)), turn) <= 1e-6);
                 put_point(end - 2u, point, batch.record);
                 last = point;
             }
         }
         if end > first + 2u {
             draw_in_tail(first, strip.dt);
-            lay_out(first, end, strip, random_unit(rng_of(batch.seed, strand.y), LOOK, 0u));
+            let random = random_unit(rng_of(batch.seed, strand.y), LOOK, 0u);
+            if strip.style.noise.strength > 0.0 {
+                bend(first, end, strip.style.noise, random);
+            }
+            lay_out(first, end, strip.style, random);
         }
     }
 }

@@ -115,7 +115,7 @@ fn launch_particle(p: ptr<function, Particle>, birth: Birth, given: u32) -> Pose
     p.orientation = pose.rotation;
     p.strand = origin.strand;
     p.tint = ~origin.tint;
-    p.up = rotate(pose.rotation, select(Y, -Y, pose.scale.y < 0.0));
+    p.up = rotate(pose.rotation, Y * select(1.0, pose.scale.y / size_scale(pose), size_scale(pose) > 1e-9));
     p.mirror = dot(vec3u(pose.scale < vec3(0.0)), vec3(1u, 2u, 4u)) << 29u;
     return pose;
 }

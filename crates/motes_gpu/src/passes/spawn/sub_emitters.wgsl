@@ -13,7 +13,8 @@
 #import motes_gpu::init::{Birth, init_particle, newborn}
 #import motes_gpu::integrate::ROUNDING
 #import motes_gpu::math::{
-    compose, direction_or, point_out, rotate, size_scale, turn_up_to, unpack_direction,
+    compose, direction_or, point_out, rotate, shaded_color, size_scale, times_light, turn_up_to,
+    unpack_direction,
     vector_out,
 }
 #import motes_gpu::particle::{Particle, fetch, store}
@@ -21,11 +22,11 @@
 #import motes_gpu::prefix_sum::{saturating_add, sum_before}
 #import motes_gpu::query::{drift_of, share_of}
 #import motes_gpu::random::{hash, random_unit, rng_of}
-#import motes_gpu::records::{Burst, Burst_WORDS, Origin, ParentLink, Pose, load_Burst, load_ParentLink}
+#import motes_gpu::records::{Burst, Burst_WORDS, Origin, ParentLink, Pose, Span, load_Burst, load_ParentLink}
 #import motes_gpu::rounds::{BY_BIRTHS, BY_PARENTS, owner_of}
 #import motes_gpu::scripts::{scripts_of, take_attributes}
 #import motes_gpu::shapes::Turn
-#import motes_gpu::words::{load_f32, load_u32, load_vec3f}
+#import motes_gpu::words::{load_f32, load_vec3f}
 
 // The state of a pass through one parent's births in this step, which counts them and may look for
 // one.
@@ -79,6 +80,19 @@ fn uses_hit(link: ParentLink, parent: Particle) -> bool {
     return has(parent.flags, COLLIDED) && (link.trigger == ON_HIT || link.trigger == ON_DEATH);
 }
 
+// A curve or a gradient at a fraction of life.
+fn sample_keys(keys: Span, life: f32) -> vec4f {
+    var value = vec4(1.0);
+    var last = 0.0;
+    for (var at = keys.start; at < keys.start + keys.count && (at == keys.start || last <= life); at += 5u) {
+        let time = load_f32(at);
+        let part = select(saturate((life - last) / max(time - last, 1e-9)), 1.0, at == keys.start || time <= life);
+        value = mix(value, vec4(load_vec3f(at + 1u), load_f32(at + 4u)), part);
+        last = time;
+    }
+    return value;
+}
+
 // Where a parent's children are born, and what they inherit.
 fn origin_at(link: ParentLink, parent: Particle) -> Origin {
     if link.trigger == SPAWN_EVENTS {
@@ -106,10 +120,16 @@ fn origin_at(link: ParentLink, parent: Particle) -> Origin {
         link.place.scale,
         link.place.shear,
     );
-    let size = parent.size * size_scale(frame_of(motion)) / max(size_scale(pose), 1e-9);
+    var size = parent.size * size_scale(frame_of(motion)) / max(size_scale(pose), 1e-9);
+    var color = parent.color;
+    if link.takes_curves {
+        let life = min(parent.age / max(abs(parent.lifetime), 1e-30), 1.0);
+        size *= parent.swell * sample_keys(link.size_keys, life).x;
+        color = times_light(shaded_color(color, parent.shade, parent.hue), sample_keys(link.color_keys, life));
+    }
     // The age is mixed in, so that each bounce of one particle gets other random values.
     let particle_seed = parent.seed ^ select(0u, hash(u32(parent.age * 1000.0)), link.trigger == ON_HIT);
-    let tint = select(NONE, parent.color, link.takes_color);
+    let tint = select(NONE, color, link.takes_color);
     return Origin(pose, velocity, tint, select(1.0, size, link.takes_size), particle_seed, parent.key);
 }
 

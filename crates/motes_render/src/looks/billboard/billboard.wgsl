@@ -1,22 +1,15 @@
 // Places the corners of billboards.
-#import motes::{particle, particle::{Instance, Particle}, varyings, varyings::Varyings}
+#define_import_path motes::billboard
 
-#ifdef PULLED
-// The draw is a list of quads, with four vertices for each instance.
-@vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
-    return describe(index % 4u, particle::pull(index / 4u));
-}
-#else
-@vertex
-fn vertex(@builtin(vertex_index) index: u32, instance: Instance) -> Varyings {
-    return describe(index, instance);
-}
-#endif
+#import motes::{particle, particle::{Instance, Particle}, varyings, varyings::Varyings}
 
 fn describe(index: u32, instance: Instance) -> Varyings {
     let p = particle::read(instance);
-    let corner = place(index, p);
+    var corner = place(index, p);
+#ifdef FLIPS
+    let chances = particle::texel(p.record + particle::LOOK + 1u).xy;
+    corner.at *= select(vec2(1.0), vec2(-1.0), particle::randoms(p.random, 8u).xy < chances);
+#endif
     var out = varyings::describe(p, corner.world, corner.at, corner.normal, corner.opacity);
 #ifdef WRITE_MOTION
     out.last = place(index, particle::read_last(instance)).world;
@@ -75,6 +68,9 @@ fn place(index: u32, p: Particle) -> Corner {
     // The pivot, the width over the height, and the seconds that a streak is stretched over.
     let quad = particle::texel(p.record + particle::LOOK);
     var extent = p.size * vec2(quad.z, 1.0) * abs(p.scale.xy);
+#ifdef ATLAS
+    extent *= varyings::frame_scale(p);
+#endif
     var at = particle::corner(index);
 #ifdef DISC
     // Half a pixel more all round leaves room for the smoothed edge.
@@ -96,6 +92,19 @@ fn place(index: u32, p: Particle) -> Corner {
     let turn = mat2x2(right, vec2(-right.y, right.x));
 #endif
 
+#ifdef SNAPS
+    // With its corner on the grid, a sprite that is a whole number of cells has all its texels on it.
+    let cell = particle::texel(p.record + particle::LOOK + 1u).z;
+    let least = (center * axes).xy - (0.5 + quad.xy) * extent;
+    center += axes * vec3(round(least / cell) * cell - least, 0.0);
+#endif
+#ifdef SHADOW_PASS
+#ifndef FREE
+    // It faces the light here, and would cut through itself as the camera sees it.
+    center -= particle::direction_or(particle::to_eye(center), vec3(0.0)) * 0.5 * max(extent.x, extent.y);
+#endif
+#endif
+
     var offset = turn * ((0.5 * at - quad.xy) * extent * sign(p.scale.xy));
 #ifdef LOCAL
 #ifndef FREE
@@ -110,7 +119,11 @@ fn place(index: u32, p: Particle) -> Corner {
     let face = particle::direction_or(cross(axes[0], axes[1]), axes[2]);
     return Corner(world, at, face * sign(dot(face, particle::to_eye(world))), opacity);
 #else
+#ifdef NORMAL_MAP
+    return Corner(world, at, axes[2], opacity);
+#else
     // Lit as a dome, a puff has a light side and a dark one.
     return Corner(world, at, axes * vec3(turn * at, 1.0), opacity);
+#endif
 #endif
 }

@@ -10,7 +10,8 @@ use motes_ecs::{ClothState, MotesFrame, SpringState};
 
 use crate::{
     appearance::{
-        look::{Description, Look, LookPipeline, NoOverride, Shaders},
+        given::GivenItem,
+        look::{Description, Look, LookPipeline, Shaders},
         resolve::{Appearance, LookSystems},
     },
     instance::{GeneratedInstances, InstanceLayout, InstanceSource, bounds_around},
@@ -40,7 +41,6 @@ struct MovingLine {
 
 impl Look for LineLook {
     type Settings = SpringLook;
-    type Override = NoOverride;
 
     fn build(app: &mut App) {
         app.register_required_components::<SpringLook, Appearance>()
@@ -52,8 +52,8 @@ impl Look for LineLook {
         app.add_systems(MotesFrame, generate_lines.in_set(LookSystems::Generate));
     }
 
-    fn resolve(_: &SpringLook, _: Option<&NoOverride>, _: &mut LookAssets) -> (Self, Description) {
-        (Self, Description::default())
+    fn resolve(_: &SpringLook, _: &GivenItem, _: &mut LookAssets) -> Vec<(Self, Description)> {
+        vec![(Self, Description::default())]
     }
 }
 
@@ -104,7 +104,8 @@ fn generate_lines(
             Line { start, width: look.width, end, color }
         };
 
-        let writes_motion = appearance.look.as_ref().is_some_and(|it| it.key.program.slots() == 2);
+        let writes_motion =
+            appearance.look.as_ref().is_some_and(|it| it.any(|program| program.slots() == 2));
         last.clear();
         if writes_motion {
             last.extend(lines.view::<Line>().iter().step_by(2));

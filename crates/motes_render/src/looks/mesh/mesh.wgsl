@@ -1,19 +1,21 @@
-// A mesh for each particle, scaled by its size and turned by its rotation.
-#import motes::{output, particle, particle::{Instance, Particle}, prepass, solid}
+// Places the vertices of a mesh for each particle, scaled by its size and turned by its rotation.
+//
+// The look's first texel has the axis that it stands along or the seconds of its streak, and in w the least
+// random number of the particles that have this mesh. The greatest is in the z of `varyings::MORE`.
+#define_import_path motes::mesh
 
-struct Varyings {
-    @builtin(position) clip: vec4<f32>,
-    @location(0) world: vec3<f32>,
-    @location(1) normal: vec3<f32>,
-    @location(2) @interpolate(flat) color: vec3<f32>,
-    @location(3) @interpolate(flat) material: vec4<f32>,
-#ifdef EITHER_WINDING
-    // -1 if a mirror has reversed the winding of its triangles, and otherwise 1.
-    @location(4) @interpolate(flat) winding: f32,
+#import motes::{extras, particle, particle::{Instance, Particle}, solid, varyings, varyings::Varyings}
+
+struct Vertex {
+    @location(12) position: vec3<f32>,
+#ifdef MESH_NORMALS
+    @location(13) normal: vec3<f32>,
 #endif
-#ifdef WRITE_MOTION
-    // Where `world` was in the last frame.
-    @location(5) last: vec3<f32>,
+#ifdef MESH_UVS
+    @location(14) uv: vec2<f32>,
+#endif
+#ifdef MESH_COLORS
+    @location(15) color: vec4<f32>,
 #endif
 }
 
@@ -33,72 +35,97 @@ fn turn_of(p: Particle) -> vec4<f32> {
     return vec4(axis * sin(0.5 * angle), cos(0.5 * angle));
 }
 
-fn place(p: Particle, turn: vec4<f32>, position: vec3<f32>) -> vec3<f32> {
-    return p.position + p.frame * particle::rotate(turn, position * abs(p.scale)) * p.size;
+fn matrix_of(q: vec4<f32>) -> mat3x3<f32> {
+    return mat3x3(particle::rotate(q, vec3(1.0, 0.0, 0.0)), particle::rotate(q, vec3(0.0, 1.0, 0.0)), particle::rotate(q, vec3(0.0, 0.0, 1.0)));
 }
 
-@vertex
-fn vertex(
-    instance: Instance,
-    @location(12) position: vec3<f32>,
-    @location(13) normal: vec3<f32>,
-) -> Varyings {
-    let p = particle::read(instance);
-    let turn = turn_of(p);
-    let hand = p.mirror.x * p.mirror.y * p.mirror.z;
+fn scaling(by: vec3<f32>) -> mat3x3<f32> {
+    return mat3x3(by.x, 0.0, 0.0, 0.0, by.y, 0.0, 0.0, 0.0, by.z);
+}
 
-    var out: Varyings;
-    out.world = place(p, turn, position);
-    // Normals go by the cofactors, which are the inverse transpose times the determinant.
-    let m = p.frame;
-    let cofactors = mat3x3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    let own = particle::rotate(turn, normal * abs(p.scale.yzx * p.scale.zxy));
-    out.normal = particle::direction_or(cofactors * own * hand, normal);
-    out.clip = solid::to_clip(out.world);
-    out.color = p.color.rgb;
-    out.material = solid::material_of(p.record);
-#ifdef EITHER_WINDING
-    out.winding = hand;
-#ifdef FLAT_PASS
-    out.winding *= particle::view_hand();
+// The shortest turn that points the particle's axis in a direction, after its mirror.
+fn pointed(p: Particle, direction: vec3<f32>) -> mat3x3<f32> {
+    let axis = p.axis * p.mirror;
+    let halfway = particle::direction_or(axis + particle::direction_or(direction, axis), cross(axis, normalize(vec3(0.31, 0.57, 0.76))));
+    return matrix_of(normalize(vec4(cross(axis, halfway), dot(axis, halfway)))) * scaling(p.mirror);
+}
+
+// What takes the mesh's own axes to the world's, before its size and its streak.
+fn axes_of(p: Particle) -> mat3x3<f32> {
+#ifdef STREAK
+    let frame = pointed(p, p.direction);
+#else ifdef ON_SURFACE
+    let frame = pointed(p, p.direction);
+#else ifdef FACES_CAMERA
+    var facing = particle::camera_axes();
+    let upright = particle::texel(p.record + particle::LOOK).xyz;
+    if any(upright != vec3(0.0)) {
+        let right = particle::direction_or(cross(upright, particle::to_eye(p.position)), facing[0]);
+        facing = mat3x3(right, upright, cross(right, upright));
+    }
+    let frame = facing * scaling(p.mirror);
+#else
+    let frame = p.frame;
 #endif
+    return frame * matrix_of(turn_of(p)) * scaling(abs(p.scale));
+}
+
+fn place(p: Particle, axes: mat3x3<f32>, position: vec3<f32>) -> vec3<f32> {
+    var world = p.position + axes * position * p.size;
+#ifdef STREAK
+    // Its tail is drawn back along its path.
+    let seconds = min(particle::texel(p.record + particle::LOOK).x, p.age);
+    world -= p.direction * select(0.0, seconds, p.size > 0.0) * saturate(0.5 - dot(position, p.axis));
+#endif
+    return world;
+}
+
+// Normals go by the cofactors, which are the inverse transpose times the determinant.
+fn turned_normal(m: mat3x3<f32>, normal: vec3<f32>) -> vec3<f32> {
+    let cofactors = mat3x3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    return cofactors * normal * select(1.0, -1.0, dot(cofactors[0], m[0]) < 0.0);
+}
+
+fn describe(instance: Instance, vertex: Vertex) -> Varyings {
+    var p = particle::read(instance);
+#ifdef PICKED
+    let pick = particle::randoms(p.random, 9u).x;
+    if pick < particle::texel(p.record + particle::LOOK).w || pick >= varyings::material_texel(p, varyings::MORE).z {
+        var hidden: Varyings;
+        hidden.clip = vec4(2.0, 2.0, 2.0, 1.0);
+        return hidden;
+    }
+#endif
+    var position = vertex.position;
+    var normal = vec3(0.0, 1.0, 0.0);
+    var at = vec2(0.0);
+#ifdef MESH_NORMALS
+    normal = vertex.normal;
+#endif
+#ifdef MESH_UVS
+    at = (vertex.uv - 0.5) * vec2(2.0, -2.0);
+#endif
+#ifdef MESH_COLORS
+    p.color *= vertex.color;
+#endif
+#ifdef EXTRAS
+    let rows = particle::pose_at(varyings::extras_of(p) + extras::PLACE);
+    position = vec4(position, 1.0) * rows;
+    normal = turned_normal(transpose(mat3x3(rows[0].xyz, rows[1].xyz, rows[2].xyz)), normal);
+#endif
+
+    let axes = axes_of(p);
+    normal = particle::direction_or(turned_normal(axes, normal), normal);
+    var out = varyings::describe(p, place(p, axes, position), at, normal, 1.0);
+    out.normal.w = p.mirror.x * p.mirror.y * p.mirror.z;
+#ifdef FLAT_PASS
+    out.normal.w *= particle::view_hand();
 #endif
 #ifdef WRITE_MOTION
     let last = particle::read_last(instance);
-    out.last = place(last, turn_of(last), position);
+    out.last = place(last, axes_of(last), position);
+#else
+    out.surface = solid::material_of(p.record);
 #endif
     return out;
 }
-
-fn surface_of(in: Varyings, is_front: bool) -> solid::Surface {
-#ifdef EITHER_WINDING
-    if is_front != (in.winding > 0.0) {
-        discard;
-    }
-#endif
-    return solid::Surface(in.world, normalize(in.normal), in.color, in.material);
-}
-
-@fragment
-#ifdef FLAT_PASS
-fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    return vec4(output::encode(output::tonemap(solid::shade_flat(surface_of(in, is_front)))), 1.0);
-}
-#else ifdef MAIN_PASS
-fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    return vec4(solid::shade(surface_of(in, is_front), in.clip), 1.0);
-}
-#else ifdef NO_TARGET
-fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) {
-    _ = surface_of(in, is_front);
-}
-#else
-fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> prepass::Targets {
-    let normal = surface_of(in, is_front).normal;
-#ifdef WRITE_MOTION
-    return prepass::targets(normal, in.world, in.last);
-#else
-    return prepass::targets(normal, in.world, in.world);
-#endif
-}
-#endif

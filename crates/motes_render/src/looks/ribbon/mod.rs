@@ -2,6 +2,7 @@
 //!
 //! Each point of a strip is an instance, and draws the quad from itself to the next.
 
+mod layout;
 mod strips;
 
 use bevy::{
@@ -10,26 +11,30 @@ use bevy::{
     render::{Extract, RenderApp},
     shader::load_shader_library,
 };
-use motes_core::effect::{Blend, Facing, Ribbon};
+use motes_core::effect::{Facing, Ribbon, RibbonUv};
 use motes_ecs::MotesFrame;
 
 use self::strips::Strips;
 use crate::{
     appearance::{
-        look::{Description, Look, LookPipeline, Shaders},
-        resolve::{Appearance, LookSystems},
+        given::GivenItem,
+        look::{Description, Look, LookPipeline, Shaders, Traits},
+        resolve::LookSystems,
     },
     extract::extract,
     gpu_draws::{GpuDrawSystems, GpuDraws},
     instance::{Direction, InstanceLayout, InstanceSource},
     library::LookAssets,
-    material::sprite::{ParticleTexture, SpriteKey, SpriteMaterial},
+    material::{
+        key::MaterialKey,
+        paint::{Canvas, Paint},
+    },
     pass::Pass,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct RibbonLook {
-    material: SpriteKey,
+    material: MaterialKey,
     /// Whether it turns about its length to face the camera. If not, each point says which way is
     /// across.
     faces_camera: bool,
@@ -37,7 +42,6 @@ pub(super) struct RibbonLook {
 
 impl Look for RibbonLook {
     type Settings = Ribbon;
-    type Override = ParticleTexture;
 
     fn build(app: &mut App) {
         app.register_required_components::<Ribbon, Strips>();
@@ -45,6 +49,7 @@ impl Look for RibbonLook {
 
     fn finish(app: &mut App) {
         load_shader_library!(app, "ribbon.wgsl");
+        load_shader_library!(app, "vertex.wgsl");
         app.add_systems(MotesFrame, strips::generate.in_set(LookSystems::Generate));
         app.sub_app_mut(RenderApp).add_systems(
             ExtractSchedule,
@@ -54,23 +59,28 @@ impl Look for RibbonLook {
 
     fn resolve(
         ribbon: &Ribbon,
-        given: Option<&ParticleTexture>,
+        given: &GivenItem,
         assets: &mut LookAssets,
-    ) -> (Self, Description) {
-        let material = SpriteMaterial::new(&ribbon.paint(), given, assets);
+    ) -> Vec<(Self, Description)> {
+        let repeats = [matches!(ribbon.uv, RibbonUv::Tile(_)), false];
+        let canvas = Canvas { vertex: include_str!("vertex.wgsl"), repeats, mesh: None };
+        let material = Paint::new(&ribbon.paint(), canvas, given, assets);
         let mut style = material.style;
         style.curves.push_curve(&ribbon.width_along);
         let width_texels = style.curves.len();
         style.curves.push_gradient(&ribbon.color_along, Vec4::ONE);
-        // The look's texel says how far before the record each of the two starts.
-        style.look.x = style.curves.len() as f32;
-        style.look.y = (style.curves.len() - width_texels) as f32;
-        style.look.z = matches!(ribbon.facing, Facing::Axis(_)).into();
-
-        let faces_camera = !matches!(ribbon.facing, Facing::Axis(_) | Facing::Surface);
-        let reach = 0.5 * ribbon.width_along.peak();
+        let (faces_camera, under_mirror) = match ribbon.facing {
+            Facing::Axis(_) => (false, 1.0),
+            Facing::Free => (false, 2.0),
+            facing => (facing != Facing::Surface, 0.0),
+        };
+        // The first two say how far before the record each curve starts.
+        let before = style.curves.len();
+        style.look[0] =
+            vec4(before as f32, (before - width_texels) as f32, under_mirror, ribbon.pivot);
+        let reach = (0.5 + ribbon.pivot.abs()) * ribbon.width_along.peak();
         let description = Description { style: Some(style), reach, ..material.description };
-        (Self { material: material.key, faces_camera }, description)
+        vec![(Self { material: material.key, faces_camera }, description)]
     }
 }
 
@@ -84,20 +94,17 @@ impl LookPipeline for RibbonLook {
         }
     }
 
-    fn blend(&self) -> Blend {
-        self.material.blend
+    fn traits(&self) -> Traits {
+        self.material.traits()
     }
 
     fn shaders(&self, server: &AssetServer) -> Shaders {
-        Shaders {
-            vertex: load_embedded_asset!(server, "ribbon.wgsl"),
-            fragment: self.material.fragment_shader(server),
-        }
+        self.material.shaders(load_embedded_asset!(server, "vertex.wgsl"), server)
     }
 
     fn shader_defs(&self, pass: Pass) -> Vec<&'static str> {
         let mut defs = self.material.shader_defs(pass);
-        defs.push("STRIP");
+        defs.extend(["STRIP", "SHADED", "BAND"]);
         if self.faces_camera {
             defs.push("FACES_CAMERA");
         }
@@ -106,15 +113,9 @@ impl LookPipeline for RibbonLook {
 }
 
 /// Asks the GPU back end to join the particles that it holds into strips.
-fn request_gpu_strips(
-    ribbons: Extract<Query<(&Appearance, &Strips)>>,
-    mut gpu_draws: ResMut<GpuDraws>,
-) {
+fn request_gpu_strips(ribbons: Extract<Query<&Strips>>, mut gpu_draws: ResMut<GpuDraws>) {
     for batch in &mut gpu_draws.batches {
-        if let Ok((appearance, strips)) = ribbons.get(batch.entity)
-            && let Some(ribbon) = appearance.look.as_ref().and_then(|it| it.settings::<Ribbon>())
-        {
-            batch.ribbon = Some((strips.lead, ribbon.facing, ribbon.uv));
-        }
+        batch.ribbon =
+            ribbons.get(batch.entity).ok().and_then(|strips| Some((strips.lead, strips.style?)));
     }
 }

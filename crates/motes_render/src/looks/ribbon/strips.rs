@@ -1,13 +1,10 @@
 //! Joins a pool's particles into strips. `ribbons.wgsl` in `motes_gpu` does the same on the GPU.
 
 use bevy::{ecs::query::QueryData, prelude::*};
-use bytemuck::{Pod, Zeroable};
-use motes_core::{
-    effect::{Facing, Ribbon, RibbonUv},
-    particles::Moment,
-};
+use motes_core::{effect::Ribbon, lowered::StripStyle, particles::Moment};
 use motes_ecs::{MotesSettings, SubEmitter, jobs};
 
+use super::layout::{Point, bend, lay_out, retract_tail};
 use crate::{
     appearance::resolve::Appearance,
     gpu_draws::Lead,
@@ -18,29 +15,13 @@ use crate::{
 /// A point costs about as much as a simple pass over this many particles.
 const POINT_COST: usize = 32;
 
-/// A point of a strip, in the world, as `ribbon.wgsl` reads it. A strip runs from its tail to its
-/// head.
-#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Point {
-    base: Instance,
-    /// Toward the head, or across the strip if it does not turn to the camera.
-    direction: Vec3,
-    age: f32,
-    random: f32,
-    /// From 0 at the head to 1 at the tail.
-    along: f32,
-    /// The texture coordinate along the strip.
-    u: f32,
-    /// 1 if the next point is of the same strip, and otherwise 0.
-    joined: f32,
-}
-
 /// The working state of an entity with a `Ribbon`.
 #[derive(Component, Debug, Default)]
 #[require(GeneratedInstances)]
 pub(super) struct Strips {
     pub lead: Lead,
+    /// `None` unless the entity is drawn as a ribbon.
+    pub style: Option<StripStyle>,
     /// Each particle's strand and index, sorted so that each strand's are together, oldest first.
     sorted: Vec<(u32, u32)>,
     /// The strip that is being traced.
@@ -51,6 +32,8 @@ pub(super) struct Strips {
 #[derive(Clone, Copy)]
 struct Head {
     position: Vec3,
+    /// The emitter's +y, if it is the emitter that is there.
+    up: Option<Vec3>,
     /// Whether that place is a step ahead of the particles, as they are drawn.
     is_ahead: bool,
 }
@@ -73,16 +56,23 @@ pub(super) fn generate(
 ) {
     let work = emitters.iter().map(|emitter| POINT_COST * emitter.pool.particles.len()).sum();
     jobs::run(&settings, work, emitters.iter_mut(), |mut emitter| {
+        emitter.strips.style = None;
         let Some(look) = &emitter.appearance.look else { return };
         let Some(ribbon) = look.settings::<Ribbon>() else { return };
         let lead = lead_of(&emitter);
         let instances = &mut *emitter.instances;
         emitter.strips.lead = lead;
-        emitter.strips.trace(ribbon, &emitter.pool, instances, |it| head_of(lead, it, &parents));
+        let (pool, peak) = (&emitter.pool, emitter.pool.size_over_life().peak());
+        let style = StripStyle::new(ribbon, pool.step.drawn_time(), peak, pool.pose().size_scale());
+        emitter.strips.style = Some(style);
+        emitter.strips.trace(&style, &emitter.pool, instances, |it| head_of(lead, it, &parents));
 
         let points = instances.view::<Point>();
-        let size = points.iter().map(|point| point.base.size).fold(0.0, f32::max);
-        let reach = size * emitter.pool.size_over_life().peak() * look.reach;
+        let size = points
+            .iter()
+            .map(|point| point.base.size * point.direction.length())
+            .fold(0.0, f32::max);
+        let reach = size * peak * look.reach;
         instances.bounds = bounds_around(points.iter().map(|point| point.base.position), reach);
     });
 }
@@ -102,9 +92,12 @@ fn lead_of(emitter: &RibbonEmitterItem) -> Lead {
         };
     }
     match pool.open_strand() {
-        Some(strand) => {
-            Lead::Emitter { strand, position: pool.origin(), is_ahead: pool.is_origin_ahead() }
-        }
+        Some(strand) => Lead::Emitter {
+            strand,
+            position: pool.origin(),
+            up: pool.pose().stretched_up(),
+            is_ahead: pool.is_origin_ahead(),
+        },
         None => Lead::Loose,
     }
 }
@@ -112,15 +105,15 @@ fn lead_of(emitter: &RibbonEmitterItem) -> Lead {
 /// The head of one strand. In a sub-emitter, a strand's number is the key of its parent particle.
 fn head_of(lead: Lead, strand: u32, parents: &Query<Pool>) -> Option<Head> {
     match lead {
-        Lead::Emitter { strand: open, position, is_ahead } if open == strand => {
-            Some(Head { position, is_ahead })
+        Lead::Emitter { strand: open, position, up, is_ahead } if open == strand => {
+            Some(Head { position, up: Some(up), is_ahead })
         }
         Lead::Parent { emitter, ends } => {
             let parent = parents.get(emitter).ok()?;
             let columns = parent.particles.columns();
             let index = parent.particles.index_of(strand).filter(|&it| columns.age[it] < ends)?;
             let position = parent.frame().point(parent.step.drawn_position(&columns, index));
-            Some(Head { position, is_ahead: false })
+            Some(Head { position, up: None, is_ahead: false })
         }
         Lead::Emitter { .. } | Lead::Loose => None,
     }
@@ -130,7 +123,7 @@ impl Strips {
     /// Replaces `out` with the points of every strip that has at least two.
     fn trace(
         &mut self,
-        ribbon: &Ribbon,
+        style: &StripStyle,
         pool: &PoolItem,
         out: &mut GeneratedInstances,
         head_of: impl Fn(u32) -> Option<Head>,
@@ -165,16 +158,21 @@ impl Strips {
                     color: columns.shaded_color_of(index),
                     ..default()
                 };
-                let direction = frame.vector(columns.up_of(index)).normalize_or(Vec3::Y);
-                push_point(points, Point { base, direction, age, random, ..default() });
+                let direction =
+                    frame.vector(columns.stretched_up_of(index)) / frame.size_scale().max(1e-9);
+                push_point(points, Point { base, direction, age, random, ..default() }, style);
             }
             if let (Some(head), Some(&youngest)) = (head, points.last()) {
                 let base = Instance { position: head.position, life: 0.0, ..youngest.base };
-                push_point(points, Point { base, age: 0.0, ..youngest });
+                let direction = head.up.filter(|_| style.is_free).unwrap_or(youngest.direction);
+                push_point(points, Point { base, direction, age: 0.0, ..youngest }, style);
             }
             if points.len() >= 2 {
                 retract_tail(points, step.dt());
-                lay_out(points, ribbon);
+                if style.noise.strength > 0.0 {
+                    bend(points, &style.noise);
+                }
+                lay_out(points, style);
                 out.extend(points);
             }
         }
@@ -182,54 +180,15 @@ impl Strips {
 }
 
 /// Adds a point. One at the place of the last replaces it, since a piece needs a direction.
-fn push_point(strip: &mut Vec<Point>, point: Point) {
+fn push_point(strip: &mut Vec<Point>, point: Point, style: &StripStyle) {
+    let is_turned =
+        |last: &Point| style.is_free && !last.direction.abs_diff_eq(point.direction, 1e-6);
     match strip.last_mut() {
-        Some(last) if last.base.position.abs_diff_eq(point.base.position, 1e-6) => *last = point,
+        Some(last)
+            if last.base.position.abs_diff_eq(point.base.position, 1e-6) && !is_turned(last) =>
+        {
+            *last = point
+        }
         _ => strip.push(point),
-    }
-}
-
-/// Slides the tail toward its neighbour as it nears the end of its life, so that a strip shortens
-/// smoothly. A particle is last drawn up to two steps before it dies, and on average one.
-fn retract_tail(strip: &mut [Point], dt: f32) {
-    let [tail, next, ..] = strip else { return };
-    let seconds_left = tail.age / tail.base.life - tail.age - dt;
-    let part = 1.0 - seconds_left / (tail.age - next.age);
-    if part > 0.0 && tail.age > next.age {
-        tail.base.position = tail.base.position.lerp(next.base.position, part.min(0.99));
-    }
-}
-
-/// Works out each point's direction, and its place along the strip. A point comes with its
-/// surface's normal as its direction.
-fn lay_out(strip: &mut [Point], ribbon: &Ribbon) {
-    debug_assert!(strip.len() >= 2);
-    // This goes from the head to the tail. `ahead` and `behind` are the directions of the two pieces
-    // that meet at a point, and are zero beyond the ends.
-    let (mut distance, mut ahead) = (0.0, Vec3::ZERO);
-    for index in (0..strip.len()).rev() {
-        let piece = strip[index].base.position - strip[index.saturating_sub(1)].base.position;
-        let (behind, length) = piece.normalize_and_length();
-        let behind = if length > 0.0 { behind } else { Vec3::ZERO };
-        let tangent = (ahead + behind).normalize_or(behind);
-        let point = &mut strip[index];
-        point.direction = match ribbon.facing {
-            Facing::Axis(axis) => axis.normalize(),
-            Facing::Surface => tangent.cross(point.direction).normalize_or_zero(),
-            _ => tangent,
-        };
-        point.along = distance;
-        point.joined = (ahead != Vec3::ZERO).into();
-        distance += length;
-        ahead = behind;
-    }
-    for point in strip {
-        let from_head = point.along;
-        point.along /= distance.max(1e-12);
-        point.u = match ribbon.uv {
-            RibbonUv::Tile(length) => from_head / length,
-            RibbonUv::Life => point.base.life.min(1.0),
-            _ => point.along,
-        };
     }
 }

@@ -4,14 +4,17 @@ use bevy::{
     asset::load_embedded_asset, prelude::*, render::render_resource::RenderPipelineDescriptor,
     shader::load_shader_library,
 };
-use motes_core::effect::{Solid, SolidShape};
+use motes_core::effect::{Blend, Facing, Solid, SolidShape, SpriteShape};
 
 use crate::{
-    appearance::look::{Description, Look, LookPipeline, MeshLayout, NoOverride, Shaders},
+    appearance::{
+        given::GivenItem,
+        look::{Description, Look, LookPipeline, MeshLayout, Shaders, Traits},
+    },
     instance::InstanceLayout,
     library::LookAssets,
-    material::solid,
     pass::Pass,
+    table::Style,
 };
 
 /// The opacity at the middle of the shadow that a sphere has below it in 2D.
@@ -22,24 +25,36 @@ pub(super) struct SphereLook;
 
 impl Look for SphereLook {
     type Settings = Solid;
-    type Override = NoOverride;
 
     fn finish(app: &mut App) {
         load_shader_library!(app, "sphere.wgsl");
     }
 
-    fn accepts(settings: &Solid, _: Option<&NoOverride>) -> bool {
-        settings.shape == SolidShape::Sphere
+    /// Any other sphere is drawn as a mesh.
+    fn accepts(settings: &Solid, given: &GivenItem) -> bool {
+        settings.all_shapes() == [SolidShape::Sphere]
+            && (settings.blend, settings.lit, settings.facing)
+                == (Blend::Opaque, true, Facing::Free)
+            && settings.texture == SpriteShape::Square
+            && settings.shader.source().is_none()
+            && settings.shading == default()
+            && given.changes() == [None; 5]
     }
 
-    fn resolve(
-        settings: &Solid,
-        _: Option<&NoOverride>,
-        _: &mut LookAssets,
-    ) -> (Self, Description) {
+    fn resolve(settings: &Solid, _: &GivenItem, _: &mut LookAssets) -> Vec<(Self, Description)> {
         // The shadow reaches farther than the sphere.
         let (shadow, reach) = if settings.shadows { (SHADOW_OPACITY, 1.0) } else { (0.0, 0.5) };
-        (Self, Description { reach, ..solid::describe(settings, Vec4::X * shadow) })
+        let surface =
+            vec4(settings.roughness, settings.metallic, settings.reflectance, settings.emissive);
+        let style = Style {
+            brightness: settings.brightness,
+            look: [Vec4::X * shadow, surface],
+            ..default()
+        };
+        vec![(
+            Self,
+            Description { style: Some(style), reach, casts_shadows: settings.shadows, ..default() },
+        )]
     }
 }
 
@@ -48,8 +63,8 @@ impl LookPipeline for SphereLook {
         InstanceLayout::PARTICLES
     }
 
-    fn can_cast_shadows(&self) -> bool {
-        true
+    fn traits(&self) -> Traits {
+        Traits { can_cast_shadows: true, ..Traits::OPAQUE }
     }
 
     fn shaders(&self, server: &AssetServer) -> Shaders {

@@ -1,5 +1,5 @@
 // A sphere is one quad that faces the eye. Each pixel finds where its ray meets the sphere.
-#import motes::{output, particle, particle::Instance, prepass, solid}
+#import motes::{output, particle, particle::Instance, prepass, solid, varyings}
 
 struct Varyings {
     @builtin(position) clip: vec4<f32>,
@@ -52,7 +52,7 @@ fn vertex(instance: Instance, @builtin(vertex_index) index: u32) -> Varyings {
 #endif
     out.center = p.position;
     out.across = right * corner.x + cross(toward, right) * corner.y;
-    out.clip = solid::to_clip(p.position + out.across);
+    out.clip = varyings::to_clip(p.position + out.across);
     return out;
 }
 
@@ -86,7 +86,7 @@ fn intersect(in: Varyings) -> Hit {
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let hit = intersect(in);
-    let light = solid::shade_flat(hit.surface);
+    let light = solid::light_flat(hit.surface) + hit.surface.color * hit.surface.material.w;
 
     // The shadow is a blurred disc, 0.7 radii below the centre.
     let below = in.across / max(in.color_radius.w, 1e-9) + particle::camera_axes()[1] * 0.7;

@@ -53,15 +53,13 @@ impl MovingBox {
     /// between their faces are all closed, and each gap is linear in time.
     #[inline(always)]
     fn first_overlap(&self, other: &Self, since: f32) -> f32 {
-        let gaps = [(self.min, other.max), (other.min, self.max)]
-            .map(|(low, high)| (low[0] - high[0], low[1] - high[1]));
-        let stays_open = |(before, after): (Vec3A, Vec3A)| before.min(after).cmpgt(Vec3A::ZERO);
-        if (stays_open(gaps[0]) | stays_open(gaps[1])).any() {
-            return f32::INFINITY;
-        }
         let (mut enters, mut leaves) = (Vec3A::splat(since), Vec3A::ONE);
-        for (before, after) in gaps {
+        for (low, high) in [(self.min, other.max), (other.min, self.max)] {
+            let (before, after) = (low[0] - high[0], low[1] - high[1]);
             let (was_open, is_open) = (before.cmpgt(Vec3A::ZERO), after.cmpgt(Vec3A::ZERO));
+            if (was_open & is_open).any() {
+                return f32::INFINITY;
+            }
             let root = before / (before - after);
             enters = Vec3A::select(was_open, enters.max(root), enters);
             leaves = Vec3A::select(is_open, leaves.min(root), leaves);
@@ -76,8 +74,8 @@ impl MovingBox {
 #[derive(Debug, Default)]
 pub(super) struct PathTree {
     nodes: Vec<MovingBox>,
-    /// In order of leaf: what each ball was sorted by, and its index.
-    items: Vec<([Vec3; 2], u32)>,
+    /// In order of leaf: the point that each ball was sorted by, and its index.
+    items: Vec<(Vec3, u32)>,
     /// For each ball, its leaf's node, or [`NO_LEAF`].
     leaves: Vec<u32>,
     /// The [`leaf_size`](Self::leaf_size) when it was built.
@@ -85,14 +83,13 @@ pub(super) struct PathTree {
 }
 
 impl PathTree {
-    /// Sorts the balls that hit others by the middles of their paths and by half of their travel. A
-    /// box is as wide as the spreads of both together, so streams that cross get boxes of their own.
+    /// Sorts the balls that hit others by the middles of their paths.
     pub fn rebuild(&mut self, balls: &[Ball], paths: &[Path]) {
         clear_for(&mut self.items, balls.len());
         for (index, (ball, path)) in (0..).zip(balls.iter().zip(paths)) {
             let middle = ball.start + path.at(0.5);
             if ball.layers != 0 && middle.is_finite() {
-                self.items.push(([middle.into(), (0.5 * path.travel).into()], index));
+                self.items.push((middle.into(), index));
             }
         }
         let leaf_count = self.items.len().div_ceil(LEAF_SIZE).next_power_of_two();
@@ -130,7 +127,7 @@ impl PathTree {
     }
 
     #[inline(always)]
-    fn items_of(&self, leaf: usize) -> &[([Vec3; 2], u32)] {
+    fn items_of(&self, leaf: usize) -> &[(Vec3, u32)] {
         let nth = leaf - self.leaf_count();
         &self.items[self.first_item(nth)..self.first_item(nth + 1)]
     }
@@ -146,18 +143,11 @@ impl PathTree {
             }
             return;
         }
-        let spreads = [0, 1].map(|key| {
-            let (min, max) =
-                items.iter().fold((Vec3A::MAX, Vec3A::MIN), |(min, max), (keys, _)| {
-                    (min.min(keys[key].into()), max.max(keys[key].into()))
-                });
-            max - min
+        let (min, max) = items.iter().fold((Vec3A::MAX, Vec3A::MIN), |(min, max), &(point, _)| {
+            (min.min(point.into()), max.max(point.into()))
         });
-        let key = usize::from(spreads[1].max_element() > spreads[0].max_element());
-        let axis = spreads[key].max_position();
-        items.select_nth_unstable_by(middle - start, |a, b| {
-            a.0[key][axis].total_cmp(&b.0[key][axis])
-        });
+        let axis = (max - min).max_position();
+        items.select_nth_unstable_by(middle - start, |a, b| a.0[axis].total_cmp(&b.0[axis]));
         self.split(first, count / 2);
         self.split(first + count / 2, count / 2);
     }
