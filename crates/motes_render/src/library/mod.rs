@@ -85,7 +85,7 @@ pub(crate) struct LookAssets<'w, 's> {
     pub meshes: ResMut<'w, Assets<Mesh>>,
     pub shaders: ResMut<'w, Assets<Shader>>,
     atlases: Option<Res<'w, Assets<TextureAtlasLayout>>>,
-    materials: Option<Res<'w, Assets<StandardMaterial>>>,
+    pub materials: Option<ResMut<'w, Assets<StandardMaterial>>>,
     models: Models<'w>,
     device: Res<'w, RenderDevice>,
     dependencies: Local<'s, Dependencies>,

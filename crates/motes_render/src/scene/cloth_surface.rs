@@ -143,7 +143,6 @@ pub(crate) fn update_materials(
         Option<AnyOf<(&MeshMaterial3d<StandardMaterial>, &MeshMaterial2d<ColorMaterial>)>>,
     )>,
     mut assets: LookAssets,
-    mut lit: Option<ResMut<Assets<StandardMaterial>>>,
     mut flat: Option<ResMut<Assets<ColorMaterial>>>,
     mut commands: Commands,
 ) {
@@ -170,7 +169,7 @@ pub(crate) fn update_materials(
             Print::Texture(picture) => assets.texture(&SpriteShape::Texture(picture.clone())),
             _ => None,
         };
-        let handle = match (&mut flat, &mut lit) {
+        let handle = match (&mut flat, &mut assets.materials) {
             (Some(flat), _) if is_flat => {
                 let handle = flat.add(ColorMaterial { color, texture, ..default() });
                 commands
