@@ -36,8 +36,18 @@ const SCENES: &[Scene] = scenes! {
     "Studies": ["galaxy", "attractor", "smoke-painting", "smoke", "drops", "fireflies", "wanderers", "billboard"],
 };
 
-const FILES: &[(&str, &[u8])] =
-    files!["pictures/banner.png", "pictures/bark.png", "pictures/lake.png", "pictures/leaves.png", "pictures/puff.png", "pictures/runner.png", "pictures/stone.png", "pictures/streaks.png", "pictures/swoosh.png", "shaders/arcane.wgsl"];
+const FILES: &[(&str, &[u8])] = files![
+    "pictures/banner.png",
+    "pictures/bark.png",
+    "pictures/lake.png",
+    "pictures/leaves.png",
+    "pictures/puff.png",
+    "pictures/runner.png",
+    "pictures/stone.png",
+    "pictures/streaks.png",
+    "pictures/swoosh.png",
+    "shaders/arcane.wgsl"
+];
 
 impl Scene {
     /// Every scene, group by group.

@@ -135,7 +135,10 @@ fn a_follow_that_matches_nothing_is_logged_once() {
     sim.world_mut().despawn(bone);
     sim.run(0.2);
     let [message] = &logged("no-such-bone")[..] else { panic!("not one warning") };
-    assert!(message.contains("pins[0].follow") && logged("given-bone").is_empty(), "{message}");
+    assert!(
+        message.contains("pins[0].follow") && logged("named `given-bone`").is_empty(),
+        "{message}"
+    );
 }
 
 #[test]

@@ -199,3 +199,18 @@ fn the_attractor_follows_lorenzs_equations() {
         near3(end, exact, 0.1 * start.distance(exact) + 0.02);
     }
 }
+
+#[test]
+fn leaves_flutter_and_come_to_lie_flat() {
+    let mut sim = Sim::new();
+    let effect = sim.play_scene("leaves", &[]);
+    sim.run(1.0);
+    let pool = sim.pool(effect);
+    let (columns, mut tilts) = (pool.columns(), [Vec::new(), Vec::new()]);
+    for (index, &aloft) in pool.attribute("aloft").unwrap().iter().enumerate() {
+        let normal = columns.orientation_of(index) * Vec3::Z;
+        tilts[usize::from(aloft > 0.0)].push(normal.angle_between(Vec3::Y).to_degrees());
+    }
+    assert!(tilts[0].len() > 300 && tilts[0].iter().all(|&tilt| tilt < 0.1));
+    assert!(mean(tilts[1].clone()) > 25.0);
+}

@@ -3,6 +3,7 @@
 mod app;
 mod balls;
 mod cloth;
+mod debris;
 mod drawn;
 mod fountain;
 mod frame;

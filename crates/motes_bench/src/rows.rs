@@ -7,7 +7,7 @@ use crate::{
     app::Reach,
     balls::Pile,
     cloth::{Form, Sheet},
-    drawn,
+    debris, drawn,
     fountain::{Fountains, Kind},
     frame::Scope,
     game::{self, Load},
@@ -31,6 +31,8 @@ pub enum Row {
     Emitters,
     /// 1,000 additive emitters of 100, drawn, against one of 100,000
     EmittersFrame,
+    /// 10,000 textured, tumbling meshes, drawn, against the same as Bevy entities
+    Debris,
     /// The fountain with curl noise and a floor, against the plain one
     Turbulence,
     /// The fountain with a vortex written as a formula, against the built-in `Vortex`
@@ -81,6 +83,7 @@ impl Row {
             Self::Idle => 6000,
             Self::FountainFirework
             | Self::EmittersFrame
+            | Self::Debris
             | Self::GpuFrame
             | Self::GpuEmitters
             | Self::GpuEmittersStep => 100,
@@ -119,6 +122,7 @@ impl Row {
             Self::Formula => fountains.motes(plugin, Kind::Formula, Reach::Update),
             Self::Entities => fountains.motes(plugin, Kind::Entities, Reach::Update),
             Self::EmittersFrame => drawn(Backend::Cpu),
+            Self::Debris => debris::motes(plugin, options.scaled(10_000) as u32),
             Self::Cloth => Sheet::new(options, Form::Grid).motes(plugin),
             Self::ClothMesh => Sheet::new(options, Form::Mesh).motes(plugin),
             Self::Balls => Pile::resting(options).motes(plugin),
@@ -146,6 +150,7 @@ impl Row {
             Self::Turbulence => fountains.motes(plugin, Kind::Plain, Reach::Update),
             Self::Formula => fountains.motes(plugin, Kind::Vortex, Reach::Update),
             Self::EmittersFrame => drawn::motes_as_one(plugin, fountains, self.name() + "-one"),
+            Self::Debris => debris::entities(options.scaled(10_000) as u32),
             Self::Cloth => Sheet::new(options, Form::Grid).rapier(),
             Self::ClothMesh => Sheet::new(options, Form::Mesh).rapier(),
             Self::Balls => Pile::resting(options).rapier(),

@@ -89,6 +89,7 @@ impl Rng {
     }
 
     /// Uniform in `-0.5..0.5`.
+    #[cfg(test)]
     pub fn centered(self, channel: Channel, draw: u32) -> f32 {
         self.unit(channel, draw) - 0.5
     }

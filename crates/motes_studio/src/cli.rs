@@ -2,7 +2,10 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use bevy::math::UVec2;
+use bevy::{
+    color::{ColorToComponents, Srgba},
+    math::UVec2,
+};
 use bevy_motes::Backend;
 use clap::{
     Args, Parser, Subcommand,
@@ -72,7 +75,7 @@ pub enum Command {
 pub struct Tuning {
     /// Set a parameter; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    pub set: Vec<(String, f32)>,
+    pub set: Vec<Assignment>,
     /// Replace the picture that the effect emits from with this PNG or JPEG
     #[arg(long, value_name = "FILE")]
     pub image: Option<PathBuf>,
@@ -128,9 +131,23 @@ fn backend() -> impl TypedValueParser<Value = Backend> {
     names.map(|name| if name == "gpu" { Backend::Gpu } else { Backend::Cpu })
 }
 
-fn assignment(text: &str) -> Result<(String, f32), String> {
+/// A number for a parameter, or one for each of its components.
+pub type Assignment = Vec<(String, f32)>;
+
+fn assignment(text: &str) -> Result<Assignment, String> {
     let (name, value) = text.rsplit_once('=').ok_or("expected NAME=VALUE, as in wind_x=720")?;
-    Ok((name.trim().to_owned(), number(value.trim(), -1e9, 1e9)? as f32))
+    let (name, value) = (name.trim(), value.trim());
+    let (ends, numbers): (&[&str], _) = if value.starts_with('#') {
+        let color = Srgba::hex(value).map_err(|_| "expected a colour such as #ff8000")?;
+        (&[".r", ".g", ".b", ".a"], color.to_f32_array().into())
+    } else {
+        let parse = |text: &str| number(text.trim(), -1e9, 1e9).map(|it| it as f32);
+        match value.split(',').collect::<Vec<_>>()[..] {
+            [x, y, z] => (&[".x", ".y", ".z"], vec![parse(x)?, parse(y)?, parse(z)?]),
+            _ => (&[""], vec![parse(value)?]),
+        }
+    };
+    Ok(ends.iter().map(|end| format!("{name}{end}")).zip(numbers).collect())
 }
 
 fn size(text: &str) -> Result<UVec2, String> {

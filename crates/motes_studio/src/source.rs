@@ -107,6 +107,7 @@ impl Tuning {
     pub fn parameters(&self) -> EffectParameters {
         self.set
             .iter()
+            .flatten()
             .fold(EffectParameters::default(), |all, (name, value)| all.with(name, *value))
     }
 

@@ -80,7 +80,10 @@ fn a_name_that_would_break_the_renderers_part_is_refused() {
     for piece in code.flat_map(|line| line.split_inclusive(['(', '<'])) {
         let Some(before) = piece.strip_suffix(['(', '<']) else { continue };
         let name = &before[before.trim_end_matches(is_in_name).len()..];
-        if !name.is_empty() && !name.contains([':', '@']) {
+        // These are supplied only to a shader that has none of its own.
+        let is_optional =
+            ["sample_texture", "scene_color", "scene_depth", "move_vertex"].contains(&name);
+        if !name.is_empty() && !name.contains([':', '@']) && !is_optional {
             assert!(Wgsl::new(&shader(&format!("fn {name}() {{}}"), "")).is_err(), "{name}");
         }
     }

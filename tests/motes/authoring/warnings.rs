@@ -43,7 +43,7 @@ fn a_setting_that_is_ignored_is_named_until_what_it_needs_is_there() {
         ("size_over_life: [(0, 2)], look: Hidden", "size_over_life", ("Hidden", "Solid")),
         ("look: Billboard(soft: 1, blend: Opaque)", "look.soft", ("Opaque", "Add")),
         ("look: Ribbon(soft: 1, facing: Surface)", "look.soft", ("Surface", "Camera")),
-        ("look: Billboard(order: Depth, blend: Add)", "look.order", ("Add", "Alpha")),
+        ("look: Billboard(order: OldOnTop, blend: Add)", "look.order", ("Add", "Alpha")),
         ("look: Billboard(shape: Glow, flipbook: 2)", "look.flipbook", ("shape: Glow", texture)),
         (
             &format!("look: Billboard({texture}, flipbook: (play: 5))"),

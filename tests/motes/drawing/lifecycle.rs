@@ -240,10 +240,10 @@ fn a_component_that_has_no_effect_is_said_once() {
     let material = MeshMaterial3d::<StandardMaterial>::default();
     let emitter = |name| (Name::new(name), Emitter { rate: 1.0, ..default() });
     for _ in 0..2 {
-        sim.spawn((emitter("idle texture"), solid.clone(), texture.clone()));
+        sim.spawn((emitter("idle texture"), texture.clone()));
         sim.spawn((emitter("idle mesh"), sprite.clone(), mesh.clone()));
         sim.spawn((emitter("idle sprite"), sprite.clone(), Ribbon::default()));
-        sim.spawn((emitter("idle material"), solid.clone(), material.clone()));
+        sim.spawn((emitter("idle material"), sprite.clone(), material.clone()));
         sim.spawn((Name::new("idle on root"), effect.clone(), texture.clone()));
         sim.spawn((Name::new("idle lights"), effect.clone(), ParticleLights::default()));
         sim.spawn((emitter("busy texture"), sprite.clone(), texture.clone()));

@@ -146,21 +146,18 @@ fn solids_are_lit_as_bevys_meshes_are_and_cast_and_take_shadows() {
 }
 
 #[test]
-fn a_mesh_from_code_is_drawn_and_one_without_normals_is_refused() {
+fn a_mesh_from_code_is_drawn_and_needs_no_normals() {
     let mut studio = Studio::new();
     let views = [studio.view_2d(), studio.view_3d()];
     let slab = Mesh::from(Cuboid::new(3.0, 1.0, 1.0));
-    for (mesh, area) in
-        [(slab.clone(), 12.0), (slab.with_removed_attribute(Mesh::ATTRIBUTE_NORMAL), 0.0)]
-    {
+    for mesh in [slab.clone(), slab.with_removed_attribute(Mesh::ATTRIBUTE_NORMAL)] {
         studio.clear();
         let mesh = studio.world_mut().resource_mut::<Assets<Mesh>>().add(mesh);
         let emitter =
             Emitter { keep_alive: 1.into(), lifetime: 99.0.into(), size: 2.0.into(), ..default() };
         studio.spawn((emitter, Solid { emissive: 1.0, ..default() }, ParticleMesh(mesh)));
-        views.iter().for_each(|view| near(studio.shoot(view).lit_area(), area, 0.1));
+        views.iter().for_each(|view| near(studio.shoot(view).lit_area(), 12.0, 0.1));
     }
-    assert!(logged("cannot draw particles")[0].contains("Vertex_Normal"));
 }
 
 #[test]

@@ -4,15 +4,21 @@ mod cameras;
 mod cloth;
 mod lifecycle;
 mod looks;
+mod materials;
+mod meshes;
 mod mirrors;
+mod order;
 mod ribbons;
 mod shaders;
+mod sheets;
 mod sprites;
 mod state;
 mod textures;
+mod trails;
 mod variants;
 mod varying;
 mod views;
+mod workshop;
 
 use std::time::Duration;
 
@@ -29,6 +35,7 @@ use bevy::{
 use bevy_motes::{BackendStatus, DrawStats, prelude::*};
 use image::RgbImage;
 
+use self::workshop::*;
 use crate::{harness::*, offscreen};
 
 /// Pictures are this many pixels square, and the orthographic views show 10 units: 10 pixels each.

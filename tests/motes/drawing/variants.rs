@@ -22,6 +22,7 @@ use bevy::{
         ValidateShader,
     },
 };
+use bevy_motes::{ParticleAtlas, ParticleMesh, ParticleTexture, scenes::Scene};
 use motes_core::random::mix;
 use wgpu::naga;
 
@@ -84,37 +85,116 @@ fn add_cameras(studio: &mut Studio) {
     studio.spawn(DirectionalLight { shadow_maps_enabled: true, ..default() });
 }
 
-/// A billboard or a ribbon with random options.
-fn random_sprite(seed: u32) -> String {
-    let mut state = seed;
-    let mut pick = |options: &[&'static str]| {
+fn picker(mut state: u32) -> impl FnMut(&[&'static str]) -> &'static str {
+    move |options| {
         state = mix(state.wrapping_add(0x9e37_79b9));
         options[state as usize % options.len()]
-    };
+    }
+}
+
+/// A shader that uses all that one can.
+const GREEDY: &str = "fn move_vertex(sprite: Sprite) -> vec3f { return sprite.position + sprite.values[0]; }
+    fn shade(sprite: Sprite) -> vec4f {
+        return sample_texture(3u, sprite.uv) * scene_color(sprite.screen).r * scene_depth(sprite.screen);
+    }";
+
+/// Random fields of those that every look has.
+fn random_shading(seed: u32) -> String {
+    let mut pick = picker(!seed);
+    let fields = [
+        r#"shader: "shaders/arcane.wgsl","#,
+        "cutoff: 0.3,",
+        "scroll: (1, 0),",
+        "normal_map: Noise,",
+        "mask: Noise,",
+        "erosion: Noise,",
+        "distortion: Noise,",
+        "refraction: 0.1,",
+        "shadows: true,",
+    ];
+    let mut own = fields.map(|field| pick(&[field, "", "", ""]));
+    if pick(&["greedy", "", "", "", "", ""]) == "greedy" {
+        own[0] = r#"shader: "greedy.wgsl", textures: ["pictures/stone.png", "pictures/stone.png", "pictures/stone.png", "pictures/stone.png"],"#;
+    }
+    own.concat()
+}
+
+fn random_solid(seed: u32) -> String {
+    let mut pick = picker(seed);
+    format!(
+        "Solid({}, texture: {}, blend: {}, facing: {}, lit: {}, tumble: {}, soft: {}, {})",
+        pick(&["shape: Sphere", "shape: Cube", "shape: Ring", "shapes: [Cube, Cone]"]),
+        pick(&["Square", "Square", "Glow", "Smoke"]),
+        pick(&["Opaque", "Opaque", "Alpha", "Add"]),
+        pick(&["Free", "Free", "Camera", "Velocity(0.1)", "Surface"]),
+        pick(&["true", "true", "false"]),
+        pick(&["false", "true"]),
+        pick(&["0", "1"]),
+        random_shading(seed),
+    )
+}
+
+/// A billboard or a ribbon with random options.
+fn random_sprite(seed: u32) -> String {
+    let mut pick = picker(seed);
     let shapes = ["Square", "Disc", "Triangle", "Glow", "Spark", "Smoke", "Flame"];
     format!(
-        "{}(shape: {}, blend: {}, facing: {}, lit: {}, soft: {}, near_fade: {}, shader: \"{}\")",
-        pick(&["Billboard", "Billboard", "Ribbon"]),
+        "{}shape: {}, blend: {}, facing: {}, lit: {}, soft: {}, near_fade: {}, {})",
+        pick(&["Billboard(", "Billboard(flip: (1, 0), snap: 1, ", "Ribbon("]),
         pick(&shapes),
         pick(&["Opaque", "Opaque", "Alpha", "Add", "Premultiplied", "Multiply"]),
         pick(&["Camera", "Velocity(0.1)", "Surface", "Free"]),
         pick(&["false", "false", "true"]),
         pick(&["0", "1"]),
         pick(&["0", "1"]),
-        pick(&["", "", "shaders/arcane.wgsl"]),
+        random_shading(seed),
     )
 }
 
 fn add_looks(studio: &mut Studio) {
     let solids = ["Solid", "Solid(Cube)", "Solid(shape: Cube, tumble: true)"];
     let solids = solids.into_iter().flat_map(|solid| [solid; 4]).map(String::from);
-    for (nth, look) in solids.chain((0..160).map(random_sprite)).enumerate() {
+    let random = (0..160).map(random_sprite).chain((0..90).map(random_solid));
+    for (nth, look) in solids.chain(random).enumerate() {
         let space = ["World", "Local"][nth % 2];
         let varied = ["", "", "hue: (0, 9), orientation: (9, 0, 0),"][nth % 3];
-        let effect = studio.play(&format!("rate: 1, space: {space}, {varied} look: {look}"));
+        let text = one_emitter(&format!("rate: 1, space: {space}, {varied} look: {look}"));
+        let file = |path: &str| Scene::file(path).map(Vec::from).or(Ok(GREEDY.into()));
+        let handle =
+            studio.add(EffectAsset::from_bytes("a.effect.ron", text.as_bytes(), file).unwrap());
+        let effect = studio.spawn(ParticleEffect(handle));
         studio.change(effect, [Backend::Cpu, Backend::Gpu][nth / 2 % 2]);
     }
     studio.play_file("(cloths: [(look: Springs)])");
+    add_given_looks(studio);
+}
+
+/// Looks that take something from the game: an atlas, a mesh with colours, and a material with every map.
+fn add_given_looks(studio: &mut Studio) {
+    let world = studio.world_mut();
+    let image = world.add_asset(Image::default());
+    let layout = world.add_asset(TextureAtlasLayout::from_grid(UVec2::ONE, 2, 1, None, None));
+    let material = world.add_asset(StandardMaterial {
+        emissive_texture: Some(image.clone()),
+        metallic_roughness_texture: Some(image.clone()),
+        occlusion_texture: Some(image.clone()),
+        normal_map_texture: Some(image.clone()),
+        ..image.clone().into()
+    });
+    let mut mesh = Mesh::from(Rectangle::default());
+    mesh.remove_attribute(Mesh::ATTRIBUTE_NORMAL);
+    mesh.remove_attribute(Mesh::ATTRIBUTE_UV_0);
+    let mesh =
+        world.add_asset(mesh.with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, vec![[1.0; 4]; 4]));
+    let emitter = Emitter { rate: 1.0, ..default() };
+    studio.spawn((
+        emitter.clone(),
+        Billboard::default(),
+        ParticleTexture(image),
+        ParticleAtlas(layout),
+    ));
+    studio.spawn((emitter.clone(), Solid::default(), MeshMaterial3d::<StandardMaterial>(material)));
+    studio.spawn((emitter, Solid::default(), ParticleMesh(mesh)));
 }
 
 /// Both stages of every pipeline that Motes has asked for.

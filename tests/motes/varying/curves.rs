@@ -130,3 +130,17 @@ fn each_particle_keeps_its_place_in_a_range(backend: Backend) {
     is_uniform(sim.velocities(limit).iter().map(|it| it.x), 1.0, 2.0);
     near(sim.pool(floor).len() as f32, 1000.0, 80.0);
 }
+
+#[test]
+fn a_ribbon_follows_eased_keys_along_its_length() {
+    let ribbon = |fields: &str| read(one_emitter(&format!("rate: 1, look: Ribbon({fields})")));
+    let eased = ribbon(
+        r#"width_along: [(0, 1, CubicOut), (1, 0)], color_along: Gradient(mix: Srgb, keys: [(0, "black"), (1, "white")])"#,
+    );
+    let bevy_motes::Look::Ribbon(look) = eased.unwrap().effect().emitters[0].look.clone() else {
+        panic!()
+    };
+    near(look.width_along.sample(0.5), 0.125, 3e-3);
+    near(Srgba::from(look.color_along.sample(0.5)).red, 0.5, 5e-3);
+    assert!(ribbon(r#"width_along: "time""#).unwrap_err().to_string().contains("takes keys"));
+}

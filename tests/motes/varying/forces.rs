@@ -2,7 +2,11 @@
 
 use super::*;
 
-on_both_back_ends!(each_matches_its_closed_form);
+on_both_back_ends!(
+    each_matches_its_closed_form,
+    an_added_velocity_presses_on_a_floor_and_is_not_stored,
+    a_place_that_follows_the_clock_is_exact_at_any_frame_rate
+);
 
 fn each_matches_its_closed_form(backend: Backend) {
     let e = f32::exp;
@@ -63,4 +67,40 @@ fn each_matches_its_closed_form(backend: Backend) {
     let velocities = sim.velocities(steered);
     velocities.iter().for_each(|it| near(it.length(), 2.0, 1e-3));
     assert!(mean(velocities.iter().map(|it| it.x)) < 1.0);
+}
+
+fn an_added_velocity_presses_on_a_floor_and_is_not_stored(backend: Backend) {
+    let mut sim = Sim::on(backend, 60.0);
+    let cases = [
+        ("Velocity(y: -2)", "Bounce", 0.0),
+        (r#"Velocity(y: "select(-2, 0, age > 1)")"#, "Bounce", 0.0),
+        ("Velocity(y: -2), Gravity", "Bounce", 0.0),
+        ("Velocity(x: 1, y: -2)", "Bounce", 3.0),
+        ("Velocity(x: 1, y: -2)", "Stick", 0.475),
+    ];
+    let effects = cases.map(|(forces, response, _)| {
+        sim.play_file(&format!(
+            "(colliders: [(shape: Plane)], emitters: [({ONE}, position: (0, 1, 0), size: 0.1,
+                forces: [{forces}], collision: (friction: 0, response: {response}))])"
+        ))
+    });
+    sim.run(3.0);
+    for (effect, (.., x)) in effects.into_iter().zip(cases) {
+        near3(sim.positions(effect)[0], [x, 0.05, 0.0], 2e-3);
+    }
+}
+
+fn a_place_that_follows_the_clock_is_exact_at_any_frame_rate(backend: Backend) {
+    let mut sim = Sim::on(backend, 10.0);
+    let nozzle = sim.play(r#"rate: 4, lifetime: 9, position: "vec3(10 * time, 0, 0)""#);
+    let fan = sim.play(
+        "bursts: [3], lifetime: 9, speed: 1, spacing: Even, direction: (0, 1, 0), spread: (angle: 30, flat: true)",
+    );
+    sim.run(0.9);
+    for (position, nth) in sim.positions(nozzle).into_iter().zip(0u8..4) {
+        near(position.x, 2.5 * f32::from(nth), 1e-3);
+    }
+    for (velocity, x) in sim.velocities(fan).into_iter().zip([0.5, 0.0, -0.5]) {
+        near(velocity.x, x, 1e-3);
+    }
 }

@@ -28,6 +28,10 @@ fn a_mistake_has_its_line_its_column_and_the_nearest_name() {
         (r#"attributes: {"heat": 1}, on_hit: "^haet += 1""#, "heat"),
         (r#"size: Curve(over: "^sped", keys: [(0, 1)])"#, "speed"),
         (r#"size: [(0, 1, ^CubicOtu), (1, 0)]"#, "CubicOut"),
+        (r#"size: "^lerp(1, 2, life)""#, "`mix("),
+        (r#"size: "^if life > 1""#, "select"),
+        (r#"on_step: "^alpha = 1""#, "color.a"),
+        (r#"size: [(0, ^"fuel"), (1, 0)]"#, "`scale`"),
         (r#"size: "2 * é + ^§""#, "§"),
     ];
     for (fields, word) in cases {

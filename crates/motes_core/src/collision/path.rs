@@ -18,6 +18,8 @@ pub(super) struct SweptPath {
     pub end: Vec3A,
     /// At the end.
     pub velocity: Vec3A,
+    /// The part of that which motion modules add in each step. It presses on a surface and does not bounce.
+    pub added: Vec3A,
     pub acceleration: Vec3A,
     /// The fraction of the step at which it is at `start`.
     pub since: f32,
@@ -96,8 +98,9 @@ impl SweptPath {
             pressed |= impact.depth > impact.skin;
             let contact = self.advance_to(&impact);
             let Contact { normal, speed, carried, surface, .. } = contact;
-            let struck =
-                speed > resting_speed(self.acceleration, self.dt).max(impact.skin / self.dt);
+            let own_speed = speed + self.added.dot(normal).min(0.0);
+            let struck = if impact.t > 0.0 { speed } else { own_speed }
+                > resting_speed(self.acceleration, self.dt).max(impact.skin / self.dt);
             let arrives = impact.t > 0.0 || rule.response == Response::Bounce;
             if rule.response == Response::Kill || (struck && arrives) {
                 let (position, normal) =
@@ -116,7 +119,8 @@ impl SweptPath {
             if rule.response != Response::Bounce {
                 (self.end, self.velocity) = (self.start + carried, surface);
                 return true;
-            } else if struck && speed * rule.restitution > self.acceleration.length() * self.dt {
+            } else if struck && own_speed * rule.restitution > self.acceleration.length() * self.dt
+            {
                 self.bounce(&contact, rule);
                 sliding_on = None;
             } else {

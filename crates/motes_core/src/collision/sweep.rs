@@ -1,6 +1,6 @@
 //! Sweeps free particles along their paths, so that none passes through however thin a collider.
 
-use bevy_math::{Affine3A, Vec3A};
+use bevy_math::{Affine3A, Vec3, Vec3A};
 
 use super::{
     collider::Collider,
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     effect::{Collision, Response},
     modules::UniformForces,
-    particles::{Attribute, ColumnsMut, follow_velocity},
+    particles::{Attribute, ColumnsMut, follow_velocity, set_vector_at, vector_at},
     simd::*,
     step::StepContext,
 };
@@ -53,7 +53,9 @@ pub(crate) fn sweep(
             let start = to_world.transform_point3a(previous);
             let carried = start - start_to_world.transform_point3a(previous);
             let frame_velocity = carried / step.dt as f32;
+            let added = block.carried().map_or(Vec3::ZERO, |(_, added)| vector_at(added, index));
             let mut path = SweptPath {
+                added: to_world.transform_vector3a(added.into()),
                 start: start - carried * share,
                 end: to_world.transform_point3a(block.position_of(index).into()),
                 velocity: to_world.transform_vector3a(block.velocity_of(index).into())
@@ -82,7 +84,11 @@ pub(crate) fn sweep(
             if path.resolve(&Collision { restitution, friction, ..*rule }, met, report) {
                 block.set_position(index, to_pool.transform_point3a(path.end).into());
                 let velocity = path.velocity - frame_velocity;
-                block.set_velocity(index, to_pool.transform_vector3a(velocity).into());
+                let ends = [block.velocity_of(index), to_pool.transform_vector3a(velocity).into()];
+                block.set_velocity(index, ends[1]);
+                if let Some((_, column)) = block.carried() {
+                    set_vector_at(column, index, added_after_hit(added, ends, rule.response));
+                }
                 if let Some(spin) = block.spin.get_mut(index) {
                     *spin *= (velocity.length() / speed.max(1e-12)).min(1.0);
                 }
@@ -95,6 +101,17 @@ pub(crate) fn sweep(
         }
         follow_velocity(&mut block, |index| stuck[index / 64] >> (index % 64) & 1 == 1);
     }
+}
+
+/// What is left of the velocity that motion modules have added. It takes its share of the impulse, which
+/// would otherwise stay in the particle's own velocity and send it off the surface.
+fn added_after_hit(added: Vec3, [before, after]: [Vec3; 2], response: Response) -> Vec3 {
+    if response != Response::Bounce {
+        return Vec3::ZERO;
+    }
+    let impulse = after - before;
+    let (by_added, by_own) = (-added.dot(impulse), (added - before).dot(impulse));
+    added + impulse * (by_added.max(0.0) / (by_added.max(0.0) + by_own.max(0.0) + 1e-30))
 }
 
 /// Sets the bit of each particle whose path comes near the collider's extent.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use bevy_math::{Quat, Vec3};
+use bevy_math::{EulerRot, Quat, Vec3};
 
 use crate::{
     format::{Problem, Quantity, check_direction},
@@ -111,6 +111,13 @@ impl Path {
         (to < from && ends.is_some_and(|(first, last)| first.offset != last.offset))
             || self.keys.windows(2).any(|pair| pair[0].time == pair[1].time && passed(pair[0].time))
     }
+}
+
+/// The pose of a part with a position and a tilt.
+#[doc(hidden)]
+pub fn rest_pose([position, tilt]: [Vec3; 2]) -> Pose {
+    let Vec3 { x, y, z } = tilt.map(f32::to_radians);
+    Pose::new(position, Quat::from_euler(EulerRot::XYZEx, x, y, z), Vec3::ONE)
 }
 
 /// Where `motions` have taken a part from `rest` by `time`.

@@ -209,7 +209,7 @@ impl Setting for Value3 {
     }
 }
 
-/// A curve or a gradient: keys of (fraction of life, value), in order, joined by straight lines.
+/// A curve or a gradient: keys of (fraction, value), in order, joined by straight lines.
 /// The first and last values hold beyond their keys. With no keys it changes nothing.
 #[derive(Debug, Clone, PartialEq, Reflect)]
 #[reflect(Default)]
@@ -272,7 +272,7 @@ struct Key<T>(f32, T);
 
 impl<T: Setting + Default + Clone + PartialEq> Setting for Key<T> {
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<(), EffectError> {
-        reader.tuple(self, "`(fraction of life, value)`", node)
+        reader.tuple(self, "`(fraction, value)`", node)
     }
 
     fn visit(&mut self, visitor: &mut Visitor) {
@@ -285,7 +285,7 @@ impl<T: Setting + Default + Clone + PartialEq> Setting for Key<T> {
     }
 
     fn describe(manual: &mut Manual) -> String {
-        format!("`(fraction of life, {})`", T::describe(manual))
+        format!("`(fraction, {})`", T::describe(manual))
     }
 }
 

@@ -108,14 +108,18 @@ impl<'a> ShapeSampler<'a> {
     #[inline(always)]
     pub fn sample(&self, rng: Rng, key: u32, turn: Turn) -> (Vec3, Vec3) {
         let Launch { shape, direction, spread, is_flat, .. } = &self.launch;
-        let spaced =
-            if shape.spacing == Spacing::Random { None } else { Some(spaced(shape, turn)) };
+        // A point has no length to space births along, so its spread is spaced: a fan, or a cone.
+        let is_fan = shape.kind == ShapeKind::Point && *direction != Vec3::ZERO;
+        let is_spaced = shape.spacing != Spacing::Random;
+        let spaced = is_spaced.then(|| spaced(shape, turn, is_fan && *is_flat));
         let (place, mut heading) = self.on_shape(Draws { rng, spaced }, key, turn);
         if *direction != Vec3::ZERO {
             heading = direction.normalize_or(heading);
         }
         if *spread > 0.0 {
-            heading = strayed(heading, spread.to_radians(), *is_flat, rng);
+            let random = || [0, 1].map(|draw| rng.unit(Channel::Spread, draw));
+            let draws = spaced.filter(|_| is_fan).unwrap_or_else(random);
+            heading = strayed(heading, spread.to_radians(), *is_flat, draws);
         }
         (place, heading)
     }
@@ -170,7 +174,7 @@ impl<'a> ShapeSampler<'a> {
 
 /// The first two draws of a birth that is spaced. Those of a stream are Roberts's R2 sequence, and the second
 /// of a group goes by the golden ratio, which makes a Fibonacci lattice.
-fn spaced(shape: &lowered::Shape, turn: Turn) -> [f32; 2] {
+fn spaced(shape: &lowered::Shape, turn: Turn, is_flat_fan: bool) -> [f32; 2] {
     let unit = |nth: u32, step: u32| (nth.wrapping_mul(step) >> 8) as f32 / (1 << 24) as f32;
     let count = if shape.spacing == Spacing::InOrder { shape.period } else { turn.count };
     let Some(nth) = turn.nth.checked_rem(count) else {
@@ -180,7 +184,7 @@ fn spaced(shape: &lowered::Shape, turn: Turn) -> [f32; 2] {
     let (place, count) = (nth as f32, count as f32);
     let along = if is_round && shape.first.y >= 360.0 {
         (place / count + 0.5).fract()
-    } else if (is_round || shape.kind == ShapeKind::Line) && count > 1.0 {
+    } else if (is_round || is_flat_fan || shape.kind == ShapeKind::Line) && count > 1.0 {
         place / (count - 1.0)
     } else {
         (place + 0.5) / count
@@ -189,15 +193,15 @@ fn spaced(shape: &lowered::Shape, turn: Turn) -> [f32; 2] {
 }
 
 /// A heading that has strayed by at most an angle. Each direction is as likely.
-fn strayed(heading: Vec3, angle: f32, is_flat: bool, rng: Rng) -> Vec3 {
+fn strayed(heading: Vec3, angle: f32, is_flat: bool, draws: [f32; 2]) -> Vec3 {
     if is_flat {
-        let (sin, cos) = libm::sincosf(2.0 * angle * rng.centered(Channel::Spread, 0));
+        let (sin, cos) = libm::sincosf(2.0 * angle * (draws[0] - 0.5));
         return Vec2::new(cos, sin).rotate(heading.truncate()).extend(heading.z);
     }
     let half = libm::sinf(0.5 * angle);
-    let drop = 2.0 * half * half * rng.unit(Channel::Spread, 0);
-    let (around, (u, v)) = (rng.on_circle(Channel::Spread, 1), heading.any_orthonormal_pair());
-    heading * (1.0 - drop) + (u * around.x + v * around.y) * (drop * (2.0 - drop)).max(0.0).sqrt()
+    let drop = 2.0 * half * half * draws[0];
+    let ((sin, cos), (u, v)) = (libm::sincosf(TAU * draws[1]), heading.any_orthonormal_pair());
+    heading * (1.0 - drop) + (u * cos + v * sin) * (drop * (2.0 - drop)).max(0.0).sqrt()
 }
 
 /// A draw, squeezed into the part from `least` to 1.

@@ -3,7 +3,7 @@
 use super::bindings::{Aspect, PartId, PartKind, part_at};
 use crate::{
     effect::{Effect, Parameter, Value},
-    format::{self, Driven, EffectError, FieldPath, Problem, Setting, Step},
+    format::{self, EffectError, FieldPath, Problem, Setting, Step},
     vary::{Drivers, Varying},
 };
 
@@ -95,8 +95,7 @@ impl Effect {
         let (field, links) = (target.path.to_string(), self.links_of(&target, &varying));
         let slots: Vec<f32> = self.parameters.default_slots().collect();
         let is_timed = links.iter().flatten().any(|link| link.slots.contains(&(slots.len() - 1)));
-        let is_steady =
-            links.is_ok() && !is_timed && !matches!(target.kind, Driven::Curve | Driven::Gradient);
+        let is_steady = links.is_ok() && !is_timed && !target.has_keys();
         self.parameters.bound.remove(&field);
         if let Some((drivers, within)) = self.drivers_at(&target.path) {
             drivers.remove(&within);
@@ -108,6 +107,7 @@ impl Effect {
         for link in links? {
             link.write(self, &slots);
         }
+        self.bake(&target, &varying)?;
         self.parameters.bound.set(&field, varying);
         Ok(())
     }

@@ -103,6 +103,15 @@ impl Binding {
         &self.link.path.steps()[2..]
     }
 
+    /// Which of its part's `position` and `tilt` it is in, and along which axis.
+    pub(super) fn place_in_pose(&self) -> Option<[usize; 2]> {
+        let [_, _, Step::Field(field), Step::Field(axis)] = *self.link.path.steps() else {
+            return None;
+        };
+        let field = ["position", "tilt"].iter().position(|own| *own == field)?;
+        Some([field, ["x", "y", "z"].iter().position(|own| *own == axis)?])
+    }
+
     /// Whether a value within its quantity's bounds may still be refused, because of other numbers.
     pub(super) fn has_rules(&self) -> bool {
         self.affects_limits || !self.rules.is_empty()

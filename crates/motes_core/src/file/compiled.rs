@@ -2,7 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{bindings::Binding, effect_file::EffectFile, ranges};
+use super::{
+    bindings::{Binding, PartId},
+    effect_file::EffectFile,
+    ranges,
+};
 use crate::program::CompiledEmitter;
 
 /// An effect's file, with its emitters' programs and its parameters' slots. Each is made when an
@@ -26,6 +30,18 @@ impl CompiledEffect {
     /// Whether any number follows the clock.
     pub(super) fn is_timed(&self) -> bool {
         self.is_timed
+    }
+
+    /// The numbers of parts' positions and tilts that follow the clock.
+    pub(super) fn timed_poses(&self) -> impl Iterator<Item = (PartId, [usize; 2], &Binding)> {
+        let clock = self.is_timed.then(|| self.file.effect().parameters.slot_values().count());
+        let bindings = clock.into_iter().flat_map(|clock| self.bindings(clock));
+        bindings.filter_map(|it| Some((it.part?.0, it.place_in_pose()?, it)))
+    }
+
+    /// Whether a part's position or tilt follows the clock.
+    pub fn is_pose_timed(&self, part: PartId) -> bool {
+        self.timed_poses().any(|(own, ..)| own == part)
     }
 
     /// What it was compiled from.

@@ -85,6 +85,9 @@ impl Effect {
         {
             return Ok(vec![Link::copy(target.path.clone(), slot)]);
         }
+        if target.has_keys() {
+            return script::baked_keys(target, varying).map(|_| Vec::new());
+        }
         let code = Arc::new(script::effect_formula(&self.parameters, target, varying)?);
         let clock = self.parameters.slot_values().count();
         let slots: SmallVec<_> = code.inputs().map(|input| slot_of(input, clock)).collect();
@@ -93,12 +96,30 @@ impl Effect {
         Ok(target.numbers().enumerate().map(link).collect())
     }
 
+    /// Gives a setting that holds keys the plain ones that stand for its curve.
+    pub(super) fn bake(&mut self, target: &Target, varying: &Varying) -> Result<(), EffectError> {
+        if target.has_keys() {
+            let keys = script::baked_keys(target, varying)?;
+            (self as &mut dyn Setting)
+                .with_part(target.path.steps(), &mut |own| own.assign(&*keys));
+        }
+        Ok(())
+    }
+
     /// Drops the bindings of the numbers that are gone, or that have been given other values.
     pub(super) fn drop_stale_bindings(&mut self) {
         let slots: Vec<f32> = self.parameters.default_slots().collect();
         let mut bound = std::mem::take(&mut self.parameters.bound.fields);
         bound.retain(|field, varying| {
-            let links = format::find_driven(self, field).and_then(|it| self.links_of(&it, varying));
+            let Ok(target) = format::find_driven(self, field) else { return false };
+            if target.has_keys() {
+                let keys = script::baked_keys(&target, varying);
+                let holds = |keys: Box<dyn Setting>| {
+                    (self as &mut dyn Setting).at(target.path.steps(), |own, _| keys.same(own))
+                };
+                return keys.ok().and_then(holds) == Some(true);
+            }
+            let links = self.links_of(&target, varying);
             links.is_ok_and(|links| links.iter().all(|link| link.holds(self, &slots)))
         });
         self.parameters.bound.fields = bound;
@@ -110,6 +131,7 @@ impl Effect {
         for (field, varying) in self.parameters.bound.fields.clone() {
             let target = format::find_driven(self, &field)?;
             links.extend(self.links_of(&target, &varying)?);
+            self.bake(&target, &varying)?;
         }
         let slots: Vec<f32> = self.parameters.default_slots().collect();
         for link in &links {

@@ -8,9 +8,13 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use bevy_math::Vec3;
 use smallvec::SmallVec;
 
-use super::{bindings::Binding, compiled::CompiledEffect};
+use super::{
+    bindings::{Binding, PartId},
+    compiled::CompiledEffect,
+};
 use crate::{
     effect::{Effect, Parameters},
     format::{EffectError, Quantity},
@@ -61,6 +65,15 @@ impl ParameterSlots {
             self.try_write(&old);
         }
         differences(&old, &self.values)
+    }
+
+    /// Sets those numbers of a part's position and tilt that follow the clock to what they are at a time.
+    pub fn place_at(&self, is_part: impl Fn(PartId) -> bool, time: f32, place: &mut [Vec3; 2]) {
+        for (_, [field, axis], binding) in self.compiled.timed_poses().filter(|it| is_part(it.0)) {
+            let mut values = self.values.clone();
+            values[self.values.len() - 1] = time;
+            place[field][axis] = binding.value(&values);
+        }
     }
 
     /// The value of the parameter with this name.

@@ -139,6 +139,9 @@ pub(crate) const FUNCTIONS: &[(&str, Function)] = &[
 impl Function {
     pub(super) fn call(self, graph: &mut Graph, name: &str, arguments: &[Operand]) -> Result {
         let numbers = match self {
+            _ if name == "random" && arguments.len() != 1 => {
+                return Err("`random` is from 0 to 1; write a range as `mix(1, 3, random)`".into());
+            }
             Each(count, _) | Whole(count, _) | Conditional(count, _)
                 if count != arguments.len() =>
             {

@@ -72,7 +72,8 @@ fn number(text: &str) -> Option<(usize, Token<'static>)> {
 fn advice(found: char) -> String {
     match found {
         '^' => "write a power as `pow(x, 2)`".into(),
-        '?' | ':' | '{' => "write a choice as `select(if_false, if_true, condition)`".into(),
+        ':' => "write `let` with no type, and a choice with `select`".into(),
+        '?' | '{' => "write a choice as `select(if_false, if_true, condition)`".into(),
         '&' | '|' => format!("write `{found}{found}`"),
         '[' => "write a component as `.x`, `.y` or `.z`, and a vector as `vec3(1, 2, 3)`".into(),
         _ => format!("{found:?} does not belong in a formula"),

@@ -17,7 +17,6 @@ use super::{
     mistake::Mistake,
     operand::Operand,
 };
-use crate::format::Problem;
 
 /// The most bytes in a formula, and the deepest that its brackets nest.
 const MAX_LENGTH: usize = 4096;
@@ -105,11 +104,6 @@ impl<'a> Parser<'a> {
 
     fn statement(&mut self) -> Result<()> {
         let (start, name) = (self.at, self.name()?);
-        if matches!(name, "if" | "for" | "while" | "loop") {
-            let advice =
-                "there are no branches or loops; write `select(if_false, if_true, condition)`";
-            return Err(Mistake::new(start, advice));
-        }
         if matches!(name, "let" | "var") {
             let name = self.name()?;
             self.expect("=")?;
@@ -213,8 +207,7 @@ impl<'a> Parser<'a> {
 
     fn call(&mut self, at: usize, name: &str) -> Result {
         let Some((_, function)) = FUNCTIONS.iter().find(|(own, _)| *own == name) else {
-            let problem = Problem::unknown("function", name, FUNCTIONS.iter().map(|it| it.0));
-            return Err(Mistake { at, problem });
+            return Err(Mistake::unknown(at, "function", name, FUNCTIONS.iter().map(|it| it.0)));
         };
         let mut arguments = Vec::new();
         while !self.take(")")? {
@@ -252,7 +245,7 @@ impl<'a> Parser<'a> {
             ));
         }
         let names = self.scope.names().into_iter().chain(self.locals.iter().map(|it| it.0));
-        Err(Mistake { at, problem: Problem::unknown("parameter or name", name, names) })
+        Err(Mistake::unknown(at, "parameter or name", name, names))
     }
 
     fn swizzle(&mut self, of: &Operand) -> Result<smallvec::SmallVec<[usize; 4]>> {

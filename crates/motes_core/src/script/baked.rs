@@ -5,7 +5,7 @@ use bevy_color::Color;
 use super::driver::Driver;
 use crate::{
     effect::OverLife,
-    format::Driven,
+    format::{Driven, EffectError, Erased, Problem, Setting, Target},
     vary::{Over, Varying},
 };
 
@@ -40,4 +40,17 @@ pub(super) fn is_baked(driver: &Driver) -> bool {
         Driven::Gradient => color_keys(driver.varying).is_some(),
         _ => false,
     }
+}
+
+/// The plain keys for a curve or a gradient outside an emitter's settings, where no code runs.
+pub(crate) fn baked_keys(
+    target: &Target,
+    varying: &Varying,
+) -> Result<Box<dyn Setting>, EffectError> {
+    let keys = match target.kind {
+        Driven::Gradient => color_keys(varying).map(|keys| keys.boxed()),
+        _ => size_keys(varying).map(|keys| keys.boxed()),
+    };
+    let why = "this takes keys in order from 0 to 1, with no formula, range or `over`";
+    keys.ok_or_else(|| EffectError::new(target.path.clone(), Problem::Formula(why.into())))
 }

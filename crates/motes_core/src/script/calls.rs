@@ -136,7 +136,9 @@ pub(crate) fn effect_formula(
     let driver = Driver { target: target.clone(), varying };
     let value = builder.driver(&driver, "time")?;
     if builder.graph.reads(&value.parts).random {
-        return Err(driver.error("only the settings of an emitter or of a force can be random"));
+        return Err(driver.error(
+            "this cannot be random; only how particles are born and move can, as with a `shape`",
+        ));
     }
     builder.arguments(&target.path, value.parts.into_iter().enumerate())
 }

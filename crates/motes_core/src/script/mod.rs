@@ -20,13 +20,14 @@ mod scope;
 mod settle;
 mod values;
 
+pub(crate) use self::{
+    baked::baked_keys,
+    calls::{Setter, effect_formula},
+    values::Outline,
+};
 pub use self::{
     calls::{Call, field_formula},
     compile::Scripts,
     inputs::{Inherited, Inputs},
     names::NAMES,
-};
-pub(crate) use self::{
-    calls::{Setter, effect_formula},
-    values::Outline,
 };

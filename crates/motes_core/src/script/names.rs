@@ -95,9 +95,9 @@ impl Name {
                 Some("is a particle's own, and this setting is one for the whole emitter")
             }
             (Self::Index, _) => None,
-            (_, Stage::Launch) => {
-                Some("is not known until the particle has been launched; use `on_birth`")
-            }
+            (_, Stage::Launch) => Some(
+                "is not known until the particle has been launched; use `on_birth`, `on_step` or a force",
+            ),
             (Self::Color, Stage::Field) => Some("is not known to a force field"),
             _ => None,
         }

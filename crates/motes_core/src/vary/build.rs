@@ -88,6 +88,12 @@ impl Context<'_> {
                 return Err(self.error(Problem::expected("keys in order", found)));
             }
         }
+        if let Some(last) = keys.last().filter(|last| last.at > 1.0)
+            && (over, self.usual) == (&Over::Usual, "life")
+        {
+            let form = "fractions of life, from 0 to 1; for seconds, write `Curve(over: Age, keys: [...])`";
+            return Err(self.error(Problem::expected(form, last.at)));
+        }
         let name = match over {
             Over::Formula(formula) => return Ok(self.formula(formula, Some(1))?.part(0)),
             Over::Usual => self.usual,

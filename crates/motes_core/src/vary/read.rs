@@ -131,6 +131,16 @@ fn keyed(list: &Node, body: &Node, reader: &mut Reader) -> Result<Varying> {
         Some(node) => named(node, Over::NAMED, reader)?,
     };
     let first = items.first().ok_or_else(|| reader.expected("at least one key", list))?;
+    let is_varying = |value: &&Node| match &value.kind {
+        Kind::Text(text) => format::color_from_text(text).is_none() && !text.starts_with('#'),
+        Kind::Tuple(ends) => ends.len() == 2,
+        _ => false,
+    };
+    let values = items.iter().filter_map(|key| Some(&parts_of(key, reader).ok()?[1]));
+    if let Some(value) = { values }.find(is_varying) {
+        let form = "a plain number or colour in a key; a `Curve`'s `scale` and `over` can vary";
+        return Err(reader.expected(form, value));
+    }
     if parts_of(first, reader)?[1].as_number().is_some() {
         check_fields(body, &["keys", "over", "scale"], reader)?;
         let scale = body.field("scale").map_or(Ok(1.0.into()), |it| Varying::read(it, reader))?;

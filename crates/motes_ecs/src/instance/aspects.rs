@@ -9,12 +9,13 @@ use motes_core::{
 use crate::{
     effect::{EffectAsset, FromFile, OwnEffectOnly, RestPose},
     pool::SubEmitter,
-    scene::{AnchorPart, Animated, Attached, pose_of},
+    scene::{AnchorPart, Animated, Attached, transform_of},
 };
 
 /// One part of an effect, by its aspects. Those that its kind lacks are `None`.
 #[derive(Clone, Copy)]
 pub(super) struct Part<'a> {
+    id: PartId,
     placement: &'a Placement,
     settings: Settings<'a>,
     look: Option<PartLook<'a>>,
@@ -46,8 +47,9 @@ enum PartLook<'a> {
 
 impl<'a> Part<'a> {
     /// `None` past the end of the list.
-    pub fn of(effect: &'a Effect, PartId { kind, index }: PartId) -> Option<Self> {
+    pub fn of(effect: &'a Effect, id @ PartId { kind, index }: PartId) -> Option<Self> {
         let plain = |placement, settings| Self {
+            id,
             placement,
             settings,
             look: None,
@@ -127,7 +129,9 @@ impl<'a> Part<'a> {
 
     pub fn write(&self, aspect: Aspect, asset: &EffectAsset, entity: &mut EntityCommands) {
         match aspect {
-            Aspect::Pose => write_pose(self.placement, entity),
+            Aspect::Pose => {
+                write_pose(self.placement, asset.compiled.is_pose_timed(self.id), entity)
+            }
             Aspect::Layers => _ = entity.try_insert(self.placement.layers),
             Aspect::Look => write_look(self.look, asset, entity),
             Aspect::Parent => match self.parent {
@@ -166,19 +170,18 @@ fn write_from_file<C: Component>(settings: C, entity: &mut EntityCommands) {
     });
 }
 
-fn write_pose(placement: &Placement, entity: &mut EntityCommands) {
-    let Vec3 { x, y, z } = placement.tilt.map(f32::to_radians);
-    let rotation = Quat::from_euler(EulerRot::XYZEx, x, y, z);
-    let rest = Transform::from_translation(placement.position).with_rotation(rotation);
-    entity.try_insert((rest, RestPose(pose_of(rest))));
+fn write_pose(placement: &Placement, is_timed: bool, entity: &mut EntityCommands) {
+    let place = [placement.position, placement.tilt];
+    let rest = motion::rest_pose(place);
+    entity.try_insert((transform_of(rest), RestPose(rest)));
     let is_attached = !(placement.follow.is_empty() && placement.stretch_to.is_empty());
     if is_attached {
         entity.try_insert(Attached::new(&placement.follow, &placement.stretch_to));
     } else {
         entity.try_remove::<Attached>();
     }
-    if is_attached || !placement.motion.is_empty() {
-        entity.try_insert(Animated::new(pose_of(rest), placement.motion.clone()));
+    if is_attached || is_timed || !placement.motion.is_empty() {
+        entity.try_insert(Animated::new(place, placement.motion.clone()));
     } else {
         entity.try_remove::<Animated>();
     }

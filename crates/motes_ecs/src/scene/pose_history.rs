@@ -9,7 +9,7 @@ use motes_core::{
 use super::hierarchy::{Ancestry, Carrier, Placer, Teleported, transform_of};
 use crate::{
     clock::{FixedClock, FixedFrame, StepClock},
-    effect::{EffectPart, Playback},
+    effect::{EffectInstance, EffectPart, Playback},
     seekers::Stepping,
     settings::MotesSettings,
 };
@@ -104,11 +104,12 @@ impl PoseHistory {
     }
 }
 
-/// On a part of an effect that has a `motion`, or an anchor. Its `Transform` is then output.
+/// On a part of an effect that has a `motion` or an anchor, or whose place follows the clock. Its `Transform` is then output.
 #[derive(Component, Debug, PartialEq)]
 #[require(PoseHistory)]
 pub(crate) struct Animated {
-    rest: Pose,
+    /// Its position and its tilt.
+    place: [Vec3; 2],
     motions: Vec<Motion>,
     /// Its own pose at the two ends of the step, and as it is drawn.
     pub(super) step: [Pose; 2],
@@ -116,20 +117,27 @@ pub(crate) struct Animated {
 }
 
 impl Animated {
-    pub fn new(rest: Pose, motions: Vec<Motion>) -> Self {
-        Self { rest, motions, step: [rest; 2], drawn: rest }
+    pub fn new(place: [Vec3; 2], motions: Vec<Motion>) -> Self {
+        let rest = motion::rest_pose(place);
+        Self { place, motions, step: [rest; 2], drawn: rest }
     }
 
-    fn at(&self, time: f64) -> Pose {
-        motion::pose_at(&self.motions, self.rest, time)
+    fn at(&self, time: f64, own: Entity, effect: Option<&EffectInstance>) -> Pose {
+        let mut place = self.place;
+        if let Some((effect, slots)) = effect.and_then(|it| Some((it, it.slots()?))) {
+            slots.place_at(|part| effect.part(part) == own, time as f32, &mut place);
+        }
+        motion::pose_at(&self.motions, motion::rest_pose(place), time)
     }
 }
+
+type Roots<'w, 's> = Query<'w, 's, (&'static Playback, Option<&'static EffectInstance>)>;
 
 /// Reads each pose at the end of the frame.
 pub(crate) fn read_frame(
     mut histories: Query<(Entity, &mut PoseHistory, Option<(&Animated, &EffectPart)>)>,
     ancestry: Ancestry,
-    roots: Query<&Playback>,
+    roots: Roots,
     teleported: Query<Entity, With<Teleported>>,
     mut fixed_clock: FixedClock,
     mut commands: Commands,
@@ -146,7 +154,9 @@ pub(crate) fn read_frame(
         };
         poses.given = Some(old.unwrap_or(GamePoses::still_at(actual)).next(actual, carrier, fixed));
         poses.now = animated.map_or(actual, |(animated, part)| {
-            actual.then(&animated.at(roots.get(part.effect()).map_or(0.0, Playback::time)))
+            let root = roots.get(part.effect());
+            let (time, effect) = root.map_or((0.0, None), |(root, effect)| (root.time(), effect));
+            actual.then(&animated.at(time, entity, effect))
         });
         poses.is_at_drawn_time = animated.is_some();
         // A character that turns round by a mirror takes its emitters across in no time.
@@ -161,13 +171,13 @@ pub(crate) fn read_frame(
 
 /// Sets the poses at the two ends of the step.
 pub(crate) fn begin_step(
-    mut histories: Query<(&mut PoseHistory, Option<(&mut Animated, &EffectPart)>)>,
-    roots: Query<&Playback>,
+    mut histories: Query<(Entity, &mut PoseHistory, Option<(&mut Animated, &EffectPart)>)>,
+    roots: Roots,
     clock: Res<StepClock>,
     settings: Res<MotesSettings>,
     stepping: Stepping,
 ) {
-    for (mut poses, animated) in stepping.iter_mut(&mut histories) {
+    for (entity, mut poses, animated) in stepping.iter_mut(&mut histories) {
         let between = if poses.keeps_to_arcs { Pose::sweep } else { Pose::lerp };
         let Some(given) = &mut poses.given else { continue };
         let (mut from, mut to) = (given.last_step, given.last_step);
@@ -177,11 +187,11 @@ pub(crate) fn begin_step(
         }
         (poses.from, poses.to) = (from, to);
         if let Some((mut animated, part)) = animated
-            && let Ok(root) = roots.get(part.effect())
+            && let Ok((root, effect)) = roots.get(part.effect())
         {
             let (start, end) = (root.time(), root.time() + root.step_length(&settings));
             let start = if motion::jumps(&animated.motions, start, end) { end } else { start };
-            animated.step = [animated.at(start), animated.at(end)];
+            animated.step = [start, end].map(|time| animated.at(time, entity, effect));
             (poses.from, poses.to) = (from.then(&animated.step[0]), to.then(&animated.step[1]));
         }
     }
@@ -190,17 +200,17 @@ pub(crate) fn begin_step(
 /// Puts each moving part where it was at the moment that its effect's particles are drawn at.
 pub(crate) fn show_motion(
     mut parts: Query<(Entity, &mut PoseHistory, &mut Animated, &EffectPart)>,
-    roots: Query<&Playback>,
+    roots: Roots,
     clock: Res<StepClock>,
     settings: Res<MotesSettings>,
     mut placer: Placer,
 ) {
     for (entity, mut poses, mut animated, part) in &mut parts {
-        let Ok(root) = roots.get(part.effect()) else { continue };
+        let Ok((root, effect)) = roots.get(part.effect()) else { continue };
         let rewind = root.step_length(&settings) * f64::from(1.0 - clock.overstep());
         let (drawn, time) = ((root.time() - rewind).max(0.0), root.time());
-        let local =
-            animated.at(if motion::jumps(&animated.motions, drawn, time) { time } else { drawn });
+        let time = if motion::jumps(&animated.motions, drawn, time) { time } else { drawn };
+        let local = animated.at(time, entity, effect);
         animated.drawn = local;
         poses.now = poses.given.map_or(local, |given| given.actual.then(&local));
         placer.place(entity, |own, _| *own = transform_of(local));

@@ -42,6 +42,9 @@ pub fn run(run: &Run, csv: Option<&Path>) -> Result {
         write_file(path, |out| {
             write_csv(out, &pools).map_err(io_error).map_err(Error::write(path))
         })?;
+        if path == Path::new("-") {
+            return Ok(());
+        }
     }
 
     let mut summary = counts(&pools);

@@ -12,7 +12,7 @@ use self::scope::{Findings, Scope};
 use super::links::Link;
 use crate::{
     effect::{ClothShape, Effect, EffectCloth, FieldShape, Reach},
-    format::{EffectWarning, Step},
+    format::{EffectWarning, Step, nearest_names},
 };
 
 pub(super) fn find(effect: &Effect, links: &[Link]) -> Vec<EffectWarning> {
@@ -85,7 +85,8 @@ fn check_targets(effect: &Effect, names: &HashSet<String>, root: &mut Scope) {
     for (list, index, target) in emitters.chain(fields) {
         if !target.is_empty() && !names.contains(target) {
             root.item(list, index).suspect(format!(
-                "no part is called `{target}`, so that target does nothing unless the game has the name in `Anchors`"
+                "no part is called `{target}`{}, so that target does nothing unless the game has the name in `Anchors`",
+                nearest_names(target, names.iter().map(String::as_str)),
             ));
         }
     }

@@ -24,6 +24,11 @@ impl Target {
         })
     }
 
+    /// Whether it holds keys, as `size_over_life` does.
+    pub fn has_keys(&self) -> bool {
+        matches!(self.kind, Driven::Curve | Driven::Gradient)
+    }
+
     /// The least and the greatest that one of its numbers may be.
     pub fn range(&self, nth: usize) -> [f32; 2] {
         match self.kind {

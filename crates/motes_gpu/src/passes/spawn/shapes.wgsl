@@ -4,7 +4,7 @@
 
 #import motes_gpu::bindings::{real, tables, vector_in}
 #import motes_gpu::constants::{
-    BOX, CELLS, CIRCLE, CONE, HEMISPHERE, LATTICE, LINE, POINTS, RING, SHAPE, SPACING_IN_ORDER,
+    BOX, CELLS, CIRCLE, CONE, HEMISPHERE, LATTICE, LINE, POINT, POINTS, RING, SHAPE, SPACING_IN_ORDER,
     SPACING_RANDOM, SPHERE, SPREAD, TRIANGLES,
 }
 #import motes_gpu::math::{Y, Z, direction_or, power, rotate, sin_turns}
@@ -25,7 +25,7 @@ struct Turn {
 fn cell_of(shape: Shape, key: u32) -> vec4u { return tables[shape.table.start + key % max(shape.table.count, 1u)]; }
 
 // The first two draws of a birth that is spaced, as in `emission/shape.rs`.
-fn spaced(shape: Shape, turn: Turn) -> vec2f {
+fn spaced(shape: Shape, turn: Turn, is_flat_fan: bool) -> vec2f {
     let count = select(turn.count, shape.period, shape.spacing == SPACING_IN_ORDER);
     if count == 0u {
         return vec2(fraction(turn.nth * 0xc13fa9a9u), fraction(turn.nth * 0x91e10da5u));
@@ -35,7 +35,7 @@ fn spaced(shape: Shape, turn: Turn) -> vec2f {
     var along = (f32(nth) + 0.5) / f32(count);
     if is_round && shape.first.y >= 360.0 {
         along = fract(f32(nth) / f32(count) + 0.5);
-    } else if (is_round || shape.kind == LINE) && count > 1u {
+    } else if (is_round || is_flat_fan || shape.kind == LINE) && count > 1u {
         along = f32(nth) / f32(count - 1u);
     }
     return vec2(along, fraction(nth * 0x9e3779b9u));
@@ -45,26 +45,30 @@ fn sample_launch(launch: Launch, rng: u32, key: u32, turn: Turn) -> ShapeSample 
     var spot = sample_shape(launch.shape, rng, key, turn);
     spot.heading = direction_or(launch.direction, spot.heading);
     if launch.spread > 0.0 {
-        spot.heading = strayed(spot.heading, launch.spread / 360.0, launch.is_flat, rng);
+        var draws = vec2(random_unit(rng, SPREAD, 0u), random_unit(rng, SPREAD, 1u));
+        if launch.shape.kind == POINT && launch.shape.spacing != SPACING_RANDOM && any(launch.direction != vec3(0.0)) {
+            draws = spaced(launch.shape, turn, launch.is_flat);
+        }
+        spot.heading = strayed(spot.heading, launch.spread / 360.0, launch.is_flat, draws);
     }
     return spot;
 }
 
 // A heading that has strayed by at most so many turns.
-fn strayed(heading: vec3f, turns: f32, is_flat: bool, rng: u32) -> vec3f {
+fn strayed(heading: vec3f, turns: f32, is_flat: bool, draws: vec2f) -> vec3f {
     if is_flat {
-        let by = circle_at(turns * (2.0 * random_unit(rng, SPREAD, 0u) - 1.0));
+        let by = circle_at(turns * (2.0 * draws.x - 1.0));
         return vec3(by.x * heading.xy + by.y * vec2(-heading.y, heading.x), heading.z);
     }
     let half = sin_turns(0.5 * turns);
-    let drop = 2.0 * half * half * random_unit(rng, SPREAD, 0u);
+    let drop = 2.0 * half * half * draws.x;
     // The basis of Duff and others, "Building an Orthonormal Basis, Revisited", which glam has too.
     let side = select(1.0, -1.0, (bitcast<u32>(heading.z) >> 31u) == 1u);
     let a = -1.0 / (side + heading.z);
     let b = heading.x * heading.y * a;
     let u = vec3(1.0 + side * heading.x * heading.x * a, side * b, -side * heading.x);
     let v = vec3(b, side + heading.y * heading.y * a, -heading.y);
-    let around = circle_at(random_unit(rng, SPREAD, 1u));
+    let around = circle_at(draws.y);
     return heading * (1.0 - drop) + (u * around.x + v * around.y) * sqrt(max(drop * (2.0 - drop), 0.0));
 }
 
@@ -76,7 +80,7 @@ fn depth_in(shape: Shape, dimensions: f32, draw: f32) -> f32 {
 fn sample_shape(shape: Shape, rng: u32, key: u32, turn: Turn) -> ShapeSample {
     var draws = vec4(random_unit(rng, SHAPE, 0u), random_unit(rng, SHAPE, 1u), random_unit(rng, SHAPE, 2u), random_unit(rng, SHAPE, 3u));
     if shape.spacing != SPACING_RANDOM {
-        draws = vec4(spaced(shape, turn), draws.zw);
+        draws = vec4(spaced(shape, turn, false), draws.zw);
     }
     let z = select(2.0 * draws.x - 1.0, draws.x, shape.kind == HEMISPHERE);
     let on_sphere = vec3(circle_at(draws.y) * sqrt(1.0 - z * z), z);

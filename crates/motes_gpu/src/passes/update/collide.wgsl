@@ -25,6 +25,14 @@ fn apply_kill_zones(p: ptr<function, Particle>, zones: Span, motion: EmitterMoti
     }
 }
 
+// What is left of the velocity that motion modules have added, as in `collision/sweep.rs`.
+fn added_after_hit(added: vec3f, before: vec3f, after: vec3f) -> vec3f {
+    let impulse = after - before;
+    let by_added = max(-dot(added, impulse), 0.0);
+    let by_own = max(dot(added - before, impulse), 0.0);
+    return added + impulse * (by_added / (by_added + by_own + 1e-30));
+}
+
 @compute @workgroup_size(GROUP)
 fn collide(@builtin(global_invocation_id) id: vec3u) {
     for (var index = id.x; index < state.total; index += stride()) {
@@ -49,6 +57,7 @@ fn collide(@builtin(global_invocation_id) id: vec3u) {
                 point_out(frame, p.previous) - carried * share_of(p),
                 point_out(frame, p.position),
                 vector_out(frame, p.velocity) + frame_velocity,
+                vector_out(frame, p.carried),
                 vector_out(frame, integration.acceleration),
                 1.0 - share_of(p),
                 1.0,
@@ -59,7 +68,9 @@ fn collide(@builtin(global_invocation_id) id: vec3u) {
             let has_hit = resolve(&sweep, collision, &p);
             if has_hit {
                 p.position = point_into(frame, sweep.end);
-                p.velocity = vector_into(frame, sweep.velocity - frame_velocity);
+                let velocity = vector_into(frame, sweep.velocity - frame_velocity);
+                p.carried = added_after_hit(p.carried, p.velocity, velocity) * f32(collision.response == BOUNCE);
+                p.velocity = velocity;
                 p.spin *= min(distance(sweep.velocity, frame_velocity) / max(speed, 1e-12), 1.0);
             }
             follow_velocity(&p, has_hit && collision.response != BOUNCE);

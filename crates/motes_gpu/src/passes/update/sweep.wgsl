@@ -19,6 +19,8 @@ struct Sweep {
     start: vec3f,
     end: vec3f,
     velocity: vec3f,
+    // The part of that which motion modules add. It presses on a surface and does not bounce.
+    added: vec3f,
     acceleration: vec3f,
     // The fractions of the step at which it is at `start` and at `end`.
     since: f32,
@@ -218,7 +220,8 @@ fn resolve(sweep: ptr<function, Sweep>, collision: Collision, p: ptr<function, P
             }
             hits++;
             pressed = pressed || impact.depth > impact.skin;
-            let is_impact = contact.speed > max(resting_speed(sweep.acceleration, sweep.dt), impact.skin / sweep.dt);
+            let own_speed = contact.speed + min(dot(sweep.added, contact.normal), 0.0);
+            let is_impact = select(own_speed, contact.speed, impact.t > 0.0) > max(resting_speed(sweep.acceleration, sweep.dt), impact.skin / sweep.dt);
             if collision.response == KILL || (is_impact && (impact.t > 0.0 || collision.response == BOUNCE)) {
                 let position = sweep.start - contact.normal * sweep.radius;
                 let leaving = contact.surface + reflect(contact.relative, contact.normal);
@@ -238,7 +241,7 @@ fn resolve(sweep: ptr<function, Sweep>, collision: Collision, p: ptr<function, P
                 sweep.velocity = contact.surface;
                 p.lifetime = select(p.lifetime, -abs(p.lifetime), collision.response == KILL);
                 break;
-            } else if is_impact && contact.speed * collision.restitution > length(sweep.acceleration) * sweep.dt {
+            } else if is_impact && own_speed * collision.restitution > length(sweep.acceleration) * sweep.dt {
                 let leaving = contact.surface + rebound(contact.relative, contact.normal, collision.restitution, collision.friction);
                 sweep.velocity = leaving + sweep.acceleration * contact.left;
                 sweep.end = sweep.start + (leaving + sweep.velocity) * (0.5 * contact.left);

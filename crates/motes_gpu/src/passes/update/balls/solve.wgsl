@@ -206,7 +206,7 @@ fn move_balls(@builtin(global_invocation_id) id: vec3u) {
         let window = vec2(f32(job.substep + 1u) - share, f32(job.substep + 1u)) / f32(job.substeps);
         // Pressure counts as a force, or a ball under a heavy one would rattle against the floor.
         let acceleration = (gains.xyz + response.pressure) / h;
-        var sweep = Sweep(start, start + motion, velocity, acceleration, window.x, window.y, ball.radius, step_of(a));
+        var sweep = Sweep(start, start + motion, velocity, vec3(0.0), acceleration, window.x, window.y, ball.radius, step_of(a));
 
         let index = scratch[ball_row(IDS, a)].x;
         var p = fetch(index);
