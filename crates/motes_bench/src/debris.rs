@@ -38,7 +38,7 @@ pub fn motes(plugin: MotesPlugin, count: u32) -> Box<dyn Side> {
             keep_alive: count.into(),
             capacity: count,
             lifetime: bevy_motes::Value::FOREVER,
-            shape: bevy_motes::Shape::Box(shape::Cuboid { size: CLOUD, ..default() }),
+            shape: shape::Cuboid { size: CLOUD, ..default() }.into(),
             size: SIZE.into(),
             spin: DEGREES_A_SECOND.into(),
             ..default()

@@ -99,5 +99,7 @@ fn a_ribbon_has_clean_corners_and_follows_its_particle(backend: Backend) {
     ]);
     let shot = shop.look();
     near(shot.lit_area(), 8.0 * 3.0, 0.7);
-    shows(shot.at(-0.05, 0.0), [0.75, 0.0, 0.25]);
+    // A birth takes its parent's colour from the start of its step.
+    let life = (0.5 - 1.0 / 60.0) / 2.0;
+    shows(shot.at(-0.05, 0.0), [1.0 - life, 0.0, life]);
 }

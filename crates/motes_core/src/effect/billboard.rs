@@ -72,7 +72,7 @@ settings! {
 }
 
 choice! {
-    /// What a sprite shows. The particle's colour multiplies it.
+    /// What a sprite shows. The particle's colour multiplies it. A path alone is short for `Texture`.
     pub enum SpriteShape {
         /// A filled square.
         Square,
@@ -94,7 +94,7 @@ choice! {
         Texture(Picture),
         /// One line of text, in a built-in font with Latin, Greek and Cyrillic letters.
         Text(String) = "Text".into(),
-    } = Self::Glow
+    } = Self::Glow, or Texture
 }
 
 settings! {
