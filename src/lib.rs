@@ -56,14 +56,14 @@ pub mod scenes;
 use bevy::prelude::{App, Plugin};
 pub use diagnostics::MotesDiagnosticsPlugin;
 pub use motes_core::effect::{
-    Air, Align, Backend, Billboard, BirthColor, Blend, Burst, Capsule, Cloth, ClothGrid, ClothLook,
+    Air, Align, Backend, Billboard, BirthColor, Blend, BodyCollider, BoneChain, Burst, Capsule, CharacterMesh, Cloth, ClothGrid, ClothLook,
     ClothMass, ClothShape, ClothSurface, ColliderShape, Collision, Disc, Distortion, DrawOrder,
     Effect, EffectCloth, EffectCollider, EffectEmitter, EffectForceField, EffectStructure, Emitter,
     Erosion, Facing, FieldShape, Flipbook, Force, ForceField, FrameRate, Hues, Inheritance,
     KeepAlive, Kill, KillSphere, Lights, Look, MapSource, Mask, Mass, MeshData, MotesLayers,
     Motion, NamedParticle, OverLife, Parameter, ParameterKind, Parameters, Parent,
     ParticleCollider, ParticleLights, Pin, PixelRect, Placement, Preview, Print, Priority, Reach,
-    Region, Response, RestLength, Ribbon, RibbonNoise, RibbonUv, Rope, Selection, Shading, Shape,
+    Region, Response, RestLength, Ribbon, RibbonNoise, RibbonUv, Rope, Selection, Shading, Shape, Skinning,
     Solid, SolidShape, Space, SpringLook, SpringSet, SpringSettings, SpriteShape, Storage,
     Structure, TextureFilter, Thinning, TriangleMesh, Value, Value3, force, motion, preview, shape,
 };
@@ -101,10 +101,12 @@ pub use motes_gpu::{GpuStats, read_particles};
 pub use motes_inspector::{
     GizmoMode, Inspector, InspectorLayout, MotesInspectorPlugin, inspector_ui,
 };
+#[cfg(feature = "models")]
+pub use motes_models::{FittedBody, ModelCollider, ShapeMesh};
 #[cfg(feature = "render")]
 pub use motes_render::{
     DrawStats, EmitterMaterial, FieldTexture, OwnMaterial, ParticleAtlas, ParticleBounds,
-    ParticleMaterial, ParticleMaterialPlugin, ParticleMesh, ParticleTexture, ShapeMesh, map_image,
+    ParticleMaterial, ParticleMaterialPlugin, ParticleMesh, ParticleTexture, map_image,
     solid_mesh,
 };
 
@@ -113,6 +115,8 @@ pub use motes_render::{
 pub mod prelude {
     #[cfg(feature = "inspector")]
     pub use crate::MotesInspectorPlugin;
+    #[cfg(feature = "models")]
+    pub use crate::ModelCollider;
     pub use crate::{
         Anchors, Backend, Billboard, Blend, Cloth, ClothSurface, ColliderShape, Collision,
         EffectAsset, EffectBurst, EffectFinished, EffectModifiers, EffectParameters, EmittedBy,
@@ -147,11 +151,13 @@ impl MotesPlugin {
 impl Plugin for MotesPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins(motes_ecs::SimulationPlugin { settings: self.settings.clone() });
+        #[cfg(feature = "models")]
+        app.add_plugins(motes_models::ModelsPlugin);
         #[cfg(feature = "render")]
         app.add_plugins(motes_render::DrawingPlugin);
         #[cfg(feature = "gpu")]
         app.add_plugins(motes_gpu::GpuPlugin);
-        #[cfg(feature = "avian3d")]
+        #[cfg(any(feature = "avian2d", feature = "avian3d"))]
         app.add_plugins(motes_avian::AvianCollidersPlugin);
     }
 }
@@ -159,6 +165,7 @@ impl Plugin for MotesPlugin {
 /// Compiles the manual's samples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/characters.md")]
 #[doc = include_str!("../docs/code.md")]
 #[doc = include_str!("../docs/faq.md")]
 #[doc = include_str!("../docs/gpu.md")]

@@ -29,14 +29,16 @@ macro_rules! files {
 }
 
 const SCENES: &[Scene] = scenes! {
-    "Game effects": ["campfire", "fireworks", "magic-missile", "impact", "explosion", "slash", "lightning", "aura", "coins", "sparks", "pixel-dust"],
-    "Places and weather": ["rain", "leaves", "waterfall", "heat-haze"],
-    "Cloth and springs": ["flag", "cape", "trampoline", "cloth", "bridge"],
+    "Game effects": ["campfire", "fireworks", "magic-missile", "impact", "explosion", "slash", "lightning", "aura", "coins", "dissolve", "sparks", "pixel-dust"],
+    "Places and weather": ["rain", "storm", "leaves", "waterfall", "heat-haze"],
+    "Cloth and springs": ["flag", "knight", "cape", "trampoline", "cloth", "bridge"],
     "Balls": ["ball-pit", "metal-balls", "ball-collisions", "fountain"],
     "Studies": ["galaxy", "attractor", "smoke-painting", "smoke", "drops", "fireflies", "wanderers", "billboard"],
 };
 
 const FILES: &[(&str, &[u8])] = files![
+    "models/cloister.glb",
+    "models/knight.glb",
     "pictures/banner.png",
     "pictures/bark.png",
     "pictures/lake.png",
@@ -60,7 +62,7 @@ impl Scene {
         SCENES.iter().copied().find(|scene| scene.name == name)
     }
 
-    /// A picture or a shader that scenes use, by the path that their files give.
+    /// A picture, a model or a shader that scenes use, by the path that their files give.
     pub fn file(path: &str) -> io::Result<&'static [u8]> {
         let found = FILES.iter().find(|(own, _)| *own == path);
         found.map(|(_, bytes)| *bytes).ok_or_else(|| io::ErrorKind::NotFound.into())

@@ -1,4 +1,4 @@
-//! avian3d's colliders stop particles and cloth.
+//! avian's colliders stop particles and cloth.
 
 use avian3d::prelude::{Collider, ColliderDisabled, Sensor};
 use bevy::prelude::*;
@@ -8,8 +8,9 @@ use crate::harness::*;
 
 const SHOWER: &str = "position: (0, 5, 0), bursts: [300], shape: Box((0.6, 0, 0.6)), velocity: (0, -100, 0), lifetime: 9";
 
-#[test]
-fn every_kind_of_shape_stops_fast_particles_at_its_surface() {
+on_both_back_ends!(every_kind_of_shape_stops_fast_particles_at_its_surface, so_does_every_2d_shape_at_any_z, collision_layers_are_honoured);
+
+fn every_kind_of_shape_stops_fast_particles_at_its_surface(backend: Backend) {
     let square = vec![
         vec3(-1.0, 1.0, -1.0),
         vec3(1.0, 1.0, -1.0),
@@ -39,14 +40,64 @@ fn every_kind_of_shape_stops_fast_particles_at_its_surface() {
             1.0 + 0.6 * at.x + 0.8 * at.y
         }),
     ];
+    let mut sim = Sim::on(backend, 60.0);
     for (name, collider, level) in shapes {
-        let mut sim = Sim::new();
-        sim.spawn((collider, Transform::default()));
+        let solid = sim.spawn((collider, Transform::default()));
         let effect = sim.play(&format!("{SHOWER}, size: 0.1, collision: (response: Stick)"));
         sim.run(0.5);
         for at in sim.positions(effect) {
             assert!((level(at) - 1.05).abs() < 2e-3, "{name}: a particle is at {at}");
         }
+        sim.world_mut().despawn(solid);
+    }
+}
+
+fn so_does_every_2d_shape_at_any_z(backend: Backend) {
+    use avian2d::prelude::Collider;
+    let (left, right) = (vec2(-1.0, 1.0), vec2(1.0, 1.0));
+    let (flat, round): (fn(Vec2) -> f32, fn(Vec2) -> f32) = (|at| at.y, |at| at.length());
+    let shapes = [
+        ("rectangle", Collider::rectangle(2.0, 2.0), flat),
+        ("round rectangle", Collider::round_rectangle(2.0, 1.0, 0.5), flat),
+        ("segment", Collider::segment(left, right), flat),
+        ("polyline", Collider::polyline(vec![left, Vec2::Y, right], None), flat),
+        ("triangle", Collider::triangle(left, Vec2::ZERO, right), flat),
+        ("hull", Collider::convex_hull(vec![left, right, -left, -right]).unwrap(), flat),
+        ("heightfield", Collider::heightfield(vec![0.5; 4], vec2(3.0, 2.0)), flat),
+        ("compound", Collider::compound(vec![(Vec2::Y * 0.5, std::f32::consts::FRAC_PI_2, Collider::rectangle(1.0, 4.0))]), flat),
+        ("voxels", Collider::voxels(Vec2::ONE, &[ivec2(0, 0), ivec2(-1, 0)]), flat),
+        ("capsule", Collider::capsule_endpoints(0.5, left - 0.5, right - 0.5), flat),
+        ("circle", Collider::circle(1.0), round),
+        ("ellipse", Collider::ellipse(1.0, 1.0), round),
+        ("half space", Collider::half_space(vec2(0.6, 0.8)), |at| 1.0 + 0.6 * at.x + 0.8 * at.y),
+    ];
+    let mut sim = Sim::on(backend, 60.0);
+    for (name, collider, level) in shapes {
+        let solid = sim.spawn((collider, Transform::from_xyz(0.0, 0.0, -50.0)));
+        let effect = sim.play(&format!("{SHOWER}, size: 0.1, collision: (response: Stick)"));
+        sim.run(0.2);
+        for at in sim.positions(effect) {
+            assert!((level(at.xy()) - 1.05).abs() < 3e-3, "{name}: a particle is at {at}");
+        }
+        sim.world_mut().despawn(solid);
+    }
+}
+
+fn collision_layers_are_honoured(backend: Backend) {
+    use avian3d::prelude::{CollisionLayers, LayerMask};
+    let layers = |memberships: u32, filters: u32| CollisionLayers::new(LayerMask(memberships), LayerMask(filters));
+    let mut sim = Sim::on(backend, 60.0);
+    for (y, own) in [(3.0, layers(2, 4)), (2.0, layers(8, !0)), (1.0, layers(1, !0))] {
+        sim.spawn((Collider::cuboid(4.0, 0.0, 4.0), own, Transform::from_xyz(0.0, y, 0.0)));
+    }
+    sim.spawn((ParticleCollider::default(), Transform::default()));
+    for (own, height) in [(None, 2.0), (Some(layers(4, !0)), 3.0), (Some(layers(4, !(2 | 8))), 1.0), (Some(CollisionLayers::NONE), 0.0)] {
+        let effect = sim.play(&format!("{SHOWER}, collision: (response: Stick, radius: 0)"));
+        if let Some(own) = own {
+            sim.world_mut().entity_mut(effect).insert(own);
+        }
+        sim.run(0.2);
+        sim.positions(effect).iter().for_each(|at| near(at.y, height, 1e-3));
     }
 }
 

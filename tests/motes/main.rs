@@ -28,6 +28,7 @@ mod harness;
 mod inspector;
 mod integration;
 mod limits;
+mod models;
 #[path = "../../crates/motes_studio/src/offscreen.rs"]
 mod offscreen;
 mod parameters;

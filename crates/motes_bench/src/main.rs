@@ -2,12 +2,14 @@
 
 mod app;
 mod balls;
+mod characters;
 mod cloth;
 mod debris;
 mod drawn;
 mod fountain;
 mod frame;
 mod game;
+mod level;
 mod limit;
 mod measure;
 #[path = "../../motes_studio/src/offscreen.rs"]

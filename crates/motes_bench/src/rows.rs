@@ -6,12 +6,13 @@ use clap::ValueEnum;
 use crate::{
     app::Reach,
     balls::Pile,
+    characters,
     cloth::{Form, Sheet},
     debris, drawn,
     fountain::{Fountains, Kind},
     frame::Scope,
     game::{self, Load},
-    limit,
+    level, limit,
     measure::Side,
     options::Options,
     upkeep,
@@ -43,6 +44,10 @@ pub enum Row {
     Cloth,
     /// The same, given as a shuffled mesh
     ClothMesh,
+    /// 100 animated, skinned capes of 500 vertices, against Jolt
+    Characters,
+    /// 100,000 particles that bounce on 50,000 triangles, against a parry3d shape cast for each
+    Level,
     /// A resting pile of 10,000 balls, against rapier3d
     Balls,
     /// The same, stirred by a paddle
@@ -125,6 +130,8 @@ impl Row {
             Self::Debris => debris::motes(plugin, options.scaled(10_000)),
             Self::Cloth => Sheet::new(options, Form::Grid).motes(plugin),
             Self::ClothMesh => Sheet::new(options, Form::Mesh).motes(plugin),
+            Self::Characters => characters::motes(plugin, options.scaled(100)),
+            Self::Level => level::motes(plugin, options.scaled(100_000)),
             Self::Balls => Pile::resting(options).motes(plugin),
             Self::BallsStirred => Pile::stirred(options).motes(plugin),
             Self::GpuFrame | Self::GpuStep | Self::GpuEmitters | Self::GpuEmittersStep => {
@@ -153,6 +160,8 @@ impl Row {
             Self::Debris => debris::entities(options.scaled(10_000)),
             Self::Cloth => Sheet::new(options, Form::Grid).rapier(),
             Self::ClothMesh => Sheet::new(options, Form::Mesh).rapier(),
+            Self::Characters => characters::jolt(options.scaled(100)),
+            Self::Level => level::parry(options.scaled(100_000)),
             Self::Balls => Pile::resting(options).rapier(),
             Self::BallsStirred => Pile::stirred(options).rapier(),
             Self::GpuFrame | Self::GpuStep | Self::GpuEmitters | Self::GpuEmittersStep => {

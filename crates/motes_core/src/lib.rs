@@ -25,5 +25,6 @@ pub mod script;
 mod serialization;
 pub mod shader;
 pub mod simd;
+pub mod skinning;
 pub mod step;
 pub mod vary;

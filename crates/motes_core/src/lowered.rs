@@ -34,7 +34,7 @@ crate::codes! {
     pub fn codes;
 
     /// How a point of a [`Shape`] is picked.
-    enum ShapeKind as "{}" { Point, Line, Circle, Ring, Box, Lattice, Sphere, Hemisphere, Cone, Cells, Triangles, Points }
+    enum ShapeKind as "{}" { Point, Line, Circle, Ring, Box, Lattice, Sphere, Hemisphere, Cone, Cells, Triangles, Points, Skin }
     /// How births are spread over it.
     enum Spacing as "spacing_{}" { Random, Even, InOrder }
     /// How a colour is picked from the entries that [`coloring`] lists.
@@ -96,7 +96,7 @@ crate::records! {
         thickness: f32,
         facing: Quat,
         scatter: f32,
-        /// Its cells, its triangles or its points, which the back end fills in.
+        /// Its cells, its triangles or its points, which the back end fills in. A skin's starts at its record.
         table: Span,
         spacing: Spacing,
         /// The births in one round of `InOrder`.
@@ -161,6 +161,7 @@ impl From<&effect::Shape> for Shape {
             Picture(it) => Self { scatter: it.cell * it.scatter, ..plain(ShapeKind::Cells) },
             Mesh(_) | Model(_) => plain(ShapeKind::Triangles),
             Points(_) => plain(ShapeKind::Points),
+            Character(_) => plain(ShapeKind::Skin),
         }
     }
 }

@@ -25,6 +25,8 @@ pub(crate) struct StepClock {
     covered: u64,
     /// How far through the frame the running step ends, from 0 to 1.
     pub through_frame: f32,
+    /// The running step, as a fraction of the time from its start to the end of the frame.
+    pub share_of_rest: f32,
     /// The part of the frame's time that its steps leave out, because they are capped.
     pub skipped: f32,
     /// Whether the running step is one of a seek, for which the rest of the world stands still.
@@ -56,6 +58,7 @@ impl StepClock {
     /// Starts one of the frame's steps, counted from 1.
     pub fn begin_step(&mut self, nth: u64) {
         self.through_frame = ((nth * STEP - self.carried) as f64 / self.covered as f64) as f32;
+        self.share_of_rest = STEP as f32 / (self.covered + self.carried - (nth - 1) * STEP) as f32;
     }
 }
 

@@ -32,14 +32,14 @@ pub use crate::{
     entities::{EmittedBy, Particle},
     error_log::LastError,
     meter::Meter,
-    physics::{ClothState, Grab, Spring, SpringBroke, SpringState, solver_counters},
+    physics::{ClothState, Grab, Spring, SpringBroke, SpringState, Worn, solver_counters},
     plugin::SimulationPlugin,
     pool::{
         EffectBurst, EmitterState, Follows, GpuOffer, GpuPool, GpuRefusal, GpuShare, PoolStep,
         Progress, Readiness, SpareBudget, SubEmitter,
     },
     scene::{
-        AnchorPart, Anchors, AwaitsAsset, ForeignCollider, Placer, PoseHistory, Teleported,
+        AnchorPart, Anchors, AwaitsAsset, ForeignCollider, Joint, ModelShape, Placer, PoseHistory, Rig, Teleported,
         Transient, Viewers,
     },
     schedule::{FrameSystems, MotesFrame, MotesStep, MotesSystems, MotesUpdate},

@@ -16,10 +16,10 @@ use crate::{
     physics::{ClothState, Grab, Spring, cloth, grab, islands, solve, spring, structure},
     pool::{
         self, EffectBurst, EmitterState, Follows, GpuOffer, admission, backend, burst, emitter,
-        follow, lifecycle, sub_emitter,
+        follow, lifecycle, sub_emitter, surface,
     },
     scene::{
-        AnchorPart, Anchors, Animated, Attached, SceneColliders, SceneFields, Targets, Transient,
+        AnchorPart, Anchors, Animated, Attached, Rig, SceneColliders, SceneFields, Targets, Transient,
         Viewers, attachments, colliders, force_fields, pose_history, targets,
     },
     schedule::{self, FrameSystems, MotesFrame, MotesSystems, MotesUpdate},
@@ -171,6 +171,7 @@ fn add_step(app: &mut App) {
             pose_history::begin_step,
             attachments::begin_step.run_if(visits::<With<Attached>>),
             emitter::configure,
+            surface::pose_surfaces.run_if(any_with_component::<Rig>),
             list::fit_storage,
             cloth::configure.run_if(has_cloth()),
         )
@@ -184,7 +185,7 @@ fn add_step(app: &mut App) {
     let force = (gather(), islands::build, apply_forces, scatter_before(Integrate));
     add_stage(app, MotesSystems::Force, force);
 
-    let solve = (cloth::aim_pins.run_if(has_cloth()), solve::solve).chain();
+    let solve = ((cloth::aim_pins, cloth::follow_skeletons).chain().run_if(has_cloth()), solve::solve).chain();
     let integrate = (gather_before(Integrate), resume(Integrate), solve, scatter_before(Collide));
     add_stage(app, MotesSystems::Integrate, integrate);
 

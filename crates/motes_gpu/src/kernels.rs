@@ -45,6 +45,8 @@ fn libraries() -> Vec<Shader> {
         shader("scripts/scripts.wgsl", scripts::wgsl()),
         shader_file!("passes/spawn/init.wgsl"),
         shader_file!("passes/spawn/rounds.wgsl"),
+        shader_file!("passes/update/pieces.wgsl"),
+        shader_file!("passes/spawn/skin.wgsl"),
         shader_file!("passes/spawn/shapes.wgsl"),
         shader_file!("passes/update/balls/storage.wgsl"),
         shader_file!("passes/update/integrate.wgsl"),

@@ -10,10 +10,11 @@ use motes_core::effect::{
     Structure,
 };
 use motes_ecs::ParticleEffect;
+use motes_models::ShapeMesh;
 
 use crate::{
     appearance::given::{ParticleAtlas, ParticleMesh, ParticleTexture},
-    scene::{field_texture::FieldTexture, shape_mesh::ShapeMesh},
+    scene::field_texture::FieldTexture,
 };
 
 /// The most entities that one mistake is said of.

@@ -42,5 +42,5 @@ pub use material::game::{EmitterMaterial, ParticleMaterial, ParticleMaterialPlug
 pub use plugin::DrawingPlugin;
 pub use scene::{
     bounds::ParticleBounds, cloth_surface::OwnMaterial, field_texture::FieldTexture,
-    ready::DrawStats, shape_mesh::ShapeMesh,
+    ready::DrawStats,
 };

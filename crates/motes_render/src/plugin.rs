@@ -28,13 +28,12 @@ use crate::{
     scene::{
         bounds::{self, ParticleBounds},
         cloth_surface::{self, OwnMaterial},
-        emit_mesh, facing,
+        facing,
         field_texture::{self, FieldTexture},
         history::{self, History},
         lights::{self, EmitterLights},
         models::{self, KeptModels},
         ready::{self, DrawStats, Feedback},
-        shape_mesh::{self, ShapeMesh},
         viewers,
     },
     upload::{self, Samplers, Uploads},
@@ -53,7 +52,6 @@ impl Plugin for DrawingPlugin {
             .register_required_components::<Structure, Appearance>()
             .register_required_components::<ParticleLights, EmitterLights>()
             .register_type::<FieldTexture>()
-            .register_type::<ShapeMesh>()
             .register_type::<OwnMaterial>()
             .register_type::<cloth_surface::HasMadeMaterial>()
             .register_type::<cloth_surface::Provisionally2d>()
@@ -62,7 +60,6 @@ impl Plugin for DrawingPlugin {
             .register_type::<ParticleMesh>()
             .init_resource::<DrawStats>()
             .add_observer(lights::put_out)
-            .add_observer(shape_mesh::stop_waiting)
             .add_observer(field_texture::stop_waiting)
             .configure_sets(
                 PostUpdate,
@@ -85,9 +82,6 @@ impl Plugin for DrawingPlugin {
                 (
                     (
                         viewers::locate,
-                        (shape_mesh::apply, emit_mesh::apply)
-                            .chain()
-                            .run_if(resource_exists::<Assets<Mesh>>),
                         field_texture::apply.run_if(resource_exists::<Assets<Image>>),
                     )
                         .in_set(FrameSystems::Hold),

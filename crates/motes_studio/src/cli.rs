@@ -43,6 +43,16 @@ pub enum Command {
         #[arg(long, value_name = "EFFECT", default_value = "sparks")]
         from: String,
     },
+    /// Write an effect that makes cloth of a character's mesh, with capsules fitted to its body; never overwrites
+    Fit {
+        /// The character's glTF file
+        model: PathBuf,
+        /// The name of the mesh's node
+        mesh: String,
+        /// The file to write, in the same asset folder
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
     /// Validate effects; exits with 1 on any error, warns of what does nothing, and needs no GPU
     Check {
         /// Files, or built-in scenes' names

@@ -21,12 +21,16 @@ pub enum Error {
     Print(io::Error),
     #[error("{} is the input {}, which writing would destroy; choose another output", .0, .1.display())]
     OutputIsInput(String, PathBuf),
-    #[error("{} exists already, and `motes new` never overwrites; choose another name", .0.display())]
+    #[error("{} exists already, and is never overwritten; choose another name", .0.display())]
     Exists(PathBuf),
     #[error("cannot use the picture {}: {}", .0.display(), .1)]
     Picture(PathBuf, PictureError),
     #[error("this effect does not emit from a picture, so there is none to replace")]
     NoPictureShape,
+    #[error("{} is outside the asset folder, {}; write the effect beside it", .0.display(), .1.display())]
+    OutsideAssets(PathBuf, PathBuf),
+    #[error("no cloth could be made; the message above says why")]
+    NoCloth,
     #[error("{0} of {1} effects failed the check")]
     Check(usize, usize),
     #[error(

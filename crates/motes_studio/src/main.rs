@@ -4,6 +4,7 @@
 #![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
 
 mod adapter;
+mod asset_folder;
 mod camera;
 mod cli;
 #[cfg(not(target_family = "wasm"))]
@@ -12,6 +13,7 @@ mod error;
 mod lines;
 #[cfg(not(target_family = "wasm"))]
 mod offscreen;
+mod model;
 mod picture_file;
 mod props;
 mod scenery;
@@ -61,6 +63,7 @@ fn run(command: Option<Command>) -> error::Result {
         Some(Command::Open { effect, tuning }) => window::open(Some(&effect), &tuning),
         Some(Command::List) => commands::list(),
         Some(Command::New { file, from }) => commands::new::run(&file, &from),
+        Some(Command::Fit { model, mesh, out }) => commands::fit::run(&model, &mesh, &out),
         Some(Command::Check { files }) => commands::check(&files),
         Some(Command::Simulate { run, csv }) => commands::simulate::run(&run, csv.as_deref()),
         Some(Command::Render { run, out, size }) => commands::render::run(&run, &out, size),

@@ -12,7 +12,7 @@ use bevy_motes::{
     preview::{Grid, Prop, Stroke, Viewpoint},
 };
 
-use crate::lines::Lines;
+use crate::{lines::Lines, model};
 
 pub fn draw(instance: Single<&EffectInstance>, mut lines: ResMut<Lines>) {
     for prop in instance.effect().iter().flat_map(|effect| &effect.preview.props) {
@@ -49,7 +49,7 @@ pub fn show_colliders(
         let part = effect.colliders.iter().find(|part| part.placement.name == name.as_str());
         let color = part.map_or(Color::NONE, |part| part.preview_color);
         let mesh_size = match &effect.preview.camera {
-            _ if color.alpha() == 0.0 => None,
+            _ if color.alpha() == 0.0 || matches!(shape, ColliderShape::Model(_)) => None,
             Viewpoint::Orbit(orbit) if !matches!(shape, ColliderShape::Container(_)) => {
                 Some(orbit.distance)
             }
@@ -77,6 +77,25 @@ pub fn show_colliders(
                 ))
             }
             None => commands.entity(entity).try_remove::<(Shown, Mesh3d)>(),
+        };
+    }
+}
+
+/// A collider that is a model is shown as that model, unless the preview has it already.
+pub fn show_models(
+    instance: Single<&EffectInstance>,
+    colliders: Query<(Entity, &Name, &ParticleCollider), Changed<ParticleCollider>>,
+    server: Res<AssetServer>,
+    mut commands: Commands,
+) {
+    let Some(effect) = instance.effect() else { return };
+    for (entity, name, ParticleCollider { shape }) in &colliders {
+        let part = effect.colliders.iter().find(|part| part.placement.name == name.as_str());
+        match shape {
+            ColliderShape::Model(path) if part.is_some_and(|it| it.preview_color.alpha() > 0.0) && *path != effect.preview.model.path => {
+                commands.entity(entity).try_insert(model::scene_of(&instance.resolve(path), &server))
+            }
+            _ => commands.entity(entity).try_remove::<WorldAssetRoot>(),
         };
     }
 }

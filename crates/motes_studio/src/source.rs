@@ -1,13 +1,14 @@
 //! Finds and reads the effect that a command names.
 
 use std::{
+    collections::BTreeSet,
     fs,
     io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use bevy::asset::AssetPath;
-use bevy_motes::{EffectAsset, EffectParameters, Picture, scenes::Scene};
+use bevy_motes::{ColliderShape, EffectAsset, EffectParameters, Look, Picture, Shape, SolidShape, scenes::Scene};
 
 use crate::{
     cli::Tuning,
@@ -33,7 +34,45 @@ pub struct EffectPath {
     pub asset: AssetPath<'static>,
 }
 
+impl EffectPath {
+    /// The asset folder of the files in a folder.
+    pub fn root_of(folder: &Path) -> &Path {
+        folder.ancestors().find(|folder| folder.ends_with("assets")).unwrap_or(folder)
+    }
+}
+
+/// The files of the models that an effect names, by their paths from the asset folder.
+pub fn models_of(asset: &EffectAsset) -> BTreeSet<String> {
+    let effect = asset.effect();
+    let mut paths = vec![&effect.preview.model.path];
+    for part in &effect.colliders {
+        if let ColliderShape::Model(path) = &part.collider.shape {
+            paths.push(path);
+        }
+    }
+    for part in &effect.emitters {
+        if let Shape::Model(path) = &part.emitter.shape {
+            paths.push(path);
+        }
+    }
+    let looks = effect.emitters.iter().map(|it| &it.look).chain(effect.structures.iter().map(|it| &it.look));
+    for solid in looks.filter_map(|look| if let Look::Solid(solid) = look { Some(solid) } else { None }) {
+        let shapes = solid.shapes.iter().chain([&solid.shape]);
+        paths.extend(shapes.filter_map(|shape| if let SolidShape::Model(path) = shape { Some(path) } else { None }));
+    }
+    let file = |path: &String| asset.resolve(path).split('#').next().map(String::from);
+    paths.into_iter().filter(|path| !path.is_empty()).filter_map(file).collect()
+}
+
 impl Source {
+    /// Its asset folder.
+    pub fn root(&self) -> PathBuf {
+        match self {
+            Self::BuiltIn(_) => std::env::current_dir().unwrap_or_default(),
+            Self::File(file) => file.root.clone(),
+        }
+    }
+
     /// A file wins over a scene of the same name.
     pub fn find(name: &str) -> Result<Self> {
         let path = Path::new(name);
@@ -44,9 +83,7 @@ impl Source {
             return Err(Error::NoSuchEffect(name.to_owned()));
         }
         let full = path.canonicalize().map_err(Error::read(path))?;
-        let mut folders = full.ancestors().skip(1);
-        let root =
-            folders.find(|folder| folder.ends_with("assets")).or(full.parent()).unwrap_or(&full);
+        let root = EffectPath::root_of(full.parent().unwrap_or(&full));
         let asset = AssetPath::from_path_buf(full.strip_prefix(root).unwrap_or(&full).to_owned());
         Ok(Self::File(EffectPath { shown: path.to_owned(), root: root.to_owned(), asset }))
     }
@@ -73,8 +110,8 @@ impl Source {
         }
     }
 
-    /// A picture or a shader, by its path from the asset folder.
-    fn file_bytes(&self, path: &str) -> io::Result<Vec<u8>> {
+    /// A picture, a model or a shader, by its path from the asset folder.
+    pub fn file_bytes(&self, path: &str) -> io::Result<Vec<u8>> {
         let Self::File(file) = self else { return Scene::file(path).map(Vec::from) };
         let path = file.root.join(path);
         if !path.is_file() {

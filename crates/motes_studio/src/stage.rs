@@ -16,7 +16,9 @@ use bevy_motes::{
 
 use crate::{
     camera::SceneCamera,
-    lines, props,
+    lines,
+    model::{ModelPlugin, Modelling},
+    props,
     scenery::{Builder, Scenery},
 };
 
@@ -26,6 +28,8 @@ pub struct StagePlugin(pub RenderTarget);
 impl Plugin for StagePlugin {
     fn build(&self, app: &mut App) {
         app.insert_resource(Stage { target: self.0.clone(), built: None, turned: 0.0, time: 0.0 })
+            .add_plugins(ModelPlugin)
+            .configure_sets(Update, Modelling.in_set(Staging))
             .init_resource::<Handling>()
             .init_resource::<lines::Lines>()
             .add_systems(Startup, |mut gizmos: ResMut<GizmoConfigStore>| {
@@ -33,7 +37,7 @@ impl Plugin for StagePlugin {
             })
             .add_systems(
                 Update,
-                (build, aim, provide_depth, props::draw, props::show_colliders, lines::show)
+                (build, aim, provide_depth, props::draw, props::show_colliders, props::show_models, lines::show)
                     .chain()
                     .in_set(Staging),
             );

@@ -1,13 +1,14 @@
 //! The studio in a browser. It starts with the scene that the address names, as in `#fireworks`.
 
 use bevy::{
+    asset::AssetMetaCheck,
     log::{Level, LogPlugin},
     prelude::*,
 };
 use bevy_motes::scenes::Scene;
 use js_sys::Reflect;
 
-use crate::{error::Result, source::Source, window};
+use crate::{asset_folder, error::Result, source::Source, window};
 
 pub fn open() -> Result {
     let scene = fragment().and_then(|name| Scene::named(&name)).unwrap_or(Scene::all()[0]);
@@ -16,7 +17,8 @@ pub fn open() -> Result {
         .set(LogPlugin { level: Level::WARN, ..default() })
         .set(WindowPlugin { primary_window: Some(canvas), ..default() });
     let mut app = App::new();
-    app.add_plugins(plugins);
+    let assets = AssetPlugin { meta_check: AssetMetaCheck::Never, ..asset_folder::register(&mut app, "assets".as_ref()) };
+    app.add_plugins(plugins.set(assets));
     window::run(app, &Source::BuiltIn(scene), &default())
 }
 

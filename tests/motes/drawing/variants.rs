@@ -152,10 +152,11 @@ fn random_sprite(seed: u32) -> String {
 }
 
 fn add_looks(studio: &mut Studio) {
-    let solids = ["Solid", "Solid(Cube)", "Solid(shape: Cube, tumble: true)"];
-    let solids = solids.into_iter().flat_map(|solid| [solid; 4]).map(String::from);
+    let moved = r#"Billboard(blend: Opaque, shader: "greedy.wgsl")"#;
+    let usual = ["Solid", "Solid(Cube)", "Solid(shape: Cube, tumble: true)", "Billboard", moved];
+    let usual = usual.into_iter().flat_map(|look| [look; 4]).map(String::from);
     let random = (0..160).map(random_sprite).chain((0..90).map(random_solid));
-    for (nth, look) in solids.chain(random).enumerate() {
+    for (nth, look) in usual.chain(random).enumerate() {
         let space = ["World", "Local"][nth % 2];
         let varied = ["", "", "hue: (0, 9), orientation: (9, 0, 0),"][nth % 3];
         let text = one_emitter(&format!("rate: 1, space: {space}, {varied} look: {look}"));
@@ -359,9 +360,14 @@ fn every_shader_that_draws_is_valid_wgsl() {
         for (path, branches) in all_branches().filter(|(path, _)| path.contains("motes_render")) {
             for (line, needs) in branches {
                 let meets = |it: &&Variant| needs.iter().all(|&(name, on)| it.defines(name) == on);
-                // Only a custom shader has `CUSTOM`, and only a build for a browser has `WEBGL2`.
+                // These files are pasted into a custom shader, which alone has these definitions. Only a
+                // build for a browser has `WEBGL2`.
+                let is_pasted = path.ends_with("fragment.wgsl") || path.ends_with("vertex.wgsl");
+                let is_custom = |&(name, on): &(&str, bool)| {
+                    on && (["CUSTOM", "MOVES_VERTICES"].contains(&name) || name.starts_with("USES_"))
+                };
                 let is_met = chosen.iter().any(meets)
-                    || (path.ends_with("fragment.wgsl") && needs.contains(&("CUSTOM", true)))
+                    || (is_pasted && needs.iter().any(is_custom))
                     || needs.contains(&("WEBGL2", true));
                 *reached.entry(format!("{path}:{line}")).or_insert(false) |= is_met;
             }

@@ -53,15 +53,10 @@ fn finished_bursts_cost_nothing_and_capacity_is_free() {
 
 #[test]
 fn what_needs_the_cpu_falls_back_and_says_why() {
-    let triangle = "Mesh(positions: [(0, 0, 0), (1, 0, 0), (0, 0, 1)], indices: [0, 1, 2])";
     let cases = [
         (one_emitter("rate: 60, storage: Entities"), FallbackReason::Entities),
         ("(cloths: [()])".into(), FallbackReason::Cloth),
         (r#"(structures: [(particles: [(name: "a")])])"#.into(), FallbackReason::Springs),
-        (
-            format!("(emitters: [(rate: 60)], colliders: [(shape: {triangle})])"),
-            FallbackReason::MeshCollider,
-        ),
     ];
     let mut studio = Studio::new();
     let effects =
@@ -76,9 +71,10 @@ fn what_needs_the_cpu_falls_back_and_says_why() {
     }
     assert_eq!(studio.status(other).running(), Backend::Gpu);
 
-    studio.spawn((avian3d::prelude::Collider::sphere(1.0), Transform::IDENTITY));
+    let terrain = Mesh3d(studio.world_mut().add_asset(Plane3d::default().mesh().subdivisions(900)));
+    studio.spawn((ModelCollider, terrain, Visibility::Hidden));
     studio.run(0.1);
-    assert_eq!(studio.status(other).fallback(), Some(FallbackReason::AvianCollider));
+    assert_eq!(studio.status(other).fallback(), Some(FallbackReason::MeshCollider));
 }
 
 #[test]

@@ -6,11 +6,12 @@ use motes_core::format::{self, FieldPath, Form, Quantity, Setting, Step};
 
 use super::*;
 
-/// Gives each list an item and each choice its option of this number, or else its last. A choice
+/// Gives each list one item and each choice its option of this number, or else its last. A choice
 /// within a choice counts more slowly, so that every pair comes up.
 fn fill(setting: &mut dyn Setting, mut turn: usize) {
     match setting.form() {
         Form::List(list) if list.count() == 0 => list.add(),
+        Form::List(list) => (1..list.count()).for_each(|_| list.take_out(1)),
         Form::Choice(choice) => {
             let count = choice.options().len();
             choice.choose(turn % count);

@@ -1,5 +1,6 @@
 //! The broad phase: finds the few colliders, force fields or pools that are near a place and on its layers.
 
+use bevy_ecs::component::Component;
 use bevy_math::{
     Vec3A,
     bounding::{Aabb3d, BoundingVolume, IntersectsVolume},
@@ -25,6 +26,29 @@ pub struct Scope {
     pub layers: u32,
     /// The one effect that it is for, if it is not for the whole scene.
     pub only_for: Option<u64>,
+    /// Those of a physics engine's collider.
+    pub physics: Option<PhysicsLayers>,
+}
+
+/// A physics engine's collision layers. Two things meet if each is a member of one in the other's filters.
+#[derive(Component, Debug, Clone, Copy, PartialEq)]
+pub struct PhysicsLayers {
+    /// A bit for each layer that it is on.
+    pub memberships: u32,
+    /// A bit for each layer that it meets.
+    pub filters: u32,
+}
+
+impl Default for PhysicsLayers {
+    fn default() -> Self {
+        Self { memberships: 1, filters: u32::MAX }
+    }
+}
+
+impl PhysicsLayers {
+    fn meet(self, other: Self) -> bool {
+        self.memberships & other.filters != 0 && other.memberships & self.filters != 0
+    }
 }
 
 /// Whose particles a query is for.
@@ -34,12 +58,14 @@ pub struct Filter {
     pub layers: u32,
     /// The pool's effect.
     pub effect: u64,
+    /// What a physics engine's colliders take it for.
+    pub physics: PhysicsLayers,
 }
 
 impl Scope {
     /// Whether it acts on a pool.
     pub fn covers(&self, filter: Filter) -> bool {
-        self.layers & filter.layers != 0 && self.only_for.is_none_or(|only| only == filter.effect)
+        self.layers & filter.layers != 0 && self.only_for.is_none_or(|only| only == filter.effect) && self.physics.is_none_or(|own| own.meet(filter.physics))
     }
 }
 
@@ -215,12 +241,13 @@ mod tests {
             let proxy = |nth: u32| Proxy {
                 aabb: (!nth.is_multiple_of(11)).then_some(random_box(nth + count)),
                 scope: Scope {
+                    physics: None,
                     layers: 1 << (mix(nth) % 2),
                     only_for: [None, None, Some(1), Some(2)][nth as usize % 4],
                 },
             };
             broad_phase.update((0..count).map(proxy));
-            let (filter, place) = (Filter { layers: 1, effect: 1 }, random_box(9999));
+            let (filter, place) = (Filter { layers: 1, effect: 1, ..Filter::default() }, random_box(9999));
             let found = broad_phase.query(filter, Search::Within(place));
             assert!(found.is_sorted());
             for nth in 0..count {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy_math::{Mat3A, Quat, Vec3A, bounding::Aabb3d};
+use bevy_math::{Mat3A, Quat, Vec3A, bounding::{Aabb3d, BoundingVolume}};
 
 use super::query::{ContactQuery, Extent};
 use crate::pose::Pose;
@@ -69,12 +69,14 @@ impl Collider {
 
     /// The box that it stays within during the step, if it has one.
     pub fn swept_box(&self) -> Option<Aabb3d> {
-        let Extent::Within(half) = self.shape.extent(self.scale()) else { return None };
-        let (from, to) = (self.from, self.to);
+        let (own, from, to) = (self.shape.bounds(self.scale())?, self.from, self.to);
+        let farthest = own.min.abs().max(own.max.abs());
+        let arm = if self.shape.is_prism() { farthest.with_z(0.0) } else { farthest };
         // No point of it moves farther, in turning, than this chord.
-        let turning = 2.0 * half.length() * (from.rotation - to.rotation).length().min(1.0);
-        let half = Mat3A::from_quat(to.rotation).abs() * half + turning;
-        let (from, to) = (from.translation.to_vec3a(), to.translation.to_vec3a());
+        let turning = 2.0 * arm.length() * (from.rotation - to.rotation).length().min(1.0);
+        let half = Mat3A::from_quat(to.rotation).abs() * own.half_size() + turning;
+        let center = to.rotation * own.center();
+        let (from, to) = (center + from.translation.to_vec3a(), center + to.translation.to_vec3a());
         let swept = Aabb3d { min: from.min(to) - half, max: from.max(to) + half };
         (half.max_element() < 1e8).then_some(swept)
     }

@@ -8,14 +8,16 @@ mod path;
 mod query;
 mod shapes;
 mod sweep;
+mod triangles;
 
 pub use self::{
-    broad_phase::{BroadPhase, Filter, Proxy, Scope, Search, world_box},
+    broad_phase::{BroadPhase, Filter, PhysicsLayers, Proxy, Scope, Search, world_box},
     collider::Collider,
     hit::{Hit, Hits},
     nearby::{ColliderSet, Colliders, NearbyColliders, reach_of},
-    query::{ContactQuery, Extent, Primitive},
-    shapes::{prepare, triangle_distance},
+    query::{ContactQuery, Extent, Part, PartShape, Primitive, TriangleRows},
+    shapes::prepare,
+    triangles::{Triangles, triangle_distance},
 };
 pub(crate) use self::{
     collider::{Frame, Touch},

@@ -212,9 +212,8 @@ impl SweptPath {
         let local = if is_exact { 0.0 } else { from.abs().max_element() };
         let skins = Skin { position: self.start.abs(), local };
         let reach = self.radius + 2.0 * skins.thickest();
-        let (min, max) = (from.min(to) - reach, from.max(to) + reach);
         let mut first: Option<Impact> = None;
-        collider.shape.pieces(scale, min, max, &mut |piece| {
+        collider.shape.pieces_along(scale, [from, to], reach, &mut |piece| {
             // Newton's method. The distance to a convex piece is convex along the path, so it never
             // steps past the surface.
             let mut t = 0.0;
@@ -248,6 +247,9 @@ impl SweptPath {
                     return;
                 }
                 t += separation / closing;
+                if first.as_ref().is_some_and(|first| t > first.t) {
+                    return;
+                }
             }
         });
         first

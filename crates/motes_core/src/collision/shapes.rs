@@ -2,20 +2,17 @@
 
 use std::sync::Arc;
 
-use bevy_math::{Vec3, Vec3A};
-use parry3d::{
-    bounding_volume::Aabb,
-    partitioning::{Bvh, BvhBuildStrategy},
-    query::PointQuery,
-    shape::Triangle,
+use bevy_math::Vec3A;
+
+use super::{
+    query::{ContactQuery, Extent, Primitive},
+    triangles::Triangles,
 };
+use crate::effect::ColliderShape;
 
-use super::{ContactQuery, Extent, Primitive};
-use crate::effect::{ColliderShape, TriangleMesh};
-
-/// Readies a valid shape for queries.
-pub fn prepare(shape: &ColliderShape) -> Arc<dyn ContactQuery> {
-    match shape {
+/// Readies a valid shape for queries. `None` for a model, whose triangles are still to be loaded.
+pub fn prepare(shape: &ColliderShape) -> Option<Arc<dyn ContactQuery>> {
+    Some(match shape {
         ColliderShape::Plane => Arc::new(Plane),
         ColliderShape::Sphere(radius) => Arc::new(Rounded { half: Vec3A::ZERO, radius: *radius }),
         ColliderShape::Box(size) => Arc::new(Rounded { half: size.to_vec3a() / 2.0, radius: 0.0 }),
@@ -23,8 +20,9 @@ pub fn prepare(shape: &ColliderShape) -> Arc<dyn ContactQuery> {
             Arc::new(Rounded { half: Vec3A::Y * capsule.length / 2.0, radius: capsule.radius })
         }
         ColliderShape::Container(size) => Arc::new(Container(size.to_vec3a() / 2.0)),
-        ColliderShape::Mesh(mesh) => Arc::new(Triangles::new(mesh)),
-    }
+        ColliderShape::Mesh(mesh) => Arc::new(Triangles::new(mesh.corners())),
+        ColliderShape::Model(_) => return None,
+    })
 }
 
 #[derive(Debug)]
@@ -128,50 +126,3 @@ impl ContactQuery for Container {
     }
 }
 
-#[derive(Debug)]
-struct Triangles {
-    corners: Vec<[Vec3; 3]>,
-    tree: Bvh,
-    half: Vec3A,
-}
-
-impl Triangles {
-    fn new(mesh: &TriangleMesh) -> Self {
-        let corner = |index: u32| mesh.data().positions[index as usize];
-        let corners: Vec<[Vec3; 3]> = mesh.faces().map(|face| face.map(corner)).collect();
-        let boxes = corners.iter().map(|[a, b, c]| Aabb::new(a.min(*b).min(*c), a.max(*b).max(*c)));
-        let tree = Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate());
-        let half = corners.iter().flatten().fold(Vec3::ZERO, |half, corner| half.max(corner.abs()));
-        Self { corners, tree, half: half.into() }
-    }
-}
-
-impl ContactQuery for Triangles {
-    fn pieces(&self, scale: Vec3A, min: Vec3A, max: Vec3A, each: &mut dyn FnMut(u32)) {
-        let (a, b) = (min / scale, max / scale);
-        self.tree.intersect_aabb(&Aabb::new(a.min(b).into(), a.max(b).into())).for_each(each);
-    }
-
-    fn distance(&self, scale: Vec3A, piece: u32, point: Vec3A) -> (f32, Vec3A) {
-        let [a, b, c] = self.corners[piece as usize].map(|corner| corner * Vec3::from(scale));
-        triangle_distance(&Triangle::new(a, b, c), point.into())
-    }
-
-    fn extent(&self, scale: Vec3A) -> Extent {
-        Extent::Within(self.half * scale.abs())
-    }
-}
-
-/// The distance from a triangle to a point on either side of it, and the direction to the point.
-pub fn triangle_distance(triangle: &Triangle, point: Vec3) -> (f32, Vec3A) {
-    let Triangle { a, b, c } = *triangle;
-    let face = (b - a).cross(c - a).normalize_or(Vec3::Y);
-    // Over the face, its own normal is exact however near the point is.
-    let over = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(face) >= 0.0;
-    let height = (point - a).dot(face);
-    if over(a, b) && over(b, c) && over(c, a) {
-        return (height.abs(), (face * 1f32.copysign(height)).into());
-    }
-    let offset = point - triangle.project_local_point(point, true).point;
-    (offset.length(), offset.normalize_or(face).into())
-}

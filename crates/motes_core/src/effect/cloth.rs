@@ -4,7 +4,7 @@ use bevy_color::Color;
 use bevy_ecs::{component::Component, reflect::ReflectComponent};
 use bevy_math::Vec3;
 
-use super::{Billboard, Force, Region, SpringLook, TriangleMesh};
+use super::{Billboard, BoneChain, CharacterMesh, Force, Region, Skinning, SpringLook, TriangleMesh};
 use crate::{
     format::{Problem, Quantity, check_direction},
     picture::Picture,
@@ -22,8 +22,10 @@ settings! {
     pub struct Cloth {
         /// Its particles at rest, in its own frame.
         shape: ClothShape = ClothShape::default(),
-        /// What holds it.
+        /// What holds it. A `Character` cloth with none hangs from its `Top`.
         pins: Vec<Pin> = Vec::new(),
+        /// How it keeps to its character, if it has one.
+        skin: Skinning = Skinning::default(),
         /// Its mass, in kilograms.
         mass: ClothMass = ClothMass::default() => Quantity::MASS,
         /// The stiffness of each spring between neighbours. A square grid is as stiff at any
@@ -50,8 +52,7 @@ settings! {
         forces: Vec<Force> = vec![Force::default()],
         /// The air round it.
         air: Air = Air::default(),
-        /// It stays half of this away from colliders and balls. A collider thinner than its
-        /// spacing can pass between its particles unless this covers the gaps.
+        /// It stays half of this away from colliders and balls.
         thickness: f32 = 0.02 => Quantity::LENGTH,
         /// The Coulomb coefficient against colliders and balls.
         friction: f32 = 0.3 => Quantity::FACTOR,
@@ -73,7 +74,7 @@ settings! {
             return Err(Problem::expected(format!("at most {MAX_PINS} pins"), pins.len()));
         }
         let vertices = shape.vertices();
-        for (index, pin) in pins.iter().enumerate() {
+        for (index, pin) in pins.iter().enumerate().filter(|_| !shape.is_worn()) {
             pin.on.check_against(shape, &vertices).map_err(|found| {
                 Problem::expected(format!("`pins[{index}]` to select some of the cloth"), found)
             })?;
@@ -94,6 +95,11 @@ choice! {
         /// A particle for each distinct position of a mesh, and a spring for each edge. Doubled
         /// and empty triangles are dropped.
         Mesh(TriangleMesh) = TriangleMesh::square(),
+        /// A mesh of the scene that its effect is a child of, such as a character's cape. That mesh itself
+        /// is drawn, with its own material. It does not tear.
+        Character(CharacterMesh),
+        /// A chain of that scene's bones, such as a tail or a plume. They swing, and are written back to the skeleton.
+        Bones(BoneChain),
     } = Self::Grid(ClothGrid::default())
 }
 
@@ -140,7 +146,14 @@ impl ClothShape {
                 .collect(),
             Self::Line(rope) => steps(rope.count).map(|t| rope.along * t).collect(),
             Self::Mesh(mesh) => mesh.data().positions.clone(),
+            Self::Character(_) | Self::Bones(_) => Vec::new(),
         }
+    }
+
+    /// Whether it is a part of a character.
+    #[doc(hidden)]
+    pub fn is_worn(&self) -> bool {
+        matches!(self, Self::Character(_) | Self::Bones(_))
     }
 }
 
@@ -185,7 +198,7 @@ impl From<Selection> for Pin {
 choice! {
     /// Some of a cloth's particles.
     pub enum Selection {
-        /// A grid's first row, a rope's start, or a mesh's highest vertices.
+        /// A grid's first row, a rope's start, or a mesh's highest vertices. On a character, the top tenth of each piece.
         Top,
         /// A grid's last row, a rope's end, or a mesh's lowest vertices.
         Bottom,
@@ -253,7 +266,7 @@ impl Selection {
 
 settings! {
     /// The air round a cloth. It drags the cloth along, and lifts it by the angle that they meet at.
-    /// With no `wind` and no `gusts` it is left out, and costs nothing.
+    /// With no `wind` and no `gusts` it is left out and costs nothing, but on a `Character`, which runs through it.
     pub struct Air {
         /// The mean velocity of the wind, in the world.
         wind: Vec3 = Vec3::ZERO => Quantity::VELOCITY,
@@ -314,6 +327,18 @@ choice! {
 }
 
 impl Cloth {
+    /// Turns the mesh of this name into cloth. Put it on a glTF scene's root, or on a child of that.
+    pub fn of_mesh(name: impl Into<String>) -> Self {
+        let mesh = CharacterMesh { mesh: name.into(), ..CharacterMesh::default() };
+        Self { shape: ClothShape::Character(mesh), ..Self::default() }
+    }
+
+    /// Likewise makes the bone of this name swing, with all that hang from it.
+    #[doc(alias = "spring bones")]
+    pub fn of_bones(root: impl Into<String>) -> Self {
+        Self { shape: ClothShape::Bones(BoneChain { root: root.into(), ..BoneChain::default() }), ..Self::default() }
+    }
+
     /// Whether it is to keep its length with no `tether` of the file's.
     pub(crate) fn is_inextensible(&self) -> bool {
         [self.stretch, self.tear_strain, self.tether] == [f32::INFINITY; 3]
@@ -331,6 +356,8 @@ impl ClothShape {
             Self::Grid(grid) => u64::from(grid.columns) * u64::from(grid.rows),
             Self::Line(rope) => rope.count.into(),
             Self::Mesh(mesh) => mesh.data().positions.len() as u64,
+            Self::Character(mesh) => mesh.particles.into(),
+            Self::Bones(_) => 16,
         }
     }
 }

@@ -115,6 +115,9 @@ choice! {
         Container(Vec3) = Vec3::splat(4.0),
         /// Triangles, solid from both sides.
         Mesh(TriangleMesh) = TriangleMesh::square(),
+        /// The triangles of a glTF file, each mesh where its node puts it: all of `"level.glb"`, or the node
+        /// that is named in `"level.glb#Roof"`.
+        Model(String),
     } = Self::Plane
 }
 

@@ -52,6 +52,11 @@ impl TriangleMesh {
         &self.0
     }
 
+    /// The corners of each of its [`faces`](Self::faces).
+    pub(crate) fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.faces().map(|face| face.map(|index| self.0.positions[index as usize]))
+    }
+
     /// The triangles that have an area. The mesh must be valid.
     pub(crate) fn faces(&self) -> impl Iterator<Item = [u32; 3]> {
         self.0.indices.as_chunks::<3>().0.iter().copied().filter(|face| {

@@ -2,6 +2,7 @@
 
 mod backend;
 mod billboard;
+mod character;
 mod cloth;
 mod collision;
 mod color;
@@ -27,6 +28,7 @@ mod value;
 
 pub use backend::Backend;
 pub use billboard::{Billboard, Blend, Disc, DrawOrder, Facing, SpriteShape};
+pub use character::{BodyCollider, BoneChain, CharacterMesh, Skinning};
 pub use cloth::{
     Air, Cloth, ClothGrid, ClothLook, ClothMass, ClothShape, ClothSurface, Pin, Print, Rope,
     Selection,

@@ -26,10 +26,24 @@ settings! {
         ambient: f32 = 0.15 => Quantity::FACTOR,
         /// The time that its picture in the gallery shows.
         moment: f32 = 3.0 => Quantity::TIME.within(0.0, 600.0).usually(0.0, 20.0),
+        /// A glTF scene that the effect is a child of, as it would be in a game.
+        model: PreviewModel = PreviewModel::default(),
         /// Scenery.
         props: Vec<Prop> = Vec::new(),
         /// Parameters that follow the pointer.
         pointer: Vec<Pointer> = Vec::new(),
+    }
+}
+
+settings! {
+    /// A character or a level to try an effect on.
+    pub struct PreviewModel {
+        /// The glTF file.
+        path: String = String::new(),
+        /// The name of the animation that it plays, in a loop.
+        clip: String = String::new(),
+        /// Whether its meshes are drawn.
+        visible: bool = true,
     }
 }
 

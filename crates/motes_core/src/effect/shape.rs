@@ -31,9 +31,8 @@ choice! {
         Picture(Cells),
         /// On the surface of these triangles, heading out of their fronts.
         Mesh(TriangleMesh) = TriangleMesh::square(),
-        /// Likewise on a mesh asset that the game can load, such as `"rock.glb#Mesh0/Primitive0"`.
-        /// With an empty path, the game gives the mesh. `motes` has no mesh loaders, so there it
-        /// emits nothing.
+        /// Likewise on a model at rest, such as `"rock.glb"` or `"props.glb#Barrel"`. With an empty path, the
+        /// game gives the mesh.
         Model(String),
         /// In the upper half of a sphere, heading outward.
         Hemisphere(Sphere),
@@ -41,10 +40,30 @@ choice! {
         Ring(Ring),
         /// At one of these points, heading up.
         Points(Vec<Vec3>) = vec![Vec3::NEG_X, Vec3::X],
+        /// On the moving meshes of the scene that the effect is a child of, heading along their normals. They can be
+        /// skinned, morphed or rigid. `inherit_velocity` takes the surface's own.
+        Character(Character),
     } = Self::Point
 }
 
-into_choice!(Shape: Line, Circle, Lattice, Sphere, Cone, Ring);
+into_choice!(Shape: Line, Circle, Lattice, Sphere, Cone, Ring, Character);
+
+impl Shape {
+    /// Whether its births take a colour from it.
+    pub(crate) fn has_colors(&self) -> bool {
+        matches!(self, Self::Picture(_) | Self::Character(_))
+    }
+}
+
+settings! {
+    /// Some meshes of the scene that an effect is a child of.
+    pub struct Character {
+        /// The names of their nodes. With none, it is all that are visible when they are found.
+        meshes: Vec<String> = Vec::new(),
+        /// Whether `color` is multiplied by the surface's: that of its material, its texture and its vertices.
+        colors: bool = true,
+    }
+}
 
 impl From<Cuboid> for Shape {
     fn from(cuboid: Cuboid) -> Self {

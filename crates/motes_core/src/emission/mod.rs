@@ -5,6 +5,7 @@ mod origin;
 mod parent;
 mod schedule;
 mod shape;
+mod skin;
 mod spawner;
 mod surface;
 mod timing;
@@ -15,6 +16,7 @@ pub use self::{
     parent::{ParentContext, ParentCurves, add_distances},
     schedule::{BirthTimes, Emission, Population, TopUp},
     shape::ShapeTables,
+    skin::{PosedSurface, SkinnedSurface},
     spawner::{MAX_EVENTS, SpawnBatch, SpawnInputs, Spawner},
     timing::{Drawn, RateTable, Timing},
 };

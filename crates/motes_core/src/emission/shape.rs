@@ -1,17 +1,18 @@
 //! Samples emitter shapes.
 
-use std::f32::consts::TAU;
+use std::{f32::consts::TAU, sync::Arc};
 
 use bevy_math::{Vec2, Vec3};
 
 use super::{
     cells::{self, Cell},
+    skin::{PosedSurface, SkinnedSurface},
     surface::Surface,
 };
 use crate::{
     effect::Shape,
     lowered::{self, Launch, ShapeKind, Spacing},
-    particles::Turn,
+    particles::{Newborn, Rgba8, Turn},
     random::{Channel, Rng},
 };
 
@@ -23,6 +24,8 @@ pub struct ShapeTables {
     cells: Vec<Cell>,
     surface: Surface,
     points: Vec<Vec3>,
+    /// A character's surface.
+    pub skin: Option<PosedSurface>,
 }
 
 impl ShapeTables {
@@ -44,6 +47,19 @@ impl ShapeTables {
     /// The points of a list.
     pub fn points(&self) -> &[Vec3] {
         &self.points
+    }
+
+    /// The tables of a character's surface, which has no pose yet.
+    pub(crate) fn of_skin(surface: Arc<SkinnedSurface>) -> Self {
+        Self { skin: Some(PosedSurface { surface, joints: Vec::new(), weights: Vec::new() }), ..Self::default() }
+    }
+
+    /// The colour that a birth takes from its cell or its surface.
+    pub(crate) fn color(&self, rng: Rng, key: u32) -> Option<Rgba8> {
+        match &self.skin {
+            Some(skin) => Some(skin.surface.color(|draw| rng.unit(SHAPE, draw))),
+            None => self.cell(key).map(|cell| cell.color),
+        }
     }
 
     /// The cell of the birth with this key. Births take the cells in turn.
@@ -104,15 +120,24 @@ impl<'a> ShapeSampler<'a> {
         Self { launch, tables, rim }
     }
 
-    /// A birth's position and heading, in the emitter's frame.
+    /// A birth's position and heading, and how far the shape moves there in the step, in the emitter's frame.
     #[inline(always)]
-    pub fn sample(&self, rng: Rng, key: u32, turn: Turn) -> (Vec3, Vec3) {
+    pub fn sample(&self, rng: Rng, key: u32, &Newborn { turn, share, .. }: &Newborn) -> [Vec3; 3] {
         let Launch { shape, direction, spread, is_flat, .. } = &self.launch;
         // A point has no length to space births along, so its spread is spaced: a fan, or a cone.
         let is_fan = shape.kind == ShapeKind::Point && *direction != Vec3::ZERO;
         let is_spaced = shape.spacing != Spacing::Random;
         let spaced = is_spaced.then(|| spaced(shape, turn, is_fan && *is_flat));
-        let (place, mut heading) = self.on_shape(Draws { rng, spaced }, key, turn);
+        let (place, mut heading, shift) = match self.tables.and_then(|it| it.skin.as_ref()) {
+            Some(skin) => {
+                let spot = skin.sample(|draw| rng.unit(SHAPE, draw), share);
+                (spot.position, spot.normal, spot.shift)
+            }
+            None => {
+                let (place, heading) = self.on_shape(Draws { rng, spaced }, key, turn);
+                (place, heading, Vec3::ZERO)
+            }
+        };
         if *direction != Vec3::ZERO {
             heading = direction.normalize_or(heading);
         }
@@ -121,7 +146,7 @@ impl<'a> ShapeSampler<'a> {
             let draws = spaced.filter(|_| is_fan).unwrap_or_else(random);
             heading = strayed(heading, spread.to_radians(), *is_flat, draws);
         }
-        (place, heading)
+        [place, heading, shift]
     }
 
     #[inline(always)]
@@ -152,7 +177,7 @@ impl<'a> ShapeSampler<'a> {
                 (heading * first.x * libm::cbrtf(depth(shape, 3, draws)), heading)
             }
             ShapeKind::Cone => in_cone(shape, self.rim, draws),
-            ShapeKind::Triangles => self
+            ShapeKind::Triangles | ShapeKind::Skin => self
                 .tables
                 .map_or((Vec3::ZERO, Vec3::Y), |it| it.surface.sample(|draw| draws.unit(draw))),
             ShapeKind::Cells => {

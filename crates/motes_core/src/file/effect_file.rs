@@ -12,8 +12,8 @@ use super::{
     ranges, warnings,
 };
 use crate::{
-    effect::{Effect, Shape, SolidShape, shape::Cells},
-    format::{self, EffectError, EffectWarning, FieldPath, Problem, Setting, Span},
+    effect::{ColliderShape, Effect, Shape, SolidShape, shape::Cells},
+    format::{self, EffectError, EffectWarning, FieldPath, Problem, Setting, Span, Step},
     picture::Picture,
 };
 
@@ -201,6 +201,12 @@ impl EffectFile {
                 check(field, path);
             }
         });
+        format::for_each(&mut effect, |field, shape: &mut ColliderShape| {
+            if let ColliderShape::Model(path) = shape {
+                check(field, path);
+            }
+        });
+        check(&[Step::Field("preview"), Step::Field("model")].into(), &effect.preview.model.path);
         result
     }
 

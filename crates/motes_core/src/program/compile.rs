@@ -135,7 +135,7 @@ fn force_attributes(forces: &[Force]) -> Attributes {
 fn emitter_attributes(emitter: &Emitter, scripts: Option<&Scripts>) -> Attributes {
     let mut attributes =
         force_attributes(&emitter.forces) | scripts.map_or(Attributes::NONE, |it| it.attributes);
-    if matches!(emitter.shape, Shape::Picture(_)) || !matches!(emitter.color, BirthColor::Fixed(_))
+    if emitter.shape.has_colors() || !matches!(emitter.color, BirthColor::Fixed(_))
     {
         attributes |= Attribute::Color;
     }
@@ -275,7 +275,7 @@ impl CompiledEmitter {
         let cells = match self.settings.shape {
             Shape::Picture(_) => self.shape_tables.as_ref().map_or(0, |it| it.cells().len() as u64),
             // It waits for its mesh.
-            Shape::Model(_) => 0,
+            Shape::Model(_) | Shape::Character(_) => 0,
             _ => 1,
         };
         Emission { cells, ..Emission::of(&self.settings) }

@@ -18,7 +18,7 @@ use crate::{
     collision::Hit,
     effect::{BirthColor, Emitter, Shape, TriangleMesh},
     emission::{
-        Emission, Origin, ParentContext, Population, ShapeTables, SpawnBatch, SpawnInputs, Spawner,
+        Emission, Origin, ParentContext, Population, PosedSurface, ShapeTables, SkinnedSurface, SpawnBatch, SpawnInputs, Spawner,
         TopUp,
     },
     format::{self, EffectError, Setting, Step},
@@ -365,6 +365,17 @@ impl RunningEmitter {
         });
         self.shape_revision = self.shape_revision.wrapping_add(1);
         Ok(())
+    }
+
+    /// Likewise from a character's surface. It must be posed before each step.
+    pub fn give_surface(&mut self, surface: Option<Arc<SkinnedSurface>>) {
+        let shape = Shape::Character(Default::default());
+        self.given = surface.map(|surface| Box::new((shape, ShapeTables::of_skin(surface))));
+    }
+
+    /// That surface, to pose.
+    pub fn surface_mut(&mut self) -> Option<&mut PosedSurface> {
+        self.given.as_mut()?.1.skin.as_mut()
     }
 }
 

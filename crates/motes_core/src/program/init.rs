@@ -63,8 +63,8 @@ impl Initializer<'_> {
                     (own(launch::SPEED, speed), with_arguments(added, launch::VELOCITY, own));
                 sampler = ShapeSampler::new(own_launch(launch, own), self.shape_tables);
             }
-            let (place, heading) = if needs_shape {
-                sampler.sample(rng, columns.key[index], born.turn)
+            let [place, heading, shift] = if needs_shape {
+                sampler.sample(rng, columns.key[index], &born)
             } else {
                 Default::default()
             };
@@ -75,7 +75,8 @@ impl Initializer<'_> {
             let inherited = sampler.launch.inherit_velocity;
             if inherited != 0.0 {
                 let own = || (settings.space == Space::World).then(|| step.velocity_of(place));
-                velocity += carried.or_else(own).unwrap_or_default() * inherited;
+                let surface = pose.vector(shift / step.dt as f32);
+                velocity += (carried.or_else(own).unwrap_or_default() + surface) * inherited;
             }
             if max_speed.is_finite() {
                 velocity = velocity.clamp_length_max(max_speed);
@@ -201,8 +202,8 @@ impl Initializer<'_> {
 
     pub fn color(&self, rng: Rng, key: u32) -> Rgba8 {
         let color = self.settings.color.sample(rng, key);
-        let cell = self.shape_tables.and_then(|tables| tables.cell(key));
-        cell.map_or(color, |cell| cell.color.times(color))
+        let taken = self.shape_tables.and_then(|tables| tables.color(rng, key));
+        taken.map_or(color, |taken| taken.times(color))
     }
 }
 

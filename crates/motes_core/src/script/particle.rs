@@ -10,7 +10,7 @@ use super::{
     values::{GROWTH, MIN_SIZE},
 };
 use crate::{
-    effect::{Kill, Shape, Value},
+    effect::{Kill, Value},
     format::{EffectError, FieldPath, Problem, Step},
     formula::{Code, Formula, Id, Input, Operand, Slot},
     particles::{CUSTOM_WORDS, death},
@@ -122,8 +122,8 @@ impl<'a> Compiler<'a> {
             builder.give(name, parts);
             builder.scope.pending.retain(|it| Name::of(it) != Some(name));
         }
-        // The colour of a picture's cell is kept with the tint, to multiply a colour that changes.
-        if matches!(self.emitter.shape, Shape::Picture(_))
+        // The colour of a picture's cell, or of a surface, is kept with the tint, to multiply a colour that changes.
+        if self.emitter.shape.has_colors()
             && self.driver(Role::Value(Name::Color)).is_some()
         {
             let own = [0, 1, 2, 3].map(|word| builder.graph.slot(Slot::Color, word));

@@ -61,15 +61,11 @@ pub enum FallbackReason {
     /// Its `mutual` particles differ so much in size that one may touch more than the GPU keeps track of.
     #[error("some of its `mutual` particles are over four times the size of others")]
     MixedBalls,
-    /// An emitter meets a triangle mesh collider.
-    #[error(
-        "it meets a triangle collider; give it other `layers`, or a collision `response` of `Ignore`"
-    )]
+    /// An emitter meets a triangle collider, and the scene's have over a million triangles together.
+    #[error("the scene's colliders have more triangles than the GPU holds, which is about a million")]
     MeshCollider,
-    /// An emitter meets one of avian's colliders.
-    #[error(
-        "it meets an avian collider; give it other `layers`, or a collision `response` of `Ignore`"
-    )]
+    /// Likewise, where that collider is avian's.
+    #[error("avian's colliders have more triangles than the GPU holds, which is about a million")]
     AvianCollider,
     /// It would not fit in one of the device's buffers.
     #[error(

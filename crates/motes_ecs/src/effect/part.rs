@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 use motes_core::{
-    collision::{Filter, Scope},
+    collision::{Filter, PhysicsLayers, Scope},
     effect::{Cloth, MotesLayers, Structure},
     pose::Pose,
 };
@@ -89,6 +89,7 @@ impl Order {
 #[derive(SystemParam)]
 pub(crate) struct PartLayers<'w, 's> {
     layers: Query<'w, 's, &'static MotesLayers>,
+    physics: Query<'w, 's, &'static PhysicsLayers>,
     parts: Query<'w, 's, (&'static EffectPart, Has<OwnEffectOnly>)>,
     places: Query<'w, 's, (&'static EffectPart, &'static PartIndex, Has<Structure>, Has<Cloth>)>,
 }
@@ -98,7 +99,12 @@ impl PartLayers<'_, '_> {
     pub fn filter(&self, entity: Entity, part: Option<&EffectPart>) -> Filter {
         let root = EffectPart::root(part, entity);
         let layers = self.layers.get(root).or_else(|_| self.layers.get(entity));
-        Filter { layers: layers.copied().unwrap_or_default().bits(), effect: root.to_bits() }
+        let physics = self.physics.get(root).or_else(|_| self.physics.get(entity));
+        Filter {
+            layers: layers.copied().unwrap_or_default().bits(),
+            effect: root.to_bits(),
+            physics: physics.copied().unwrap_or_default(),
+        }
     }
 
     /// A key to sort by: the effect, and then the place in its file. The order of the parts' own
@@ -111,10 +117,20 @@ impl PartLayers<'_, '_> {
         Order { root: part.effect().index_u32(), place, entity: entity.index_u32() }
     }
 
+    /// Whether an entity has layers of its own.
+    pub fn has_own(&self, entity: Entity) -> bool {
+        self.layers.contains(entity)
+    }
+
+    /// Those that a physics engine has given an entity.
+    pub fn physics(&self, entity: Entity) -> PhysicsLayers {
+        self.physics.get(entity).copied().unwrap_or_default()
+    }
+
     /// Whose particles a force field or a collider acts on.
     pub fn scope(&self, entity: Entity) -> Scope {
         let (part, is_own_only) = self.parts.get(entity).ok().unzip();
-        let Filter { layers, effect } = self.filter(entity, part);
-        Scope { layers, only_for: (is_own_only == Some(true)).then_some(effect) }
+        let Filter { layers, effect, .. } = self.filter(entity, part);
+        Scope { layers, only_for: (is_own_only == Some(true)).then_some(effect), physics: None }
     }
 }

@@ -1,23 +1,25 @@
 //! What a cloth entity holds while it runs.
 
+use std::sync::Arc;
+
 use bevy::{
     ecs::{change_detection::Tick, query::QueryData, system::SystemParam},
     prelude::*,
 };
 use motes_core::{
-    dynamics::cloth::{Anchor, ClothInstance, Placement, TopologyCache},
+    dynamics::cloth::{Anchor, ClothInstance, Placement, SkeletonPose, TopologyCache},
     effect::{Cloth, Collision, Emitter, force::Drag, preview::Viewpoint},
     format,
     particles::Particles,
 };
 
-use super::grab::Grab;
+use super::{grab::Grab, worn::Worn};
 use crate::{
     effect::{EffectInstance, EffectPart, FromFile, Prewarming},
     error_log::LastError,
     jobs,
     pool::{OverBudget, PassiveState, Pool, PoolStep},
-    scene::{AnchorFinder, AwaitsAsset, PoseHistory},
+    scene::{AnchorFinder, AwaitsAsset, PoseHistory, Rig},
     settings::MotesSettings,
 };
 
@@ -38,9 +40,17 @@ pub struct ClothState {
     /// The change of its `Cloth` that it last took.
     configured: Option<Tick>,
     error: LastError,
+    /// Working memory for the pose of its character, and the jumps of that which it has followed.
+    skeleton: SkeletonPose,
+    teleports: u32,
 }
 
 impl ClothState {
+    /// The pose of the character that wears it, as it is drawn. It is that only once the frame's steps are over.
+    pub fn skeleton(&self) -> &SkeletonPose {
+        &self.skeleton
+    }
+
     /// Adds `offset` to every position in the world that it keeps. The caller shifts the pool.
     pub fn shift_origin(&mut self, offset: Vec3) {
         self.instance.shift_origin(offset);
@@ -61,7 +71,7 @@ pub(crate) fn find_anchors(
 ) {
     for (label, cloth, mut state, part) in &mut cloths {
         state.anchors.clear();
-        for (index, pin) in cloth.pins.iter().enumerate() {
+        for (index, pin) in cloth.pins.iter().enumerate().filter(|_| !cloth.shape.is_worn()) {
             let found = finder.find(&pin.follow, label.entity, part, |missing| {
                 warn!("cloth {label}: pins[{index}].follow: {missing}, so the pin stays with the cloth's own entity");
             });
@@ -81,6 +91,7 @@ pub(crate) struct ConfiguredCloth {
     step: &'static PoolStep,
     poses: &'static PoseHistory,
     from_file: Option<&'static mut FromFile>,
+    worn: Option<(&'static Worn, &'static Rig)>,
 }
 
 /// Takes new settings, and lays out a cloth that has been restarted or has lost a particle.
@@ -89,25 +100,40 @@ pub(crate) fn configure(
         ConfiguredCloth,
         (Without<Emitter>, Without<AwaitsAsset>, Without<OverBudget>),
     >,
+    histories: Query<&PoseHistory>,
     mut topologies: ResMut<TopologyCache>,
 ) {
     for mut cloth in &mut cloths {
         let changed = cloth.settings.last_changed();
         if cloth.state.configured.replace(changed) != Some(changed) {
-            cloth.take_settings(&mut topologies);
+            cloth.take_settings(&mut topologies, &histories);
         }
-        let ClothState { instance, is_valid: true, .. } = &mut *cloth.state else { continue };
-        if !instance.fits(&cloth.particles) {
+        let ClothState { instance, is_valid: true, .. } = &*cloth.state else { continue };
+        let garment = cloth.worn.map(|(worn, _)| Arc::as_ptr(&worn.garment));
+        let is_stale = instance.settings().shape.is_worn() && garment != instance.garment().map(Arc::as_ptr);
+        if is_stale || !instance.fits(&cloth.particles) {
             let settings = instance.settings().clone();
-            instance.update(&settings, &mut cloth.particles, &cloth.poses.now, &mut topologies);
+            cloth.update(&settings, &mut topologies, &histories);
         }
     }
 }
 
 impl ConfiguredClothItem<'_, '_> {
+    /// A cloth that a character wears has no particles until that has been found.
+    fn update(&mut self, settings: &Cloth, topologies: &mut TopologyCache, histories: &Query<&PoseHistory>) {
+        let ClothState { instance, skeleton, .. } = &mut *self.state;
+        match self.worn {
+            _ if !settings.shape.is_worn() => instance.update(settings, &mut self.particles, &self.poses.now, topologies),
+            Some((worn, rig)) if worn.pose(rig, histories, |it| &it.now, skeleton) => {
+                instance.wear(settings, &worn.garment, &mut self.particles, skeleton);
+            }
+            _ => instance.take_off(settings, &mut self.particles),
+        }
+    }
+
     /// Invalid settings change nothing.
-    fn take_settings(&mut self, topologies: &mut TopologyCache) {
-        let settings = &*self.settings;
+    fn take_settings(&mut self, topologies: &mut TopologyCache, histories: &Query<&PoseHistory>) {
+        let settings = Ref::clone(&self.settings).into_inner();
         // A parameter has been checked as it was set.
         let is_checked = self.from_file.as_ref().is_some_and(|it| it.runs(&self.settings));
         let is_same = || self.state.is_valid && settings == self.state.instance.settings();
@@ -126,7 +152,7 @@ impl ConfiguredClothItem<'_, '_> {
                 &mut self.particles,
                 self.step.time(),
             );
-            self.state.instance.update(settings, &mut self.particles, &self.poses.now, topologies);
+            self.update(settings, topologies, histories);
             self.state.is_valid = true;
             if let Some(from_file) = &mut self.from_file {
                 from_file.is_running = true;
@@ -183,7 +209,7 @@ pub(crate) fn aim_pins(
         &PoolStep,
         &PoseHistory,
         Option<&Grab>,
-    )>,
+    ), Without<Worn>>,
     histories: Query<&PoseHistory>,
     roots: Roots,
 ) {
@@ -210,19 +236,49 @@ pub(crate) fn aim_pins(
     }
 }
 
+/// Following a skeleton costs about as much, for each particle, as a simple pass over this many.
+const SKINNING_COST: usize = 8;
+
+/// The same for the cloths that characters wear.
+pub(crate) fn follow_skeletons(
+    mut cloths: Query<(&mut ClothState, &mut Particles, &PoolStep, (&Worn, &Rig), Option<&Grab>)>,
+    histories: Query<&PoseHistory>,
+    settings: Res<MotesSettings>,
+) {
+    let work = cloths.iter().map(|(_, pool, ..)| SKINNING_COST * pool.len()).sum();
+    let moving = cloths.iter_mut().filter(|(state, pool, step, ..)| step.is_active() && state.instance.fits(pool));
+    jobs::run(&settings, work, moving, |(mut state, mut pool, step, (worn, rig), grab)| {
+        let ClothState { instance, skeleton, teleports, .. } = &mut *state;
+        if worn.pose(rig, &histories, |it| &it.to, skeleton) {
+            let count = worn.teleports(rig, &histories);
+            let has_teleported = std::mem::replace(teleports, count) != count;
+            instance.follow_skeleton(&mut pool, skeleton, has_teleported, &step.context, grab.map(|it| (it.key, it.target)));
+        }
+    });
+}
+
 /// Notes where each particle is drawn in this frame.
 pub(crate) fn publish(
-    mut cloths: Query<(&mut ClothState, &Particles, &PoolStep, &PoseHistory, Has<Prewarming>)>,
+    mut cloths: Query<(&mut ClothState, &Particles, &PoolStep, &PoseHistory, Option<(&Worn, &Rig)>, Has<Prewarming>)>,
     histories: Query<&PoseHistory>,
+    settings: Res<MotesSettings>,
 ) {
-    for (mut state, pool, step, own, is_prewarming) in &mut cloths {
-        let ClothState { instance, drawn, .. } = &mut *state;
+    let work = cloths.iter().map(|(_, pool, .., worn, _)| pool.len() * worn.map_or(1, |_| SKINNING_COST)).sum();
+    jobs::run(&settings, work, cloths.iter_mut(), |(mut state, pool, step, own, worn, is_prewarming)| {
+        let ClothState { instance, drawn, skeleton, .. } = &mut *state;
         drawn.clear();
-        if instance.fits(pool) && !is_prewarming {
+        if !instance.fits(pool) || is_prewarming {
+            return;
+        }
+        if let Some((worn, rig)) = worn {
+            if worn.pose(rig, &histories, |it| &it.now, skeleton) {
+                instance.draw_on(skeleton, pool, &step.context, step.rewind(), drawn);
+            }
+        } else {
             step.moment().list_positions(&pool.columns(), drawn, step.context.simd);
             instance.catch_up(drawn, &own.now, |anchor| {
                 Some(histories.get(Entity::from_bits(anchor)).ok()?.now)
             });
         }
-    }
+    });
 }

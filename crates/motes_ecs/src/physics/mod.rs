@@ -8,9 +8,11 @@ mod proximity;
 pub(crate) mod solve;
 pub(crate) mod spring;
 pub(crate) mod structure;
+mod worn;
 
 pub use self::{
     cloth::ClothState,
+    worn::Worn,
     grab::Grab,
     islands::solver_counters,
     spring::{Spring, SpringBroke, SpringState},

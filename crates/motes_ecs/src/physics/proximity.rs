@@ -33,7 +33,7 @@ impl MutualPool {
     }
 
     fn proxy(&self) -> Proxy {
-        Proxy { aabb: self.reach, scope: Scope { layers: self.filter.layers, only_for: None } }
+        Proxy { aabb: self.reach, scope: Scope { layers: self.filter.layers, only_for: None, physics: None } }
     }
 }
 

@@ -2,9 +2,10 @@
 
 use bevy::{
     ecs::{entity_disabling::Disabled, system::SystemParam},
+    platform::collections::HashSet,
     prelude::*,
 };
-use motes_core::{collision::Scope, dynamics::usual_sizes, effect::*};
+use motes_core::{collision::{PartShape, Scope}, dynamics::usual_sizes, effect::*};
 
 use super::{emitter::EmitterState, gpu_refusal::GpuRefusal, state::Pool};
 use crate::{
@@ -12,8 +13,11 @@ use crate::{
         BackendStatus, EffectInstance, EffectPart, EffectParts, FallbackReason, Holds, Muted,
         PartLayers, ParticleEffect, Playback,
     },
-    scene::ForeignCollider,
+    scene::ShapeSources,
 };
+
+/// About a million triangles. They take most of the 128 MB that any device can bind.
+const MAX_TRIANGLE_ROWS: usize = 6 << 20;
 
 /// What the GPU back end offers.
 #[derive(Resource, Debug)]
@@ -81,29 +85,26 @@ pub(crate) struct Needs<'w, 's> {
         ),
         (With<Pool>, Allow<Disabled>),
     >,
-    colliders: Query<
-        'w,
-        's,
-        (Entity, AnyOf<(&'static ParticleCollider, &'static ForeignCollider)>),
-        Without<Muted>,
-    >,
+    colliders: Query<'w, 's, ShapeSources, Without<Muted>>,
     layers: PartLayers<'w, 's>,
 }
 
 impl Needs<'_, '_> {
-    /// The colliders that only the CPU can test.
-    fn cpu_only_colliders(&self) -> Vec<(Scope, FallbackReason)> {
-        let mut found = Vec::new();
-        for (entity, (own, _)) in &self.colliders {
-            let why = match own.map(|own| &own.shape) {
-                Some(ColliderShape::Mesh(_)) => FallbackReason::MeshCollider,
-                Some(_) => continue,
-                None => FallbackReason::AvianCollider,
-            };
-            found.push((self.layers.scope(entity), why));
+    /// The scopes of the triangle colliders, if together they are more than the GPU holds.
+    fn colliders_beyond_the_gpu(&self) -> Vec<(Scope, FallbackReason)> {
+        let (mut found, mut counted, mut rows) = (Vec::new(), HashSet::new(), 0);
+        for sources in &self.colliders {
+            let Some(shape) = sources.shape() else { continue };
+            shape.parts(Vec3A::ONE, &mut |part| {
+                let PartShape::Triangles(tree, _) = &part.shape else { return };
+                rows += if counted.insert(tree.id()) { tree.row_count() } else { 0 };
+                let scope = sources.scope(&self.layers);
+                let is_avian = scope.physics.is_some();
+                found.push((scope, if is_avian { FallbackReason::AvianCollider } else { FallbackReason::MeshCollider }));
+            });
         }
         found.dedup();
-        found
+        if rows > MAX_TRIANGLE_ROWS { found } else { Vec::new() }
     }
 
     fn check(
@@ -173,7 +174,7 @@ pub(crate) fn choose(
                 continue;
             }
             _ => {
-                let colliders = colliders.get_or_insert_with(|| needs.cpu_only_colliders());
+                let colliders = colliders.get_or_insert_with(|| needs.colliders_beyond_the_gpu());
                 let room = offer.room.and_then(|room| GpuRefusal::narrow(refusal, room));
                 room.and_then(|room| needs.check(name.entity, parts, colliders, room)).err()
             }

@@ -13,6 +13,7 @@ pub(crate) mod nozzle;
 mod pool_step;
 mod state;
 pub(crate) mod sub_emitter;
+pub(crate) mod surface;
 
 pub use self::{
     backend::{GpuOffer, Readiness},

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryData, prelude::*};
 use motes_core::{
     collision::{self, Collider, Colliders, ContactQuery, Proxy, Scope},
     effect::ParticleCollider,
@@ -20,6 +20,17 @@ use crate::{
 #[derive(Component, Debug)]
 #[require(PoseHistory)]
 pub struct ForeignCollider(pub Arc<dyn ContactQuery>);
+
+/// The triangles of a model: those that a `ParticleCollider` names, or those of one mesh of a level. They take
+/// the place of a [`ForeignCollider`] beside them.
+#[derive(Component, Debug)]
+#[require(PoseHistory)]
+pub struct ModelShape {
+    /// In the entity's frame.
+    pub shape: Arc<dyn ContactQuery>,
+    /// The entity whose layers it has.
+    pub layers_of: Entity,
+}
 
 #[derive(Component, Default)]
 #[require(PoseHistory)]
@@ -41,17 +52,39 @@ pub(crate) fn configure(
 ) {
     for (name, collider, mut state) in &mut colliders {
         let result = format::validate(&mut collider.clone());
-        let result = result.map(|()| state.shape = Some(collision::prepare(&collider.shape)));
+        let result = result.map(|()| state.shape = collision::prepare(&collider.shape));
         state.error.report(result.err(), format_args!("collider {name}"));
+    }
+}
+
+/// The places that an entity's shape can come from.
+#[derive(QueryData)]
+pub(crate) struct ShapeSources {
+    entity: Entity,
+    is_own: Has<ParticleCollider>,
+    any: AnyOf<(&'static ColliderState, &'static ModelShape, &'static ForeignCollider)>,
+}
+
+impl<'w> ShapeSourcesItem<'w, '_> {
+    pub fn shape(&self) -> Option<&'w Arc<dyn ContactQuery>> {
+        let (own, model, foreign) = self.any;
+        let own = own.and_then(|it| it.shape.as_ref()).filter(|_| self.is_own);
+        own.or(model.map(|it| &it.shape)).or(foreign.filter(|_| !self.is_own).map(|it| &it.0))
+    }
+
+    pub fn scope(&self, layers: &PartLayers) -> Scope {
+        match self.any {
+            _ if self.is_own => layers.scope(self.entity),
+            (_, Some(model), _) if !layers.has_own(self.entity) => layers.scope(model.layers_of),
+            (_, None, Some(_)) => Scope { physics: Some(layers.physics(self.entity)), ..layers.scope(self.entity) },
+            _ => layers.scope(self.entity),
+        }
     }
 }
 
 /// Lists the step's colliders, and updates their broad phase.
 pub(crate) fn collect(
-    query: Query<
-        (Entity, Has<ParticleCollider>, AnyOf<(&ColliderState, &ForeignCollider)>, &PoseHistory),
-        Without<Muted>,
-    >,
+    query: Query<(ShapeSources, &PoseHistory), Without<Muted>>,
     layers: PartLayers,
     stepping: Stepping,
     mut colliders: ResMut<SceneColliders>,
@@ -60,7 +93,7 @@ pub(crate) fn collect(
 ) {
     if stepping.visits_all() {
         listed.clear();
-        listed.extend(query.iter().map(|(it, ..)| (layers.order(it), it, layers.scope(it))));
+        listed.extend(query.iter().map(|(it, _)| (layers.order(it.entity), it.entity, it.scope(&layers))));
         // Ties between hits go to the first collider, and a query's order depends on other components.
         listed.sort_unstable_by_key(|&(order, ..)| order);
     } else {
@@ -70,10 +103,8 @@ pub(crate) fn collect(
     all.clear();
     proxies.clear();
     for &(_, entity, scope) in &*listed {
-        let Ok((_, is_own, (own, foreign), poses)) = query.get(entity) else { continue };
-        let shape =
-            if is_own { own.and_then(|it| it.shape.as_ref()) } else { foreign.map(|it| &it.0) };
-        let Some((shape, to)) = shape.zip(poses.to.thickened()) else { continue };
+        let Ok((sources, poses)) = query.get(entity) else { continue };
+        let Some((shape, to)) = sources.shape().zip(poses.to.thickened()) else { continue };
         let from = poses.from.thickened().unwrap_or(to);
         let collider = Collider { id: entity.to_bits(), shape: shape.clone(), from, to };
         proxies.push(Proxy { aabb: collider.swept_box(), scope });

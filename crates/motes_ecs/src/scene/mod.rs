@@ -7,13 +7,14 @@ pub(crate) mod force_fields;
 mod hierarchy;
 mod markers;
 pub(crate) mod pose_history;
+mod rig;
 pub(crate) mod targets;
 mod transient;
 
 pub(crate) use self::{
     anchors::AnchorFinder,
     attachments::Attached,
-    colliders::SceneColliders,
+    colliders::{SceneColliders, ShapeSources},
     force_fields::SceneFields,
     hierarchy::{Ancestry, pose_of, transform_of},
     pose_history::Animated,
@@ -21,9 +22,10 @@ pub(crate) use self::{
 };
 pub use self::{
     anchors::{AnchorPart, Anchors},
-    colliders::ForeignCollider,
+    colliders::{ForeignCollider, ModelShape},
     hierarchy::{Placer, Teleported},
     markers::{AwaitsAsset, Viewers},
     pose_history::PoseHistory,
+    rig::{Joint, Rig},
     transient::Transient,
 };

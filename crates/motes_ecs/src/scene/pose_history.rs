@@ -30,6 +30,8 @@ pub struct PoseHistory {
     pub(crate) to: Pose,
     /// Whether it goes from one frame's pose to the next along an arc, and not a straight line.
     pub(crate) keeps_to_arcs: bool,
+    /// Counts the jumps that it has made.
+    pub(crate) teleports: u32,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -74,7 +76,7 @@ impl PoseHistory {
     }
 
     /// Whether a frame has read its pose yet.
-    pub(super) fn is_known(&self) -> bool {
+    pub(crate) fn is_known(&self) -> bool {
         self.given.is_some()
     }
 
@@ -162,6 +164,7 @@ pub(crate) fn read_frame(
         // A character that turns round by a mirror takes its emitters across in no time.
         if found.has_teleported || old.is_none_or(|old| actual.is_flip_of(&old.actual)) {
             poses.forget_path();
+            poses.teleports = poses.teleports.wrapping_add(1);
         }
     }
     for entity in &teleported {

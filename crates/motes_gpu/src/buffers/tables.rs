@@ -6,7 +6,7 @@ use bevy::{
     platform::{collections::HashMap, hash::FixedHasher},
     prelude::*,
 };
-use motes_core::{noise::Pattern, picture::Picture, program::RunningEmitter};
+use motes_core::{collision::TriangleRows, emission::SkinnedSurface, noise::Pattern, picture::Picture, program::RunningEmitter};
 
 use super::sizes::Row;
 use crate::layout::Span;
@@ -18,6 +18,10 @@ enum Key {
     Pixels(usize),
     /// A pool's serial number, and the revision of its shape.
     Shape(u64, u32),
+    /// The id of a collider's triangles.
+    Triangles(u64),
+    /// The id of a skinned surface.
+    Skin(u64),
     /// A hash of the rows, by which instances share them.
     Contents(u64),
 }
@@ -96,6 +100,14 @@ impl Tables {
     pub fn noise(&mut self, pattern: Pattern) -> u32 {
         self.find(Key::Noise(pattern), |_| bytemuck::cast_slice(&pattern.table()[..]).to_vec())
             .start
+    }
+
+    pub fn triangles(&mut self, tree: &dyn TriangleRows) -> Span {
+        self.find(Key::Triangles(tree.id()), |_| tree.rows())
+    }
+
+    pub fn skin(&mut self, surface: &SkinnedSurface) -> Span {
+        self.find(Key::Skin(surface.id()), |_| surface.rows())
     }
 
     /// Four pixels to a row.

@@ -92,7 +92,7 @@ word!(PoolFlags as "u32", |it| it.bits());
 motes_core::codes! {
     fn codes;
 
-    enum ColliderKind as "{}" { Plane, Rounded, Container }
+    enum ColliderKind as "{}" { Plane, Rounded, Container, Mesh }
     enum EventKind as "{}_event" { Empty, Hit, Death, Light }
     /// The order in which a batch is drawn.
     enum Sequence as "{}" { OldestFirst, YoungestFirst, ByDepth, ByStrand }

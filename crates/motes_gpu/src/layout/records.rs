@@ -149,12 +149,24 @@ records! {
         substep_share: f32,
         substep_kept: f32,
         layers: u32,
+        /// Its layers in a physics engine.
+        memberships: u32,
+        filters: u32,
     }
 
     struct Collider {
         kind: ColliderKind,
+        /// Half its size, or a mesh's scale.
         half: Vec3,
         radius: f32,
+        /// The rows of a mesh's tree.
+        tree: Span,
+        /// Whether it is the same at every z.
+        is_prism: bool,
+        /// Whether it is a physics engine's, and its layers there.
+        is_foreign: bool,
+        memberships: u32,
+        filters: u32,
         start: Pose,
         end: Pose,
         is_still: bool,
@@ -163,6 +175,26 @@ records! {
         /// The halves of its entity's bits.
         id_low: u32,
         id_high: u32,
+    }
+
+    /// A character's surface in one step. `SkinnedSurface::rows` says what its rows hold.
+    struct Skin {
+        faces: Span,
+        /// The first rows of its vertices and of its morph offsets.
+        vertices: u32,
+        morphs: u32,
+        /// The address of two matrices for each joint, and of two weights for each morph target.
+        joints: u32,
+        weights: u32,
+        textures: Span,
+    }
+
+    struct SkinTexture {
+        /// The face before which it ends.
+        end: u32,
+        row: u32,
+        width: u32,
+        height: u32,
     }
 
     /// Where a pool's births come from.

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use motes_core::{
-    collision::{self, Primitive},
+    collision::{self, Part, PartShape, Primitive, Scope},
     dynamics::{SubstepForces, usual_sizes},
     effect::Response,
     lowered,
@@ -15,6 +15,7 @@ use crate::{
         plan::{PoolDispatch, StepPlan},
         slots::SlotAllocator,
     },
+    buffers::tables::Tables,
     layout::{Collider, ColliderKind, Collision, Pose},
 };
 
@@ -131,6 +132,8 @@ impl ParameterWriter<'_> {
             substep_share: spread.map_or(1.0, |spread| spread.fraction),
             substep_kept: spread.map_or(1.0, |spread| spread.decay),
             layers,
+            memberships: inputs.filter.physics.memberships,
+            filters: inputs.filter.physics.filters,
         }
     }
 
@@ -146,9 +149,11 @@ impl ParameterWriter<'_> {
         }
         let rest = if effect.is_some() { self.colliders(None) } else { default() };
         for (index, proxy) in colliders.broad_phase.owned_by(effect) {
-            if let Some(record) = collider(&colliders.all[index as usize], index) {
+            let collider = &colliders.all[index as usize];
+            collider.shape.parts(collider.to.scale.into(), &mut |part| {
+                let record = Collider { order: index, ..record_of(collider, part, proxy.scope, self.tables) };
                 self.scratch.tree.add(self.pass.push(record), proxy);
-            }
+            });
         }
         let tree = self.scratch.tree.finish(self.pass, rest);
         self.scratch.colliders.insert(effect, tree);
@@ -156,14 +161,26 @@ impl ParameterWriter<'_> {
     }
 }
 
-fn collider(collider: &collision::Collider, order: u32) -> Option<Collider> {
-    let (kind, half, radius) = match collider.shape.primitive(collider.to.scale.into())? {
-        Primitive::Plane => (ColliderKind::Plane, Vec3A::ZERO, 0.0),
-        Primitive::Rounded(half, radius) => (ColliderKind::Rounded, half, radius),
-        Primitive::Container(half) => (ColliderKind::Container, half, 0.0),
+fn record_of(collider: &collision::Collider, part: &Part, scope: Scope, tables: &mut Tables) -> Collider {
+    let of = |kind, half: Vec3A| Collider { kind, half: half.into(), ..default() };
+    let shape = match &part.shape {
+        PartShape::Primitive(Primitive::Plane) => of(ColliderKind::Plane, Vec3A::ZERO),
+        &PartShape::Primitive(Primitive::Rounded(half, radius)) => Collider { radius, ..of(ColliderKind::Rounded, half) },
+        &PartShape::Primitive(Primitive::Container(half)) => of(ColliderKind::Container, half),
+        PartShape::Triangles(tree, scale) => Collider { tree: tables.triangles(&**tree), ..of(ColliderKind::Mesh, *scale) },
     };
-    let [start, end] = [collider.from, collider.to].map(|pose| Pose::from(pose.rigid()));
-    let (id_low, id_high) = (collider.id as u32, (collider.id >> 32) as u32);
-    let is_still = collider.from == collider.to;
-    Some(Collider { kind, half: half.into(), radius, start, end, is_still, order, id_low, id_high })
+    let [start, end] = [collider.from, collider.to].map(|pose| Pose::from(pose.rigid().then(&part.pose)));
+    let physics = scope.physics.unwrap_or_default();
+    Collider {
+        start,
+        end,
+        is_prism: collider.shape.is_prism(),
+        is_foreign: scope.physics.is_some(),
+        memberships: physics.memberships,
+        filters: physics.filters,
+        is_still: collider.from == collider.to,
+        id_low: collider.id as u32,
+        id_high: (collider.id >> 32) as u32,
+        ..shape
+    }
 }

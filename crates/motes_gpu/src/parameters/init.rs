@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use motes_core::{
+    emission::PosedSurface,
     lowered::{self, ShapeKind},
     program::Edits,
 };
@@ -10,7 +11,7 @@ use motes_ecs::StepInputs;
 use super::writer::ParameterWriter;
 use crate::{
     allocator::plan::PoolDispatch,
-    layout::{EditFlags, Edited, Init, Span},
+    layout::{EditFlags, Edited, Init, Skin, SkinTexture, Span},
 };
 
 impl ParameterWriter<'_> {
@@ -20,6 +21,10 @@ impl ParameterWriter<'_> {
         if matches!(launch.shape.kind, ShapeKind::Cells | ShapeKind::Triangles | ShapeKind::Points)
         {
             launch.shape.table = self.tables.shape(dispatch.handle.serial, emitter);
+        }
+        if launch.shape.kind == ShapeKind::Skin {
+            let surface = emitter.shape_tables().and_then(|it| it.skin.as_ref());
+            launch.shape.table = surface.map(|it| self.skin(it)).unwrap_or_default();
         }
         let start = self.pass.reserve::<Vec4>(0);
         let (coloring, count) =
@@ -39,6 +44,27 @@ impl ParameterWriter<'_> {
             colors: Span { start, count },
             ..self.edits(dispatch.edits)
         }
+    }
+
+    /// The span is empty if the device has no room for the surface.
+    fn skin(&mut self, PosedSurface { surface, joints, weights }: &PosedSurface) -> Span {
+        let (rows, [faces, vertices]) = (self.tables.skin(surface), surface.counts());
+        if rows.count == 0 {
+            return Span::default();
+        }
+        let textures = surface.textures().iter().map(|(end, picture)| {
+            let (width, height) = picture.size();
+            SkinTexture { end: *end, row: self.tables.pixels(picture), width, height }
+        });
+        let record = Skin {
+            faces: Span { start: rows.start, count: faces },
+            vertices: rows.start + faces,
+            morphs: rows.start + faces + 4 * vertices,
+            joints: self.pass.list(joints.as_flattened().iter().copied()).start,
+            weights: self.pass.list(weights.as_flattened().iter().copied()).start,
+            textures: self.pass.list(textures),
+        };
+        self.pass.list([record])
     }
 
     /// The fields of an [`Init`] that say what is done to the live particles.

@@ -1,11 +1,7 @@
 //! The images and meshes that looks name. Emitters that name the same one share it.
 
-#[cfg(feature = "gltf")]
-mod gltf;
 mod images;
 mod mipmaps;
-mod models;
-mod primitive;
 mod shapes;
 mod texture;
 
@@ -20,16 +16,11 @@ use bevy::{
     render::renderer::RenderDevice,
 };
 use motes_core::effect::{MapSource, SolidShape, SpriteShape, TextureFilter};
+use motes_models::{ModelFiles, Primitive};
 
 pub use self::{images::map_image, shapes::solid_mesh};
-use self::{
-    images::{ImageKey, Images, Source},
-    models::Models,
-};
-pub(crate) use self::{
-    mipmaps::{Content, Sheet},
-    primitive::Primitive,
-};
+use self::images::{ImageKey, Images, Source};
+pub(crate) use self::mipmaps::{Content, Sheet};
 use crate::bindings::Sampling;
 
 /// A model is drawn once for each of its meshes, and may have this many.
@@ -86,7 +77,7 @@ pub(crate) struct LookAssets<'w, 's> {
     pub shaders: ResMut<'w, Assets<Shader>>,
     atlases: Option<Res<'w, Assets<TextureAtlasLayout>>>,
     pub materials: Option<ResMut<'w, Assets<StandardMaterial>>>,
-    models: Models<'w>,
+    models: ModelFiles<'w>,
     device: Res<'w, RenderDevice>,
     dependencies: Local<'s, Dependencies>,
 }
@@ -112,7 +103,7 @@ impl LookAssets<'_, '_> {
 
     pub fn is_stale(&self, dependencies: &Dependencies) -> bool {
         let changed = &self.library.changed;
-        dependencies.missing.iter().any(|&id| !self.models.server.load_state(id).is_failed())
+        dependencies.missing.iter().any(|&id| !self.models.has_failed(id))
             || (!changed.is_empty()
                 && dependencies.used.iter().any(|it| changed.contains(&it.id())))
     }
@@ -199,7 +190,7 @@ impl LookAssets<'_, '_> {
         };
         let path = AssetPath::try_parse(written);
         let load = || Model {
-            asset: path.as_ref().ok().map(|it| self.models.load(it)),
+            asset: path.as_ref().ok().and_then(|it| self.models.load(it)),
             has_been_reported: false,
         };
         let model = self.library.models.entry_ref(written).or_insert_with(load);

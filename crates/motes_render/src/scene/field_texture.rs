@@ -4,7 +4,7 @@ use bevy::{ecs::entity_disabling::Disabled, prelude::*, render::render_resource:
 use motes_core::effect::{Force, ForceField, force::VectorField};
 use motes_ecs::AwaitsAsset;
 
-use super::changed_assets::ChangedAssets;
+use motes_models::ChangedAssets;
 
 /// On a `ForceField` of a `VectorField`: replaces its picture with this 3D image, once that has
 /// loaded and whenever it changes. The image must keep `RenderAssetUsages::MAIN_WORLD`.

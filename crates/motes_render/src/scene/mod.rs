@@ -2,14 +2,11 @@
 //! until an effect can be drawn, and giving Bevy's meshes and images to the simulation.
 
 pub(crate) mod bounds;
-mod changed_assets;
 pub(crate) mod cloth_surface;
-pub(crate) mod emit_mesh;
 pub(crate) mod facing;
 pub(crate) mod field_texture;
 pub(crate) mod history;
 pub(crate) mod lights;
 pub(crate) mod models;
 pub(crate) mod ready;
-pub(crate) mod shape_mesh;
 pub(crate) mod viewers;

@@ -1,19 +1,34 @@
 //! What `simulate` and `render` share: the real plugin, on a manual clock.
 
-use std::{path::Path, time::Duration};
+use std::{path::{Path, PathBuf}, time::Duration};
 
-use bevy::{app::TaskPoolThreadAssignmentPolicy, prelude::*};
+use bevy::{app::TaskPoolThreadAssignmentPolicy, prelude::*, render::{RenderPlugin, settings::WgpuSettings}};
 use bevy_motes::{MotesSettings, prelude::*};
 
 use super::output::protect;
 use crate::{
+    asset_folder,
     cli::Run,
     error::{Error, Result},
-    offscreen::advance,
+    model::Loading,
+    offscreen::{self, advance},
     source::Source,
+    window::quiet_log,
 };
 
+/// Adds Bevy's plugins, with no renderer, for a run that loads models.
+pub fn add_loaders(app: &mut App, root: &Path, task_pools: TaskPoolPlugin) {
+    let render = RenderPlugin { render_creation: WgpuSettings { backends: None, ..default() }.into(), ..default() };
+    let assets = asset_folder::register(app, root);
+    app.add_plugins(offscreen::plugins().set(render).set(assets).set(task_pools).set(quiet_log()));
+}
+
 impl Run {
+    /// The asset folder of its effect.
+    pub fn root(&self) -> PathBuf {
+        Source::find(&self.effect).map(|source| source.root()).unwrap_or_default()
+    }
+
     /// The effect that it names, tuned. It is an error if the run's `output` is a file that this reads.
     pub fn load(&self, output: Option<&Path>) -> Result<EffectAsset> {
         let mut inputs = Vec::from_iter(self.tuning.image.clone());
@@ -65,8 +80,9 @@ impl Run {
             if app.should_exit().is_some() {
                 return Err(Error::Renderer);
             }
-            settling -=
-                i32::from(app.world().get::<Playback>(root).is_none_or(Playback::has_started));
+            let world = app.world_mut();
+            let is_loading = world.query::<&Loading>().iter(world).next().is_some();
+            settling -= i32::from(!is_loading && world.get::<Playback>(root).is_none_or(Playback::has_started));
         }
         Ok(root)
     }

@@ -1,5 +1,6 @@
 //! The commands that need no window.
 
+pub mod fit;
 mod headless;
 pub mod new;
 pub mod output;

@@ -8,7 +8,7 @@ use bevy_motes::EffectAsset;
 use super::output::{create_file, print, protect};
 use crate::{
     error::{Error, Result},
-    source::Source,
+    source::{Source, models_of},
 };
 
 pub fn run(file: &Path, from: &str) -> Result {
@@ -20,7 +20,8 @@ pub fn run(file: &Path, from: &str) -> Result {
     let (mut inputs, mut attachments) = (Vec::new(), Vec::new());
     source.load_listing(&mut inputs)?;
     protect(&inputs, None)?;
-    source.load_noting(|path, contents| attachments.push((path.to_owned(), contents.to_vec())))?;
+    let effect = source.load_noting(|path, contents| attachments.push((path.to_owned(), contents.to_vec())))?;
+    attachments.extend(models_of(&effect).into_iter().filter_map(|path| Some((path.clone(), source.file_bytes(&path).ok()?))));
 
     let (own, folder) = (source.asset_path(), file.parent().unwrap_or(Path::new("")));
     let original = EffectAsset::decode_text(&bytes)?;
@@ -69,7 +70,11 @@ fn resolves_to(own: &AssetPath, string: &str, path: &str) -> bool {
 fn place_for(folder: &Path, own: &AssetPath, path: &Path, contents: &[u8]) -> String {
     let below = own.path().parent().and_then(|its_folder| path.strip_prefix(its_folder).ok());
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let kind = if name.ends_with(".wgsl") { "shaders" } else { "pictures" };
+    let kind = match name.rsplit('.').next() {
+        Some("wgsl") => "shaders",
+        Some("glb" | "gltf") => "models",
+        _ => "pictures",
+    };
     let first =
         below.map_or(format!("{kind}/{name}"), |it| it.to_string_lossy().replace('\\', "/"));
     let others = (2..).map(|copy| format!("{kind}/{copy}-{name}"));

@@ -9,12 +9,11 @@ use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
 
 use super::output::{print, write_file};
 use crate::{
-    adapter,
+    adapter, asset_folder,
     cli::{Output, Run},
     error::{Error, Result},
     offscreen::{self, advance, without_cameras},
     picture_file::{self, Gif},
-    source::Source,
     stage::StagePlugin,
     window::quiet_log,
 };
@@ -70,10 +69,7 @@ impl Studio {
     fn new(run: &Run, size: UVec2) -> Result<Self> {
         adapter::require()?;
         let mut app = App::new();
-        let mut assets = AssetPlugin::default();
-        if let Ok(Source::File(file)) = Source::find(&run.effect) {
-            assets.file_path = file.root.to_string_lossy().into_owned();
-        }
+        let assets = asset_folder::register(&mut app, &run.root());
         app.add_plugins(
             offscreen::plugins().set(assets).set(run.task_pools()).set::<LogPlugin>(quiet_log()),
         );

@@ -2,16 +2,18 @@
 
 use std::{io, path::Path, time::Duration};
 
-use bevy::{log::LogPlugin, prelude::*};
+use bevy::prelude::*;
 use bevy_motes::{BackendStatus, Space, prelude::*, read_particles};
 use serde_json::json;
 
-use super::output::{print, write_file};
+use super::{headless, output::{print, write_file}};
 use crate::{
-    adapter,
+    adapter, asset_folder,
     cli::Run,
     error::{Error, Result},
+    model::ModelPlugin,
     offscreen::{self, advance},
+    source::models_of,
     window::quiet_log,
 };
 
@@ -20,12 +22,19 @@ type Pool<'a> = (&'a Name, &'a Particles, &'a PoolStep, Option<&'a Emitter>);
 pub fn run(run: &Run, csv: Option<&Path>) -> Result {
     let effect = run.load(csv)?;
     let mut app = App::new();
-    match run.backend.unwrap_or(effect.effect().backend) {
-        Backend::Gpu if adapter::require().is_ok() => app
-            .add_plugins(offscreen::plugins().set(run.task_pools()).set::<LogPlugin>(quiet_log())),
-        Backend::Gpu => app.add_plugins((MinimalPlugins.set(run.task_pools()), quiet_log())),
-        _ => app.add_plugins(MinimalPlugins.set(run.task_pools())),
-    };
+    let wants_gpu = run.backend.unwrap_or(effect.effect().backend) == Backend::Gpu;
+    if wants_gpu && adapter::require().is_ok() {
+        let assets = asset_folder::register(&mut app, &run.root());
+        app.add_plugins((offscreen::plugins().set(assets).set(run.task_pools()).set(quiet_log()), ModelPlugin));
+    } else if !models_of(&effect).is_empty() {
+        headless::add_loaders(&mut app, &run.root(), run.task_pools());
+        app.add_plugins(ModelPlugin);
+    } else {
+        app.add_plugins(MinimalPlugins.set(run.task_pools()));
+        if wants_gpu {
+            app.add_plugins(quiet_log());
+        }
+    }
     run.start(&mut app);
     let root = run.spawn(&mut app, effect)?;
     run.frames().for_each(|delta| advance(&mut app, delta));

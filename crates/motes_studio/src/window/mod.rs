@@ -22,7 +22,7 @@ use bevy_motes::{InspectorLayout, prelude::*, scenes::Scene};
 
 use self::library::Library;
 use crate::{
-    adapter,
+    adapter, asset_folder,
     cli::Tuning,
     error::{Error, Result},
     source::Source,
@@ -58,11 +58,8 @@ pub fn open(effect: Option<&str>, tuning: &Tuning) -> Result {
     }
     adapter::require()?;
 
-    let root = match &source {
-        Source::File(file) => file.root.clone(),
-        Source::BuiltIn(_) => std::env::current_dir().map_err(Error::read(".".as_ref()))?,
-    };
-    let assets = AssetPlugin { file_path: root.to_string_lossy().into_owned(), ..default() };
+    let mut app = App::new();
+    let assets = asset_folder::register(&mut app, &source.root());
     let resize_constraints =
         WindowResizeConstraints { min_width: 1000.0, min_height: 560.0, ..default() };
     let window = Window {
@@ -75,7 +72,6 @@ pub fn open(effect: Option<&str>, tuning: &Tuning) -> Result {
         .set(assets)
         .set(quiet_log())
         .set(WindowPlugin { primary_window: Some(window), ..default() });
-    let mut app = App::new();
     explain_panic(|| _ = app.add_plugins(plugins))?;
 
     run(app, &source, tuning)

@@ -38,7 +38,8 @@ impl Aerodynamics {
         gust_axes: Vec3,
     ) {
         let (air, topology) = (&scaled(&model.settings.air, context.scale), &*model.topology);
-        if air.wind == Vec3::ZERO && air.gusts == 0.0 {
+        let runs_through_it = model.skin.is_some() && !topology.is_rope();
+        if air.density == 0.0 || (air.wind == Vec3::ZERO && air.gusts == 0.0 && !runs_through_it) {
             return;
         }
         let mut columns = pool.columns_mut();

@@ -64,5 +64,10 @@ pub(super) fn copy_settings(settings: &mut Cloth, new: &Cloth) {
     }
     let mut forces = take(&mut settings.forces);
     forces.clone_from(&new.forces);
-    *settings = Cloth { shape: new.shape.clone(), pins, forces, air: new.air.clone(), ..*new };
+    let mut skin = take(&mut settings.skin);
+    if skin != new.skin {
+        skin.clone_from(&new.skin);
+    }
+    let shape = if same_shape(&settings.shape, &new.shape) { take(&mut settings.shape) } else { new.shape.clone() };
+    *settings = Cloth { shape, pins, skin, forces, air: new.air.clone(), ..*new };
 }

@@ -92,6 +92,7 @@ impl ClothInstance {
         changes.topology |= self.model.topology.particle_count() == 0;
         changes.layout |= !self.fits(pool);
         let changes = changes.with_dependents();
+        self.model.skin = None;
 
         let model = &mut self.model;
         let length = if changes.layout { 1.0 } else { model.settings.rest_length };
@@ -117,7 +118,7 @@ impl ClothInstance {
     }
 
     /// Fills the pool with whole cloth, at rest at `pose`.
-    fn lay_out(&mut self, pool: &mut Particles, pose: &Pose) {
+    pub(super) fn lay_out(&mut self, pool: &mut Particles, pose: &Pose) {
         let topology = &*self.model.topology;
         pool.clear();
         pool.store(Attribute::Previous.into());
@@ -169,7 +170,7 @@ impl ClothInstance {
     pub(super) fn tear_overstretched(&mut self, pool: &mut Particles) {
         let ClothModel { settings, topology, rest_lengths, tears, .. } = &mut self.model;
         let max_ratio = 1.0 + settings.tear_strain;
-        if max_ratio.is_infinite() {
+        if max_ratio.is_infinite() || settings.shape.is_worn() {
             return;
         }
         let is_overstretched = |edge: usize, [a, b]: [u32; 2]| {

@@ -16,6 +16,7 @@
 
 mod aerodynamics;
 mod changes;
+mod character;
 mod constraints;
 mod instance;
 mod model;
@@ -30,7 +31,9 @@ mod tears;
 mod tests;
 mod tethers;
 mod topology;
+mod wearing;
 
+pub use character::{Drape, DrapedVertex, Garment, Pattern, SkeletonPose, TaperedCapsule, Unfit, fit_body};
 pub use instance::ClothInstance;
 pub use pins::Anchor;
 pub use placement::Placement;

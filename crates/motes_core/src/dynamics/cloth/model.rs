@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy_math::Mat3A;
 
 use super::{
+    character::Skin,
     pins::Pins,
     rescale::ScaleTracker,
     tears::Tears,
@@ -33,6 +34,8 @@ pub(crate) struct ClothModel {
     pub tears: Tears,
     pub pins: Pins,
     pub tethers: Tethers,
+    /// If a character wears it.
+    pub skin: Option<Skin>,
 }
 
 impl ClothModel {
@@ -103,7 +106,7 @@ impl ClothModel {
         assert_eq!(self.masses.len(), topology.particle_count(), "each particle has a mass");
         assert_eq!(self.rest_lengths.len(), topology.edges.len(), "each edge has a length");
         self.tears.validate(topology);
-        self.pins.validate(topology.particle_count(), self.settings.pins.len());
+        self.pins.validate(topology.particle_count(), if self.skin.is_some() { 1 } else { self.settings.pins.len() });
         self.tethers.validate(topology.particle_count());
     }
 }

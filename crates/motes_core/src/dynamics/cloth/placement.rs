@@ -105,6 +105,9 @@ impl ClothInstance {
     pub fn shift_origin(&mut self, offset: Vec3) {
         self.model.pins.shift_origin(offset);
         self.model.scale.shift_origin(offset);
+        if let Some(skin) = &mut self.model.skin {
+            skin.shift_origin(offset);
+        }
     }
 }
 

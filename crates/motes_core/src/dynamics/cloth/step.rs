@@ -82,11 +82,12 @@ fn context<'a>(
 }
 
 impl ClothPool<'_> {
-    /// A cloth that can meet balls keeps to the island's substeps, which the balls take.
+    /// A cloth that can meet balls keeps to the island's substeps, which the balls take. So does one that a
+    /// character wears, whose limits keep it from being thrown about.
     fn choose_parts(&mut self, bodies: &Bodies, step: &SolverContext) -> u32 {
         let ClothInstance { model, subdivision, settling_steps, .. } = &mut *self.cloth;
         let meets_balls = model.settings.mutual && !bodies.balls.is_empty();
-        if meets_balls {
+        if meets_balls || model.skin.is_some() {
             return 1;
         }
         let (pool, colliders) = (&*self.particles, self.colliders);

@@ -106,8 +106,17 @@ fn check_cloth(part: &EffectCloth, names: &HashSet<String>, scope: &mut Scope) {
         scope.item("forces", index).warn("it does nothing with a `target`; make it a force field");
     }
     let air = &mut scope.field("air");
-    if air.is_zero("wind", cloth.air.wind.length()) && air.is_zero("gusts", cloth.air.gusts) {
+    let is_character = matches!(cloth.shape, ClothShape::Character(_));
+    if !is_character && air.is_zero("wind", cloth.air.wind.length()) && air.is_zero("gusts", cloth.air.gusts) {
         air.ignores(&cloth.air, &["density", "drag", "lift"], "without `wind` or `gusts`");
+    }
+    if cloth.shape.is_worn() {
+        scope.ignores(cloth, &["shear", "tear_strain"], "on a character");
+    } else {
+        scope.ignores(cloth, &["skin"], "without a `shape` of `Character` or `Bones`");
+    }
+    if let ClothShape::Bones(_) = cloth.shape {
+        scope.ignores(cloth, &["pins"], "on `Bones`");
     }
     if let ClothShape::Line(_) = cloth.shape {
         scope.ignores(cloth, &["shear"], "on a rope");

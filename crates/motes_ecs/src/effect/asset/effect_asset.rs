@@ -106,7 +106,7 @@ impl EffectAsset {
     }
 
     /// A path written in the file, as the asset server would be given it.
-    pub(crate) fn resolve(&self, path: &str) -> String {
+    pub fn resolve(&self, path: &str) -> String {
         let resolved = self.path.as_ref().and_then(|own| own.resolve_embed_str(path).ok());
         resolved.map_or_else(|| path.to_owned(), |resolved| resolved.to_string())
     }

@@ -6,7 +6,7 @@
 #import motes_gpu::constants::{
     BETWEEN, CELLS, COLOR, HUES, LAUNCH_DIRECTION, LAUNCH_FIRST, LAUNCH_INHERIT_VELOCITY,
     LAUNCH_SECOND, LAUNCH_SPEED, LAUNCH_SPREAD, LAUNCH_THICKNESS, LAUNCH_VELOCITY, LIFETIME, NEWBORN,
-    NONE, ONE_OF, RANDOM, ROTATION, SIZE, SPEED, SPIN, VELOCITY_X, VELOCITY_Y, VELOCITY_Z,
+    NONE, ONE_OF, RANDOM, ROTATION, SIZE, SKIN, SPEED, SPIN, VELOCITY_X, VELOCITY_Y, VELOCITY_Z,
 }
 #import motes_gpu::math::{
     Y, at_most, between, point_into, point_out, relative_to, rotate, size_scale, times_color,
@@ -19,6 +19,7 @@
 #import motes_gpu::records::{Force_WORDS, Init, Origin, Pose, load_Force}
 #import motes_gpu::scripts::{Around, argument, run_script, scripts_of}
 #import motes_gpu::shapes::{Turn, cell_of, sample_launch}
+#import motes_gpu::skin::color_on_skin
 #import motes_gpu::words::load_vec4f
 
 // What is known of a birth before its particle has any values.
@@ -50,9 +51,15 @@ fn color_of(init: Init, rng: u32, key: u32) -> u32 {
         }
         default: {}
     }
-    let cell = select(NONE, cell_of(init.launch.shape, key).z, init.launch.shape.kind == CELLS);
+    let shape = init.launch.shape;
+    var taken = NONE;
+    if shape.kind == CELLS {
+        taken = cell_of(shape, key).z;
+    } else if shape.kind == SKIN && shape.table.count > 0u {
+        taken = color_on_skin(shape.table.start, rng);
+    }
     // Halves round up, as they do on the CPU.
-    return times_color(pack4x8unorm(color + 1e-6), cell);
+    return times_color(pack4x8unorm(color + 1e-6), taken);
 }
 
 // A blank particle at an index of the arena. `moment` is in seconds from the start of the step.
@@ -85,7 +92,7 @@ fn launch_particle(p: ptr<function, Particle>, birth: Birth, given: u32) -> Pose
     launch.shape.first = own_vector(given, LAUNCH_FIRST, launch.shape.first);
     launch.shape.second = own_vector(given, LAUNCH_SECOND, launch.shape.second);
     launch.shape.thickness = own_number(given, LAUNCH_THICKNESS, launch.shape.thickness);
-    let spot = sample_launch(launch, rng, p.key, birth.turn);
+    let spot = sample_launch(launch, rng, p.key, birth.turn, p.age);
     let added = vec3(
         draw_value(init.velocity_x, rng, VELOCITY_X),
         draw_value(init.velocity_y, rng, VELOCITY_Y),
@@ -103,6 +110,7 @@ fn launch_particle(p: ptr<function, Particle>, birth: Birth, given: u32) -> Pose
         pose = relative_to(origin.pose, motion.end);
         carried = vector_into(motion.end, carried);
     }
+    carried += vector_out(pose, spot.shift / integration_of(p.slot).dt);
     carried *= own_number(given, LAUNCH_INHERIT_VELOCITY, launch.inherit_velocity);
     p.position = point_out(pose, spot.position);
     p.velocity = at_most(vector_out(pose, velocity) + carried, forces_of(p.slot).max_speed);

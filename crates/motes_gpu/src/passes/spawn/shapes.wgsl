@@ -2,25 +2,23 @@
 
 #define_import_path motes_gpu::shapes
 
-#import motes_gpu::bindings::{real, tables, vector_in}
+#import motes_gpu::bindings::{tables, vector_in}
 #import motes_gpu::constants::{
-    BOX, CELLS, CIRCLE, CONE, HEMISPHERE, LATTICE, LINE, POINT, POINTS, RING, SHAPE, SPACING_IN_ORDER,
+    BOX, CELLS, CIRCLE, CONE, HEMISPHERE, LATTICE, LINE, POINT, POINTS, RING, SHAPE, SKIN, SPACING_IN_ORDER,
     SPACING_RANDOM, SPHERE, SPREAD, TRIANGLES,
 }
 #import motes_gpu::math::{Y, Z, direction_or, power, rotate, sin_turns}
 #import motes_gpu::random::{circle_at, fraction, random_unit}
 #import motes_gpu::records::{Launch, Shape, Span}
-
-struct ShapeSample {
-    position: vec3f,
-    heading: vec3f,
-}
+#import motes_gpu::skin::{ShapeSample, on_skin, pick_point}
 
 // A birth's place among `count` that are spread along a shape. That is 0 in a stream.
 struct Turn {
     nth: u32,
     count: u32,
 }
+
+fn still(position: vec3f, heading: vec3f) -> ShapeSample { return ShapeSample(position, heading, vec3(0.0)); }
 
 fn cell_of(shape: Shape, key: u32) -> vec4u { return tables[shape.table.start + key % max(shape.table.count, 1u)]; }
 
@@ -41,8 +39,11 @@ fn spaced(shape: Shape, turn: Turn, is_flat_fan: bool) -> vec2f {
     return vec2(along, fraction(nth * 0x9e3779b9u));
 }
 
-fn sample_launch(launch: Launch, rng: u32, key: u32, turn: Turn) -> ShapeSample {
+fn sample_launch(launch: Launch, rng: u32, key: u32, turn: Turn, share: f32) -> ShapeSample {
     var spot = sample_shape(launch.shape, rng, key, turn);
+    if launch.shape.kind == SKIN && launch.shape.table.count > 0u {
+        spot = on_skin(launch.shape.table.start, rng, share);
+    }
     spot.heading = direction_or(launch.direction, spot.heading);
     if launch.spread > 0.0 {
         var draws = vec2(random_unit(rng, SPREAD, 0u), random_unit(rng, SPREAD, 1u));
@@ -85,34 +86,34 @@ fn sample_shape(shape: Shape, rng: u32, key: u32, turn: Turn) -> ShapeSample {
     let z = select(2.0 * draws.x - 1.0, draws.x, shape.kind == HEMISPHERE);
     let on_sphere = vec3(circle_at(draws.y) * sqrt(1.0 - z * z), z);
     switch shape.kind {
-        case LINE: { return ShapeSample(shape.first + (shape.second - shape.first) * draws.x, Y); }
+        case LINE: { return still(shape.first + (shape.second - shape.first) * draws.x, Y); }
         case CIRCLE, RING: {
             let hole = min(shape.second.x, shape.first.x) / max(shape.first.x, 1e-30);
             let depth = select(depth_in(shape, 2.0, draws.z), mix(hole * hole, 1.0, draws.z), shape.kind == RING);
             let heading = rotate(shape.facing, vec3(circle_at(shape.first.y / 360.0 * (draws.x - 0.5)).yx, 0.0));
             let along = rotate(shape.facing, Z) * shape.first.z * (draws.w - 0.5);
-            return ShapeSample(heading * shape.first.x * sqrt(depth) + along, heading);
+            return still(heading * shape.first.x * sqrt(depth) + along, heading);
         }
-        case BOX: { return ShapeSample(in_box(shape, draws, random_unit(rng, SHAPE, 4u)), Y); }
+        case BOX: { return still(in_box(shape, draws, random_unit(rng, SHAPE, 4u)), Y); }
         case LATTICE: {
             let n = vec3u(shape.second);
             let cell = vec3f(vec3(key % n.x, key / n.x / n.z % n.y, key / n.x % n.z));
-            return ShapeSample(((cell + 0.5 + shape.scatter * (draws.xyz - 0.5)) / shape.second - 0.5) * shape.first, Y);
+            return still(((cell + 0.5 + shape.scatter * (draws.xyz - 0.5)) / shape.second - 0.5) * shape.first, Y);
         }
         case SPHERE, HEMISPHERE: {
             let heading = select(on_sphere, on_sphere.xzy, shape.kind == HEMISPHERE);
-            return ShapeSample(heading * shape.first.x * power(depth_in(shape, 3.0, draws.z), 1.0 / 3.0), heading);
+            return still(heading * shape.first.x * power(depth_in(shape, 3.0, draws.z), 1.0 / 3.0), heading);
         }
         case CONE: { return in_cone(shape, draws); }
         case CELLS: {
-            return ShapeSample(vec3(bitcast<vec2f>(cell_of(shape, key).xy) + (draws.xy - 0.5) * shape.scatter, 0.0), Z);
+            return still(vec3(bitcast<vec2f>(cell_of(shape, key).xy) + (draws.xy - 0.5) * shape.scatter, 0.0), Z);
         }
         case TRIANGLES: { return on_triangles(shape.table, draws.xyz); }
         case POINTS: {
             let nth = select(turn.nth, u32(draws.x * f32(shape.table.count)), shape.spacing == SPACING_RANDOM);
-            return ShapeSample(vector_in(cell_of(shape, nth)) * f32(shape.table.count > 0u), Y);
+            return still(vector_in(cell_of(shape, nth)) * f32(shape.table.count > 0u), Y);
         }
-        default: { return ShapeSample(vec3(0.0), on_sphere); }
+        default: { return still(vec3(0.0), on_sphere); }
     }
 }
 
@@ -146,22 +147,14 @@ fn in_cone(shape: Shape, draws: vec4f) -> ShapeSample {
     if widening > 0.0 && narrow < 0.999 {
         along = (power(mix(power(narrow, exponent), 1.0, along), 1.0 / exponent) - narrow) / (1.0 - narrow);
     }
-    return ShapeSample(outward * radius * sqrt(depth) + heading * shape.first.z * along, heading);
+    return still(outward * radius * sqrt(depth) + heading * shape.first.z * along, heading);
 }
 
-// A triangle is three rows. The first ends with the fraction of the whole area that lies in it and
-// in all before it.
+// A triangle is three rows.
 fn on_triangles(table: Span, draws: vec3f) -> ShapeSample {
-    var low = 0u;
-    var high = max(table.count / 3u, 1u) - 1u;
-    while low < high {
-        let middle = (low + high) / 2u;
-        if real(tables[table.start + 3u * middle].w) <= draws.x { low = middle + 1u; } else { high = middle; }
-    }
-    let a = vector_in(tables[table.start + 3u * low]);
-    let b = vector_in(tables[table.start + 3u * low + 1u]) - a;
-    let c = vector_in(tables[table.start + 3u * low + 2u]) - a;
-    var at = draws.yz;
-    at = select(at, 1.0 - at, at.x + at.y > 1.0);
-    return ShapeSample(a + b * at.x + c * at.y, direction_or(cross(b, c), Y));
+    let point = pick_point(table, 3u, draws);
+    let a = vector_in(tables[table.start + 3u * point.face]);
+    let b = vector_in(tables[table.start + 3u * point.face + 1u]) - a;
+    let c = vector_in(tables[table.start + 3u * point.face + 2u]) - a;
+    return still(a + b * point.weights.y + c * point.weights.z, direction_or(cross(b, c), Y));
 }

@@ -2,12 +2,13 @@
 
 #define_import_path motes_gpu::sweep
 
-#import motes_gpu::constants::{BOUNCE, COLLIDED, CONTAINER, HIT_EVENT, KILL, NONE, PLANE, STICK}
+#import motes_gpu::constants::{BOUNCE, COLLIDED, HIT_EVENT, KILL, MESH, NONE, STICK}
 #import motes_gpu::events::push_event
 #import motes_gpu::math::{
-    Y, at_most, between, direction_or, greatest, pack_direction, point_into, point_out, rotate,
+    at_most, between, direction_or, greatest, pack_direction, point_into, point_out, rotate,
 }
 #import motes_gpu::particle::Particle
+#import motes_gpu::pieces::{begin_search, nearest_surface, next_piece}
 #import motes_gpu::records::{Collider, Collision, Pose, load_Collider}
 #import motes_gpu::tree::next_item
 
@@ -56,50 +57,6 @@ struct Contact {
     left: f32,
 }
 
-fn axis_of(nth: u32) -> vec3f { return vec3f(vec3(0u, 1u, 2u) == vec3(nth)); }
-
-// The outward direction from a convex piece of a collider to a point, and in w the distance.
-fn distance_to(collider: Collider, piece: u32, point: vec3f) -> vec4f {
-    if collider.kind == PLANE {
-        return vec4(Y, point.y);
-    } else if collider.kind == CONTAINER {
-        let inward = axis_of(piece % 3u) * select(-1.0, 1.0, piece < 3u);
-        return vec4(inward, dot(collider.half, abs(inward)) + dot(point, inward));
-    }
-    let outside = point - clamp(point, -collider.half, collider.half);
-    if length(outside) > 1e-12 {
-        return vec4(outside / length(outside), length(outside) - collider.radius);
-    }
-    var depth = abs(point) - collider.half;
-    // A point of a 2D effect must leave by a side, however thin the box is.
-    depth.z = select(depth.z, -1e30, point.z == 0.0);
-    let axis = axis_of(select(select(2u, 1u, depth.y >= depth.z), 0u, depth.x >= greatest(depth)));
-    return vec4(axis * select(-1.0, 1.0, dot(point, axis) >= 0.0), greatest(depth) - collider.radius);
-}
-
-// The same for a point of a path. One with no z is never pushed along z: see `nearest_surface` in
-// `collision/path.rs`. What it does not touch is far away.
-fn nearest_surface(collider: Collider, piece: u32, on_path: vec3f, path: vec3f) -> vec4f {
-    var point = on_path;
-    var nearest = distance_to(collider, piece, point);
-    if path.z == 0.0 && abs(nearest.z) > 0.999 && nearest.w < 0.0 {
-        point.z = 0.0;
-        nearest = distance_to(collider, piece, point);
-    }
-    nearest.w = select(nearest.w, 1e30, path.z == 0.0 && abs(nearest.z) > 0.999 && point.z == 0.0);
-    return nearest;
-}
-
-// A bit for each piece that may reach into a box.
-fn pieces_in(collider: Collider, low: vec3f, high: vec3f) -> u32 {
-    if collider.kind == PLANE {
-        return u32(low.y <= 0.0);
-    } else if collider.kind == CONTAINER {
-        return dot(vec3u(low <= -collider.half), vec3(1u, 2u, 4u)) | dot(vec3u(high >= collider.half), vec3(8u, 16u, 32u));
-    }
-    return u32(all(low <= collider.half + collider.radius) && all(high >= -collider.half - collider.radius));
-}
-
 fn frame_at(collider: Collider, t: f32) -> Pose { return between(collider.start, collider.end, t); }
 
 // How far a point that is fixed to a collider moves between two of its frames.
@@ -123,16 +80,25 @@ fn first_impact(sweep: Sweep, collision: Collision, only_still: bool) -> Impact 
             break;
         }
         let collider = load_Collider(address);
+        let meets = (collider.memberships & collision.filters) != 0u && (collision.memberships & collider.filters) != 0u;
+        if (only_still && !collider.is_still) || (collider.is_foreign && !meets) {
+            continue;
+        }
         let frame = frame_at(collider, sweep.since);
         let start = point_into(frame, sweep.start);
-        let is_level = all(frame.rotation.xz == vec2(0.0));
+        let is_level = all(frame.rotation.xz == vec2(0.0)) && collider.kind != MESH;
         let path = point_into(frame_at(collider, sweep.until), sweep.end) - start;
-        var pieces = pieces_in(collider, min(start, start + path) - reach, max(start, start + path) + reach);
-        for (pieces *= u32(collider.is_still || !only_still); pieces != 0u; pieces &= pieces - 1u) {
+        let seen = vec3(1.0, 1.0, f32(!collider.is_prism));
+        var search = begin_search(collider, start * seen, path * seen, reach);
+        loop {
+            let piece = next_piece(collider, &search);
+            if piece == NONE {
+                break;
+            }
             // Newton's method, which never steps past a convex surface.
             var t = 0.0;
             for (var tries = 15; tries >= 0; tries--) {
-                let nearest = nearest_surface(collider, firstTrailingBit(pieces), start + path * t, path);
+                let nearest = nearest_surface(collider, piece, (start + path * t) * seen, path);
                 let across = dot(abs(sweep.start), abs(rotate(frame.rotation, nearest.xyz)));
                 let skin = min(skin_for(max(across, select(greatest(abs(start)), 0.0, is_level))), thickest);
                 let separation = nearest.w - (sweep.radius + skin);
@@ -143,7 +109,7 @@ fn first_impact(sweep: Sweep, collision: Collision, only_still: bool) -> Impact 
                 if (!enters && !stuck) || escapes {
                     break;
                 } else if separation < 0.25 * skin || stuck || tries == 0 {
-                    let wins_tie = select(collider.order < first_order, separation < -first.depth, address == first.collider);
+                    let wins_tie = select(collider.order < first_order, separation < -first.depth, collider.order == first_order);
                     if t < first.t || (t == first.t && wins_tie) {
                         first = Impact(address, t, start + path * t, nearest.xyz, -min(separation, skin), skin);
                         first_order = collider.order;

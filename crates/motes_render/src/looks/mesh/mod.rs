@@ -10,6 +10,7 @@ use bevy::{
     shader::load_shader_library,
 };
 use motes_core::effect::{Blend, Facing, Solid, SolidShape};
+use motes_models::Primitive;
 
 use crate::{
     appearance::{
@@ -17,7 +18,7 @@ use crate::{
         look::{Description, Look, LookPipeline, MeshLayout, Shaders, Traits, Winding},
     },
     instance::{Direction, InstanceLayout},
-    library::{LookAssets, Primitive},
+    library::LookAssets,
     material::{
         key::{Features, MaterialKey},
         paint::{Canvas, Paint},
@@ -93,8 +94,8 @@ fn layer(
     given: &GivenItem,
     assets: &mut LookAssets,
 ) -> Option<(MeshLook, Description)> {
-    let own = primitive.material.as_ref().filter(|_| settings.own_material);
-    let standard = match given.standard.as_ref().map(|it| &it.0).or(own) {
+    let own = primitive.material.clone().filter(|_| settings.own_material).and_then(|it| it.try_typed().ok());
+    let standard = match given.standard.as_ref().map(|it| &it.0).or(own.as_ref()) {
         Some(handle) => Some(assets.material(handle)?.clone()),
         None => None,
     };

@@ -11,5 +11,7 @@ pub(super) mod list;
 mod pins;
 mod self_contacts;
 pub(super) mod set;
+mod skin;
 mod spans;
+mod spot;
 mod tethers;

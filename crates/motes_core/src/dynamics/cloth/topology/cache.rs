@@ -66,6 +66,7 @@ impl Hash for ShapeKey<'_> {
                     bits(position).hash(state);
                 }
             }
+            ClothShape::Character(_) | ClothShape::Bones(_) => {}
         }
     }
 }

@@ -37,6 +37,8 @@ pub(crate) struct EdgeKinds {
 }
 
 impl EdgeKinds {
+    pub const ALL: Self = Self { shear: true, bend: true };
+
     pub fn of(cloth: &Cloth) -> Self {
         Self { shear: cloth.shear > 0.0, bend: cloth.bend > 0.0 }
     }
@@ -71,7 +73,7 @@ pub struct Vertex {
 
 /// A shape with edges of every kind. The fields are those of the same names in `Topology`.
 #[derive(Default)]
-pub(super) struct Geometry {
+pub(crate) struct Geometry {
     pub rest_positions: Vec<Vec3>,
     pub pool_indices: Vec<u32>,
     pub vertices: Vec<Option<Vertex>>,
@@ -95,6 +97,8 @@ impl Geometry {
             ClothShape::Grid(grid) => Self::grid(&shape.vertices(), grid.columns, grid.rows),
             ClothShape::Line(rope) => Self::grid(&shape.vertices(), 1, rope.count),
             ClothShape::Mesh(mesh) => Self::mesh(mesh),
+            // A `Garment` has those of a character.
+            ClothShape::Character(_) | ClothShape::Bones(_) => Self::default(),
         }
     }
 
@@ -151,7 +155,7 @@ impl Geometry {
     }
 
     /// Welds the vertices that coincide, and drops the triangles that are repeated or collapsed.
-    fn mesh(mesh: &TriangleMesh) -> Self {
+    pub fn mesh(mesh: &TriangleMesh) -> Self {
         let data = mesh.data();
         let min = data.positions.iter().copied().fold(Vec3::MAX, Vec3::min);
         let max = data.positions.iter().copied().fold(Vec3::MIN, Vec3::max);

@@ -1,5 +1,6 @@
 //! What instances of a cloth share, because it depends only on their shape and pins.
 
+mod adjacency;
 pub(super) mod batches;
 pub(super) mod cache;
 pub(super) mod geometry;

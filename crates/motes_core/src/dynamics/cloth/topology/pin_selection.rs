@@ -48,6 +48,12 @@ impl PinSelection {
         }
     }
 
+    /// One pin that holds these slots, which are in order.
+    pub fn of_slots(topology: &Arc<Topology>, slots: &[u32]) -> Self {
+        let particles = slots.iter().map(|&slot| PinnedParticle { slot, pin: 0 }).collect();
+        Self { topology: Arc::clone(topology), particles, ..Self::default() }
+    }
+
     /// Whether it is what [`new`](Self::new) would make of these.
     pub fn is_for(&self, topology: &Arc<Topology>, pins: &[Pin]) -> bool {
         Arc::ptr_eq(&self.topology, topology)

@@ -1,8 +1,11 @@
 //! The immutable topology of a cloth, like Jolt's `SoftBodySharedSettings`.
 
+use std::sync::OnceLock;
+
 use bevy_math::Vec3;
 
 use super::{
+    adjacency::Adjacency,
     batches::EdgeBatches,
     geometry::{Edge, EdgeKind, EdgeKinds, Geometry, Vertex},
 };
@@ -34,12 +37,16 @@ pub(crate) struct Topology {
     /// For each slot, its part of the cloth's mass, out of `total_mass_share`.
     pub mass_shares: Vec<f32>,
     pub total_mass_share: f32,
+    adjacency: OnceLock<Adjacency>,
 }
 
 impl Topology {
     pub fn new(shape: &ClothShape, kinds: EdgeKinds) -> Self {
-        let Geometry { rest_positions, pool_indices, vertices, faces, mut edges } =
-            Geometry::new(shape);
+        Self { shape: shape.clone(), ..Self::of(Geometry::new(shape), kinds) }
+    }
+
+    pub fn of(geometry: Geometry, kinds: EdgeKinds) -> Self {
+        let Geometry { rest_positions, pool_indices, vertices, faces, mut edges } = geometry;
         edges.retain(|edge| kinds.contains(edge.kind));
         let mut slots = vec![0; pool_indices.len()];
         for (slot, &index) in (0..).zip(&pool_indices) {
@@ -47,7 +54,8 @@ impl Topology {
         }
         let mut topology = Self {
             slots,
-            shape: shape.clone(),
+            shape: ClothShape::default(),
+            adjacency: OnceLock::new(),
             kinds,
             stretch_edge_count: edges.partition_point(|edge| edge.kind == EdgeKind::Stretch),
             batches: EdgeBatches::new(&edges, &pool_indices),
@@ -89,6 +97,14 @@ impl Topology {
 
     pub fn particle_count(&self) -> usize {
         self.rest_positions.len()
+    }
+
+    /// It is found when a collider first comes near.
+    pub fn adjacency(&self) -> &Adjacency {
+        self.adjacency.get_or_init(|| {
+            let faces: Vec<_> = self.faces.iter().map(|&face| self.face_slots(face)).collect();
+            Adjacency::new(self.particle_count(), self.stretch_edges(), &faces)
+        })
     }
 
     pub fn is_rope(&self) -> bool {

@@ -42,7 +42,7 @@ const MIN_IMPACTS: usize = 8;
 /// The first searches of a substep share this many tests of boxes and balls. The searches that follow
 /// impacts have as many in a step, and `TESTS_PER_BALL` more for each ball of the island.
 const SHARED_TESTS: usize = 1 << 19;
-const TESTS_PER_BALL: usize = 96;
+const TESTS_PER_BALL: usize = 256;
 /// However many or few bullets there are, one search may have a number of tests in this range.
 const MAX_TESTS: [usize; 2] = [384, 4096];
 /// The number of the tree's leaves in one job of the first search.

@@ -1,12 +1,16 @@
 //! What a model is made of.
 
 use bevy::{math::Affine3A, prelude::*};
+use bevy_mesh::Mesh;
 
 /// One mesh of a model, in its place.
 #[derive(Debug, Clone)]
-pub(crate) struct Primitive {
+pub struct Primitive {
+    /// Its vertices.
     pub mesh: Handle<Mesh>,
-    pub material: Option<Handle<StandardMaterial>>,
+    /// Its `StandardMaterial`, if the app has a renderer.
+    pub material: Option<UntypedHandle>,
+    /// The map from the mesh to the model.
     pub place: Affine3A,
 }
 

@@ -4,15 +4,15 @@ use std::ptr;
 
 use bevy::{
     ecs::{entity_disabling::Disabled, query::QueryData},
-    mesh::{PrimitiveTopology, VertexAttributeValues},
     prelude::*,
 };
+use bevy_mesh::Mesh;
 use motes_core::effect::{
-    Cloth, ClothShape, ColliderShape, MeshData, ParticleCollider, TriangleMesh,
+    Cloth, ClothShape, ColliderShape, ParticleCollider, TriangleMesh,
 };
 use motes_ecs::AwaitsAsset;
 
-use super::changed_assets::ChangedAssets;
+use crate::{changed_assets::ChangedAssets, read};
 
 /// On a `Cloth`, a `ParticleCollider` or an `Emitter`: replaces its shape with this mesh, once that
 /// has loaded, whenever it changes, and if the component is inserted again. On a `ParticleEffect`, it is the mesh of each emitter whose
@@ -52,7 +52,8 @@ pub(crate) fn apply(
             || item.handle.is_changed()
             || changed.contains(&id);
         if let Some(mesh) = meshes.get(id).filter(|_| is_stale) {
-            item.triangles.0 = Some(triangles(mesh));
+            // One that cannot be read has no triangles, which the shape's own check reports.
+            item.triangles.0 = Some(read::triangles(mesh).unwrap_or_default().into());
             commands.entity(item.entity).try_remove::<AwaitsAsset>();
         }
 
@@ -85,42 +86,4 @@ pub(crate) fn stop_waiting(removed: On<Remove, ShapeMesh>, mut commands: Command
             collider.set_changed();
         }
     });
-}
-
-/// A mesh's triangles. One that cannot be read has none, which the shape's own check reports.
-pub(crate) fn triangles(mesh: &Mesh) -> TriangleMesh {
-    read(mesh).unwrap_or_default().into()
-}
-
-fn read(mesh: &Mesh) -> Option<MeshData> {
-    let positions: Vec<Vec3> = mesh
-        .try_attribute(Mesh::ATTRIBUTE_POSITION)
-        .ok()?
-        .as_float3()?
-        .iter()
-        .map(|&at| at.into())
-        .collect();
-    let listed: Vec<u32> = match mesh.try_indices() {
-        Ok(indices) => indices.iter().map(|index| index as u32).collect(),
-        Err(_) => (0..positions.len() as u32).collect(),
-    };
-    let indices = match mesh.primitive_topology() {
-        PrimitiveTopology::TriangleList => listed,
-        PrimitiveTopology::TriangleStrip => {
-            let faces = listed.windows(3).enumerate();
-            faces.flat_map(|(nth, face)| [face[nth % 2], face[1 - nth % 2], face[2]]).collect()
-        }
-        _ => return None,
-    };
-    let uvs = match mesh.try_attribute(Mesh::ATTRIBUTE_UV_0) {
-        Ok(VertexAttributeValues::Float32x2(uvs)) => uvs.iter().map(|&uv| uv.into()).collect(),
-        _ => Vec::new(),
-    };
-    let colors = match mesh.try_attribute(Mesh::ATTRIBUTE_COLOR) {
-        Ok(VertexAttributeValues::Float32x4(colors)) => {
-            colors.iter().map(|&color| LinearRgba::from_f32_array(color).into()).collect()
-        }
-        _ => Vec::new(),
-    };
-    Some(MeshData { positions, indices, uvs, colors })
 }

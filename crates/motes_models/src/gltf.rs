@@ -10,7 +10,7 @@ use bevy::{
 };
 use motes_core::format::nearest_names;
 
-use super::primitive::Primitive;
+use crate::primitive::Primitive;
 
 /// In an app with no glTF loader, these are missing.
 #[derive(SystemParam)]
@@ -38,7 +38,7 @@ impl Gltfs<'_> {
         let primitive = |own: &GltfPrimitive, place| {
             // Bevy's renderer adds a `StandardMaterial` beside each of the file's own.
             let material = own.material.as_ref().and_then(Handle::path).and_then(|path| {
-                server.get_handle(path.clone().with_label(format!("{}/std", path.label()?)))
+                server.get_handle_untyped(path.clone().with_label(format!("{}/std", path.label()?)))
             });
             Primitive { mesh: own.mesh.clone(), material, place }
         };
