@@ -56,16 +56,17 @@ pub mod scenes;
 use bevy::prelude::{App, Plugin};
 pub use diagnostics::MotesDiagnosticsPlugin;
 pub use motes_core::effect::{
-    Air, Align, Backend, Billboard, BirthColor, Blend, BodyCollider, BoneChain, Burst, Capsule, CharacterMesh, Cloth, ClothGrid, ClothLook,
-    ClothMass, ClothShape, ClothSurface, ColliderShape, Collision, Disc, Distortion, DrawOrder,
-    Effect, EffectCloth, EffectCollider, EffectEmitter, EffectForceField, EffectStructure, Emitter,
-    Erosion, Facing, FieldShape, Flipbook, Force, ForceField, FrameRate, Hues, Inheritance,
-    KeepAlive, Kill, KillSphere, Lights, Look, MapSource, Mask, Mass, MeshData, MotesLayers,
-    Motion, NamedParticle, OverLife, Parameter, ParameterKind, Parameters, Parent,
-    ParticleCollider, ParticleLights, Pin, PixelRect, Placement, Preview, Print, Priority, Reach,
-    Region, Response, RestLength, Ribbon, RibbonNoise, RibbonUv, Rope, Selection, Shading, Shape, Skinning,
-    Solid, SolidShape, Space, SpringLook, SpringSet, SpringSettings, SpriteShape, Storage,
-    Structure, TextureFilter, Thinning, TriangleMesh, Value, Value3, force, motion, preview, shape,
+    Air, Align, Backend, Billboard, BirthColor, Blend, BodyCollider, BoneChain, Burst, Capsule,
+    CharacterMesh, Cloth, ClothGrid, ClothLook, ClothMass, ClothShape, ClothSurface, ColliderShape,
+    Collision, Disc, Distortion, DrawOrder, Effect, EffectCloth, EffectCollider, EffectEmitter,
+    EffectForceField, EffectStructure, Emitter, Erosion, Facing, FieldShape, Flipbook, Force,
+    ForceField, FrameRate, Hues, Inheritance, KeepAlive, Kill, KillSphere, Lights, Look, MapSource,
+    Mask, Mass, MeshData, MotesLayers, Motion, NamedParticle, OverLife, Parameter, ParameterKind,
+    Parameters, Parent, ParticleCollider, ParticleLights, Pin, PixelRect, Placement, Preview,
+    Print, Priority, Reach, Region, Response, RestLength, Ribbon, RibbonNoise, RibbonUv, Rope,
+    Selection, Shading, Shape, Skinning, Solid, SolidShape, Space, SpringLook, SpringSet,
+    SpringSettings, SpriteShape, Storage, Structure, TextureFilter, Thinning, TriangleMesh, Value,
+    Value3, force, motion, preview, shape,
 };
 pub use motes_core::{
     file::Bindable,
@@ -106,17 +107,16 @@ pub use motes_models::{FittedBody, ModelCollider, ShapeMesh};
 #[cfg(feature = "render")]
 pub use motes_render::{
     DrawStats, EmitterMaterial, FieldTexture, OwnMaterial, ParticleAtlas, ParticleBounds,
-    ParticleMaterial, ParticleMaterialPlugin, ParticleMesh, ParticleTexture, map_image,
-    solid_mesh,
+    ParticleMaterial, ParticleMaterialPlugin, ParticleMesh, ParticleTexture, map_image, solid_mesh,
 };
 
 /// What most games use. Shapes and forces stay in their modules, as `shape::Cone` and
 /// `force::Gravity`, since Bevy and physics engines have the same names.
 pub mod prelude {
-    #[cfg(feature = "inspector")]
-    pub use crate::MotesInspectorPlugin;
     #[cfg(feature = "models")]
     pub use crate::ModelCollider;
+    #[cfg(feature = "inspector")]
+    pub use crate::MotesInspectorPlugin;
     pub use crate::{
         Anchors, Backend, Billboard, Blend, Cloth, ClothSurface, ColliderShape, Collision,
         EffectAsset, EffectBurst, EffectFinished, EffectModifiers, EffectParameters, EmittedBy,

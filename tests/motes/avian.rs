@@ -8,7 +8,11 @@ use crate::harness::*;
 
 const SHOWER: &str = "position: (0, 5, 0), bursts: [300], shape: Box((0.6, 0, 0.6)), velocity: (0, -100, 0), lifetime: 9";
 
-on_both_back_ends!(every_kind_of_shape_stops_fast_particles_at_its_surface, so_does_every_2d_shape_at_any_z, collision_layers_are_honoured);
+on_both_back_ends!(
+    every_kind_of_shape_stops_fast_particles_at_its_surface,
+    so_does_every_2d_shape_at_any_z,
+    collision_layers_are_honoured
+);
 
 fn every_kind_of_shape_stops_fast_particles_at_its_surface(backend: Backend) {
     let square = vec![
@@ -64,7 +68,15 @@ fn so_does_every_2d_shape_at_any_z(backend: Backend) {
         ("triangle", Collider::triangle(left, Vec2::ZERO, right), flat),
         ("hull", Collider::convex_hull(vec![left, right, -left, -right]).unwrap(), flat),
         ("heightfield", Collider::heightfield(vec![0.5; 4], vec2(3.0, 2.0)), flat),
-        ("compound", Collider::compound(vec![(Vec2::Y * 0.5, std::f32::consts::FRAC_PI_2, Collider::rectangle(1.0, 4.0))]), flat),
+        (
+            "compound",
+            Collider::compound(vec![(
+                Vec2::Y * 0.5,
+                std::f32::consts::FRAC_PI_2,
+                Collider::rectangle(1.0, 4.0),
+            )]),
+            flat,
+        ),
         ("voxels", Collider::voxels(Vec2::ONE, &[ivec2(0, 0), ivec2(-1, 0)]), flat),
         ("capsule", Collider::capsule_endpoints(0.5, left - 0.5, right - 0.5), flat),
         ("circle", Collider::circle(1.0), round),
@@ -85,13 +97,20 @@ fn so_does_every_2d_shape_at_any_z(backend: Backend) {
 
 fn collision_layers_are_honoured(backend: Backend) {
     use avian3d::prelude::{CollisionLayers, LayerMask};
-    let layers = |memberships: u32, filters: u32| CollisionLayers::new(LayerMask(memberships), LayerMask(filters));
+    let layers = |memberships: u32, filters: u32| {
+        CollisionLayers::new(LayerMask(memberships), LayerMask(filters))
+    };
     let mut sim = Sim::on(backend, 60.0);
     for (y, own) in [(3.0, layers(2, 4)), (2.0, layers(8, !0)), (1.0, layers(1, !0))] {
         sim.spawn((Collider::cuboid(4.0, 0.0, 4.0), own, Transform::from_xyz(0.0, y, 0.0)));
     }
     sim.spawn((ParticleCollider::default(), Transform::default()));
-    for (own, height) in [(None, 2.0), (Some(layers(4, !0)), 3.0), (Some(layers(4, !(2 | 8))), 1.0), (Some(CollisionLayers::NONE), 0.0)] {
+    for (own, height) in [
+        (None, 2.0),
+        (Some(layers(4, !0)), 3.0),
+        (Some(layers(4, !(2 | 8))), 1.0),
+        (Some(CollisionLayers::NONE), 0.0),
+    ] {
         let effect = sim.play(&format!("{SHOWER}, collision: (response: Stick, radius: 0)"));
         if let Some(own) = own {
             sim.world_mut().entity_mut(effect).insert(own);

@@ -25,6 +25,7 @@ mod game;
 mod game_scenes;
 mod gpu;
 mod harness;
+mod import;
 mod inspector;
 mod integration;
 mod limits;
@@ -40,6 +41,8 @@ mod properties;
 mod reload;
 mod restyling;
 mod runner;
+#[path = "../../crates/motes_studio/src/scene_types.rs"]
+mod scene_types;
 mod scenes;
 mod shapes;
 mod soak;

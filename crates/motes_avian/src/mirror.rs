@@ -58,17 +58,26 @@ pub(crate) fn register<E: Engine>(app: &mut App) {
 fn add<E: Engine>(
     colliders: Query<
         (Entity, &E::Collider),
-        (Without<E::Sensor>, Without<E::Disabled>, Or<(Changed<E::Collider>, Without<Mirrored<E>>)>),
+        (
+            Without<E::Sensor>,
+            Without<E::Disabled>,
+            Or<(Changed<E::Collider>, Without<Mirrored<E>>)>,
+        ),
     >,
     mut commands: Commands,
 ) {
     for (entity, collider) in &colliders {
-        commands.entity(entity).try_insert((ForeignCollider(E::shape(collider)), Mirrored::<E>(PhantomData)));
+        commands
+            .entity(entity)
+            .try_insert((ForeignCollider(E::shape(collider)), Mirrored::<E>(PhantomData)));
     }
 }
 
 fn remove<E: Engine>(
-    stale: Query<Entity, (With<Mirrored<E>>, Or<(Without<E::Collider>, With<E::Sensor>, With<E::Disabled>)>)>,
+    stale: Query<
+        Entity,
+        (With<Mirrored<E>>, Or<(Without<E::Collider>, With<E::Sensor>, With<E::Disabled>)>),
+    >,
     mut commands: Commands,
 ) {
     for entity in &stale {
@@ -76,7 +85,10 @@ fn remove<E: Engine>(
     }
 }
 
-fn copy_layers<E: Engine>(changed: Query<(Entity, &E::Layers), Changed<E::Layers>>, mut commands: Commands) {
+fn copy_layers<E: Engine>(
+    changed: Query<(Entity, &E::Layers), Changed<E::Layers>>,
+    mut commands: Commands,
+) {
     for (entity, layers) in &changed {
         commands.entity(entity).try_insert(E::layers(layers));
     }

@@ -27,7 +27,10 @@ impl Parts {
     }
 
     pub fn add_rounded(&mut self, pose: Pose, half: Vec3, radius: f32) {
-        self.primitives.push(Part { pose, shape: PartShape::Primitive(Primitive::Rounded(half.into(), radius)) });
+        self.primitives.push(Part {
+            pose,
+            shape: PartShape::Primitive(Primitive::Rounded(half.into(), radius)),
+        });
     }
 
     pub fn add_capsule(&mut self, pose: Pose, [a, b]: [Vec3; 2], radius: f32) {

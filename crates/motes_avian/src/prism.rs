@@ -49,7 +49,8 @@ impl ContactQuery for Prism {
         if let Some(terrain) = self.shape.as_heightfield() {
             terrain.map_elements_in_local_aabb(&region, &mut |piece, _| each(piece));
         } else if let Some(voxels) = self.shape.as_voxels() {
-            let filled = voxels.voxels_intersecting_local_aabb(&region).filter(|it| !it.state.is_empty());
+            let filled =
+                voxels.voxels_intersecting_local_aabb(&region).filter(|it| !it.state.is_empty());
             filled.for_each(|voxel| each(voxel.linear_id.flat_id() as u32));
         } else if let Some(composite) = self.shape.as_composite_shape() {
             composite.bvh().intersect_aabb(&region).for_each(each);
@@ -64,7 +65,9 @@ impl ContactQuery for Prism {
             found = terrain.segment_at(piece as usize).map(|it| convex_distance(&it, point));
         } else if let Some(voxels) = self.shape.as_voxels() {
             let center = voxels.voxel_at_flat_id(piece).map(|key| voxels.voxel_center(key));
-            found = center.map(|center| convex_distance(&Cuboid::new(voxels.voxel_size() / 2.0), point - center));
+            found = center.map(|center| {
+                convex_distance(&Cuboid::new(voxels.voxel_size() / 2.0), point - center)
+            });
         } else if let Some(composite) = self.shape.as_composite_shape() {
             composite.map_part_at(piece, &mut |pose, part, _| {
                 let pose = pose.copied().unwrap_or_default();
@@ -74,7 +77,9 @@ impl ContactQuery for Prism {
         } else {
             found = Some(convex_distance(&*self.shape.0, point));
         }
-        found.map_or((f32::MAX, Vec3A::Y), |(distance, normal)| (distance, normal.extend(0.0).into()))
+        found.map_or((f32::MAX, Vec3A::Y), |(distance, normal)| {
+            (distance, normal.extend(0.0).into())
+        })
     }
 
     fn extent(&self, _: Vec3A) -> Extent {
@@ -82,7 +87,10 @@ impl ContactQuery for Prism {
     }
 
     fn bounds(&self, _: Vec3A) -> Option<Aabb3d> {
-        Some(Aabb3d { min: self.bounds.mins.extend(-DEPTH).into(), max: self.bounds.maxs.extend(DEPTH).into() })
+        Some(Aabb3d {
+            min: self.bounds.mins.extend(-DEPTH).into(),
+            max: self.bounds.maxs.extend(DEPTH).into(),
+        })
     }
 
     fn is_prism(&self) -> bool {
@@ -100,18 +108,23 @@ fn convex_distance(shape: &dyn Shape, point: Vec2) -> (f32, Vec2) {
     match shape.as_typed_shape() {
         TypedShape::HalfSpace(ground) => (point.dot(ground.normal), ground.normal),
         TypedShape::Ball(ball) => (point.length() - ball.radius, point.normalize_or(Vec2::Y)),
-        TypedShape::Capsule(it) => rounded(polygon_distance(&[it.segment.a, it.segment.b], point), it.radius),
+        TypedShape::Capsule(it) => {
+            rounded(polygon_distance(&[it.segment.a, it.segment.b], point), it.radius)
+        }
         TypedShape::Segment(it) => polygon_distance(&[it.a, it.b], point),
         TypedShape::Triangle(it) => polygon_distance(it.vertices(), point),
         TypedShape::Cuboid(it) => polygon_distance(&rectangle(it), point),
-        TypedShape::RoundCuboid(it) => rounded(polygon_distance(&rectangle(&it.inner_shape), point), it.border_radius),
+        TypedShape::RoundCuboid(it) => {
+            rounded(polygon_distance(&rectangle(&it.inner_shape), point), it.border_radius)
+        }
         TypedShape::ConvexPolygon(it) => polygon_distance(it.points(), point),
         _ => polygon_distance(&outline(shape), point),
     }
 }
 
 fn rectangle(shape: &Cuboid) -> [Vec2; 4] {
-    [Vec2::ONE, Vec2::new(-1.0, 1.0), Vec2::NEG_ONE, Vec2::new(1.0, -1.0)].map(|it| it * shape.half_extents)
+    [Vec2::ONE, Vec2::new(-1.0, 1.0), Vec2::NEG_ONE, Vec2::new(1.0, -1.0)]
+        .map(|it| it * shape.half_extents)
 }
 
 /// A convex shape's farthest points in many directions.
@@ -151,13 +164,23 @@ fn add_parts(parts: &mut Parts, shape: &dyn Shape, pose: Pose) {
     match shape.as_typed_shape() {
         TypedShape::Ball(it) => parts.add_rounded(pose, Vec3::ZERO, it.radius),
         TypedShape::Cuboid(it) => parts.add_rounded(pose, it.half_extents.extend(DEPTH), 0.0),
-        TypedShape::RoundCuboid(it) => parts.add_rounded(pose, it.inner_shape.half_extents.extend(DEPTH), it.border_radius),
-        TypedShape::Capsule(it) => parts.add_capsule(pose, [it.segment.a, it.segment.b].map(|it| it.extend(0.0)), it.radius),
+        TypedShape::RoundCuboid(it) => {
+            parts.add_rounded(pose, it.inner_shape.half_extents.extend(DEPTH), it.border_radius)
+        }
+        TypedShape::Capsule(it) => parts.add_capsule(
+            pose,
+            [it.segment.a, it.segment.b].map(|it| it.extend(0.0)),
+            it.radius,
+        ),
         TypedShape::HalfSpace(it) => parts.add_half_space(pose, it.normal.extend(0.0)),
         TypedShape::Compound(it) => {
             for (place, part) in it.shapes() {
                 let rotation = Quat::from_rotation_z(place.rotation.angle());
-                add_parts(parts, &*part.0, pose.then(&Pose::new(place.translation.extend(0.0), rotation, Vec3::ONE)));
+                add_parts(
+                    parts,
+                    &*part.0,
+                    pose.then(&Pose::new(place.translation.extend(0.0), rotation, Vec3::ONE)),
+                );
             }
         }
         TypedShape::Segment(it) => add_walls(parts, pose, [[it.a, it.b]]),
@@ -168,7 +191,11 @@ fn add_parts(parts: &mut Parts, shape: &dyn Shape, pose: Pose) {
         TypedShape::ConvexPolygon(it) => add_walls(parts, pose, sides(it.points())),
         TypedShape::Voxels(it) => {
             let (points, ends) = it.to_polyline();
-            add_walls(parts, pose, ends.iter().map(|ends| ends.map(|index| points[index as usize])));
+            add_walls(
+                parts,
+                pose,
+                ends.iter().map(|ends| ends.map(|index| points[index as usize])),
+            );
         }
         _ => add_walls(parts, pose, sides(&outline(shape))),
     }
@@ -176,6 +203,7 @@ fn add_parts(parts: &mut Parts, shape: &dyn Shape, pose: Pose) {
 
 /// Each segment becomes a triangle that meets the plane z = 0 in it.
 fn add_walls(parts: &mut Parts, pose: Pose, segments: impl IntoIterator<Item = [Vec2; 2]>) {
-    let wall = |[a, b]: [Vec2; 2]| [a.extend(a.distance(b)), a.extend(-a.distance(b)), b.extend(0.0)];
+    let wall =
+        |[a, b]: [Vec2; 2]| [a.extend(a.distance(b)), a.extend(-a.distance(b)), b.extend(0.0)];
     parts.add_triangles(pose, segments.into_iter().map(wall));
 }

@@ -11,7 +11,10 @@ use avian3d::{
     prelude::Collider,
 };
 use bevy::math::{Quat, Vec3, Vec3A, bounding::Aabb3d};
-use motes_core::{collision::{ContactQuery, Extent, Part, triangle_distance}, pose::Pose};
+use motes_core::{
+    collision::{ContactQuery, Extent, Part, triangle_distance},
+    pose::Pose,
+};
 
 use crate::parts::{Parts, SEGMENTS};
 
@@ -58,7 +61,9 @@ impl ContactQuery for Solid {
         let (point, mut found) = (Vec3::from(point), None);
         match (self.shape.as_typed_shape(), self.shape.as_composite_shape()) {
             (TypedShape::HeightField(terrain), _) => {
-                found = terrain.triangle_at_id(piece).map(|face| triangle_distance([face.a, face.b, face.c], point));
+                found = terrain
+                    .triangle_at_id(piece)
+                    .map(|face| triangle_distance([face.a, face.b, face.c], point));
             }
             (TypedShape::Voxels(voxels), _) => {
                 let cube = Cuboid::new(voxels.voxel_size() / 2.0);
@@ -93,19 +98,29 @@ fn add_parts(parts: &mut Parts, shape: &dyn Shape, pose: Pose) {
     match shape.as_typed_shape() {
         TypedShape::Ball(it) => parts.add_rounded(pose, Vec3::ZERO, it.radius),
         TypedShape::Cuboid(it) => parts.add_rounded(pose, it.half_extents, 0.0),
-        TypedShape::RoundCuboid(it) => parts.add_rounded(pose, it.inner_shape.half_extents, it.border_radius),
+        TypedShape::RoundCuboid(it) => {
+            parts.add_rounded(pose, it.inner_shape.half_extents, it.border_radius)
+        }
         TypedShape::Capsule(it) => parts.add_capsule(pose, [it.segment.a, it.segment.b], it.radius),
         TypedShape::Segment(it) => parts.add_capsule(pose, [it.a, it.b], 0.0),
         TypedShape::Polyline(it) => it.segments().for_each(|it| add_parts(parts, &it, pose)),
         TypedShape::HalfSpace(it) => parts.add_half_space(pose, it.normal),
         TypedShape::Compound(it) => {
             for (place, part) in it.shapes() {
-                add_parts(parts, &*part.0, pose.then(&Pose::new(place.translation, place.rotation, Vec3::ONE)));
+                add_parts(
+                    parts,
+                    &*part.0,
+                    pose.then(&Pose::new(place.translation, place.rotation, Vec3::ONE)),
+                );
             }
         }
         TypedShape::Triangle(it) => parts.add_triangles(pose, [[it.a, it.b, it.c]]),
-        TypedShape::TriMesh(it) => parts.add_triangles(pose, it.triangles().map(|it| [it.a, it.b, it.c])),
-        TypedShape::HeightField(it) => parts.add_triangles(pose, it.triangles().map(|it| [it.a, it.b, it.c])),
+        TypedShape::TriMesh(it) => {
+            parts.add_triangles(pose, it.triangles().map(|it| [it.a, it.b, it.c]))
+        }
+        TypedShape::HeightField(it) => {
+            parts.add_triangles(pose, it.triangles().map(|it| [it.a, it.b, it.c]))
+        }
         TypedShape::Voxels(it) => parts.add_triangles(pose, corners(it.to_trimesh())),
         TypedShape::ConvexPolyhedron(it) => parts.add_triangles(pose, corners(it.to_trimesh())),
         _ => parts.add_triangles(pose, corners(facets(shape).unwrap_or_default())),
@@ -123,7 +138,9 @@ fn facets(shape: &dyn Shape) -> Option<(Vec<Vec3>, Vec<[u32; 3]>)> {
         let tilt = Quat::from_rotation_z(step * ((nth / SEGMENTS) as f32 + 0.5));
         Quat::from_rotation_y(step * (nth % SEGMENTS) as f32) * tilt * Vec3::Y
     };
-    let mut points: Vec<_> = (0..SEGMENTS * SEGMENTS / 2).map(|nth| support.local_support_point(direction(nth))).collect();
+    let mut points: Vec<_> = (0..SEGMENTS * SEGMENTS / 2)
+        .map(|nth| support.local_support_point(direction(nth)))
+        .collect();
     points.sort_by_key(|point| (*point * 1e4).as_ivec3().to_array());
     points.dedup_by(|a, b| a.abs_diff_eq(*b, 1e-5));
     try_convex_hull(&points).ok()

@@ -34,7 +34,9 @@ fn height(x: f32, z: f32) -> f32 {
 /// A grid of 159 by 159 squares.
 fn hills() -> Mesh {
     let mut mesh = Plane3d::default().mesh().size(WIDTH, WIDTH).subdivisions(158).build();
-    if let Some(VertexAttributeValues::Float32x3(all)) = mesh.attribute_mut(Mesh::ATTRIBUTE_POSITION) {
+    if let Some(VertexAttributeValues::Float32x3(all)) =
+        mesh.attribute_mut(Mesh::ATTRIBUTE_POSITION)
+    {
         all.iter_mut().for_each(|[x, y, z]| *y = height(*x, *z));
     }
     mesh
@@ -42,7 +44,10 @@ fn hills() -> Mesh {
 
 fn describe(positions: impl Iterator<Item = Vec3>) -> String {
     let heights: Vec<_> = positions.map(|at| at.y - height(at.x, at.z)).collect();
-    let (mean, under) = (heights.iter().sum::<f32>() / heights.len() as f32, heights.iter().filter(|&&it| it < -0.1).count());
+    let (mean, under) = (
+        heights.iter().sum::<f32>() / heights.len() as f32,
+        heights.iter().filter(|&&it| it < -0.1).count(),
+    );
     format!("{} live, {mean:.2} above the ground on average, {under} under it", heights.len())
 }
 
@@ -82,10 +87,21 @@ struct Parry {
 
 pub fn parry(count: u32) -> Box<dyn Side> {
     let mesh = hills();
-    let positions = mesh.attribute(Mesh::ATTRIBUTE_POSITION).and_then(|it| it.as_float3()).expect("it has positions");
-    let indices: Vec<_> = mesh.indices().expect("it has indices").iter().map(|it| it as u32).collect();
-    let hills = TriMesh::new(positions.iter().map(|&at| at.into()).collect(), indices.as_chunks().0.into()).expect("it is valid");
-    let mut side = Parry { hills, particles: default(), count: count as usize, random: SeedableRng::seed_from_u64(1) };
+    let positions = mesh
+        .attribute(Mesh::ATTRIBUTE_POSITION)
+        .and_then(|it| it.as_float3())
+        .expect("it has positions");
+    let indices: Vec<_> =
+        mesh.indices().expect("it has indices").iter().map(|it| it as u32).collect();
+    let hills =
+        TriMesh::new(positions.iter().map(|&at| at.into()).collect(), indices.as_chunks().0.into())
+            .expect("it is valid");
+    let mut side = Parry {
+        hills,
+        particles: default(),
+        count: count as usize,
+        random: SeedableRng::seed_from_u64(1),
+    };
     (0..(LIFE * 60.0) as u32 + 30).for_each(|_| side.step());
     Box::new(side)
 }
@@ -99,17 +115,29 @@ impl Parry {
         }
         self.particles.drain(..self.particles.len().saturating_sub(self.count));
         let (hills, ball) = (&self.hills, Ball::new(RADIUS));
-        let options = ShapeCastOptions { stop_at_penetration: false, ..ShapeCastOptions::with_max_time_of_impact(dt) };
+        let options = ShapeCastOptions {
+            stop_at_penetration: false,
+            ..ShapeCastOptions::with_max_time_of_impact(dt)
+        };
         let (older, younger) = self.particles.as_mut_slices();
         for mut part in [older, younger] {
             part.par_chunk_map_mut(ComputeTaskPool::get(), 2048, |_, chunk| {
                 for (position, velocity) in chunk {
                     velocity.y -= 9.81 * dt;
-                    let cast = cast_shapes(&Pose::IDENTITY, Vector::ZERO, hills, &Pose::from_translation(*position), *velocity, &ball, options);
+                    let cast = cast_shapes(
+                        &Pose::IDENTITY,
+                        Vector::ZERO,
+                        hills,
+                        &Pose::from_translation(*position),
+                        *velocity,
+                        &ball,
+                        options,
+                    );
                     let mut left = dt;
                     if let Ok(Some(hit)) = cast {
                         *position += *velocity * hit.time_of_impact;
-                        *velocity -= hit.normal1 * (1.0 + RESTITUTION) * velocity.dot(hit.normal1).min(0.0);
+                        *velocity -=
+                            hit.normal1 * (1.0 + RESTITUTION) * velocity.dot(hit.normal1).min(0.0);
                         left -= hit.time_of_impact;
                     }
                     *position += *velocity * left;

@@ -60,7 +60,10 @@ impl Influences {
         if self.weights[1] == 0.0 {
             return first;
         }
-        let mut sum = Affine3A { matrix3: first.matrix3 * self.weights[0], translation: first.translation * self.weights[0] };
+        let mut sum = Affine3A {
+            matrix3: first.matrix3 * self.weights[0],
+            translation: first.translation * self.weights[0],
+        };
         for nth in 1..4 {
             let joint = &joints[usize::from(self.joints[nth])];
             sum.matrix3 += joint.matrix3 * self.weights[nth];

@@ -39,8 +39,8 @@ pub use crate::{
         Progress, Readiness, SpareBudget, SubEmitter,
     },
     scene::{
-        AnchorPart, Anchors, AwaitsAsset, ForeignCollider, Joint, ModelShape, Placer, PoseHistory, Rig, Teleported,
-        Transient, Viewers,
+        AnchorPart, Anchors, AwaitsAsset, ForeignCollider, Joint, ModelShape, Placer, PoseHistory,
+        Rig, Teleported, Transient, Viewers,
     },
     schedule::{FrameSystems, MotesFrame, MotesStep, MotesSystems, MotesUpdate},
     seekers::Stepping,

@@ -19,8 +19,8 @@ use crate::{
         follow, lifecycle, sub_emitter, surface,
     },
     scene::{
-        AnchorPart, Anchors, Animated, Attached, Rig, SceneColliders, SceneFields, Targets, Transient,
-        Viewers, attachments, colliders, force_fields, pose_history, targets,
+        AnchorPart, Anchors, Animated, Attached, Rig, SceneColliders, SceneFields, Targets,
+        Transient, Viewers, attachments, colliders, force_fields, pose_history, targets,
     },
     schedule::{self, FrameSystems, MotesFrame, MotesSystems, MotesUpdate},
     seekers::{Seekers, visits},
@@ -185,7 +185,9 @@ fn add_step(app: &mut App) {
     let force = (gather(), islands::build, apply_forces, scatter_before(Integrate));
     add_stage(app, MotesSystems::Force, force);
 
-    let solve = ((cloth::aim_pins, cloth::follow_skeletons).chain().run_if(has_cloth()), solve::solve).chain();
+    let solve =
+        ((cloth::aim_pins, cloth::follow_skeletons).chain().run_if(has_cloth()), solve::solve)
+            .chain();
     let integrate = (gather_before(Integrate), resume(Integrate), solve, scatter_before(Collide));
     add_stage(app, MotesSystems::Integrate, integrate);
 

@@ -1,6 +1,9 @@
 //! Lists the assets that have changed.
 
-use bevy::{ecs::{message::MessageCursor, system::SystemParam}, prelude::*};
+use bevy::{
+    ecs::{message::MessageCursor, system::SystemParam},
+    prelude::*,
+};
 
 /// The assets that have arrived or changed since a system last looked.
 #[derive(SystemParam)]

@@ -1,7 +1,9 @@
 //! Gives emitters the models that they emit from.
 
 use bevy::{
-    ecs::{entity::EntityHashMap, entity_disabling::Disabled, query::QueryData, system::SystemParam},
+    ecs::{
+        entity::EntityHashMap, entity_disabling::Disabled, query::QueryData, system::SystemParam,
+    },
     prelude::*,
 };
 use bevy_mesh::Mesh;
@@ -64,14 +66,18 @@ pub(crate) fn apply(
     for MeshEmitterItem { name, settings, mut state, step, part } in &mut emitters {
         let (entity, effect) = (name.entity, EffectPart::root(part, name.entity));
         let path = if let Shape::Model(path) = &settings.shape { Some(path) } else { None };
-        let given = sources.given.get(entity).ok().or_else(|| path.and(sources.given.get(effect).ok()));
-        let is_known = |request: Request<&str>| match (in_use.get(&entity).map(|it| &it.request), request) {
-            (Some(Request::Given(old)), Request::Given(new)) => *old == new,
-            (Some(Request::Path(old)), Request::Path(new)) => old == new,
-            _ => false,
-        };
+        let given =
+            sources.given.get(entity).ok().or_else(|| path.and(sources.given.get(effect).ok()));
+        let is_known =
+            |request: Request<&str>| match (in_use.get(&entity).map(|it| &it.request), request) {
+                (Some(Request::Given(old)), Request::Given(new)) => *old == new,
+                (Some(Request::Path(old)), Request::Path(new)) => old == new,
+                _ => false,
+            };
         let new = match (given, path) {
-            (Some(ShapeMesh(mesh)), _) if !is_known(Request::Given(mesh.id())) => Some((Request::Given(mesh.id()), WholeModel::of(mesh))),
+            (Some(ShapeMesh(mesh)), _) if !is_known(Request::Given(mesh.id())) => {
+                Some((Request::Given(mesh.id()), WholeModel::of(mesh)))
+            }
             (None, Some(path)) if path.is_empty() => {
                 if step.time() > WARN_AFTER {
                     warn_once!("emitter {name} emits nothing: `Model(\"\")` needs a ShapeMesh");
@@ -79,7 +85,8 @@ pub(crate) fn apply(
                 continue;
             }
             (None, Some(path)) if !is_known(Request::Path(path)) => {
-                let whole = sources.instances.get(effect).map_or(path.clone(), |it| it.resolve(path));
+                let whole =
+                    sources.instances.get(effect).map_or(path.clone(), |it| it.resolve(path));
                 Some((Request::Path(path.clone()), WholeModel::load(&whole, &sources.files)))
             }
             (None, None) => {
@@ -96,7 +103,10 @@ pub(crate) fn apply(
         let Some(mesh) = in_use.get_mut(&entity) else { continue };
         match mesh.model.poll(&sources.files, &sources.meshes, changed) {
             Arrival::Loading => _ = holds.insert(effect),
-            Arrival::New(data) => mesh.error.report(state.give_mesh(Some(data.into())).err(), format_args!("mesh of emitter {name}")),
+            Arrival::New(data) => mesh.error.report(
+                state.give_mesh(Some(data.into())).err(),
+                format_args!("mesh of emitter {name}"),
+            ),
             Arrival::Settled => {}
         }
     }

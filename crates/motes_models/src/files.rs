@@ -39,7 +39,11 @@ impl ModelFiles<'_> {
     }
 
     /// What a path names in the asset that [`Self::load`] gave. `None` until that has arrived.
-    pub fn primitives(&self, _path: &AssetPath, asset: &UntypedHandle) -> Option<Result<Vec<Primitive>, String>> {
+    pub fn primitives(
+        &self,
+        _path: &AssetPath,
+        asset: &UntypedHandle,
+    ) -> Option<Result<Vec<Primitive>, String>> {
         match asset.clone().try_typed::<Mesh>() {
             Ok(mesh) => Some(Ok(vec![mesh.into()])),
             #[cfg(feature = "gltf")]
@@ -69,7 +73,8 @@ pub(crate) enum Arrival {
 
 impl WholeModel {
     pub fn load(written: &str, files: &ModelFiles) -> Self {
-        let path = AssetPath::try_parse(written).inspect_err(|why| error!("\"{written}\" is not the path of a model: {why}"));
+        let path = AssetPath::try_parse(written)
+            .inspect_err(|why| error!("\"{written}\" is not the path of a model: {why}"));
         let asset = path.as_ref().ok().and_then(|path| files.load(path));
         Self { path: path.map(AssetPath::into_owned).unwrap_or_default(), asset, read_from: None }
     }
@@ -80,9 +85,16 @@ impl WholeModel {
     }
 
     /// `changed` are the meshes that have changed since the last call.
-    pub fn poll(&mut self, files: &ModelFiles, meshes: &Assets<Mesh>, changed: &[AssetId<Mesh>]) -> Arrival {
+    pub fn poll(
+        &mut self,
+        files: &ModelFiles,
+        meshes: &Assets<Mesh>,
+        changed: &[AssetId<Mesh>],
+    ) -> Arrival {
         self.read_from.take_if(|ids| changed.iter().any(|id| ids.contains(id)));
-        let Some(asset) = self.asset.as_ref().filter(|_| self.read_from.is_none()) else { return Arrival::Settled };
+        let Some(asset) = self.asset.as_ref().filter(|_| self.read_from.is_none()) else {
+            return Arrival::Settled;
+        };
         // The asset server may say that a file has loaded a frame before its assets are there.
         let is_coming = asset.path().is_some() && !files.has_failed(asset.id());
         let waiting = if is_coming { Arrival::Loading } else { Arrival::Settled };
@@ -98,10 +110,17 @@ impl WholeModel {
         let mut whole = MeshData::default();
         for Primitive { mesh, place, .. } in &primitives {
             let Some(mesh) = meshes.get(mesh) else { return waiting };
-            let (own, first) = (read::triangles(mesh).unwrap_or_default(), whole.positions.len() as u32);
+            let (own, first) =
+                (read::triangles(mesh).unwrap_or_default(), whole.positions.len() as u32);
             whole.positions.extend(own.positions.iter().map(|&at| place.transform_point3(at)));
             let order = if place.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-            whole.indices.extend(own.indices.as_chunks::<3>().0.iter().flat_map(|face| order.map(|nth| first + face[nth])));
+            whole.indices.extend(
+                own.indices
+                    .as_chunks::<3>()
+                    .0
+                    .iter()
+                    .flat_map(|face| order.map(|nth| first + face[nth])),
+            );
         }
         self.read_from = Some(primitives.iter().map(|it| it.mesh.id()).collect());
         Arrival::New(whole)

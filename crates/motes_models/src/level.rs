@@ -43,7 +43,10 @@ pub(crate) fn find_meshes(
     scenes: Scenes,
     mut commands: Commands,
 ) {
-    for (level, _) in levels.iter().filter(|(it, marker)| marker.is_changed() || scenes.changes.scenes.contains(it)) {
+    for (level, _) in levels
+        .iter()
+        .filter(|(it, marker)| marker.is_changed() || scenes.changes.scenes.contains(it))
+    {
         for source in scenes.all_meshes(level).filter(|it| solids.contains(it.entity)) {
             commands.entity(source.entity).try_insert_if_new(LevelMesh::default());
         }
@@ -61,9 +64,13 @@ pub(crate) fn build_shapes(
     shared.retain(|id, shape| shape.strong_count() > 0 && !changes.meshes.contains(id));
     for (name, mut made, poses, mut own) in &mut found {
         let node = |entity: Entity| Some((entity, nodes.get(entity).ok()?));
-        let mut lineage = std::iter::successors(node(name.entity), |(_, (parent, ..))| node(parent.as_ref()?.parent()));
+        let mut lineage = std::iter::successors(node(name.entity), |(_, (parent, ..))| {
+            node(parent.as_ref()?.parent())
+        });
         let layers = lineage.clone().find_map(|(entity, (.., layers))| Some((entity, *layers?)));
-        let Some(id) = solids.get(name.entity).ok().filter(|_| lineage.any(|it| it.1.1)).map(|mesh| mesh.id()) else {
+        let Some(id) =
+            solids.get(name.entity).ok().filter(|_| lineage.any(|it| it.1.1)).map(|mesh| mesh.id())
+        else {
             commands.entity(name.entity).try_remove::<(LevelMesh, ModelShape)>();
             continue;
         };
@@ -72,20 +79,27 @@ pub(crate) fn build_shapes(
             own.layers_of = layers_of;
         }
         let shear = poses.now.shear;
-        made.0.take_if(|(old, sheared)| *old != id || changes.meshes.contains(&id) || !sheared.abs_diff_eq(shear, LEAST_SHEAR));
-        let Some(mesh) = meshes.get(id).filter(|_| made.0.is_none() && layers != MotesLayers::NONE) else { continue };
+        made.0.take_if(|(old, sheared)| {
+            *old != id || changes.meshes.contains(&id) || !sheared.abs_diff_eq(shear, LEAST_SHEAR)
+        });
+        let Some(mesh) = meshes.get(id).filter(|_| made.0.is_none() && layers != MotesLayers::NONE)
+        else {
+            continue;
+        };
         made.0 = Some((id, shear));
 
         // A collider's frame has no shear, so that goes into the triangles.
         let is_sheared = !shear.abs_diff_eq(Vec3::ZERO, LEAST_SHEAR);
-        let skew = Pose { shear: Vec3::ZERO, ..poses.now }.to_local().matrix3 * poses.now.to_world().matrix3;
+        let skew = Pose { shear: Vec3::ZERO, ..poses.now }.to_local().matrix3
+            * poses.now.to_world().matrix3;
         let known = shared.get(&id).and_then(Weak::upgrade).filter(|_| !is_sheared);
         let shape = known.unwrap_or_else(|| {
             let data = read::triangles(mesh).unwrap_or_else(|| {
                 warn_once!("the mesh of {name} stops no particles: {}", read::UNREADABLE);
                 default()
             });
-            let corners = read::corners(&data).map(|all| if is_sheared { all.map(|it| skew * it) } else { all });
+            let corners = read::corners(&data)
+                .map(|all| if is_sheared { all.map(|it| skew * it) } else { all });
             Arc::new(Triangles::new(corners))
         });
         if !is_sheared {

@@ -34,8 +34,17 @@ pub(crate) struct NamesModel(Arc<str>);
 
 /// An effect is held at its start while its colliders load, so nothing falls through them.
 pub(crate) fn load(
-    changed: Query<(Entity, &ParticleCollider, Option<&EffectPart>, Has<NamesModel>), Changed<ParticleCollider>>,
-    named: Query<(Entity, &NamesModel, Option<&ModelShape>, Option<&EffectPart>, Has<ParticleCollider>)>,
+    changed: Query<
+        (Entity, &ParticleCollider, Option<&EffectPart>, Has<NamesModel>),
+        Changed<ParticleCollider>,
+    >,
+    named: Query<(
+        Entity,
+        &NamesModel,
+        Option<&ModelShape>,
+        Option<&EffectPart>,
+        Has<ParticleCollider>,
+    )>,
     effects: Query<(&EffectInstance, &ParticleEffect), Allow<Disabled>>,
     (files, meshes, mut changes): (ModelFiles, Res<Assets<Mesh>>, ChangedAssets<Mesh>),
     (mut shapes, mut holds): (ResMut<ModelShapes>, ResMut<Holds>),
@@ -51,10 +60,17 @@ pub(crate) fn load(
         };
         let effect = part.and_then(|part| effects.get(part.effect()).ok());
         let path = effect.map_or(path.clone(), |(instance, _)| instance.resolve(path));
-        let key = shapes.0.get_key_value(&*path).map_or_else(|| path.into(), |(key, _)| key.clone());
-        let new = || Entry { model: WholeModel::load(&key, &files), shape: None, is_loading: false, effects: Vec::new() };
+        let key =
+            shapes.0.get_key_value(&*path).map_or_else(|| path.into(), |(key, _)| key.clone());
+        let new = || Entry {
+            model: WholeModel::load(&key, &files),
+            shape: None,
+            is_loading: false,
+            effects: Vec::new(),
+        };
         let entry = shapes.0.entry(key.clone()).or_insert_with(new);
-        let asset = effect.map(|(_, effect)| effect.0.id()).filter(|id| !entry.effects.contains(id));
+        let asset =
+            effect.map(|(_, effect)| effect.0.id()).filter(|id| !entry.effects.contains(id));
         entry.effects.extend(asset);
         commands.entity(entity).try_insert(NamesModel(key.clone()));
         keys.push((entity, key, None, part));
@@ -67,7 +83,9 @@ pub(crate) fn load(
             entry.shape = Some(Arc::new(Triangles::new(read::corners(&data))));
         }
     }
-    for (entity, NamesModel(key), own, part, is_collider) in named.iter().filter(|it| !changed.contains(it.0)) {
+    for (entity, NamesModel(key), own, part, is_collider) in
+        named.iter().filter(|it| !changed.contains(it.0))
+    {
         if is_collider {
             keys.push((entity, key.clone(), own, part));
         } else {
@@ -79,8 +97,12 @@ pub(crate) fn load(
         if entry.is_loading {
             holds.insert(EffectPart::root(part, entity));
         }
-        if let Some(shape) = entry.shape.as_ref().filter(|it| own.is_none_or(|own| !Arc::ptr_eq(&own.shape, it))) {
-            commands.entity(entity).try_insert(ModelShape { shape: shape.clone(), layers_of: entity });
+        if let Some(shape) =
+            entry.shape.as_ref().filter(|it| own.is_none_or(|own| !Arc::ptr_eq(&own.shape, it)))
+        {
+            commands
+                .entity(entity)
+                .try_insert(ModelShape { shape: shape.clone(), layers_of: entity });
         }
     }
 }
@@ -95,7 +117,9 @@ pub(crate) fn forget_unused(mut shapes: ResMut<ModelShapes>, effects: Res<Assets
 pub(crate) fn report_no_assets(colliders: Query<&ParticleCollider, Changed<ParticleCollider>>) {
     for collider in &colliders {
         if let ColliderShape::Model(path) = &collider.shape {
-            error_once!("cannot load the collider \"{path}\": the app needs `AssetPlugin`, `MeshPlugin` and `GltfPlugin`");
+            error_once!(
+                "cannot load the collider \"{path}\": the app needs `AssetPlugin`, `MeshPlugin` and `GltfPlugin`"
+            );
         }
     }
 }

@@ -51,17 +51,25 @@ impl Paints<'_, '_> {
     }
 
     pub fn of(&mut self, entity: Entity) -> Result<Paint, Missing> {
-        let absent = |id: bevy::asset::UntypedAssetId| if self.files.is_loading(id) { Err(Missing::NotYet) } else { Ok(()) };
+        let absent = |id: bevy::asset::UntypedAssetId| {
+            if self.files.is_loading(id) { Err(Missing::NotYet) } else { Ok(()) }
+        };
         let Ok(handle) = self.handles.get(entity) else { return Ok(Paint::default()) };
         let Some(material) = self.materials.as_ref().and_then(|all| all.get(handle)) else {
             return absent(handle.id().untyped()).map(|()| Paint::default());
         };
         let has_alpha = material.alpha_mode != AlphaMode::Opaque;
-        let color = if has_alpha { material.base_color } else { material.base_color.with_alpha(1.0) };
+        let color =
+            if has_alpha { material.base_color } else { material.base_color.with_alpha(1.0) };
         let plain = Paint { color: color.into(), uv_transform: material.uv_transform, ..default() };
-        let Some(id) = material.base_color_texture.as_ref().map(Handle::id) else { return Ok(plain) };
-        let Some(image) = self.images.as_ref().and_then(|all| all.get(id)) else { return absent(id.untyped()).map(|()| plain) };
-        if let Some((.., texture)) = self.pictures.iter().find(|it| (it.0, it.1) == (id, has_alpha)) {
+        let Some(id) = material.base_color_texture.as_ref().map(Handle::id) else {
+            return Ok(plain);
+        };
+        let Some(image) = self.images.as_ref().and_then(|all| all.get(id)) else {
+            return absent(id.untyped()).map(|()| plain);
+        };
+        if let Some((.., texture)) = self.pictures.iter().find(|it| (it.0, it.1) == (id, has_alpha))
+        {
             return Ok(Paint { texture: texture.clone(), ..plain });
         }
         let texture = Self::sample(image, has_alpha).unwrap_or_else(|| {

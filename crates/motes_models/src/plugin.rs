@@ -20,7 +20,9 @@ impl Plugin for ModelsPlugin {
     fn build(&self, app: &mut App) {
         let has_meshes = || resource_exists::<Assets<Mesh>>;
         let find = (
-            (shape_mesh::apply, emit_mesh::apply, model_collider::load).chain().run_if(has_meshes()),
+            (shape_mesh::apply, emit_mesh::apply, model_collider::load)
+                .chain()
+                .run_if(has_meshes()),
             model_collider::report_no_assets.run_if(not(has_meshes())),
             scenes::watch,
             (level::find_meshes, emit_character::find_surfaces).chain().run_if(has_meshes()),
@@ -39,8 +41,14 @@ impl Plugin for ModelsPlugin {
                 MotesFrame,
                 (
                     find.chain().in_set(FrameSystems::Hold),
-                    level::build_shapes.run_if(has_meshes()).after(FrameSystems::Prepare).before(FrameSystems::Step),
-                    (chain::write_back, (drawn::give_back, drawn::lay).chain().run_if(has_meshes()))
+                    level::build_shapes
+                        .run_if(has_meshes())
+                        .after(FrameSystems::Prepare)
+                        .before(FrameSystems::Step),
+                    (
+                        chain::write_back,
+                        (drawn::give_back, drawn::lay).chain().run_if(has_meshes()),
+                    )
                         .chain()
                         .after(FrameSystems::Publish)
                         .before(FrameSystems::Present),

@@ -60,18 +60,34 @@ impl<'a, 'w, 's> RigReader<'a, 'w, 's> {
     pub fn add(&mut self, index: usize, rest: Affine3A) -> Result<Range<usize>, Missing> {
         let source = self.sources[index];
         let (mesh, skin) = (self.scenes.mesh(source)?, self.scenes.skin(source.entity)?);
-        let unreadable = || Missing::Wrong(format!("`{}` cannot be read: {}", self.scenes.name(source.entity), read::UNREADABLE));
-        let mut data = read::triangles(mesh).filter(|it| it.positions.iter().all(|at| at.is_finite())).ok_or_else(unreadable)?;
+        let unreadable = || {
+            Missing::Wrong(format!(
+                "`{}` cannot be read: {}",
+                self.scenes.name(source.entity),
+                read::UNREADABLE
+            ))
+        };
+        let mut data = read::triangles(mesh)
+            .filter(|it| it.positions.iter().all(|at| at.is_finite()))
+            .ok_or_else(unreadable)?;
         let influences = match skin.as_deref().and_then(|skin| self.influences(index, mesh, skin)) {
             Some(influences) => influences,
-            None => vec![Influences::rigid(self.joint(index, None, rest.inverse())); data.positions.len()],
+            None => vec![
+                Influences::rigid(self.joint(index, None, rest.inverse()));
+                data.positions.len()
+            ],
         };
         let rest = if skin.is_some() { Affine3A::IDENTITY } else { rest };
         data.positions.truncate(influences.len());
 
         let first = self.mesh.vertices.len();
         let mut normals = read::vectors(mesh, Mesh::ATTRIBUTE_NORMAL);
-        let faces = data.indices.as_chunks::<3>().0.iter().filter(|face| face.iter().all(|&it| (it as usize) < data.positions.len()));
+        let faces = data
+            .indices
+            .as_chunks::<3>()
+            .0
+            .iter()
+            .filter(|face| face.iter().all(|&it| (it as usize) < data.positions.len()));
         if normals.len() < data.positions.len() {
             normals = vec![Vec3::ZERO; data.positions.len()];
             for face in faces.clone() {
@@ -80,29 +96,52 @@ impl<'a, 'w, 's> RigReader<'a, 'w, 's> {
             }
         }
         self.mesh.faces.extend(faces.map(|face| face.map(|it| it + first as u32)));
-        self.mesh.vertices.extend(data.positions.iter().zip(influences).enumerate().map(|(nth, (&position, influences))| RiggedVertex {
-            position: rest.transform_point3(position),
-            normal: rest.transform_vector3(normals[nth]).normalize_or_zero(),
-            uv: data.uvs.get(nth).copied().unwrap_or_default(),
-            color: data.colors.get(nth).map(|&it| it.into()).unwrap_or_default(),
-            influences,
-        }));
+        self.mesh.vertices.extend(data.positions.iter().zip(influences).enumerate().map(
+            |(nth, (&position, influences))| RiggedVertex {
+                position: rest.transform_point3(position),
+                normal: rest.transform_vector3(normals[nth]).normalize_or_zero(),
+                uv: data.uvs.get(nth).copied().unwrap_or_default(),
+                color: data.colors.get(nth).map(|&it| it.into()).unwrap_or_default(),
+                influences,
+            },
+        ));
         Ok(first..self.mesh.vertices.len())
     }
 
-    fn influences(&mut self, source: usize, mesh: &Mesh, skin: &[(Entity, Affine3A)]) -> Option<Vec<Influences>> {
-        let Ok(VertexAttributeValues::Uint16x4(indices)) = mesh.try_attribute(Mesh::ATTRIBUTE_JOINT_INDEX) else { return None };
+    fn influences(
+        &mut self,
+        source: usize,
+        mesh: &Mesh,
+        skin: &[(Entity, Affine3A)],
+    ) -> Option<Vec<Influences>> {
+        let Ok(VertexAttributeValues::Uint16x4(indices)) =
+            mesh.try_attribute(Mesh::ATTRIBUTE_JOINT_INDEX)
+        else {
+            return None;
+        };
         let mut known = vec![None; Some(skin.len()).filter(|&count| count > 0)?];
-        let each = indices.iter().zip(read::quadruples(mesh, Mesh::ATTRIBUTE_JOINT_WEIGHT)).map(|(indices, weights)| {
-            let usable = |nth: usize| usize::from(indices[nth]) < skin.len() && weights[nth] > 0.0 && weights[nth].is_finite();
-            let mut pairs = [0, 1, 2, 3].map(|nth| if usable(nth) { (usize::from(indices[nth]), weights[nth]) } else { (0, 0.0) });
-            pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
-            pairs[0].1 = pairs[0].1.max(1e-9);
-            let total: f32 = pairs.iter().map(|it| it.1).sum();
-            let joints = pairs.map(|(index, weight)| if weight > 0.0 { index } else { pairs[0].0 });
-            let joints = joints.map(|index| *known[index].get_or_insert_with(|| self.joint(source, Some(index), skin[index].1)));
-            Influences { joints, weights: pairs.map(|it| it.1 / total) }
-        });
+        let each = indices.iter().zip(read::quadruples(mesh, Mesh::ATTRIBUTE_JOINT_WEIGHT)).map(
+            |(indices, weights)| {
+                let usable = |nth: usize| {
+                    usize::from(indices[nth]) < skin.len()
+                        && weights[nth] > 0.0
+                        && weights[nth].is_finite()
+                };
+                let mut pairs = [0, 1, 2, 3].map(|nth| {
+                    if usable(nth) { (usize::from(indices[nth]), weights[nth]) } else { (0, 0.0) }
+                });
+                pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
+                pairs[0].1 = pairs[0].1.max(1e-9);
+                let total: f32 = pairs.iter().map(|it| it.1).sum();
+                let joints =
+                    pairs.map(|(index, weight)| if weight > 0.0 { index } else { pairs[0].0 });
+                let joints = joints.map(|index| {
+                    *known[index]
+                        .get_or_insert_with(|| self.joint(source, Some(index), skin[index].1))
+                });
+                Influences { joints, weights: pairs.map(|it| it.1 / total) }
+            },
+        );
         Some(each.collect())
     }
 }

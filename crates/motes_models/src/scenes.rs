@@ -34,7 +34,10 @@ pub(crate) struct Changes {
 }
 
 pub(crate) fn watch(
-    moved: Query<Entity, (Changed<ChildOf>, Or<(With<Children>, With<Mesh3d>, With<Name>)>, Without<EffectPart>)>,
+    moved: Query<
+        Entity,
+        (Changed<ChildOf>, Or<(With<Children>, With<Mesh3d>, With<Name>)>, Without<EffectPart>),
+    >,
     remeshed: Query<(Entity, &Mesh3d, Option<&Driven>), (Changed<Mesh3d>, Without<ClothSurface>)>,
     parents: Query<&ChildOf, Allow<Disabled>>,
     mut assets: ChangedAssets<Mesh>,
@@ -42,7 +45,8 @@ pub(crate) fn watch(
 ) {
     assets.read().clone_into(&mut changes.meshes);
     changes.scenes.clear();
-    let remeshed = remeshed.iter().filter(|(_, mesh, driven)| driven.is_none_or(|it| it.copy != mesh.id()));
+    let remeshed =
+        remeshed.iter().filter(|(_, mesh, driven)| driven.is_none_or(|it| it.copy != mesh.id()));
     for entity in moved.iter().chain(remeshed.map(|it| it.0)) {
         let mut next = Some(entity);
         while let Some(entity) = next.filter(|&entity| changes.scenes.insert(entity)) {
@@ -91,7 +95,12 @@ pub(crate) struct Scenes<'w, 's> {
     bindposes: Option<Res<'w, Assets<SkinnedMeshInverseBindposes>>>,
     server: Option<Res<'w, AssetServer>>,
     #[cfg(feature = "gltf")]
-    roots: Query<'w, 's, (&'static WorldAssetRoot, Option<&'static bevy::world_serialization::WorldInstance>), Allow<Disabled>>,
+    roots: Query<
+        'w,
+        's,
+        (&'static WorldAssetRoot, Option<&'static bevy::world_serialization::WorldInstance>),
+        Allow<Disabled>,
+    >,
     #[cfg(feature = "gltf")]
     spawner: Option<Res<'w, WorldInstanceSpawner>>,
 }
@@ -109,13 +118,20 @@ impl Scenes<'_, '_> {
 
     /// Its children, but for those that Motes has spawned or draws.
     pub fn children(&self, entity: Entity) -> impl DoubleEndedIterator<Item = Entity> {
-        self.children.get(entity).into_iter().flatten().copied().filter(|&it| !self.spawned.contains(it))
+        self.children
+            .get(entity)
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(|&it| !self.spawned.contains(it))
     }
 
     /// An entity and all that is below it, each before its children.
     pub fn nodes(&self, root: Entity) -> impl Iterator<Item = Entity> {
         let mut pending = vec![root];
-        std::iter::from_fn(move || pending.pop().inspect(|&next| pending.extend(self.children(next).rev())))
+        std::iter::from_fn(move || {
+            pending.pop().inspect(|&next| pending.extend(self.children(next).rev()))
+        })
     }
 
     pub fn name(&self, entity: Entity) -> &str {
@@ -133,7 +149,8 @@ impl Scenes<'_, '_> {
     }
 
     pub fn is_hidden(&self, entity: Entity, scene: Entity) -> bool {
-        let mut set = self.visibilities.iter_many(self.lineage(entity).take_while(|&it| it != scene));
+        let mut set =
+            self.visibilities.iter_many(self.lineage(entity).take_while(|&it| it != scene));
         set.find(|it| **it != Visibility::Inherited) == Some(&Visibility::Hidden)
     }
 
@@ -141,26 +158,41 @@ impl Scenes<'_, '_> {
     fn awaits_scene(&self, _entity: Entity) -> Option<bool> {
         #[cfg(feature = "gltf")]
         if let Ok((root, instance)) = self.roots.get(_entity) {
-            let is_ready = instance.zip(self.spawner.as_ref()).is_some_and(|(id, all)| all.instance_is_ready(**id));
+            let is_ready = instance
+                .zip(self.spawner.as_ref())
+                .is_some_and(|(id, all)| all.instance_is_ready(**id));
             return Some(!is_ready && !self.has_failed(root.id()));
         }
         None
     }
 
     fn has_failed(&self, id: impl Into<bevy::asset::UntypedAssetId>) -> bool {
-        self.server.as_ref().is_some_and(|server| server.recursive_dependency_load_state(id).is_failed())
+        self.server
+            .as_ref()
+            .is_some_and(|server| server.recursive_dependency_load_state(id).is_failed())
     }
 
     /// The scene of an effect: itself if it has one of its own, or else its parent. It starts a new search, if `lookup`'s
     /// is out of date or `is_changed`.
-    pub fn begin(&self, effect: Entity, lookup: &mut Lookup, is_changed: bool) -> Option<Result<Entity, Missing>> {
+    pub fn begin(
+        &self,
+        effect: Entity,
+        lookup: &mut Lookup,
+        is_changed: bool,
+    ) -> Option<Result<Entity, Missing>> {
         let parent = self.parent(effect);
-        let is_there = |it: &Source| self.meshes.contains(it.entity) && !self.changes.meshes.contains(&it.mesh);
-        let is_fresh = |(old, scene): (Option<Entity>, Entity)| old == parent && !self.changes.scenes.contains(&scene);
-        if !is_changed && lookup.place.is_some_and(is_fresh) && lookup.sources.iter().all(is_there) {
+        let is_there = |it: &Source| {
+            self.meshes.contains(it.entity) && !self.changes.meshes.contains(&it.mesh)
+        };
+        let is_fresh = |(old, scene): (Option<Entity>, Entity)| {
+            old == parent && !self.changes.scenes.contains(&scene)
+        };
+        if !is_changed && lookup.place.is_some_and(is_fresh) && lookup.sources.iter().all(is_there)
+        {
             return None;
         }
-        let has_own = self.awaits_scene(effect).is_some() || self.all_meshes(effect).next().is_some();
+        let has_own =
+            self.awaits_scene(effect).is_some() || self.all_meshes(effect).next().is_some();
         let scene = parent.filter(|_| !has_own).unwrap_or(effect);
         let is_loading = self.nodes(scene).any(|it| self.awaits_scene(it) == Some(true));
         lookup.place = (!is_loading).then_some((parent, scene));
@@ -190,7 +222,8 @@ impl Scenes<'_, '_> {
     }
 
     fn source(&self, entity: Entity) -> Option<Source> {
-        Some(Source { entity, mesh: self.handle(entity)?.id() }).filter(|_| !self.spawned.contains(entity))
+        Some(Source { entity, mesh: self.handle(entity)?.id() })
+            .filter(|_| !self.spawned.contains(entity))
     }
 
     pub fn all_meshes(&self, scene: Entity) -> impl Iterator<Item = Source> {
@@ -200,7 +233,9 @@ impl Scenes<'_, '_> {
     /// Those of one node. In a glTF scene they are its children.
     fn meshes_of(&self, node: Entity) -> impl Iterator<Item = Source> {
         let own = self.source(node);
-        own.into_iter().chain(self.children(node).filter(move |_| own.is_none()).filter_map(|it| self.source(it)))
+        own.into_iter().chain(
+            self.children(node).filter(move |_| own.is_none()).filter_map(|it| self.source(it)),
+        )
     }
 
     pub fn meshes_named(&self, scene: Entity, name: &str) -> Result<Vec<Source>, Missing> {
@@ -213,13 +248,17 @@ impl Scenes<'_, '_> {
 
     /// A bone can have the name of a mesh, and then comes first.
     pub fn bone_named(&self, scene: Entity, name: &str) -> Result<Entity, Missing> {
-        let named = self.nodes(scene).filter(|&it| self.name(it) == name && self.transforms.contains(it));
+        let named =
+            self.nodes(scene).filter(|&it| self.name(it) == name && self.transforms.contains(it));
         let found = named.min_by_key(|&it| self.meshes_of(it).next().is_some());
-        found.ok_or_else(|| self.not_found("bone", name, self.nodes(scene).filter(|&it| !self.meshes.contains(it))))
+        found.ok_or_else(|| {
+            self.not_found("bone", name, self.nodes(scene).filter(|&it| !self.meshes.contains(it)))
+        })
     }
 
     fn not_found(&self, kind: &str, name: &str, others: impl Iterator<Item = Entity>) -> Missing {
-        let mut advice = nearest_names(name, others.map(|it| self.name(it)).filter(|it| !it.is_empty()));
+        let mut advice =
+            nearest_names(name, others.map(|it| self.name(it)).filter(|it| !it.is_empty()));
         if advice.is_empty() {
             advice = "; make it a child of the scene's root".into();
         }
@@ -227,7 +266,8 @@ impl Scenes<'_, '_> {
     }
 
     pub fn mesh(&self, source: Source) -> Result<&Mesh, Missing> {
-        let gone = || Missing::Wrong(format!("the mesh of `{}` did not load", self.name(source.entity)));
+        let gone =
+            || Missing::Wrong(format!("the mesh of `{}` did not load", self.name(source.entity)));
         let mesh = self.assets.as_ref().ok_or_else(gone)?.get(source.mesh);
         mesh.ok_or_else(|| if self.has_failed(source.mesh) { gone() } else { Missing::NotYet })
     }
@@ -239,8 +279,18 @@ impl Scenes<'_, '_> {
     /// A skinned mesh's joints, each with its inverse bind pose.
     pub fn skin(&self, entity: Entity) -> Result<Option<Vec<(Entity, Affine3A)>>, Missing> {
         let Ok(skin) = self.skins.get(entity) else { return Ok(None) };
-        let poses = self.bindposes.as_ref().and_then(|all| all.get(&skin.inverse_bindposes)).ok_or(Missing::NotYet)?;
-        Ok(Some(skin.joints.iter().zip(poses.iter()).map(|(&joint, &pose)| (joint, Affine3A::from_mat4(pose))).collect()))
+        let poses = self
+            .bindposes
+            .as_ref()
+            .and_then(|all| all.get(&skin.inverse_bindposes))
+            .ok_or(Missing::NotYet)?;
+        Ok(Some(
+            skin.joints
+                .iter()
+                .zip(poses.iter())
+                .map(|(&joint, &pose)| (joint, Affine3A::from_mat4(pose)))
+                .collect(),
+        ))
     }
 
     /// The map from an entity's frame to its model's rest pose, whatever is playing. `skin` has the model's joints. It is

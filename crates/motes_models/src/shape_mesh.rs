@@ -7,9 +7,7 @@ use bevy::{
     prelude::*,
 };
 use bevy_mesh::Mesh;
-use motes_core::effect::{
-    Cloth, ClothShape, ColliderShape, ParticleCollider, TriangleMesh,
-};
+use motes_core::effect::{Cloth, ClothShape, ColliderShape, ParticleCollider, TriangleMesh};
 use motes_ecs::AwaitsAsset;
 
 use crate::{changed_assets::ChangedAssets, read};

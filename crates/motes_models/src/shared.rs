@@ -16,11 +16,19 @@ impl<K, T> Default for Shared<K, T> {
 
 impl<K: PartialEq, T> Shared<K, T> {
     pub fn forget(&mut self, changed: &[AssetId<Mesh>]) {
-        self.0.retain(|(meshes, _, made)| made.strong_count() > 0 && !meshes.iter().any(|it| changed.contains(it)));
+        self.0.retain(|(meshes, _, made)| {
+            made.strong_count() > 0 && !meshes.iter().any(|it| changed.contains(it))
+        });
     }
 
-    pub fn get_or_make<E>(&mut self, meshes: Vec<AssetId<Mesh>>, key: K, make: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
-        let known = self.0.iter().filter(|it| it.0 == meshes && it.1 == key).find_map(|it| it.2.upgrade());
+    pub fn get_or_make<E>(
+        &mut self,
+        meshes: Vec<AssetId<Mesh>>,
+        key: K,
+        make: impl FnOnce() -> Result<T, E>,
+    ) -> Result<Arc<T>, E> {
+        let known =
+            self.0.iter().filter(|it| it.0 == meshes && it.1 == key).find_map(|it| it.2.upgrade());
         if let Some(known) = known {
             return Ok(known);
         }

@@ -53,6 +53,21 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
     },
+    /// Turn Godot 4, Particle Designer and bevy_enoki effects into effect files; never overwrites
+    Import {
+        /// .tscn, .tres, .plist, .pex or .ron files
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// The folder to write to
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// Take only the particles at or below this node of a Godot scene, as one effect
+        #[arg(long, value_name = "NAME")]
+        node: Option<String>,
+        /// Print one object that lists each emitter, with what was approximated and dropped
+        #[arg(long)]
+        json: bool,
+    },
     /// Validate effects; exits with 1 on any error, warns of what does nothing, and needs no GPU
     Check {
         /// Files, or built-in scenes' names

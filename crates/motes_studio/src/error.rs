@@ -33,6 +33,8 @@ pub enum Error {
     NoCloth,
     #[error("{0} of {1} effects failed the check")]
     Check(usize, usize),
+    #[error("{0} of {1} files were not imported")]
+    Import(usize, usize),
     #[error(
         "no graphics adapter was found. Install your graphics card's Vulkan driver, or the \
          software one: `sudo apt install mesa-vulkan-drivers` on Debian and Ubuntu, \

@@ -11,11 +11,12 @@ mod cli;
 mod commands;
 mod error;
 mod lines;
+mod model;
 #[cfg(not(target_family = "wasm"))]
 mod offscreen;
-mod model;
 mod picture_file;
 mod props;
+mod scene_types;
 mod scenery;
 mod source;
 mod stage;
@@ -64,6 +65,9 @@ fn run(command: Option<Command>) -> error::Result {
         Some(Command::List) => commands::list(),
         Some(Command::New { file, from }) => commands::new::run(&file, &from),
         Some(Command::Fit { model, mesh, out }) => commands::fit::run(&model, &mesh, &out),
+        Some(Command::Import { files, out, node, json }) => {
+            commands::import::run(&files, &out, node.as_deref(), json)
+        }
         Some(Command::Check { files }) => commands::check(&files),
         Some(Command::Simulate { run, csv }) => commands::simulate::run(&run, csv.as_deref()),
         Some(Command::Render { run, out, size }) => commands::render::run(&run, &out, size),

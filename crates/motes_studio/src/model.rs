@@ -1,7 +1,7 @@
 //! Makes the effect a child of its preview's model, and plays that model's clip by the effect's clock.
 
 use bevy::{asset::AssetPath, prelude::*};
-use bevy_motes::{PlayState, preview::PreviewModel, prelude::*};
+use bevy_motes::{PlayState, prelude::*, preview::PreviewModel};
 
 /// The clip jumps to the effect's time when it is so many seconds from that, as after a seek.
 const DRIFT: f32 = 0.1;
@@ -56,9 +56,12 @@ fn attach(
         commands.entity(old.0).despawn();
     }
     if let Some(settings) = wanted {
-        let path = AssetPath::try_parse(&settings.path).unwrap_or_default().without_label().into_owned();
+        let path =
+            AssetPath::try_parse(&settings.path).unwrap_or_default().without_label().into_owned();
         let (scene, file) = (scene_of(&settings.path, &server), server.load(path));
-        commands.spawn((scene, Model { settings, file, duration: 0.0, time: 0.0 }, Loading)).add_child(effect);
+        commands
+            .spawn((scene, Model { settings, file, duration: 0.0, time: 0.0 }, Loading))
+            .add_child(effect);
     }
 }
 
@@ -71,7 +74,8 @@ fn dress(
     mut commands: Commands,
 ) {
     let (root, mut model) = model.into_inner();
-    let scene = children.get(root).ok().and_then(|all| all.iter().find(|&it| !effects.contains(it)));
+    let scene =
+        children.get(root).ok().and_then(|all| all.iter().find(|&it| !effects.contains(it)));
     let Some((scene, file)) = scene.zip(files.get(&model.file)) else {
         if server.recursive_dependency_load_state(&model.file).is_failed() {
             commands.entity(root).remove::<Loading>();
@@ -84,7 +88,11 @@ fn dress(
         if !model.settings.clip.is_empty() {
             let mut names: Vec<_> = file.named_animations.keys().map(|it| &**it).collect();
             names.sort_unstable();
-            error!("the preview's model has no clip `{}`; it has: {}", model.settings.clip, names.join(", "));
+            error!(
+                "the preview's model has no clip `{}`; it has: {}",
+                model.settings.clip,
+                names.join(", ")
+            );
         }
         return;
     };
@@ -99,7 +107,12 @@ fn dress(
     }
 }
 
-fn animate(mut model: Single<&mut Model>, playback: Single<&Playback, With<ParticleEffect>>, mut players: Query<&mut AnimationPlayer>, time: Res<Time>) {
+fn animate(
+    mut model: Single<&mut Model>,
+    playback: Single<&Playback, With<ParticleEffect>>,
+    mut players: Query<&mut AnimationPlayer>,
+    time: Res<Time>,
+) {
     if (model.time - playback.time() as f32).abs() > DRIFT {
         model.time = playback.time() as f32;
     }

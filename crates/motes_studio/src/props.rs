@@ -92,8 +92,13 @@ pub fn show_models(
     for (entity, name, ParticleCollider { shape }) in &colliders {
         let part = effect.colliders.iter().find(|part| part.placement.name == name.as_str());
         match shape {
-            ColliderShape::Model(path) if part.is_some_and(|it| it.preview_color.alpha() > 0.0) && *path != effect.preview.model.path => {
-                commands.entity(entity).try_insert(model::scene_of(&instance.resolve(path), &server))
+            ColliderShape::Model(path)
+                if part.is_some_and(|it| it.preview_color.alpha() > 0.0)
+                    && *path != effect.preview.model.path =>
+            {
+                commands
+                    .entity(entity)
+                    .try_insert(model::scene_of(&instance.resolve(path), &server))
             }
             _ => commands.entity(entity).try_remove::<WorldAssetRoot>(),
         };

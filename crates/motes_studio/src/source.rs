@@ -8,7 +8,9 @@ use std::{
 };
 
 use bevy::asset::AssetPath;
-use bevy_motes::{ColliderShape, EffectAsset, EffectParameters, Look, Picture, Shape, SolidShape, scenes::Scene};
+use bevy_motes::{
+    ColliderShape, EffectAsset, EffectParameters, Look, Picture, Shape, SolidShape, scenes::Scene,
+};
 
 use crate::{
     cli::Tuning,
@@ -55,10 +57,18 @@ pub fn models_of(asset: &EffectAsset) -> BTreeSet<String> {
             paths.push(path);
         }
     }
-    let looks = effect.emitters.iter().map(|it| &it.look).chain(effect.structures.iter().map(|it| &it.look));
-    for solid in looks.filter_map(|look| if let Look::Solid(solid) = look { Some(solid) } else { None }) {
+    let looks = effect
+        .emitters
+        .iter()
+        .map(|it| &it.look)
+        .chain(effect.structures.iter().map(|it| &it.look));
+    for solid in
+        looks.filter_map(|look| if let Look::Solid(solid) = look { Some(solid) } else { None })
+    {
         let shapes = solid.shapes.iter().chain([&solid.shape]);
-        paths.extend(shapes.filter_map(|shape| if let SolidShape::Model(path) = shape { Some(path) } else { None }));
+        paths.extend(shapes.filter_map(|shape| {
+            if let SolidShape::Model(path) = shape { Some(path) } else { None }
+        }));
     }
     let file = |path: &String| asset.resolve(path).split('#').next().map(String::from);
     paths.into_iter().filter(|path| !path.is_empty()).filter_map(file).collect()

@@ -37,7 +37,15 @@ impl Plugin for StagePlugin {
             })
             .add_systems(
                 Update,
-                (build, aim, provide_depth, props::draw, props::show_colliders, props::show_models, lines::show)
+                (
+                    build,
+                    aim,
+                    provide_depth,
+                    props::draw,
+                    props::show_colliders,
+                    props::show_models,
+                    lines::show,
+                )
                     .chain()
                     .in_set(Staging),
             );

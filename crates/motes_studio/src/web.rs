@@ -17,7 +17,10 @@ pub fn open() -> Result {
         .set(LogPlugin { level: Level::WARN, ..default() })
         .set(WindowPlugin { primary_window: Some(canvas), ..default() });
     let mut app = App::new();
-    let assets = AssetPlugin { meta_check: AssetMetaCheck::Never, ..asset_folder::register(&mut app, "assets".as_ref()) };
+    let assets = AssetPlugin {
+        meta_check: AssetMetaCheck::Never,
+        ..asset_folder::register(&mut app, "assets".as_ref())
+    };
     app.add_plugins(plugins.set(assets));
     window::run(app, &Source::BuiltIn(scene), &default())
 }

@@ -358,3 +358,35 @@ mod outputs {
         }
     }
 }
+
+#[test]
+fn import_reports_each_emitter_and_goes_on_past_a_bad_file() {
+    let folder = TempDir::new().unwrap();
+    let folder = folder.path();
+    fs::write(folder.join("old.tscn"), "[gd_scene format=2]").unwrap();
+    fs::write(
+        folder.join("jet.tscn"),
+        "[gd_scene format=3]\n[node name=\"Jet\" type=\"CPUParticles2D\"]\nwobble = 2",
+    )
+    .unwrap();
+    let Output { status, stdout, stderr } =
+        command(folder, "import old.tscn jet.tscn --out fx --json").output().unwrap();
+    let (report, stderr): (Value, _) =
+        (serde_json::from_slice(&stdout).unwrap(), String::from_utf8(stderr).unwrap());
+    assert!(
+        status.code() == Some(1)
+            && stderr.contains("Godot 3")
+            && stderr.contains("Jet: dropped wobble"),
+        "{stderr}"
+    );
+    let [jet] = &report["emitters"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert!(
+        jet["name"] == "Jet"
+            && jet["approximated"] == serde_json::json!([])
+            && jet["dropped"][0].as_str().unwrap().starts_with("wobble")
+    );
+    assert_eq!(
+        simulate(folder, &format!("{} --seconds 0.55", jet["file"].as_str().unwrap()))["live"],
+        5
+    );
+}

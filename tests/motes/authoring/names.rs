@@ -127,6 +127,7 @@ fn the_prelude_shares_no_name_with_bevys_or_avians() {
         Follows,
         Force,
         ForceField,
+        ModelCollider,
         MotesLayers,
         MotesPlugin,
         MotesStep,

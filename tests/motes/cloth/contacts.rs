@@ -117,13 +117,18 @@ fn a_thin_bar_or_a_small_ball_does_not_pass_between_particles() {
     // A default cloth's particles are 0.053 apart, and each of these is midway between two rows of them.
     let bar = "shape: Capsule(radius: 0.01, length: 4), tilt: (90, 0, 0)";
     let blade = "shape: Box(0.002, 0.3, 4), position: (0, -0.14, 0)";
-    for (collider, height) in [(bar, 0.1), (bar, 3.0), (blade, 0.5), ("shape: Sphere(0.01)", 0.05)] {
+    for (collider, height) in [(bar, 0.1), (bar, 3.0), (blade, 0.5), ("shape: Sphere(0.01)", 0.05)]
+    {
         let mut sim = Sim::new();
         let effect = sim.play_file(&format!(
             "(cloths: [(position: (-0.5, {height}, -0.5), shape: Grid(down: (0, 0, 1)), friction: 1)], colliders: [({collider})])"
         ));
         sim.run(if height > 0.05 { 2.5 } else { 0.8 });
-        let top = sim.positions(sim.part(effect, "cloth0")).iter().map(|at| at.y).fold(f32::MIN, f32::max);
+        let top = sim
+            .positions(sim.part(effect, "cloth0"))
+            .iter()
+            .map(|at| at.y)
+            .fold(f32::MIN, f32::max);
         assert!((-0.02..0.1).contains(&top), "{collider}, from {height}: its top is at {top}");
     }
 }

@@ -364,7 +364,8 @@ fn every_shader_that_draws_is_valid_wgsl() {
                 // build for a browser has `WEBGL2`.
                 let is_pasted = path.ends_with("fragment.wgsl") || path.ends_with("vertex.wgsl");
                 let is_custom = |&(name, on): &(&str, bool)| {
-                    on && (["CUSTOM", "MOVES_VERTICES"].contains(&name) || name.starts_with("USES_"))
+                    on && (["CUSTOM", "MOVES_VERTICES"].contains(&name)
+                        || name.starts_with("USES_"))
                 };
                 let is_met = chosen.iter().any(meets)
                     || (is_pasted && needs.iter().any(is_custom))

@@ -12,13 +12,17 @@ fn a_plume_swings_alike_at_any_scale_and_is_written_back_in_the_same_frame() {
         let mut sim = game(Backend::Cpu);
         let knight = sim.spawn_model(KNIGHT, Transform::from_scale(Vec3::splat(scale)));
         let bones = [0, 1, 2, 3].map(|nth| sim.node(knight, &format!("plume.{nth}")));
-        let plume = sim.spawn((Cloth { forces: Vec::new(), thickness: 0.0, ..Cloth::of_bones("plume.0") }, ChildOf(knight)));
+        let plume = sim.spawn((
+            Cloth { forces: Vec::new(), thickness: 0.0, ..Cloth::of_bones("plume.0") },
+            ChildOf(knight),
+        ));
         sim.play_clip(knight, "Run");
         let mut widest = 0.0f32;
         sim.watch(2.0, |sim| {
             for (&bone, &particle) in bones.iter().zip(&sim.get::<ClothState>(plume).drawn) {
                 near3(sim.get::<GlobalTransform>(bone).translation(), particle, 0.01 * scale);
-                widest = widest.max(sim.get::<Transform>(bone).rotation.angle_between(Quat::IDENTITY));
+                widest =
+                    widest.max(sim.get::<Transform>(bone).rotation.angle_between(Quat::IDENTITY));
             }
         });
         sim.world_mut().despawn(plume);
@@ -34,7 +38,10 @@ fn a_bone_sags_by_gravity_over_its_frequency_squared_and_follows_its_animation()
     let mut sim = Sim::new();
     let body = sim.spawn(Transform::default());
     let tail = sim.spawn((Name::new("Tail"), Transform::from_xyz(2.0, 0.0, 0.0), ChildOf(body)));
-    sim.play_on_model(body, r#"(cloths: [(shape: Bones(root: "Tail", frequency: 1.5, damping_ratio: 1))])"#);
+    sim.play_on_model(
+        body,
+        r#"(cloths: [(shape: Bones(root: "Tail", frequency: 1.5, damping_ratio: 1))])"#,
+    );
     let slope = |sim: &Sim| sim.get::<Transform>(tail).rotation * Vec3::X;
     let sag = (9.81 / (1.5 * TAU).powi(2)) / 2.0;
     sim.run(2.0);

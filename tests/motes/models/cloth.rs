@@ -8,7 +8,8 @@ use super::*;
 
 /// With no camera, a cloth's mesh would be left as it is.
 pub(super) fn see_everything(sim: &mut Sim) {
-    let see = |mut all: Query<&mut ViewVisibility>| all.iter_mut().for_each(|mut it| it.set_visible());
+    let see =
+        |mut all: Query<&mut ViewVisibility>| all.iter_mut().for_each(|mut it| it.set_visible());
     sim.add_systems(PostUpdate, see.in_set(VisibilitySystems::CheckVisibility));
 }
 
@@ -39,49 +40,88 @@ impl Fitting {
         let original = sim.asset(&sim.get::<Mesh3d>(entity).0).unwrap().clone();
         let cloth = sim.spawn((settings, ChildOf(model)));
         sim.until(|sim| sim.world().get::<FittedBody>(cloth).is_some());
-        let bones = sim.get::<FittedBody>(cloth).iter().map(|it| (sim.node(model, &it.bone), it.clone())).collect();
+        let bones = sim
+            .get::<FittedBody>(cloth)
+            .iter()
+            .map(|it| (sim.node(model, &it.bone), it.clone()))
+            .collect();
 
         let (rest, faces) = (positions_of(&original), faces_of(&original));
-        let (low, high) = rest.iter().fold((f32::MAX, f32::MIN), |(low, high), at| (low.min(at.y), high.max(at.y)));
-        let mut paths: Vec<_> = rest.iter().map(|at| if at.y >= high - 0.1 * (high - low) { 0.0 } else { f32::INFINITY }).collect();
-        let first_at = |index: usize| rest.iter().position(|at| at.distance(rest[index]) < 1e-5).unwrap();
-        let (mut normals, welded) = (vec![Vec3::ZERO; rest.len()], faces.iter().map(|it| it.map(first_at)).collect::<Vec<_>>());
+        let (low, high) = rest
+            .iter()
+            .fold((f32::MAX, f32::MIN), |(low, high), at| (low.min(at.y), high.max(at.y)));
+        let mut paths: Vec<_> = rest
+            .iter()
+            .map(|at| if at.y >= high - 0.1 * (high - low) { 0.0 } else { f32::INFINITY })
+            .collect();
+        let first_at =
+            |index: usize| rest.iter().position(|at| at.distance(rest[index]) < 1e-5).unwrap();
+        let (mut normals, welded) = (
+            vec![Vec3::ZERO; rest.len()],
+            faces.iter().map(|it| it.map(first_at)).collect::<Vec<_>>(),
+        );
         for &[a, b, c] in &welded {
-            [a, b, c].iter().for_each(|&it| normals[it] += (rest[b] - rest[a]).cross(rest[c] - rest[a]));
+            [a, b, c]
+                .iter()
+                .for_each(|&it| normals[it] += (rest[b] - rest[a]).cross(rest[c] - rest[a]));
         }
         for _ in 0..rest.len().isqrt() * 3 {
-            for (from, to) in welded.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a), (b, a), (c, b), (a, c)]) {
+            for (from, to) in welded
+                .iter()
+                .flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a), (b, a), (c, b), (a, c)])
+            {
                 paths[to] = paths[to].min(paths[from] + rest[from].distance(rest[to]));
             }
         }
-        let (paths, normals) = (0..rest.len()).map(|it| (paths[first_at(it)], normals[first_at(it)])).unzip();
+        let (paths, normals) =
+            (0..rest.len()).map(|it| (paths[first_at(it)], normals[first_at(it)])).unzip();
         Self { cloth, entity, original, paths, normals, bones }
     }
 
     pub fn skinned(&self, sim: &Sim) -> Vec<Vec3> {
         let maps = sim.vertex_maps(self.entity, &self.original);
-        maps.iter().zip(positions_of(&self.original)).map(|(map, at)| map.transform_point3(at)).collect()
+        maps.iter()
+            .zip(positions_of(&self.original))
+            .map(|(map, at)| map.transform_point3(at))
+            .collect()
     }
 
     pub fn offsets(&self, sim: &Sim) -> Vec<Vec3> {
-        sim.drawn_vertices(self.entity).into_iter().zip(self.skinned(sim)).map(|(at, place)| at - place).collect()
+        sim.drawn_vertices(self.entity)
+            .into_iter()
+            .zip(self.skinned(sim))
+            .map(|(at, place)| at - place)
+            .collect()
     }
 
     pub fn measure(&self, sim: &Sim, worst: &mut Excess) {
         let Skinning { max_distance, back_stop, .. } = sim.get::<Cloth>(self.cloth).skin;
-        let (maps, drawn) = (sim.vertex_maps(self.entity, &self.original), sim.drawn_vertices(self.entity));
+        let (maps, drawn) =
+            (sim.vertex_maps(self.entity, &self.original), sim.drawn_vertices(self.entity));
         for (index, offset) in self.offsets(sim).into_iter().enumerate() {
-            let (limit, normal) = (max_distance * self.paths[index], maps[index].transform_vector3(self.normals[index]).normalize());
+            let (limit, normal) = (
+                max_distance * self.paths[index],
+                maps[index].transform_vector3(self.normals[index]).normalize(),
+            );
             worst.distance = worst.distance.max(offset.length() - limit);
             worst.back_stop = worst.back_stop.max(-offset.dot(normal) - back_stop * limit);
             worst.farthest = worst.farthest.max(offset.length());
         }
         for (bone, capsule) in &self.bones {
             let to_bone = sim.get::<GlobalTransform>(*bone).affine().inverse();
-            let reach = capsule.from.distance(capsule.to) + capsule.from_radius.max(capsule.to_radius);
-            for at in drawn.iter().map(|&at| to_bone.transform_point3(at)).filter(|at| at.distance(capsule.from) < reach) {
-                let depth = |t: f32| capsule.from_radius.lerp(capsule.to_radius, t) - at.distance(capsule.from.lerp(capsule.to, t));
-                worst.body = (0..=16u8).map(|nth| depth(f32::from(nth) / 16.0)).fold(worst.body, f32::max);
+            let reach =
+                capsule.from.distance(capsule.to) + capsule.from_radius.max(capsule.to_radius);
+            for at in drawn
+                .iter()
+                .map(|&at| to_bone.transform_point3(at))
+                .filter(|at| at.distance(capsule.from) < reach)
+            {
+                let depth = |t: f32| {
+                    capsule.from_radius.lerp(capsule.to_radius, t)
+                        - at.distance(capsule.from.lerp(capsule.to, t))
+                };
+                worst.body =
+                    (0..=16u8).map(|nth| depth(f32::from(nth) / 16.0)).fold(worst.body, f32::max);
             }
         }
     }
@@ -103,8 +143,10 @@ fn farthest(offsets: &[Vec3]) -> f32 {
 fn a_cape_and_a_skirt_keep_their_limits_through_a_dash_at_any_frame_rate() {
     for fps in [30.0, 60.0, 144.0] {
         let (mut sim, knight, cape) = dressed(fps, Cloth::of_mesh("Cape"));
-        let skirt = Cloth { skin: Skinning { max_distance: 0.6, ..default() }, ..Cloth::of_mesh("Skirt") };
-        let (skirt, mut worst) = (Fitting::new(&mut sim, knight, "Skirt", skirt), [Excess::default(); 2]);
+        let skirt =
+            Cloth { skin: Skinning { max_distance: 0.6, ..default() }, ..Cloth::of_mesh("Skirt") };
+        let (skirt, mut worst) =
+            (Fitting::new(&mut sim, knight, "Skirt", skirt), [Excess::default(); 2]);
         assert!(cape.bones.len() > 10);
         sim.play_clip(knight, "Patrol");
         sim.run(2.5);
@@ -116,7 +158,13 @@ fn a_cape_and_a_skirt_keep_their_limits_through_a_dash_at_any_frame_rate() {
             shortest = shortest.min(drawn[8].distance(drawn[drawn.len() - 9]));
         });
         for own in worst {
-            assert!(own.distance < 1e-3 && own.back_stop < 1e-3 && own.body < 1e-2 && own.farthest > 0.1, "{fps} fps: {own:?}");
+            assert!(
+                own.distance < 1e-3
+                    && own.back_stop < 1e-3
+                    && own.body < 1e-2
+                    && own.farthest > 0.1,
+                "{fps} fps: {own:?}"
+            );
         }
         assert!(shortest > 0.6, "the cape, which is 1.15 long, rolled up to {shortest}");
     }
@@ -153,10 +201,14 @@ fn a_jump_a_flip_and_a_scale_leave_it_hanging_as_it_was() {
     };
     let hanging: Vec<_> = local(&sim).collect();
     let there = Transform::from_xyz(50.0, 3.0, 0.0).with_rotation(Quat::from_rotation_y(2.0));
-    for place in [there, there.with_scale(vec3(-1.0, 1.0, 1.0)), there.with_scale(Vec3::splat(1.3))] {
+    for place in [there, there.with_scale(vec3(-1.0, 1.0, 1.0)), there.with_scale(Vec3::splat(1.3))]
+    {
         *sim.edit::<Transform>(knight) = place;
         sim.watch(0.2, |sim| {
-            let moved = local(sim).zip(&hanging).map(|(at, &before)| at.distance(before)).fold(0.0, f32::max);
+            let moved = local(sim)
+                .zip(&hanging)
+                .map(|(at, &before)| at.distance(before))
+                .fold(0.0, f32::max);
             assert!(moved < 0.03, "{place:?}: {moved}");
         });
     }
@@ -171,9 +223,16 @@ fn a_jump_a_flip_and_a_scale_leave_it_hanging_as_it_was() {
 fn it_feels_no_more_than_its_limits_of_speed_and_acceleration() {
     // In the frame of a character that speeds up evenly, a cloth hangs along the sum of gravity and that acceleration.
     for (limit, felt) in [(f32::INFINITY, 9.81), (4.0, 4.0 * 1.1)] {
-        let skin = Skinning { max_acceleration: limit, max_speed: f32::INFINITY, max_distance: 2.0, fit_body: false, ..default() };
+        let skin = Skinning {
+            max_acceleration: limit,
+            max_speed: f32::INFINITY,
+            max_distance: 2.0,
+            fit_body: false,
+            ..default()
+        };
         let air = bevy_motes::Air { density: 0.0, ..default() };
-        let (mut sim, knight, cape) = dressed(60.0, Cloth { skin, air, damping: 0.0, bend: 0.0, ..Cloth::of_mesh("Cape") });
+        let (mut sim, knight, cape) =
+            dressed(60.0, Cloth { skin, air, damping: 0.0, bend: 0.0, ..Cloth::of_mesh("Cape") });
         let (mut time, mut slope) = (0.0, Vec3::ZERO);
         sim.watch(5.0, |sim| {
             let drawn = sim.drawn_vertices(cape.entity);
@@ -187,7 +246,8 @@ fn it_feels_no_more_than_its_limits_of_speed_and_acceleration() {
 
 #[test]
 fn a_coarse_cloth_drives_a_fine_mesh() {
-    let shape = ClothShape::Character(CharacterMesh { mesh: "Cape".into(), particles: 60, ..default() });
+    let shape =
+        ClothShape::Character(CharacterMesh { mesh: "Cape".into(), particles: 60, ..default() });
     let (mut sim, knight, cape) = dressed(60.0, Cloth { shape, forces: Vec::new(), ..default() });
     sim.run(0.2);
     within(sim.pool(cape.cloth).len(), 30..=60);
@@ -196,9 +256,16 @@ fn a_coarse_cloth_drives_a_fine_mesh() {
     sim.run(1.5);
     let (drawn, rest) = (sim.drawn_vertices(cape.entity), positions_of(&cape.original));
     assert!(farthest(&cape.offsets(&sim)) > 0.2);
-    let strains = faces_of(&cape.original).into_iter().map(|[a, b, _]| (drawn[a].distance(drawn[b]) / rest[a].distance(rest[b]) - 1.0).abs());
+    let strains = faces_of(&cape.original)
+        .into_iter()
+        .map(|[a, b, _]| (drawn[a].distance(drawn[b]) / rest[a].distance(rest[b]) - 1.0).abs());
     assert!(mean(strains) < 0.1);
-    assert!(sim.get::<ClothState>(cape.cloth).drawn.iter().all(|at| drawn.iter().any(|it| it.distance(*at) < 1e-3)));
+    assert!(
+        sim.get::<ClothState>(cape.cloth)
+            .drawn
+            .iter()
+            .all(|at| drawn.iter().any(|it| it.distance(*at) < 1e-3))
+    );
 }
 
 #[test]
@@ -207,7 +274,9 @@ fn vertex_colours_paint_its_pins_and_limits_and_a_proxy_is_hidden() {
     see_everything(&mut sim);
     // A level sheet 2 long, with no red along z = -1 and a tenth elsewhere.
     let mut coarse = Plane3d::new(Vec3::Y, Vec2::ONE).mesh().subdivisions(3).build();
-    let paint = positions_of(&coarse).into_iter().map(|at| [if at.z == -1.0 { 0.0 } else { 0.1 }, 0.0, 0.0, 1.0]);
+    let paint = positions_of(&coarse)
+        .into_iter()
+        .map(|at| [if at.z == -1.0 { 0.0 } else { 0.1 }, 0.0, 0.0, 1.0]);
     coarse.insert_attribute(Mesh::ATTRIBUTE_COLOR, paint.collect::<Vec<_>>());
     let fine = Plane3d::new(Vec3::Y, Vec2::ONE).mesh().subdivisions(15).build();
     let model = sim.spawn((Transform::default(), Visibility::default()));
@@ -232,9 +301,11 @@ fn a_capsule_in_the_file_pushes_it_and_mistakes_are_named() {
     let knight = sim.spawn_model(KNIGHT, ());
     let worn = |fields: &str| format!(r#"(cloths: [(name: "worn", {fields})])"#);
     let pack = r#"skin: (body: [(bone: "hips", from: (-0.5, 0, -0.2), to: (0.5, 0, -0.2), from_radius: 0.1, to_radius: 0.3)])"#;
-    let effect = sim.play_on_model(knight, &worn(&format!(r#"shape: Character("Cape"), damping: 5, {pack}"#)));
+    let effect = sim
+        .play_on_model(knight, &worn(&format!(r#"shape: Character("Cape"), damping: 5, {pack}"#)));
     sim.run(2.0);
-    let across = sim.positions(sim.part(effect, "worn")).into_iter().filter(|at| (at.y - 0.98).abs() < 0.03);
+    let across =
+        sim.positions(sim.part(effect, "worn")).into_iter().filter(|at| (at.y - 0.98).abs() < 0.03);
     across.for_each(|at| within(-0.2 - at.z, 0.2 * at.x + 0.195..=0.2 * at.x + 0.3));
 
     let ball = Mesh3d(sim.world_mut().add_asset(Sphere::new(1.0)));
@@ -242,14 +313,24 @@ fn a_capsule_in_the_file_pushes_it_and_mistakes_are_named() {
     for (fields, words) in [
         (r#"shape: Character("Kape")"#, "no mesh named `Kape` (the nearest are `Cape`"),
         (r#"shape: Bones("plume0")"#, "no bone named `plume0` (the nearest are `plume.0`"),
-        (r#"shape: Character("Skirt"), skin: (body: [(bone: "thig.l")])"#, "no bone named `thig.l` (the nearest are `thigh.l`"),
+        (
+            r#"shape: Character("Skirt"), skin: (body: [(bone: "thig.l")])"#,
+            "no bone named `thig.l` (the nearest are `thigh.l`",
+        ),
         (r#"shape: Character("Boulder")"#, "`Boulder` cannot be cloth: it is a closed solid"),
-        (r#"shape: Character(mesh: "Skirt", painted: true)"#, "none of its vertex colours is without red"),
+        (
+            r#"shape: Character(mesh: "Skirt", painted: true)"#,
+            "none of its vertex colours is without red",
+        ),
         (r#"shape: Character("Skirt"), pins: [Indices([9999])]"#, "`pins[0]` selects none"),
     ] {
         let effect = sim.play_on_model(knight, &worn(fields));
         sim.run(0.1);
-        assert_eq!((logged(words).len(), sim.pool(sim.part(effect, "worn")).len()), (1, 0), "{fields}");
+        assert_eq!(
+            (logged(words).len(), sim.pool(sim.part(effect, "worn")).len()),
+            (1, 0),
+            "{fields}"
+        );
     }
     let all = Selection::Region(bevy_motes::Region { size: Vec3::splat(9.0), ..default() });
     sim.spawn((Cloth { pins: vec![all.into()], ..Cloth::of_mesh("Skirt") }, ChildOf(knight)));

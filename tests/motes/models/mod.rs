@@ -24,14 +24,17 @@ const EFFECTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/effects");
 const KNIGHT: &str = "models/knight.glb";
 
 /// A game that loads models from a folder. It has no renderer, unless its effects are on the GPU.
-fn game_in(folder: &str, backend: Backend, fps: f64) -> Sim {
+pub fn game_in(folder: &str, backend: Backend, fps: f64) -> Sim {
     let assets = AssetPlugin { file_path: folder.into(), ..default() };
     let mut plugins = offscreen::plugins().set(assets).disable::<LogPlugin>();
     if backend == Backend::Cpu {
-        plugins = plugins.set(RenderPlugin { render_creation: WgpuSettings { backends: None, ..default() }.into(), ..default() });
+        plugins = plugins.set(RenderPlugin {
+            render_creation: WgpuSettings { backends: None, ..default() }.into(),
+            ..default()
+        });
     }
     let mut app = App::new();
-    app.add_plugins(plugins);
+    app.add_plugins((plugins, crate::scene_types::register));
     Sim::of(app, fps).using(backend)
 }
 
@@ -45,7 +48,7 @@ struct ModelFile(Handle<Gltf>);
 
 impl Sim {
     /// Runs frames that take no time.
-    fn until(&mut self, is_done: impl Fn(&mut Self) -> bool) {
+    pub fn until(&mut self, is_done: impl Fn(&mut Self) -> bool) {
         let began = Instant::now();
         while !is_done(self) {
             assert!(began.elapsed().as_secs() < 60, "it never came");
@@ -58,11 +61,13 @@ impl Sim {
         let scene = WorldAssetRoot(self.world().load_asset(format!("{path}#Scene0")));
         let file = ModelFile(self.world().load_asset(path.to_owned()));
         let model = self.spawn((scene, file, more));
-        self.until(|sim| sim.below(model).len() > 2 && sim.asset(&sim.get::<ModelFile>(model).0).is_some());
+        self.until(|sim| {
+            sim.below(model).len() > 2 && sim.asset(&sim.get::<ModelFile>(model).0).is_some()
+        });
         model
     }
 
-    fn asset<A: Asset>(&self, handle: &Handle<A>) -> Option<&A> {
+    pub fn asset<A: Asset>(&self, handle: &Handle<A>) -> Option<&A> {
         self.world().resource::<Assets<A>>().get(handle)
     }
 
@@ -72,7 +77,8 @@ impl Sim {
     }
 
     fn node(&self, model: Entity, name: &str) -> Entity {
-        let is_named = |node: &Entity| self.world().get::<Name>(*node).is_some_and(|it| it.as_str() == name);
+        let is_named =
+            |node: &Entity| self.world().get::<Name>(*node).is_some_and(|it| it.as_str() == name);
         self.below(model).into_iter().find(is_named).unwrap_or_else(|| panic!("no node {name}"))
     }
 
@@ -83,7 +89,8 @@ impl Sim {
 
     /// Plays a clip in a loop, with no blend from the last, and returns its seconds.
     fn play_clip(&mut self, model: Entity, name: &str) -> f64 {
-        let clip = self.asset(&self.get::<ModelFile>(model).0).unwrap().named_animations[name].clone();
+        let clip =
+            self.asset(&self.get::<ModelFile>(model).0).unwrap().named_animations[name].clone();
         let seconds = self.asset(&clip).unwrap().duration();
         let (graph, node) = AnimationGraph::from_clip(clip);
         let graph = AnimationGraphHandle(self.world_mut().add_asset(graph));
@@ -109,26 +116,49 @@ impl Sim {
             return vec![self.get::<GlobalTransform>(entity).to_matrix(); mesh.count_vertices()];
         };
         let binds: &SkinnedMeshInverseBindposes = self.asset(&skin.inverse_bindposes).unwrap();
-        let joints: Vec<_> = skin.joints.iter().zip(binds.iter()).map(|(&it, bind)| self.get::<GlobalTransform>(it).to_matrix() * *bind).collect();
-        let (Some(VertexAttributeValues::Uint16x4(indices)), Some(VertexAttributeValues::Float32x4(weights))) =
-            (mesh.attribute(Mesh::ATTRIBUTE_JOINT_INDEX), mesh.attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT))
+        let joints: Vec<_> = skin
+            .joints
+            .iter()
+            .zip(binds.iter())
+            .map(|(&it, bind)| self.get::<GlobalTransform>(it).to_matrix() * *bind)
+            .collect();
+        let (
+            Some(VertexAttributeValues::Uint16x4(indices)),
+            Some(VertexAttributeValues::Float32x4(weights)),
+        ) = (
+            mesh.attribute(Mesh::ATTRIBUTE_JOINT_INDEX),
+            mesh.attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT),
+        )
         else {
             panic!("no weights")
         };
-        indices.iter().zip(weights).map(|(own, weights)| (0..4).map(|nth| joints[usize::from(own[nth])] * weights[nth]).sum()).collect()
+        indices
+            .iter()
+            .zip(weights)
+            .map(|(own, weights)| {
+                (0..4).map(|nth| joints[usize::from(own[nth])] * weights[nth]).sum()
+            })
+            .collect()
     }
 
     /// Where an entity's vertices are drawn.
     fn drawn_vertices(&self, entity: Entity) -> Vec<Vec3> {
         let mesh = self.asset(&self.get::<Mesh3d>(entity).0).unwrap();
-        self.vertex_maps(entity, mesh).iter().zip(positions_of(mesh)).map(|(map, at)| map.transform_point3(at)).collect()
+        self.vertex_maps(entity, mesh)
+            .iter()
+            .zip(positions_of(mesh))
+            .map(|(map, at)| map.transform_point3(at))
+            .collect()
     }
 
     /// The triangles of all the meshes at or below an entity, as they are drawn.
     fn drawn_triangles(&self, root: Entity) -> Vec<[Vec3; 3]> {
         let mut all = Vec::new();
-        for entity in self.below(root).into_iter().filter(|&it| self.world().get::<Mesh3d>(it).is_some()) {
-            let (mesh, vertices) = (self.asset(&self.get::<Mesh3d>(entity).0).unwrap(), self.drawn_vertices(entity));
+        for entity in
+            self.below(root).into_iter().filter(|&it| self.world().get::<Mesh3d>(it).is_some())
+        {
+            let (mesh, vertices) =
+                (self.asset(&self.get::<Mesh3d>(entity).0).unwrap(), self.drawn_vertices(entity));
             all.extend(faces_of(mesh).into_iter().map(|face| face.map(|index| vertices[index])));
         }
         all
@@ -136,11 +166,19 @@ impl Sim {
 }
 
 fn positions_of(mesh: &Mesh) -> Vec<Vec3> {
-    mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap().iter().map(|&it| it.into()).collect()
+    mesh.attribute(Mesh::ATTRIBUTE_POSITION)
+        .unwrap()
+        .as_float3()
+        .unwrap()
+        .iter()
+        .map(|&it| it.into())
+        .collect()
 }
 
 fn faces_of(mesh: &Mesh) -> Vec<[usize; 3]> {
-    let indices: Vec<_> = mesh.indices().map_or_else(|| (0..mesh.count_vertices()).collect(), |it| it.iter().collect());
+    let indices: Vec<_> = mesh
+        .indices()
+        .map_or_else(|| (0..mesh.count_vertices()).collect(), |it| it.iter().collect());
     indices.as_chunks().0.into()
 }
 

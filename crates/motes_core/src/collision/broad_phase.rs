@@ -65,7 +65,9 @@ pub struct Filter {
 impl Scope {
     /// Whether it acts on a pool.
     pub fn covers(&self, filter: Filter) -> bool {
-        self.layers & filter.layers != 0 && self.only_for.is_none_or(|only| only == filter.effect) && self.physics.is_none_or(|own| own.meet(filter.physics))
+        self.layers & filter.layers != 0
+            && self.only_for.is_none_or(|only| only == filter.effect)
+            && self.physics.is_none_or(|own| own.meet(filter.physics))
     }
 }
 
@@ -247,7 +249,8 @@ mod tests {
                 },
             };
             broad_phase.update((0..count).map(proxy));
-            let (filter, place) = (Filter { layers: 1, effect: 1, ..Filter::default() }, random_box(9999));
+            let (filter, place) =
+                (Filter { layers: 1, effect: 1, ..Filter::default() }, random_box(9999));
             let found = broad_phase.query(filter, Search::Within(place));
             assert!(found.is_sorted());
             for nth in 0..count {

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use bevy_math::{Mat3A, Quat, Vec3A, bounding::{Aabb3d, BoundingVolume}};
+use bevy_math::{
+    Mat3A, Quat, Vec3A,
+    bounding::{Aabb3d, BoundingVolume},
+};
 
 use super::query::{ContactQuery, Extent};
 use crate::pose::Pose;

@@ -13,7 +13,13 @@ pub trait ContactQuery: Send + Sync + Debug {
     fn pieces(&self, scale: Vec3A, min: Vec3A, max: Vec3A, each: &mut dyn FnMut(u32));
 
     /// Likewise with every piece that may come within `reach` of a straight path.
-    fn pieces_along(&self, scale: Vec3A, [from, to]: [Vec3A; 2], reach: f32, each: &mut dyn FnMut(u32)) {
+    fn pieces_along(
+        &self,
+        scale: Vec3A,
+        [from, to]: [Vec3A; 2],
+        reach: f32,
+        each: &mut dyn FnMut(u32),
+    ) {
         self.pieces(scale, from.min(to) - reach, from.max(to) + reach, each);
     }
 

@@ -125,4 +125,3 @@ impl ContactQuery for Container {
         Some(Primitive::Container(self.0 * scale.abs()))
     }
 }
-

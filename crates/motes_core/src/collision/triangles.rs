@@ -98,9 +98,12 @@ impl Triangles {
 
 impl Tree {
     fn write_node(&self, index: usize, rows: &mut Vec<[u32; 4]>) {
-        let row = |point: Vec3, last: u32| [point.x.to_bits(), point.y.to_bits(), point.z.to_bits(), last];
+        let row = |point: Vec3, last: u32| {
+            [point.x.to_bits(), point.y.to_bits(), point.z.to_bits(), last]
+        };
         let node = &self.nodes[index];
-        for (lane, child) in node.children.iter().enumerate().filter(|(_, it)| it.first != u32::MAX) {
+        for (lane, child) in node.children.iter().enumerate().filter(|(_, it)| it.first != u32::MAX)
+        {
             let (start, corner) = (rows.len(), |axes: [Vec4; 3]| axes.map(|it| it[lane]).into());
             rows.extend([row(corner(node.min), 0), row(corner(node.max), child.count)]);
             if child.count == 0 {
@@ -166,8 +169,10 @@ fn split(corners: &mut [[Vec3; 3]], depth: u32) -> usize {
         return corners.len();
     }
     let center = |[a, b, c]: &[Vec3; 3]| a + b + c;
-    let (low, high) =
-        corners.iter().map(center).fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
+    let (low, high) = corners
+        .iter()
+        .map(center)
+        .fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
     let axis = (high - low).max_position();
     let per_unit = BINS as f32 / (high - low)[axis];
     let mut bins = [(EMPTY, 0); BINS];
@@ -179,9 +184,12 @@ fn split(corners: &mut [[Vec3; 3]], depth: u32) -> usize {
         bins.iter().fold((EMPTY, 0), |all, bin| (all.0.merge(&bin.0), all.1 + bin.1))
     };
     let splits = (1..BINS).map(|at| [merged(&bins[..at]), merged(&bins[at..])]);
-    let cost = |sides: &[(Aabb3d, usize); 2]| sides.iter().map(|it| it.0.visible_area() * it.1 as f32).sum::<f32>();
+    let cost = |sides: &[(Aabb3d, usize); 2]| {
+        sides.iter().map(|it| it.0.visible_area() * it.1 as f32).sum::<f32>()
+    };
     let usable = splits.filter(|[left, right]| left.1 > 0 && right.1 > 0 && depth < MAX_SAH_DEPTH);
-    let count = usable.min_by(|a, b| cost(a).total_cmp(&cost(b))).map_or(corners.len() / 2, |it| it[0].1);
+    let count =
+        usable.min_by(|a, b| cost(a).total_cmp(&cost(b))).map_or(corners.len() / 2, |it| it[0].1);
     corners.select_nth_unstable_by(count, |a, b| center(a)[axis].total_cmp(&center(b)[axis]));
     count
 }
@@ -190,19 +198,31 @@ impl ContactQuery for Triangles {
     fn pieces(&self, scale: Vec3A, min: Vec3A, max: Vec3A, each: &mut dyn FnMut(u32)) {
         let (a, b) = (min / scale, max / scale);
         let [low, high] = [a.min(b), a.max(b)].map(|corner| corner.to_array().map(Vec4::splat));
-        let along = |node: &Node, axis: usize| node.min[axis].cmple(high[axis]) & node.max[axis].cmpge(low[axis]);
+        let along = |node: &Node, axis: usize| {
+            node.min[axis].cmple(high[axis]) & node.max[axis].cmpge(low[axis])
+        };
         self.search(|node| (along(node, 0) & along(node, 1) & along(node, 2)).bitmask(), each);
     }
 
-    fn pieces_along(&self, scale: Vec3A, [from, to]: [Vec3A; 2], reach: f32, each: &mut dyn FnMut(u32)) {
+    fn pieces_along(
+        &self,
+        scale: Vec3A,
+        [from, to]: [Vec3A; 2],
+        reach: f32,
+        each: &mut dyn FnMut(u32),
+    ) {
         // The slab test, against boxes that are grown by the reach.
         let (start, way, margin) = (from / scale, (to - from) / scale, reach / scale.abs());
-        let per_way = Vec3A::select(way.abs().cmpgt(Vec3A::splat(1e-18)), way, Vec3A::splat(1e-18)).recip();
+        let per_way =
+            Vec3A::select(way.abs().cmpgt(Vec3A::splat(1e-18)), way, Vec3A::splat(1e-18)).recip();
         let (low, high) = (start + margin, start - margin);
         let test = |node: &Node| {
             let (mut enters, mut leaves) = (Vec4::ZERO, Vec4::ONE);
             for axis in 0..3 {
-                let (a, b) = ((node.min[axis] - low[axis]) * per_way[axis], (node.max[axis] - high[axis]) * per_way[axis]);
+                let (a, b) = (
+                    (node.min[axis] - low[axis]) * per_way[axis],
+                    (node.max[axis] - high[axis]) * per_way[axis],
+                );
                 (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
             }
             enters.cmple(leaves).bitmask()
@@ -213,7 +233,9 @@ impl ContactQuery for Triangles {
             let normal = (b - a).cross(c - a);
             let (first, last) = (normal.dot(from - a), normal.dot(to - a));
             let nearest = first.abs().min(last.abs());
-            if (first < 0.0) != (last < 0.0) || nearest * nearest <= reach * reach * normal.length_squared() {
+            if (first < 0.0) != (last < 0.0)
+                || nearest * nearest <= reach * reach * normal.length_squared()
+            {
                 each(piece);
             }
         });
@@ -225,11 +247,17 @@ impl ContactQuery for Triangles {
 
     fn extent(&self, scale: Vec3A) -> Extent {
         let Aabb3d { min, max } = self.0.bounds;
-        Extent::Within(if self.is_empty() { Vec3A::ZERO } else { min.abs().max(max.abs()) * scale.abs() })
+        Extent::Within(if self.is_empty() {
+            Vec3A::ZERO
+        } else {
+            min.abs().max(max.abs()) * scale.abs()
+        })
     }
 
     fn bounds(&self, scale: Vec3A) -> Option<Aabb3d> {
-        let bounds = Some(self.0.bounds).filter(|_| !self.is_empty()).unwrap_or(Aabb3d::new(Vec3A::ZERO, Vec3A::ZERO));
+        let bounds = Some(self.0.bounds)
+            .filter(|_| !self.is_empty())
+            .unwrap_or(Aabb3d::new(Vec3A::ZERO, Vec3A::ZERO));
         Some(Aabb3d::new(bounds.center() * scale, bounds.half_size() * scale.abs()))
     }
 

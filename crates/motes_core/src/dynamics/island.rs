@@ -199,7 +199,12 @@ mod tests {
         // The plane's normal is turned from +y to -z.
         let rotation = Quat::from_rotation_arc(Vec3::Y, Vec3::NEG_Z);
         let pose = Pose::new(Vec3::Z * 0.05, rotation, Vec3::ONE);
-        let wall = Collider { id: 0, shape: prepare(&ColliderShape::Plane).unwrap(), from: pose, to: pose };
+        let wall = Collider {
+            id: 0,
+            shape: prepare(&ColliderShape::Plane).unwrap(),
+            from: pose,
+            to: pose,
+        };
         let [balls, _] = momenta_after_a_second(Some(wall));
         assert!(balls < 0.1, "the balls kept {balls}");
     }

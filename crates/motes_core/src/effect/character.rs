@@ -42,7 +42,11 @@ settings! {
 }
 
 fn check_name(kind: &str, name: &str) -> Result<(), Problem> {
-    if name.is_empty() { Err(Problem::expected(format!("the name of a {kind}"), "none")) } else { Ok(()) }
+    if name.is_empty() {
+        Err(Problem::expected(format!("the name of a {kind}"), "none"))
+    } else {
+        Ok(())
+    }
 }
 
 settings! {

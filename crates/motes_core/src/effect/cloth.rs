@@ -4,7 +4,9 @@ use bevy_color::Color;
 use bevy_ecs::{component::Component, reflect::ReflectComponent};
 use bevy_math::Vec3;
 
-use super::{Billboard, BoneChain, CharacterMesh, Force, Region, Skinning, SpringLook, TriangleMesh};
+use super::{
+    Billboard, BoneChain, CharacterMesh, Force, Region, Skinning, SpringLook, TriangleMesh,
+};
 use crate::{
     format::{Problem, Quantity, check_direction},
     picture::Picture,
@@ -336,7 +338,10 @@ impl Cloth {
     /// Likewise makes the bone of this name swing, with all that hang from it.
     #[doc(alias = "spring bones")]
     pub fn of_bones(root: impl Into<String>) -> Self {
-        Self { shape: ClothShape::Bones(BoneChain { root: root.into(), ..BoneChain::default() }), ..Self::default() }
+        Self {
+            shape: ClothShape::Bones(BoneChain { root: root.into(), ..BoneChain::default() }),
+            ..Self::default()
+        }
     }
 
     /// Whether it is to keep its length with no `tether` of the file's.

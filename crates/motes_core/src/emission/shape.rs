@@ -51,7 +51,10 @@ impl ShapeTables {
 
     /// The tables of a character's surface, which has no pose yet.
     pub(crate) fn of_skin(surface: Arc<SkinnedSurface>) -> Self {
-        Self { skin: Some(PosedSurface { surface, joints: Vec::new(), weights: Vec::new() }), ..Self::default() }
+        Self {
+            skin: Some(PosedSurface { surface, joints: Vec::new(), weights: Vec::new() }),
+            ..Self::default()
+        }
     }
 
     /// The colour that a birth takes from its cell or its surface.

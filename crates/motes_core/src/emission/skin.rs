@@ -74,16 +74,21 @@ impl SkinnedSurface {
     pub fn rows(&self) -> Vec<[u32; 4]> {
         let row = |it: Vec3, last: u32| [it.x.to_bits(), it.y.to_bits(), it.z.to_bits(), last];
         let RiggedMesh { vertices, faces, morphs } = &self.mesh;
-        let faces = faces.iter().zip(self.areas.fractions()).map(|(&[a, b, c], area)| [a, b, c, area.to_bits()]);
-        let vertices = vertices.iter().zip(self.morph_starts.windows(2)).flat_map(|(vertex, morphs)| {
-            let ([a, b, c, d], [weights @ .., _]) = (vertex.influences.joints.map(u32::from), vertex.influences.weights);
-            [
-                row(vertex.position, morphs[0]),
-                row(vertex.normal, morphs[1]),
-                row(weights.into(), u32::from_le_bytes(vertex.color.0)),
-                [vertex.uv.x.to_bits(), vertex.uv.y.to_bits(), a | b << 16, c | d << 16],
-            ]
-        });
+        let faces = faces
+            .iter()
+            .zip(self.areas.fractions())
+            .map(|(&[a, b, c], area)| [a, b, c, area.to_bits()]);
+        let vertices =
+            vertices.iter().zip(self.morph_starts.windows(2)).flat_map(|(vertex, morphs)| {
+                let ([a, b, c, d], [weights @ .., _]) =
+                    (vertex.influences.joints.map(u32::from), vertex.influences.weights);
+                [
+                    row(vertex.position, morphs[0]),
+                    row(vertex.normal, morphs[1]),
+                    row(weights.into(), u32::from_le_bytes(vertex.color.0)),
+                    [vertex.uv.x.to_bits(), vertex.uv.y.to_bits(), a | b << 16, c | d << 16],
+                ]
+            });
         faces.chain(vertices).chain(morphs.iter().map(|it| row(it.offset, it.target))).collect()
     }
 
@@ -100,7 +105,9 @@ impl SkinnedSurface {
         let texture = self.textures.iter().find(|(end, _)| face < *end as usize);
         let texel = texture.and_then(|(_, picture)| {
             let size = bevy_math::UVec2::from(picture.size());
-            let at = ((uv - uv.floor()) * size.as_vec2()).as_uvec2().min(size.saturating_sub(bevy_math::UVec2::ONE));
+            let at = ((uv - uv.floor()) * size.as_vec2())
+                .as_uvec2()
+                .min(size.saturating_sub(bevy_math::UVec2::ONE));
             picture.rgba().as_chunks().0.get((at.y * size.x + at.x) as usize)
         });
         texel.map_or(color, |&texel| color.times(Rgba8(texel)))
@@ -114,20 +121,26 @@ impl PosedSurface {
         let SurfacePoint { face, weights } = areas.pick(unit);
         let (mut ends, mut normal) = ([Vec3::ZERO; 2], Vec3::ZERO);
         for (&index, corner_weight) in mesh.faces[face].iter().zip(weights) {
-            let (vertex, starts) = (&mesh.vertices[index as usize], &morph_starts[index as usize..]);
+            let (vertex, starts) =
+                (&mesh.vertices[index as usize], &morph_starts[index as usize..]);
             let mut rest = [vertex.position; 2];
             for morph in &mesh.morphs[starts[0] as usize..starts[1] as usize] {
                 let weights = self.weights[morph.target as usize];
                 rest = [rest[0] + morph.offset * weights[0], rest[1] + morph.offset * weights[1]];
             }
             for (&joint, weight) in vertex.influences.joints.iter().zip(vertex.influences.weights) {
-                let ([from, to], weight) = (&self.joints[usize::from(joint)], weight * corner_weight);
+                let ([from, to], weight) =
+                    (&self.joints[usize::from(joint)], weight * corner_weight);
                 ends[0] += from.transform_point3(rest[0]) * weight;
                 ends[1] += to.transform_point3(rest[1]) * weight;
                 normal += to.transform_vector3(vertex.normal) * weight;
             }
         }
         let shift = ends[1] - ends[0];
-        SurfaceSample { position: ends[1] - shift * share, normal: normal.normalize_or(Vec3::Y), shift }
+        SurfaceSample {
+            position: ends[1] - shift * share,
+            normal: normal.normalize_or(Vec3::Y),
+            shift,
+        }
     }
 }

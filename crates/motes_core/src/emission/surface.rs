@@ -51,7 +51,10 @@ impl Surface {
     /// The mesh must be valid.
     pub fn of(mesh: &TriangleMesh) -> Self {
         let corners: Vec<_> = mesh.corners().collect();
-        Self { areas: Areas::new(corners.iter().map(|[a, b, c]| (b - a).cross(c - a).length())), corners }
+        Self {
+            areas: Areas::new(corners.iter().map(|[a, b, c]| (b - a).cross(c - a).length())),
+            corners,
+        }
     }
 
     /// Each triangle, with the part of the whole area that is in it and all before it.

@@ -85,6 +85,7 @@ impl Writer<'_> {
         path: &FieldPath,
     ) -> Vec<String> {
         let (mut defaults, mut fields) = (setting.defaults().into_iter(), Vec::new());
+        let mut look = None;
         setting.visit(&mut |step, own, part| {
             let is_default = defaults.next().is_some_and(|default| default.same(part));
             let Step::Field(name) = step else { return };
@@ -94,13 +95,14 @@ impl Writer<'_> {
                 return;
             }
             let text = format!("{name}: {}", self.write(part, own.unwrap_or(quantity), &path));
-            // A part's name comes first, where a reader looks for it.
-            if name == "name" {
-                fields.insert(0, text);
-            } else {
-                fields.push(text);
+            // A part's name comes first and its look last, where a reader looks for them.
+            match name {
+                "name" => fields.insert(0, text),
+                "look" => look = Some(text),
+                _ => fields.push(text),
             }
         });
+        fields.extend(look);
         fields
     }
 
@@ -111,7 +113,13 @@ impl Writer<'_> {
         if self.width.is_none_or(|width| line.len() <= width && !line.contains('\n')) {
             return format!("{open}{line}{close}");
         }
-        let lines = items.iter().map(|item| format!("\n{item},").replace('\n', "\n    "));
+        // A long list of numbers or points fills its lines.
+        let widest = items.iter().map(String::len).max().unwrap_or(0);
+        let each = if open == "[" && items.len() > 12 { (WIDTH / (widest + 2)).max(1) } else { 1 };
+        let lines = items
+            .chunks(each)
+            .map(|row| row.join(", "))
+            .map(|item| format!("\n{item},").replace('\n', "\n    "));
         format!("{open}{}\n{close}", lines.collect::<String>())
     }
 }

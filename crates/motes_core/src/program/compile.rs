@@ -135,8 +135,7 @@ fn force_attributes(forces: &[Force]) -> Attributes {
 fn emitter_attributes(emitter: &Emitter, scripts: Option<&Scripts>) -> Attributes {
     let mut attributes =
         force_attributes(&emitter.forces) | scripts.map_or(Attributes::NONE, |it| it.attributes);
-    if emitter.shape.has_colors() || !matches!(emitter.color, BirthColor::Fixed(_))
-    {
+    if emitter.shape.has_colors() || !matches!(emitter.color, BirthColor::Fixed(_)) {
         attributes |= Attribute::Color;
     }
     if emitter.rotation != Value::ZERO || emitter.spin != Value::ZERO {

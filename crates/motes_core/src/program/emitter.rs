@@ -18,8 +18,8 @@ use crate::{
     collision::Hit,
     effect::{BirthColor, Emitter, Shape, TriangleMesh},
     emission::{
-        Emission, Origin, ParentContext, Population, PosedSurface, ShapeTables, SkinnedSurface, SpawnBatch, SpawnInputs, Spawner,
-        TopUp,
+        Emission, Origin, ParentContext, Population, PosedSurface, ShapeTables, SkinnedSurface,
+        SpawnBatch, SpawnInputs, Spawner, TopUp,
     },
     format::{self, EffectError, Setting, Step},
     modules::Force,

@@ -123,9 +123,7 @@ impl<'a> Compiler<'a> {
             builder.scope.pending.retain(|it| Name::of(it) != Some(name));
         }
         // The colour of a picture's cell, or of a surface, is kept with the tint, to multiply a colour that changes.
-        if self.emitter.shape.has_colors()
-            && self.driver(Role::Value(Name::Color)).is_some()
-        {
+        if self.emitter.shape.has_colors() && self.driver(Role::Value(Name::Color)).is_some() {
             let own = [0, 1, 2, 3].map(|word| builder.graph.slot(Slot::Color, word));
             builder.scope.set_words(Slot::Tint, &own);
         }

@@ -62,7 +62,9 @@ pub enum FallbackReason {
     #[error("some of its `mutual` particles are over four times the size of others")]
     MixedBalls,
     /// An emitter meets a triangle collider, and the scene's have over a million triangles together.
-    #[error("the scene's colliders have more triangles than the GPU holds, which is about a million")]
+    #[error(
+        "the scene's colliders have more triangles than the GPU holds, which is about a million"
+    )]
     MeshCollider,
     /// Likewise, where that collider is avian's.
     #[error("avian's colliders have more triangles than the GPU holds, which is about a million")]

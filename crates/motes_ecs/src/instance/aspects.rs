@@ -71,7 +71,9 @@ impl<'a> Part<'a> {
                 let EffectCloth { look, placement, cloth } = effect.cloths.get(index)?;
                 let look = match (look, &cloth.shape) {
                     // The character's own mesh is drawn.
-                    (ClothLook::Surface(_), shape) if shape.is_worn() => PartLook::Cloth(&ClothLook::Hidden),
+                    (ClothLook::Surface(_), shape) if shape.is_worn() => {
+                        PartLook::Cloth(&ClothLook::Hidden)
+                    }
                     (ClothLook::Surface(_), ClothShape::Line(_)) => {
                         PartLook::Rope { thickness: cloth.thickness }
                     }

@@ -110,7 +110,8 @@ pub(crate) fn configure(
         }
         let ClothState { instance, is_valid: true, .. } = &*cloth.state else { continue };
         let garment = cloth.worn.map(|(worn, _)| Arc::as_ptr(&worn.garment));
-        let is_stale = instance.settings().shape.is_worn() && garment != instance.garment().map(Arc::as_ptr);
+        let is_stale =
+            instance.settings().shape.is_worn() && garment != instance.garment().map(Arc::as_ptr);
         if is_stale || !instance.fits(&cloth.particles) {
             let settings = instance.settings().clone();
             cloth.update(&settings, &mut topologies, &histories);
@@ -120,10 +121,17 @@ pub(crate) fn configure(
 
 impl ConfiguredClothItem<'_, '_> {
     /// A cloth that a character wears has no particles until that has been found.
-    fn update(&mut self, settings: &Cloth, topologies: &mut TopologyCache, histories: &Query<&PoseHistory>) {
+    fn update(
+        &mut self,
+        settings: &Cloth,
+        topologies: &mut TopologyCache,
+        histories: &Query<&PoseHistory>,
+    ) {
         let ClothState { instance, skeleton, .. } = &mut *self.state;
         match self.worn {
-            _ if !settings.shape.is_worn() => instance.update(settings, &mut self.particles, &self.poses.now, topologies),
+            _ if !settings.shape.is_worn() => {
+                instance.update(settings, &mut self.particles, &self.poses.now, topologies)
+            }
             Some((worn, rig)) if worn.pose(rig, histories, |it| &it.now, skeleton) => {
                 instance.wear(settings, &worn.garment, &mut self.particles, skeleton);
             }
@@ -202,14 +210,10 @@ impl Roots<'_, '_> {
 
 /// Tells each pin where its anchor goes in this step.
 pub(crate) fn aim_pins(
-    mut cloths: Query<(
-        Entity,
-        &mut ClothState,
-        &mut Particles,
-        &PoolStep,
-        &PoseHistory,
-        Option<&Grab>,
-    ), Without<Worn>>,
+    mut cloths: Query<
+        (Entity, &mut ClothState, &mut Particles, &PoolStep, &PoseHistory, Option<&Grab>),
+        Without<Worn>,
+    >,
     histories: Query<&PoseHistory>,
     roots: Roots,
 ) {
@@ -246,39 +250,62 @@ pub(crate) fn follow_skeletons(
     settings: Res<MotesSettings>,
 ) {
     let work = cloths.iter().map(|(_, pool, ..)| SKINNING_COST * pool.len()).sum();
-    let moving = cloths.iter_mut().filter(|(state, pool, step, ..)| step.is_active() && state.instance.fits(pool));
+    let moving = cloths
+        .iter_mut()
+        .filter(|(state, pool, step, ..)| step.is_active() && state.instance.fits(pool));
     jobs::run(&settings, work, moving, |(mut state, mut pool, step, (worn, rig), grab)| {
         let ClothState { instance, skeleton, teleports, .. } = &mut *state;
         if worn.pose(rig, &histories, |it| &it.to, skeleton) {
             let count = worn.teleports(rig, &histories);
             let has_teleported = std::mem::replace(teleports, count) != count;
-            instance.follow_skeleton(&mut pool, skeleton, has_teleported, &step.context, grab.map(|it| (it.key, it.target)));
+            instance.follow_skeleton(
+                &mut pool,
+                skeleton,
+                has_teleported,
+                &step.context,
+                grab.map(|it| (it.key, it.target)),
+            );
         }
     });
 }
 
 /// Notes where each particle is drawn in this frame.
 pub(crate) fn publish(
-    mut cloths: Query<(&mut ClothState, &Particles, &PoolStep, &PoseHistory, Option<(&Worn, &Rig)>, Has<Prewarming>)>,
+    mut cloths: Query<(
+        &mut ClothState,
+        &Particles,
+        &PoolStep,
+        &PoseHistory,
+        Option<(&Worn, &Rig)>,
+        Has<Prewarming>,
+    )>,
     histories: Query<&PoseHistory>,
     settings: Res<MotesSettings>,
 ) {
-    let work = cloths.iter().map(|(_, pool, .., worn, _)| pool.len() * worn.map_or(1, |_| SKINNING_COST)).sum();
-    jobs::run(&settings, work, cloths.iter_mut(), |(mut state, pool, step, own, worn, is_prewarming)| {
-        let ClothState { instance, drawn, skeleton, .. } = &mut *state;
-        drawn.clear();
-        if !instance.fits(pool) || is_prewarming {
-            return;
-        }
-        if let Some((worn, rig)) = worn {
-            if worn.pose(rig, &histories, |it| &it.now, skeleton) {
-                instance.draw_on(skeleton, pool, &step.context, step.rewind(), drawn);
+    let work = cloths
+        .iter()
+        .map(|(_, pool, .., worn, _)| pool.len() * worn.map_or(1, |_| SKINNING_COST))
+        .sum();
+    jobs::run(
+        &settings,
+        work,
+        cloths.iter_mut(),
+        |(mut state, pool, step, own, worn, is_prewarming)| {
+            let ClothState { instance, drawn, skeleton, .. } = &mut *state;
+            drawn.clear();
+            if !instance.fits(pool) || is_prewarming {
+                return;
             }
-        } else {
-            step.moment().list_positions(&pool.columns(), drawn, step.context.simd);
-            instance.catch_up(drawn, &own.now, |anchor| {
-                Some(histories.get(Entity::from_bits(anchor)).ok()?.now)
-            });
-        }
-    });
+            if let Some((worn, rig)) = worn {
+                if worn.pose(rig, &histories, |it| &it.now, skeleton) {
+                    instance.draw_on(skeleton, pool, &step.context, step.rewind(), drawn);
+                }
+            } else {
+                step.moment().list_positions(&pool.columns(), drawn, step.context.simd);
+                instance.catch_up(drawn, &own.now, |anchor| {
+                    Some(histories.get(Entity::from_bits(anchor)).ok()?.now)
+                });
+            }
+        },
+    );
 }

@@ -12,8 +12,8 @@ mod worn;
 
 pub use self::{
     cloth::ClothState,
-    worn::Worn,
     grab::Grab,
     islands::solver_counters,
     spring::{Spring, SpringBroke, SpringState},
+    worn::Worn,
 };

@@ -33,7 +33,10 @@ impl MutualPool {
     }
 
     fn proxy(&self) -> Proxy {
-        Proxy { aabb: self.reach, scope: Scope { layers: self.filter.layers, only_for: None, physics: None } }
+        Proxy {
+            aabb: self.reach,
+            scope: Scope { layers: self.filter.layers, only_for: None, physics: None },
+        }
     }
 }
 

@@ -21,12 +21,20 @@ pub struct Worn {
 
 impl Worn {
     /// Fills `out` with one of the poses of each bone, and returns whether every joint's is known.
-    pub(super) fn pose(&self, rig: &Rig, histories: &Query<&PoseHistory>, pick: fn(&PoseHistory) -> &Pose, out: &mut SkeletonPose) -> bool {
+    pub(super) fn pose(
+        &self,
+        rig: &Rig,
+        histories: &Query<&PoseHistory>,
+        pick: fn(&PoseHistory) -> &Pose,
+        out: &mut SkeletonPose,
+    ) -> bool {
         out.joints.clear();
         out.joints.extend(rig.joints.iter().map_while(|joint| joint.map(histories, pick)));
         out.body.clear();
         out.body.extend(self.body.iter().filter_map(|(bone, capsule)| {
-            Some(capsule.transformed(&pick(histories.get(*bone).ok().filter(|it| it.is_known())?).to_world()))
+            Some(capsule.transformed(
+                &pick(histories.get(*bone).ok().filter(|it| it.is_known())?).to_world(),
+            ))
         }));
         out.joints.len() == rig.joints.len()
     }

@@ -5,7 +5,11 @@ use bevy::{
     platform::collections::HashSet,
     prelude::*,
 };
-use motes_core::{collision::{PartShape, Scope}, dynamics::usual_sizes, effect::*};
+use motes_core::{
+    collision::{PartShape, Scope},
+    dynamics::usual_sizes,
+    effect::*,
+};
 
 use super::{emitter::EmitterState, gpu_refusal::GpuRefusal, state::Pool};
 use crate::{
@@ -100,7 +104,14 @@ impl Needs<'_, '_> {
                 rows += if counted.insert(tree.id()) { tree.row_count() } else { 0 };
                 let scope = sources.scope(&self.layers);
                 let is_avian = scope.physics.is_some();
-                found.push((scope, if is_avian { FallbackReason::AvianCollider } else { FallbackReason::MeshCollider }));
+                found.push((
+                    scope,
+                    if is_avian {
+                        FallbackReason::AvianCollider
+                    } else {
+                        FallbackReason::MeshCollider
+                    },
+                ));
             });
         }
         found.dedup();

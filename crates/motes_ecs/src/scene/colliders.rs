@@ -76,7 +76,9 @@ impl<'w> ShapeSourcesItem<'w, '_> {
         match self.any {
             _ if self.is_own => layers.scope(self.entity),
             (_, Some(model), _) if !layers.has_own(self.entity) => layers.scope(model.layers_of),
-            (_, None, Some(_)) => Scope { physics: Some(layers.physics(self.entity)), ..layers.scope(self.entity) },
+            (_, None, Some(_)) => {
+                Scope { physics: Some(layers.physics(self.entity)), ..layers.scope(self.entity) }
+            }
             _ => layers.scope(self.entity),
         }
     }
@@ -93,7 +95,9 @@ pub(crate) fn collect(
 ) {
     if stepping.visits_all() {
         listed.clear();
-        listed.extend(query.iter().map(|(it, _)| (layers.order(it.entity), it.entity, it.scope(&layers))));
+        listed.extend(
+            query.iter().map(|(it, _)| (layers.order(it.entity), it.entity, it.scope(&layers))),
+        );
         // Ties between hits go to the first collider, and a query's order depends on other components.
         listed.sort_unstable_by_key(|&(order, ..)| order);
     } else {

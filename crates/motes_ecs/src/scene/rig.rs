@@ -25,7 +25,11 @@ pub struct Rig {
 
 impl Joint {
     /// The map from the rest pose to the world, at one of its entity's poses. `None` while that is not known.
-    pub(crate) fn map(&self, histories: &Query<&PoseHistory>, pose: impl Fn(&PoseHistory) -> &Pose) -> Option<Affine3A> {
+    pub(crate) fn map(
+        &self,
+        histories: &Query<&PoseHistory>,
+        pose: impl Fn(&PoseHistory) -> &Pose,
+    ) -> Option<Affine3A> {
         let history = histories.get(self.entity).ok().filter(|it| it.is_known())?;
         Some(pose(history).to_world() * self.inverse_bind)
     }

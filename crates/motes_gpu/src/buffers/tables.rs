@@ -6,7 +6,10 @@ use bevy::{
     platform::{collections::HashMap, hash::FixedHasher},
     prelude::*,
 };
-use motes_core::{collision::TriangleRows, emission::SkinnedSurface, noise::Pattern, picture::Picture, program::RunningEmitter};
+use motes_core::{
+    collision::TriangleRows, emission::SkinnedSurface, noise::Pattern, picture::Picture,
+    program::RunningEmitter,
+};
 
 use super::sizes::Row;
 use crate::layout::Span;

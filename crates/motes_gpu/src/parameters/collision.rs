@@ -151,7 +151,10 @@ impl ParameterWriter<'_> {
         for (index, proxy) in colliders.broad_phase.owned_by(effect) {
             let collider = &colliders.all[index as usize];
             collider.shape.parts(collider.to.scale.into(), &mut |part| {
-                let record = Collider { order: index, ..record_of(collider, part, proxy.scope, self.tables) };
+                let record = Collider {
+                    order: index,
+                    ..record_of(collider, part, proxy.scope, self.tables)
+                };
                 self.scratch.tree.add(self.pass.push(record), proxy);
             });
         }
@@ -161,15 +164,25 @@ impl ParameterWriter<'_> {
     }
 }
 
-fn record_of(collider: &collision::Collider, part: &Part, scope: Scope, tables: &mut Tables) -> Collider {
+fn record_of(
+    collider: &collision::Collider,
+    part: &Part,
+    scope: Scope,
+    tables: &mut Tables,
+) -> Collider {
     let of = |kind, half: Vec3A| Collider { kind, half: half.into(), ..default() };
     let shape = match &part.shape {
         PartShape::Primitive(Primitive::Plane) => of(ColliderKind::Plane, Vec3A::ZERO),
-        &PartShape::Primitive(Primitive::Rounded(half, radius)) => Collider { radius, ..of(ColliderKind::Rounded, half) },
+        &PartShape::Primitive(Primitive::Rounded(half, radius)) => {
+            Collider { radius, ..of(ColliderKind::Rounded, half) }
+        }
         &PartShape::Primitive(Primitive::Container(half)) => of(ColliderKind::Container, half),
-        PartShape::Triangles(tree, scale) => Collider { tree: tables.triangles(&**tree), ..of(ColliderKind::Mesh, *scale) },
+        PartShape::Triangles(tree, scale) => {
+            Collider { tree: tables.triangles(&**tree), ..of(ColliderKind::Mesh, *scale) }
+        }
     };
-    let [start, end] = [collider.from, collider.to].map(|pose| Pose::from(pose.rigid().then(&part.pose)));
+    let [start, end] =
+        [collider.from, collider.to].map(|pose| Pose::from(pose.rigid().then(&part.pose)));
     let physics = scope.physics.unwrap_or_default();
     Collider {
         start,

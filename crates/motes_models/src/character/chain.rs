@@ -53,26 +53,53 @@ enum Aim {
 
 impl Chain {
     /// `skeleton` has the character's joints. If `root` is one, only those are bones.
-    pub(super) fn new(scenes: &Scenes, scene: Entity, root: &str, skeleton: &[(Entity, Affine3A)], body: Arc<Vec<(JointRef, TaperedCapsule)>>) -> Result<(Self, Garment), Missing> {
+    pub(super) fn new(
+        scenes: &Scenes,
+        scene: Entity,
+        root: &str,
+        skeleton: &[(Entity, Affine3A)],
+        body: Arc<Vec<(JointRef, TaperedCapsule)>>,
+    ) -> Result<(Self, Garment), Missing> {
         let wrong = |why: &str| Missing::Wrong(format!("`{root}` cannot swing: {why}"));
         let first = scenes.bone_named(scene, root)?;
         let base = scenes.parent(first).ok_or_else(|| wrong("it has no parent to hang from"))?;
         let is_joint = |entity: Entity| skeleton.iter().any(|it| it.0 == entity);
-        let is_bone = |&entity: &Entity| if is_joint(first) { is_joint(entity) } else { scenes.handle(entity).is_none() && scenes.local(entity).translation != Vec3::ZERO };
+        let is_bone = |&entity: &Entity| {
+            if is_joint(first) {
+                is_joint(entity)
+            } else {
+                scenes.handle(entity).is_none() && scenes.local(entity).translation != Vec3::ZERO
+            }
+        };
 
         let (mut bones, mut pending) = (Vec::<Bone>::new(), vec![(first, None)]);
         while let Some((entity, parent)) = pending.pop() {
-            pending.extend(scenes.children(entity).filter(is_bone).map(|child| (child, Some(bones.len()))));
-            let (animated, inverse_bind) = (scenes.local(entity), scenes.rest_of(entity, scene, skeleton).inverse());
+            pending.extend(
+                scenes.children(entity).filter(is_bone).map(|child| (child, Some(bones.len()))),
+            );
+            let (animated, inverse_bind) =
+                (scenes.local(entity), scenes.rest_of(entity, scene, skeleton).inverse());
             let (swing, written, map) = (Quat::IDENTITY, animated.rotation, Affine3A::IDENTITY);
-            bones.push(Bone { entity, parent, inverse_bind, aim: Aim::None, animated, swing, written, map });
+            bones.push(Bone {
+                entity,
+                parent,
+                inverse_bind,
+                aim: Aim::None,
+                animated,
+                swing,
+                written,
+                map,
+            });
         }
         if bones.len() > MAX_BONES || !bones.iter().all(|it| it.inverse_bind.is_finite()) {
-            return Err(wrong(&format!("it has over {MAX_BONES} bones, or one that is scaled to nothing")));
+            return Err(wrong(&format!(
+                "it has over {MAX_BONES} bones, or one that is scaled to nothing"
+            )));
         }
 
         let rest = |bone: &Bone, local: Vec3| bone.inverse_bind.inverse().transform_point3(local);
-        let mut points: Vec<_> = bones.iter().map(|it| (rest(it, Vec3::ZERO), it.parent.map(|it| it as u32))).collect();
+        let mut points: Vec<_> =
+            bones.iter().map(|it| (rest(it, Vec3::ZERO), it.parent.map(|it| it as u32))).collect();
         let mut tips = Vec::new();
         for index in 0..bones.len() {
             let mut children = (0..bones.len()).filter(|&it| bones[it].parent == Some(index));
@@ -105,12 +132,18 @@ impl Chain {
 
     /// One for each particle. Each is the base, with the animated pose below that in its inverse bind pose.
     pub(super) fn joints(&self) -> Vec<Joint> {
-        vec![Joint { entity: self.base, inverse_bind: Affine3A::IDENTITY }; self.bones.len() + self.tips.len()]
+        vec![
+            Joint { entity: self.base, inverse_bind: Affine3A::IDENTITY };
+            self.bones.len() + self.tips.len()
+        ]
     }
 }
 
 /// Notes each bone's animated pose, and gives it the last frame's swing, for the effects that follow it.
-pub(crate) fn read_animation(mut chains: Query<(&mut Chain, &mut Rig)>, mut transforms: Query<&mut Transform>) {
+pub(crate) fn read_animation(
+    mut chains: Query<(&mut Chain, &mut Rig)>,
+    mut transforms: Query<&mut Transform>,
+) {
     for (mut chain, mut rig) in &mut chains {
         let Chain { bones, tips, .. } = &mut *chain;
         for index in 0..bones.len() {
@@ -118,21 +151,31 @@ pub(crate) fn read_animation(mut chains: Query<(&mut Chain, &mut Rig)>, mut tran
             let bone = &mut bones[index];
             if let Ok(mut own) = transforms.get_mut(bone.entity) {
                 // A bone that no clip moves still has what was written to it.
-                let rotation = if own.rotation == bone.written { bone.animated.rotation } else { own.rotation };
+                let rotation = if own.rotation == bone.written {
+                    bone.animated.rotation
+                } else {
+                    own.rotation
+                };
                 bone.animated = own.with_rotation(rotation);
                 bone.written = bone.swing * rotation;
                 own.set_if_neq(bone.animated.with_rotation(bone.written));
             }
             bone.map = outer * bone.animated.compute_affine();
         }
-        for (joint, bone) in rig.joints.iter_mut().zip(bones.iter().chain(tips.iter().map(|&it| &bones[it]))) {
+        for (joint, bone) in
+            rig.joints.iter_mut().zip(bones.iter().chain(tips.iter().map(|&it| &bones[it])))
+        {
             joint.inverse_bind = bone.map * bone.inverse_bind;
         }
     }
 }
 
 /// Turns each bone, from the first down, so that it points at its particle.
-pub(crate) fn write_back(mut chains: Query<(&mut Chain, &ClothState)>, histories: Query<&PoseHistory>, mut placer: Placer) {
+pub(crate) fn write_back(
+    mut chains: Query<(&mut Chain, &ClothState)>,
+    histories: Query<&PoseHistory>,
+    mut placer: Placer,
+) {
     for (mut chain, cloth) in &mut chains {
         let Ok(base) = histories.get(chain.base).map(|it| it.now.to_world()) else { continue };
         for index in 0..chain.bones.len() {
@@ -144,7 +187,8 @@ pub(crate) fn write_back(mut chains: Query<(&mut Chain, &ClothState)>, histories
             };
             let bone = &mut chain.bones[index];
             let turn = |(particle, offset): (usize, Vec3)| {
-                let wanted = outer.inverse().transform_point3(*cloth.drawn.get(particle)?) - bone.animated.translation;
+                let wanted = outer.inverse().transform_point3(*cloth.drawn.get(particle)?)
+                    - bone.animated.translation;
                 let own = bone.animated.rotation * (bone.animated.scale * offset);
                 Some(Quat::from_rotation_arc(own.try_normalize()?, wanted.try_normalize()?))
             };
@@ -157,9 +201,15 @@ pub(crate) fn write_back(mut chains: Query<(&mut Chain, &ClothState)>, histories
 }
 
 /// Gives the bones their own rotations again.
-pub(crate) fn let_go(removed: On<Remove, Chain>, chains: Query<&Chain>, mut transforms: Query<&mut Transform>) {
+pub(crate) fn let_go(
+    removed: On<Remove, Chain>,
+    chains: Query<&Chain>,
+    mut transforms: Query<&mut Transform>,
+) {
     for bone in chains.get(removed.entity).iter().flat_map(|chain| &chain.bones) {
-        if let Some(mut own) = transforms.get_mut(bone.entity).ok().filter(|it| it.rotation == bone.written) {
+        if let Some(mut own) =
+            transforms.get_mut(bone.entity).ok().filter(|it| it.rotation == bone.written)
+        {
             own.rotation = bone.animated.rotation;
         }
     }

@@ -34,7 +34,12 @@ pub(crate) struct Proxy {
 
 impl Panels {
     pub(super) fn new(outfit: Arc<Outfit>, sources: &[Source], is_painted: bool) -> Self {
-        Self { copies: vec![None; outfit.panels.len()], outfit, sources: sources.into(), is_painted }
+        Self {
+            copies: vec![None; outfit.panels.len()],
+            outfit,
+            sources: sources.into(),
+            is_painted,
+        }
     }
 }
 
@@ -47,7 +52,9 @@ pub(crate) fn give_back(
 ) {
     for (entity, Driven { cloth, original, copy }, mut mesh) in &mut driven {
         let draws_it = |(panels, state, is_disabled): (&Panels, &ClothState, bool)| {
-            !is_disabled && !state.drawn.is_empty() && panels.copies.iter().flatten().any(|it| it.id() == *copy)
+            !is_disabled
+                && !state.drawn.is_empty()
+                && panels.copies.iter().flatten().any(|it| it.id() == *copy)
         };
         if mesh.id() != *copy || !cloths.get(*cloth).is_ok_and(draws_it) {
             if mesh.id() == *copy {
@@ -57,7 +64,10 @@ pub(crate) fn give_back(
         }
     }
     for (entity, proxy) in &proxies {
-        if !cloths.get(proxy.cloth).is_ok_and(|(panels, ..)| panels.sources.iter().any(|it| it.entity == entity)) {
+        if !cloths
+            .get(proxy.cloth)
+            .is_ok_and(|(panels, ..)| panels.sources.iter().any(|it| it.entity == entity))
+        {
             commands.entity(entity).try_remove::<Proxy>().try_insert(proxy.visibility);
         }
     }
@@ -71,14 +81,19 @@ pub(crate) fn lay(
     (mut positions, mut normals): (Local<Vec<Vec3A>>, Local<Vec<Vec3A>>),
     mut commands: Commands,
 ) {
-    for (cloth, mut panels, state) in cloths.iter_mut().filter(|(.., state)| !state.drawn.is_empty()) {
-        let (Panels { outfit, sources, copies, is_painted }, joints) = (&mut *panels, &state.skeleton().joints);
+    for (cloth, mut panels, state) in
+        cloths.iter_mut().filter(|(.., state)| !state.drawn.is_empty())
+    {
+        let (Panels { outfit, sources, copies, is_painted }, joints) =
+            (&mut *panels, &state.skeleton().joints);
         if state.instance.garment().is_none_or(|it| !Arc::ptr_eq(it, &outfit.garment)) {
             continue;
         }
         for source in &sources[copies.len()..] {
             if let Ok(&visibility) = unhidden.get(source.entity) {
-                commands.entity(source.entity).try_insert((Proxy { cloth, visibility }, Visibility::Hidden));
+                commands
+                    .entity(source.entity)
+                    .try_insert((Proxy { cloth, visibility }, Visibility::Hidden));
             }
         }
         let carrier = joints[outfit.garment.carrier()];
@@ -91,18 +106,31 @@ pub(crate) fn lay(
                 continue;
             }
             if driven.is_none() {
-                let Some(mesh) = meshes.get(source.mesh).filter(|_| own.id() == source.mesh) else { continue };
+                let Some(mesh) = meshes.get(source.mesh).filter(|_| own.id() == source.mesh) else {
+                    continue;
+                };
                 let mesh = copy_of(mesh, panel, *is_painted);
                 let handle = copy.insert(meshes.add(mesh)).clone();
-                let driven = Driven { cloth, copy: handle.id(), original: std::mem::replace(&mut own.0, handle) };
+                let driven = Driven {
+                    cloth,
+                    copy: handle.id(),
+                    original: std::mem::replace(&mut own.0, handle),
+                };
                 commands.entity(source.entity).try_insert((driven, PoseHistory::default()));
             }
             let Some(mesh) = meshes.get_mut_untracked(own.id()) else { continue };
             if positions.is_empty() {
                 let to_rest = carrier.inverse();
-                positions.extend(state.drawn.iter().map(|&at| to_rest.transform_point3a(at.into())));
+                positions
+                    .extend(state.drawn.iter().map(|&at| to_rest.transform_point3a(at.into())));
             }
-            write(mesh, panel.drape.lay(&outfit.garment, &positions, &mut normals).map(|it| it.transformed(&to_mesh)));
+            write(
+                mesh,
+                panel
+                    .drape
+                    .lay(&outfit.garment, &positions, &mut normals)
+                    .map(|it| it.transformed(&to_mesh)),
+            );
             if panel.in_skin.is_some() && mesh.skinned_mesh_bounds().is_some() {
                 _ = mesh.generate_skinned_mesh_bounds();
             }
@@ -116,7 +144,10 @@ fn copy_of(original: &Mesh, panel: &Panel, is_painted: bool) -> Mesh {
     let (mut mesh, count) = (original.clone(), original.count_vertices());
     mesh.asset_usage = RenderAssetUsages::default();
     if let Some(joint) = panel.in_skin {
-        mesh.insert_attribute(Mesh::ATTRIBUTE_JOINT_INDEX, VertexAttributeValues::Uint16x4(vec![[joint, 0, 0, 0]; count]));
+        mesh.insert_attribute(
+            Mesh::ATTRIBUTE_JOINT_INDEX,
+            VertexAttributeValues::Uint16x4(vec![[joint, 0, 0, 0]; count]),
+        );
         mesh.insert_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT, vec![[1.0, 0.0, 0.0, 0.0]; count]);
     }
     if is_painted && mesh.contains_attribute(Mesh::ATTRIBUTE_COLOR) {
@@ -134,7 +165,9 @@ fn write(mesh: &mut Mesh, vertices: impl Iterator<Item = DrapedVertex>) {
             } else if attribute.id == Mesh::ATTRIBUTE_NORMAL.id {
                 normals = all;
             }
-        } else if let VertexAttributeValues::Float32x4(all) = values && attribute.id == Mesh::ATTRIBUTE_TANGENT.id {
+        } else if let VertexAttributeValues::Float32x4(all) = values
+            && attribute.id == Mesh::ATTRIBUTE_TANGENT.id
+        {
             tangents = all;
         }
     }

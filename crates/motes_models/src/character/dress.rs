@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use bevy::{ecs::{name::NameOrEntityItem, system::SystemParam}, prelude::*};
+use bevy::{
+    ecs::{name::NameOrEntityItem, system::SystemParam},
+    prelude::*,
+};
 use motes_core::{
     dynamics::cloth::{Garment, TaperedCapsule},
     effect::{BodyCollider, CharacterMesh, Cloth, ClothShape, Pin, Skinning},
@@ -80,14 +83,27 @@ pub(crate) fn dress(
     }
     for (name, cloth, mut own, part) in &mut cloths {
         match cloth.filter(|it| it.shape.is_worn()) {
-            Some(cloth) => dresser.update(&name, EffectPart::root(part, name.entity), &cloth, cloth.is_changed(), &mut own),
+            Some(cloth) => dresser.update(
+                &name,
+                EffectPart::root(part, name.entity),
+                &cloth,
+                cloth.is_changed(),
+                &mut own,
+            ),
             None => _ = dresser.commands.entity(name.entity).try_remove::<(Dressing, Found)>(),
         }
     }
 }
 
 impl Dresser<'_, '_> {
-    fn update(&mut self, name: &NameOrEntityItem, effect: Entity, cloth: &Cloth, is_edited: bool, own: &mut Dressing) {
+    fn update(
+        &mut self,
+        name: &NameOrEntityItem,
+        effect: Entity,
+        cloth: &Cloth,
+        is_edited: bool,
+        own: &mut Dressing,
+    ) {
         let Skinning { body, fit_body, .. } = &cloth.skin;
         let is_recut = is_edited && own.cut != Cut::of(cloth);
         let is_changed = is_recut || (is_edited && (body, fit_body) != (&own.body.0, &own.body.1));
@@ -125,7 +141,12 @@ impl Dresser<'_, '_> {
         self.commands.entity(bone).try_insert_if_new(PoseHistory::default());
     }
 
-    fn find_garment(&mut self, cloth: Entity, scene: Entity, own: &mut Dressing) -> Result<Arc<Garment>, Missing> {
+    fn find_garment(
+        &mut self,
+        cloth: Entity,
+        scene: Entity,
+        own: &mut Dressing,
+    ) -> Result<Arc<Garment>, Missing> {
         let Some(cut) = own.cut.clone() else { return Err(Missing::NotYet) };
         let (mut sources, mut roles) = (Vec::new(), Roles { drawn: 0, proxy: 0 });
         if let Cut::Mesh(settings, _) = &cut {
@@ -136,10 +157,12 @@ impl Dresser<'_, '_> {
                 roles.proxy = sources.len() - roles.drawn;
             }
         }
-        let is_body = |it: &Source| self.scenes.joints(it.entity).is_some() && !sources.contains(it);
+        let is_body =
+            |it: &Source| self.scenes.joints(it.entity).is_some() && !sources.contains(it);
         let body: Vec<_> = self.scenes.all_meshes(scene).filter(is_body).collect();
         sources.extend(body);
-        let is_whole = self.chains.get(cloth).ok().is_none_or(|chain| chain.is_in(&self.scenes, scene));
+        let is_whole =
+            self.chains.get(cloth).ok().is_none_or(|chain| chain.is_in(&self.scenes, scene));
         if own.lookup.keep(sources, &self.scenes.changes) || !is_whole {
             own.garment = None;
         }
@@ -153,13 +176,28 @@ impl Dresser<'_, '_> {
             Cut::Mesh(settings, pins) => {
                 let tailor = || Outfit::tailor(scenes, scene, sources, roles, settings, pins);
                 let outfit = self.outfits.get_or_make(meshes, (cut.clone(), roles), tailor)?;
-                let panels = Panels::new(outfit.clone(), &sources[..roles.drawn + roles.proxy], settings.painted);
+                let panels = Panels::new(
+                    outfit.clone(),
+                    &sources[..roles.drawn + roles.proxy],
+                    settings.painted,
+                );
                 self.commands.entity(cloth).try_remove::<Chain>().try_insert(panels);
-                (outfit.garment.clone(), outfit.joints.iter().map(|it| it.find(sources, scenes)).collect(), outfit.body.clone())
+                (
+                    outfit.garment.clone(),
+                    outfit.joints.iter().map(|it| it.find(sources, scenes)).collect(),
+                    outfit.body.clone(),
+                )
             }
             Cut::Bones(root) => {
-                let body = self.bodies.get_or_make(meshes, (), || outfit::fit(scenes, sources, 0))?;
-                let (chain, garment) = Chain::new(scenes, scene, root, &outfit::all_joints(scenes, sources)?, body.clone())?;
+                let body =
+                    self.bodies.get_or_make(meshes, (), || outfit::fit(scenes, sources, 0))?;
+                let (chain, garment) = Chain::new(
+                    scenes,
+                    scene,
+                    root,
+                    &outfit::all_joints(scenes, sources)?,
+                    body.clone(),
+                )?;
                 let mut fitted = outfit::clear_of(&garment, &body);
                 fitted.retain(|(joint, _)| !chain.has(joint.find(sources, scenes).entity));
                 let joints = chain.joints();
@@ -167,14 +205,18 @@ impl Dresser<'_, '_> {
                 (Arc::new(garment), joints, fitted)
             }
         };
-        own.fitted = fitted.iter().map(|(joint, capsule)| (joint.find(sources, scenes).entity, *capsule)).collect();
-        let describe = |&(bone, TaperedCapsule { ends, radii }): &(Entity, TaperedCapsule)| BodyCollider {
-            bone: scenes.name(bone).into(),
-            from: ends[0].into(),
-            to: ends[1].into(),
-            from_radius: radii[0],
-            to_radius: radii[1],
-        };
+        own.fitted = fitted
+            .iter()
+            .map(|(joint, capsule)| (joint.find(sources, scenes).entity, *capsule))
+            .collect();
+        let describe =
+            |&(bone, TaperedCapsule { ends, radii }): &(Entity, TaperedCapsule)| BodyCollider {
+                bone: scenes.name(bone).into(),
+                from: ends[0].into(),
+                to: ends[1].into(),
+                from_radius: radii[0],
+                to_radius: radii[1],
+            };
         let described = FittedBody(own.fitted.iter().map(describe).collect());
         let rig = Rig { joints, morph_weights: Vec::new() };
         rig.joints.iter().for_each(|joint| self.follow(joint.entity));
@@ -182,13 +224,20 @@ impl Dresser<'_, '_> {
         Ok(own.garment.insert(garment).clone())
     }
 
-    fn find_body(&self, scene: Entity, own: &Dressing) -> Result<Vec<(Entity, TaperedCapsule)>, Missing> {
+    fn find_body(
+        &self,
+        scene: Entity,
+        own: &Dressing,
+    ) -> Result<Vec<(Entity, TaperedCapsule)>, Missing> {
         let (listed, is_fitted) = &own.body;
         if listed.is_empty() && *is_fitted {
             return Ok(own.fitted.clone());
         }
         let find = |it: &BodyCollider| {
-            let capsule = TaperedCapsule { ends: [it.from.into(), it.to.into()], radii: [it.from_radius, it.to_radius] };
+            let capsule = TaperedCapsule {
+                ends: [it.from.into(), it.to.into()],
+                radii: [it.from_radius, it.to_radius],
+            };
             Ok((self.scenes.bone_named(scene, &it.bone)?, capsule))
         };
         listed.iter().map(find).collect()

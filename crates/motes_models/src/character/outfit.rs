@@ -44,66 +44,110 @@ pub(crate) struct Panel {
 }
 
 /// The joints of all of a character's skins.
-pub(super) fn all_joints(scenes: &Scenes, sources: &[Source]) -> Result<Vec<(Entity, Affine3A)>, Missing> {
+pub(super) fn all_joints(
+    scenes: &Scenes,
+    sources: &[Source],
+) -> Result<Vec<(Entity, Affine3A)>, Missing> {
     let each = sources.iter().map(|it| scenes.skin(it.entity).map(Option::unwrap_or_default));
     Ok(each.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
 /// Capsules for the sources from the index `first` on, in the rest pose. A mesh that cannot be read has none.
-pub(super) fn fit(scenes: &Scenes, sources: &[Source], first: usize) -> Result<Vec<(JointRef, TaperedCapsule)>, Missing> {
+pub(super) fn fit(
+    scenes: &Scenes,
+    sources: &[Source],
+    first: usize,
+) -> Result<Vec<(JointRef, TaperedCapsule)>, Missing> {
     let mut reader = RigReader::new(scenes, sources);
     for index in first..sources.len() {
         if reader.add(index, Affine3A::IDENTITY) == Err(Missing::NotYet) {
             return Err(Missing::NotYet);
         }
     }
-    Ok(fit_body(&reader.mesh).into_iter().map(|(joint, capsule)| (reader.joints[usize::from(joint)], capsule)).collect())
+    Ok(fit_body(&reader.mesh)
+        .into_iter()
+        .map(|(joint, capsule)| (reader.joints[usize::from(joint)], capsule))
+        .collect())
 }
 
 /// Those capsules, clear of a garment and in their bones' frames.
-pub(super) fn clear_of(garment: &Garment, body: &[(JointRef, TaperedCapsule)]) -> Vec<(JointRef, TaperedCapsule)> {
-    body.iter().filter_map(|&(joint, capsule)| Some((joint, garment.clear_of(capsule)?.transformed(&joint.inverse_bind)))).collect()
+pub(super) fn clear_of(
+    garment: &Garment,
+    body: &[(JointRef, TaperedCapsule)],
+) -> Vec<(JointRef, TaperedCapsule)> {
+    body.iter()
+        .filter_map(|&(joint, capsule)| {
+            Some((joint, garment.clear_of(capsule)?.transformed(&joint.inverse_bind)))
+        })
+        .collect()
 }
 
 impl Outfit {
-    pub(super) fn tailor(scenes: &Scenes, scene: Entity, sources: &[Source], roles: Roles, settings: &CharacterMesh, pins: &[Pin]) -> Result<Self, Missing> {
-        let (skeleton, body) = (all_joints(scenes, sources)?, fit(scenes, sources, roles.drawn + roles.proxy)?);
+    pub(super) fn tailor(
+        scenes: &Scenes,
+        scene: Entity,
+        sources: &[Source],
+        roles: Roles,
+        settings: &CharacterMesh,
+        pins: &[Pin],
+    ) -> Result<Self, Missing> {
+        let (skeleton, body) =
+            (all_joints(scenes, sources)?, fit(scenes, sources, roles.drawn + roles.proxy)?);
         let rest_of = |index: usize| match scenes.joints(sources[index].entity) {
             Some(_) => Affine3A::IDENTITY,
             None => scenes.rest_of(sources[index].entity, scene, &skeleton),
         };
         let mut reader = RigReader::new(scenes, sources);
-        for index in if roles.proxy > 0 { roles.drawn..roles.drawn + roles.proxy } else { 0..roles.drawn } {
+        for index in
+            if roles.proxy > 0 { roles.drawn..roles.drawn + roles.proxy } else { 0..roles.drawn }
+        {
             reader.add(index, rest_of(index))?;
         }
         let capsules: Vec<_> = body.iter().map(|it| it.1).collect();
-        let garment = Pattern { mesh: &reader.mesh, settings, pins, body: &capsules }.tailor().map_err(|why| {
-            let name = if roles.proxy > 0 { &settings.proxy } else { &settings.mesh };
-            Missing::Wrong(format!("`{name}` cannot be cloth: {why}"))
-        })?;
+        let garment = Pattern { mesh: &reader.mesh, settings, pins, body: &capsules }
+            .tailor()
+            .map_err(|why| {
+                let name = if roles.proxy > 0 { &settings.proxy } else { &settings.mesh };
+                Missing::Wrong(format!("`{name}` cannot be cloth: {why}"))
+            })?;
 
         let carrier = reader.joints[garment.carrier()].find(sources, scenes).entity;
         let mut panels = Vec::new();
         for (index, &source) in sources.iter().enumerate().take(roles.drawn) {
-            let (rest, skin) = (rest_of(index), scenes.skin(source.entity)?.filter(|it| !it.is_empty()));
-            let in_skin = skin.as_ref().map(|all| all.iter().position(|it| it.0 == carrier).unwrap_or(0));
+            let (rest, skin) =
+                (rest_of(index), scenes.skin(source.entity)?.filter(|it| !it.is_empty()));
+            let in_skin =
+                skin.as_ref().map(|all| all.iter().position(|it| it.0 == carrier).unwrap_or(0));
             let inverse_bind = skin.zip(in_skin).map_or(rest.inverse(), |(all, nth)| all[nth].1);
             panels.push(Panel {
-                drape: Drape::new(&garment, vertices_of(scenes.mesh(source)?).map(|it| it.transformed(&rest))),
+                drape: Drape::new(
+                    &garment,
+                    vertices_of(scenes.mesh(source)?).map(|it| it.transformed(&rest)),
+                ),
                 joint: reader.joint(index, in_skin, inverse_bind).into(),
                 in_skin: in_skin.map(|it| it as u16),
                 to_mesh: rest.inverse(),
             });
         }
-        Ok(Self { body: clear_of(&garment, &body), garment: garment.into(), joints: reader.joints, panels })
+        Ok(Self {
+            body: clear_of(&garment, &body),
+            garment: garment.into(),
+            joints: reader.joints,
+            panels,
+        })
     }
 }
 
 fn vertices_of(mesh: &Mesh) -> impl Iterator<Item = DrapedVertex> {
-    let (normals, tangents) = (read::vectors(mesh, Mesh::ATTRIBUTE_NORMAL), read::quadruples(mesh, Mesh::ATTRIBUTE_TANGENT));
-    read::vectors(mesh, Mesh::ATTRIBUTE_POSITION).into_iter().enumerate().map(move |(nth, position)| DrapedVertex {
-        position,
-        normal: normals.get(nth).copied().unwrap_or_default(),
-        tangent: tangents.get(nth).map_or(Vec3::ZERO, |it| Vec3::from_slice(it)),
-    })
+    let (normals, tangents) = (
+        read::vectors(mesh, Mesh::ATTRIBUTE_NORMAL),
+        read::quadruples(mesh, Mesh::ATTRIBUTE_TANGENT),
+    );
+    read::vectors(mesh, Mesh::ATTRIBUTE_POSITION).into_iter().enumerate().map(
+        move |(nth, position)| DrapedVertex {
+            position,
+            normal: normals.get(nth).copied().unwrap_or_default(),
+            tangent: tangents.get(nth).map_or(Vec3::ZERO, |it| Vec3::from_slice(it)),
+        },
+    )
 }

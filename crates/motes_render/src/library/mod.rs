@@ -18,9 +18,9 @@ use bevy::{
 use motes_core::effect::{MapSource, SolidShape, SpriteShape, TextureFilter};
 use motes_models::{ModelFiles, Primitive};
 
-pub use self::{images::map_image, shapes::solid_mesh};
 use self::images::{ImageKey, Images, Source};
 pub(crate) use self::mipmaps::{Content, Sheet};
+pub use self::{images::map_image, shapes::solid_mesh};
 use crate::bindings::Sampling;
 
 /// A model is drawn once for each of its meshes, and may have this many.

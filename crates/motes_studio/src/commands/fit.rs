@@ -3,7 +3,11 @@
 use std::{path::Path, time::Duration};
 
 use bevy::prelude::*;
-use bevy_motes::{BodyCollider, Effect, EffectCloth, FittedBody, preview::{Orbit, PreviewModel, Viewpoint}, prelude::*};
+use bevy_motes::{
+    BodyCollider, Effect, EffectCloth, FittedBody,
+    prelude::*,
+    preview::{Orbit, PreviewModel, Viewpoint},
+};
 
 use super::{
     headless,
@@ -22,8 +26,11 @@ pub fn run(file: &Path, mesh: &str, out: &Path) -> Result {
     }
     let folder = out.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
     let folder = folder.canonicalize().map_err(Error::write(out))?;
-    let (root, full) = (EffectPath::root_of(&folder), file.canonicalize().map_err(Error::read(file))?);
-    let written = full.strip_prefix(root).map_err(|_| Error::OutsideAssets(file.to_owned(), root.to_owned()))?;
+    let (root, full) =
+        (EffectPath::root_of(&folder), file.canonicalize().map_err(Error::read(file))?);
+    let written = full
+        .strip_prefix(root)
+        .map_err(|_| Error::OutsideAssets(file.to_owned(), root.to_owned()))?;
     let written = written.to_string_lossy().replace('\\', "/");
 
     let mut app = App::new();
@@ -54,8 +61,19 @@ pub fn run(file: &Path, mesh: &str, out: &Path) -> Result {
     let columns = app.world().get::<Particles>(character).ok_or(Error::NoCloth)?.columns();
     let top = columns.position[1].iter().copied().fold(1e-3, f32::max);
     let mut effect = Effect { cloths: vec![EffectCloth { cloth, ..default() }], ..default() };
-    effect.preview.camera = Viewpoint::Orbit(Orbit { distance: short(4.0 * top), target: Vec3::Y * short(0.8 * top), yaw: 150.0, ..default() });
-    effect.preview.model = PreviewModel { path: if folder == root { written } else { format!("/{written}") }, ..default() };
+    effect.preview.camera = Viewpoint::Orbit(Orbit {
+        distance: short(4.0 * top),
+        target: Vec3::Y * short(0.8 * top),
+        yaw: 150.0,
+        ..default()
+    });
+    effect.preview.model = PreviewModel {
+        path: if folder == root { written } else { format!("/{written}") },
+        ..default()
+    };
     create_file(out, effect.to_text()?.as_bytes())?;
-    print(format_args!("Wrote {}, with {count} capsules. Spawn it as a child of the character.", out.display()))
+    print(format_args!(
+        "Wrote {}, with {count} capsules. Spawn it as a child of the character.",
+        out.display()
+    ))
 }

@@ -1,8 +1,15 @@
 //! What `simulate` and `render` share: the real plugin, on a manual clock.
 
-use std::{path::{Path, PathBuf}, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
-use bevy::{app::TaskPoolThreadAssignmentPolicy, prelude::*, render::{RenderPlugin, settings::WgpuSettings}};
+use bevy::{
+    app::TaskPoolThreadAssignmentPolicy,
+    prelude::*,
+    render::{RenderPlugin, settings::WgpuSettings},
+};
 use bevy_motes::{MotesSettings, prelude::*};
 
 use super::output::protect;
@@ -18,7 +25,10 @@ use crate::{
 
 /// Adds Bevy's plugins, with no renderer, for a run that loads models.
 pub fn add_loaders(app: &mut App, root: &Path, task_pools: TaskPoolPlugin) {
-    let render = RenderPlugin { render_creation: WgpuSettings { backends: None, ..default() }.into(), ..default() };
+    let render = RenderPlugin {
+        render_creation: WgpuSettings { backends: None, ..default() }.into(),
+        ..default()
+    };
     let assets = asset_folder::register(app, root);
     app.add_plugins(offscreen::plugins().set(render).set(assets).set(task_pools).set(quiet_log()));
 }
@@ -82,7 +92,9 @@ impl Run {
             }
             let world = app.world_mut();
             let is_loading = world.query::<&Loading>().iter(world).next().is_some();
-            settling -= i32::from(!is_loading && world.get::<Playback>(root).is_none_or(Playback::has_started));
+            settling -= i32::from(
+                !is_loading && world.get::<Playback>(root).is_none_or(Playback::has_started),
+            );
         }
         Ok(root)
     }

@@ -2,6 +2,7 @@
 
 pub mod fit;
 mod headless;
+pub mod import;
 pub mod new;
 pub mod output;
 pub mod render;

@@ -20,8 +20,13 @@ pub fn run(file: &Path, from: &str) -> Result {
     let (mut inputs, mut attachments) = (Vec::new(), Vec::new());
     source.load_listing(&mut inputs)?;
     protect(&inputs, None)?;
-    let effect = source.load_noting(|path, contents| attachments.push((path.to_owned(), contents.to_vec())))?;
-    attachments.extend(models_of(&effect).into_iter().filter_map(|path| Some((path.clone(), source.file_bytes(&path).ok()?))));
+    let effect = source
+        .load_noting(|path, contents| attachments.push((path.to_owned(), contents.to_vec())))?;
+    attachments.extend(
+        models_of(&effect)
+            .into_iter()
+            .filter_map(|path| Some((path.clone(), source.file_bytes(&path).ok()?))),
+    );
 
     let (own, folder) = (source.asset_path(), file.parent().unwrap_or(Path::new("")));
     let original = EffectAsset::decode_text(&bytes)?;

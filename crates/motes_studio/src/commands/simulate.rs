@@ -6,7 +6,10 @@ use bevy::prelude::*;
 use bevy_motes::{BackendStatus, Space, prelude::*, read_particles};
 use serde_json::json;
 
-use super::{headless, output::{print, write_file}};
+use super::{
+    headless,
+    output::{print, write_file},
+};
 use crate::{
     adapter, asset_folder,
     cli::Run,
@@ -25,7 +28,10 @@ pub fn run(run: &Run, csv: Option<&Path>) -> Result {
     let wants_gpu = run.backend.unwrap_or(effect.effect().backend) == Backend::Gpu;
     if wants_gpu && adapter::require().is_ok() {
         let assets = asset_folder::register(&mut app, &run.root());
-        app.add_plugins((offscreen::plugins().set(assets).set(run.task_pools()).set(quiet_log()), ModelPlugin));
+        app.add_plugins((
+            offscreen::plugins().set(assets).set(run.task_pools()).set(quiet_log()),
+            ModelPlugin,
+        ));
     } else if !models_of(&effect).is_empty() {
         headless::add_loaders(&mut app, &run.root(), run.task_pools());
         app.add_plugins(ModelPlugin);

@@ -68,6 +68,10 @@ pub(super) fn copy_settings(settings: &mut Cloth, new: &Cloth) {
     if skin != new.skin {
         skin.clone_from(&new.skin);
     }
-    let shape = if same_shape(&settings.shape, &new.shape) { take(&mut settings.shape) } else { new.shape.clone() };
+    let shape = if same_shape(&settings.shape, &new.shape) {
+        take(&mut settings.shape)
+    } else {
+        new.shape.clone()
+    };
     *settings = Cloth { shape, pins, skin, forces, air: new.air.clone(), ..*new };
 }

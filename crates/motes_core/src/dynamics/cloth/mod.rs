@@ -33,7 +33,9 @@ mod tethers;
 mod topology;
 mod wearing;
 
-pub use character::{Drape, DrapedVertex, Garment, Pattern, SkeletonPose, TaperedCapsule, Unfit, fit_body};
+pub use character::{
+    Drape, DrapedVertex, Garment, Pattern, SkeletonPose, TaperedCapsule, Unfit, fit_body,
+};
 pub use instance::ClothInstance;
 pub use pins::Anchor;
 pub use placement::Placement;

@@ -106,7 +106,10 @@ impl ClothModel {
         assert_eq!(self.masses.len(), topology.particle_count(), "each particle has a mass");
         assert_eq!(self.rest_lengths.len(), topology.edges.len(), "each edge has a length");
         self.tears.validate(topology);
-        self.pins.validate(topology.particle_count(), if self.skin.is_some() { 1 } else { self.settings.pins.len() });
+        self.pins.validate(
+            topology.particle_count(),
+            if self.skin.is_some() { 1 } else { self.settings.pins.len() },
+        );
         self.tethers.validate(topology.particle_count());
     }
 }

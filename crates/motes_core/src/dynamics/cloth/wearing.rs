@@ -23,10 +23,21 @@ impl ClothInstance {
     }
 
     /// What [`update`](Self::update) is for a cloth that a character wears. A new garment is laid out as it is skinned in `pose`.
-    pub fn wear(&mut self, settings: &Cloth, garment: &Arc<Garment>, pool: &mut Particles, pose: &SkeletonPose) {
+    pub fn wear(
+        &mut self,
+        settings: &Cloth,
+        garment: &Arc<Garment>,
+        pool: &mut Particles,
+        pose: &SkeletonPose,
+    ) {
         let is_new = self.garment().is_none_or(|own| !Arc::ptr_eq(own, garment));
         let layout = is_new || !self.fits(pool);
-        let changes = Changes { topology: is_new, pins: is_new, layout, ..Changes::between(&self.model.settings, settings) };
+        let changes = Changes {
+            topology: is_new,
+            pins: is_new,
+            layout,
+            ..Changes::between(&self.model.settings, settings)
+        };
         copy_settings(&mut self.model.settings, settings);
         if is_new {
             self.model.topology = garment.topology.clone();
@@ -48,11 +59,27 @@ impl ClothInstance {
     }
 
     /// What [`aim_pins`](Self::aim_pins) is for such a cloth. `pose` is that at the end of the step.
-    pub fn follow_skeleton(&mut self, pool: &mut Particles, pose: &SkeletonPose, has_teleported: bool, step: &StepContext, grab: Option<(u32, Vec3)>) {
-        let ClothModel { skin: Some(skin), settings, topology, pins, stretch, .. } = &mut self.model else { return };
+    pub fn follow_skeleton(
+        &mut self,
+        pool: &mut Particles,
+        pose: &SkeletonPose,
+        has_teleported: bool,
+        step: &StepContext,
+        grab: Option<(u32, Vec3)>,
+    ) {
+        let ClothModel { skin: Some(skin), settings, topology, pins, stretch, .. } =
+            &mut self.model
+        else {
+            return;
+        };
         skin.follow(pose, has_teleported, pool, &settings.skin, (step.dt as f32, step.simd.get()));
         pins.targets.clear();
-        pins.targets.extend(pins.selection.particles.iter().map(|it| PinTarget { slot: it.slot, position: skin.place(it.slot) }));
+        pins.targets.extend(
+            pins.selection
+                .particles
+                .iter()
+                .map(|it| PinTarget { slot: it.slot, position: skin.place(it.slot) }),
+        );
         if let Some((particle, target)) = grab {
             pins.grab(pool, topology, particle, target);
         }
@@ -64,7 +91,14 @@ impl ClothInstance {
     }
 
     /// Lists where such a cloth's particles are drawn on its character in `pose`. Drawing is `rewind` seconds behind the pool.
-    pub fn draw_on(&mut self, pose: &SkeletonPose, pool: &Particles, step: &StepContext, rewind: f32, drawn: &mut Vec<Vec3>) {
+    pub fn draw_on(
+        &mut self,
+        pose: &SkeletonPose,
+        pool: &Particles,
+        step: &StepContext,
+        rewind: f32,
+        drawn: &mut Vec<Vec3>,
+    ) {
         let ClothModel { skin: Some(skin), settings, .. } = &mut self.model else { return };
         let t = 1.0 - (rewind / (step.dt as f32).max(1e-9)).min(1.0);
         let radius = 0.5 * settings.thickness * self.effect_scale;

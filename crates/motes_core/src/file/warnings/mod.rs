@@ -107,7 +107,10 @@ fn check_cloth(part: &EffectCloth, names: &HashSet<String>, scope: &mut Scope) {
     }
     let air = &mut scope.field("air");
     let is_character = matches!(cloth.shape, ClothShape::Character(_));
-    if !is_character && air.is_zero("wind", cloth.air.wind.length()) && air.is_zero("gusts", cloth.air.gusts) {
+    if !is_character
+        && air.is_zero("wind", cloth.air.wind.length())
+        && air.is_zero("gusts", cloth.air.gusts)
+    {
         air.ignores(&cloth.air, &["density", "drag", "lift"], "without `wind` or `gusts`");
     }
     if cloth.shape.is_worn() {

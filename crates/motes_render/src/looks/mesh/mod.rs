@@ -94,7 +94,11 @@ fn layer(
     given: &GivenItem,
     assets: &mut LookAssets,
 ) -> Option<(MeshLook, Description)> {
-    let own = primitive.material.clone().filter(|_| settings.own_material).and_then(|it| it.try_typed().ok());
+    let own = primitive
+        .material
+        .clone()
+        .filter(|_| settings.own_material)
+        .and_then(|it| it.try_typed().ok());
     let standard = match given.standard.as_ref().map(|it| &it.0).or(own.as_ref()) {
         Some(handle) => Some(assets.material(handle)?.clone()),
         None => None,

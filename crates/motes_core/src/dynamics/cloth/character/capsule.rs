@@ -17,7 +17,10 @@ impl TaperedCapsule {
     /// It stays round under an uneven scale.
     pub fn transformed(&self, map: &Affine3A) -> Self {
         let scale = mean_scale(map);
-        Self { ends: self.ends.map(|end| map.transform_point3a(end)), radii: self.radii.map(|it| it * scale) }
+        Self {
+            ends: self.ends.map(|end| map.transform_point3a(end)),
+            radii: self.radii.map(|it| it * scale),
+        }
     }
 
     pub(crate) fn lerp(&self, other: &Self, t: f32) -> Self {
@@ -30,7 +33,8 @@ impl TaperedCapsule {
     /// Whether its box comes within a distance of some bounds.
     pub(crate) fn comes_near(&self, bounds: &Bounds, distance: f32) -> bool {
         let ([a, b], reach) = (self.ends, self.radii[0].max(self.radii[1]) + distance);
-        (a.min(b) - reach).cmple(bounds.max.into()).all() && (a.max(b) + reach).cmpge(bounds.min.into()).all()
+        (a.min(b) - reach).cmple(bounds.max.into()).all()
+            && (a.max(b) + reach).cmpge(bounds.min.into()).all()
     }
 
     /// It grown by `margin`, and measured from `origin`.
@@ -39,11 +43,23 @@ impl TaperedCapsule {
         let length = a.distance(b);
         if length <= 1.001 * (last - first).abs() {
             let (start, radius) = if first > last { (a, first) } else { (b, last) };
-            return CapsuleQuery { start: start - origin, axis: Vec3A::Y, radius: radius + margin, ..CapsuleQuery::default() };
+            return CapsuleQuery {
+                start: start - origin,
+                axis: Vec3A::Y,
+                radius: radius + margin,
+                ..CapsuleQuery::default()
+            };
         }
         let sine = (last - first) / length;
         let tangent = sine / (1.0 - sine * sine).sqrt();
-        CapsuleQuery { start: a - origin, axis: (b - a) / length, length, radius: first + margin, sine, tangent }
+        CapsuleQuery {
+            start: a - origin,
+            axis: (b - a) / length,
+            length,
+            radius: first + margin,
+            sine,
+            tangent,
+        }
     }
 }
 
@@ -65,16 +81,22 @@ impl CapsuleQuery {
     pub fn distance(&self, point: Vec3A) -> (f32, Vec3A) {
         let offset = point - self.start;
         let along = offset.dot(self.axis);
-        let along = (along + (offset - self.axis * along).length() * self.tangent).clamp(0.0, self.length);
+        let along =
+            (along + (offset - self.axis * along).length() * self.tangent).clamp(0.0, self.length);
         let outward = offset - self.axis * along;
         (outward.length() - self.radius - self.sine * along, outward.normalize_or(Vec3A::Y))
     }
 
     /// The same for a vector of points, unless it is plain that all are outside.
     #[inline(always)]
-    pub fn distances<S: Simd>(&self, lanes: Lanes<S>, points: Vec3s<S>) -> Option<(Floats<S>, Vec3s<S>)> {
+    pub fn distances<S: Simd>(
+        &self,
+        lanes: Lanes<S>,
+        points: Vec3s<S>,
+    ) -> Option<(Floats<S>, Vec3s<S>)> {
         let (simd, offset) = (lanes.simd, points.plus((-self.start).into()));
-        let (axis, zero, length) = (Vec3s::splat(simd, self.axis.into()), splat(simd, 0.0), splat(simd, self.length));
+        let (axis, zero, length) =
+            (Vec3s::splat(simd, self.axis.into()), splat(simd, 0.0), splat(simd, self.length));
         let along = offset.dot(axis);
         let across_squared = max(offset.dot(offset) - along * along, zero);
         let beyond = along - min(max(along, zero), length);

@@ -66,10 +66,14 @@ impl Drape {
     /// Binds vertices that are in the garment's rest pose. A chain, which has no faces, takes none.
     pub fn new(garment: &Garment, vertices: impl Iterator<Item = DrapedVertex>) -> Self {
         let topology = &garment.topology;
-        let Ok(surface) = TriMesh::new(topology.rest_positions.clone(), topology.faces.clone()) else { return Self(Vec::new()) };
+        let Ok(surface) = TriMesh::new(topology.rest_positions.clone(), topology.faces.clone())
+        else {
+            return Self(Vec::new());
+        };
         let rest: Vec<Vec3A> = topology.rest_positions.iter().map(|&it| it.into()).collect();
         let bind = |vertex: DrapedVertex| {
-            let (_, (face, location)) = surface.project_local_point_and_get_location(vertex.position, false);
+            let (_, (face, location)) =
+                surface.project_local_point_and_get_location(vertex.position, false);
             let weights = location.barycentric_coordinates().unwrap_or([1.0 / 3.0; 3]);
             let spot = Spot { corners: topology.faces[face as usize], weights };
             (spot, vertex.transformed(&spot.frame(&rest, &garment.normals).inverse()))
@@ -79,7 +83,12 @@ impl Drape {
 
     /// The vertices, where the particles are at `positions`. Those have the scale and the handedness of the rest pose.
     /// `normals` is working memory.
-    pub fn lay<'a>(&'a self, garment: &Garment, positions: &'a [Vec3A], normals: &'a mut Vec<Vec3A>) -> impl Iterator<Item = DrapedVertex> + use<'a> {
+    pub fn lay<'a>(
+        &'a self,
+        garment: &Garment,
+        positions: &'a [Vec3A],
+        normals: &'a mut Vec<Vec3A>,
+    ) -> impl Iterator<Item = DrapedVertex> + use<'a> {
         sum_normals(&garment.topology.faces, positions, normals);
         let normals = &*normals;
         self.0.iter().map(move |(spot, vertex)| vertex.transformed(&spot.frame(positions, normals)))

@@ -18,7 +18,8 @@ type Sample = (Vec3A, f32);
 pub fn fit_body(body: &RiggedMesh) -> Vec<(u16, TaperedCapsule)> {
     let mut by_joint = BTreeMap::<u16, Vec<Sample>>::new();
     for &face in &body.faces {
-        let (corners, area) = (face.map(|index| &body.vertices[index as usize]), body.area_normal(face).length());
+        let (corners, area) =
+            (face.map(|index| &body.vertices[index as usize]), body.area_normal(face).length());
         let center = corners.iter().map(|it| it.position.to_vec3a()).sum::<Vec3A>() / 3.0;
         for corner in corners.into_iter().filter(|_| area > 0.0) {
             let point = center.midpoint(corner.position.into());
@@ -42,10 +43,16 @@ fn fit_capsule(samples: &[Sample]) -> TaperedCapsule {
     let center = samples.iter().map(|&(point, area)| point * area).sum::<Vec3A>() / total;
     let axis = principal_axis(samples.iter().map(|&(point, area)| (point - center, area / total)));
     let along = |point: Vec3A| (point - center).dot(axis);
-    let [low, middle, high] = [0.01, 0.5, 0.99].map(|at| quantile(samples.iter().map(|it| (along(it.0), it.1)), at));
+    let [low, middle, high] =
+        [0.01, 0.5, 0.99].map(|at| quantile(samples.iter().map(|it| (along(it.0), it.1)), at));
     let radii = [-1.0, 1.0].map(|side: f32| {
         let half = samples.iter().filter(|it| side * (along(it.0) - middle) >= 0.0);
-        quantile(half.map(|&(point, area)| ((point - center).reject_from_normalized(axis).length(), area)), 0.5)
+        quantile(
+            half.map(|&(point, area)| {
+                ((point - center).reject_from_normalized(axis).length(), area)
+            }),
+            0.5,
+        )
     });
     // A limb's parts overlap at the joints, so the round ends reach a little past the surface's.
     let places = [(low + 0.7 * radii[0]).min(middle), (high - 0.7 * radii[1]).max(middle)];

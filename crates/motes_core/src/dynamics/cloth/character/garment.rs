@@ -41,19 +41,24 @@ impl Garment {
     pub(super) fn new(geometry: Geometry, influences: Vec<Influences>, pinned: &[u32]) -> Self {
         let topology = Arc::new(Topology::of(geometry, EdgeKinds::ALL));
         let (pins, count) = (PinSelection::of_slots(&topology, pinned), topology.particle_count());
-        let paths = pins.find_paths(PathMetric { proportions: Mat3A::IDENTITY, max_groups: 1 }, |_| true);
+        let paths =
+            pins.find_paths(PathMetric { proportions: Mat3A::IDENTITY, max_groups: 1 }, |_| true);
         let freedom = paths.groups[0].lengths[..count].to_vec();
 
-        let mut loads = vec![0.0; influences.iter().flat_map(|it| it.joints).max().map_or(0, usize::from) + 1];
+        let mut loads =
+            vec![0.0; influences.iter().flat_map(|it| it.joints).max().map_or(0, usize::from) + 1];
         for Influences { joints, weights } in pinned.iter().map(|&slot| influences[slot as usize]) {
             for (joint, weight) in joints.into_iter().zip(weights) {
                 loads[usize::from(joint)] += weight;
             }
         }
         let rest = |slot: u32| topology.rest_positions[slot as usize].to_vec3a();
-        let lengths = topology.stretch_edges().iter().map(|it| rest(it.slots[0]).distance(rest(it.slots[1])));
+        let lengths =
+            topology.stretch_edges().iter().map(|it| rest(it.slots[0]).distance(rest(it.slots[1])));
         Self {
-            carrier: (0..loads.len()).max_by(|&a, &b| f32::total_cmp(&loads[a], &loads[b])).unwrap_or(0),
+            carrier: (0..loads.len())
+                .max_by(|&a, &b| f32::total_cmp(&loads[a], &loads[b]))
+                .unwrap_or(0),
             pivot: pinned.iter().map(|&slot| rest(slot)).sum::<Vec3A>() / pinned.len() as f32,
             length: freedom.iter().copied().fold(0.0, f32::max),
             longest_edge: lengths.fold(0.0, f32::max),
@@ -71,7 +76,9 @@ impl Garment {
         let (mut edges, mut pinned) = (Vec::new(), vec![0]);
         for (slot, parent) in (0..).zip(points).filter_map(|(slot, point)| Some((slot, point.1?))) {
             edges.push(Edge { slots: [parent, slot], kind: EdgeKind::Stretch, on_border: false });
-            if pinned.contains(&parent) && points.iter().filter(|it| it.1 == Some(parent)).count() > 1 {
+            if pinned.contains(&parent)
+                && points.iter().filter(|it| it.1 == Some(parent)).count() > 1
+            {
                 pinned.push(slot);
             }
         }
@@ -79,7 +86,10 @@ impl Garment {
         let geometry = Geometry {
             rest_positions: points.iter().map(|it| it.0).collect(),
             pool_indices: slots.clone().collect(),
-            vertices: slots.clone().map(|slot| Some(Vertex { particle: slot, uv: Vec2::ZERO, slot })).collect(),
+            vertices: slots
+                .clone()
+                .map(|slot| Some(Vertex { particle: slot, uv: Vec2::ZERO, slot }))
+                .collect(),
             faces: Vec::new(),
             edges,
         };
@@ -96,7 +106,8 @@ impl Garment {
     pub fn clear_of(&self, mut capsule: TaperedCapsule) -> Option<TaperedCapsule> {
         let query = capsule.query(Vec3A::ZERO, CLEARANCE * self.length);
         let depths = self.topology.rest_positions.iter().map(|&at| -query.distance(at.into()).0);
-        let (depth, thickest) = (depths.fold(0.0, f32::max), capsule.radii[0].max(capsule.radii[1]));
+        let (depth, thickest) =
+            (depths.fold(0.0, f32::max), capsule.radii[0].max(capsule.radii[1]));
         capsule.radii = capsule.radii.map(|radius| (radius - depth).max(0.0));
         (depth < 0.7 * thickest).then_some(capsule)
     }

@@ -47,14 +47,18 @@ impl Inertia {
             self.felt_velocity = linear * self.felt_velocity;
         } else {
             let wanted = ((to - from) / dt).clamp_length_max(settings.max_speed * length);
-            self.felt_velocity += (wanted - self.felt_velocity).clamp_length_max(settings.max_acceleration * length * dt);
+            self.felt_velocity += (wanted - self.felt_velocity)
+                .clamp_length_max(settings.max_acceleration * length * dt);
 
             let growth = mean_scale(&Affine3A { matrix3: linear, translation: Vec3A::ZERO });
             let turn = Quat::from_mat3a(&(linear / growth)).normalize();
             let turn = if turn.w < 0.0 { -turn } else { turn };
             let half_angle = libm::atan2f(turn.xyz().length(), turn.w);
-            let (sin, cos) = libm::sincosf((half_angle - 0.5 * settings.max_turn.to_radians() * dt).max(0.0));
-            unfelt = Mat3A::from_quat(Quat::from_vec4((turn.xyz().normalize_or_zero() * sin).extend(cos))) * growth;
+            let (sin, cos) =
+                libm::sincosf((half_angle - 0.5 * settings.max_turn.to_radians() * dt).max(0.0));
+            unfelt = Mat3A::from_quat(Quat::from_vec4(
+                (turn.xyz().normalize_or_zero() * sin).extend(cos),
+            )) * growth;
         }
         motion.about_pivot(unfelt, to - self.felt_velocity * dt)
     }

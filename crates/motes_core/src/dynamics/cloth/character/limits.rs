@@ -82,9 +82,16 @@ impl Limits<'_> {
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, positions: &mut Columns, passes: u32) {
         for_lanes!(simd, self.freedom.len(), |lanes| {
-            let (radius, normal) = (lanes.load(self.freedom) * self.factor, load(lanes, &self.places[1].normals));
-            let normal = normal + (load(lanes, &self.places[0].normals) - normal).times(1.0 - self.t);
-            let leash = Leash { center: self.places(lanes)[0], normal, radius, back_stop: radius * self.back_stop };
+            let (radius, normal) =
+                (lanes.load(self.freedom) * self.factor, load(lanes, &self.places[1].normals));
+            let normal =
+                normal + (load(lanes, &self.places[0].normals) - normal).times(1.0 - self.t);
+            let leash = Leash {
+                center: self.places(lanes)[0],
+                normal,
+                radius,
+                back_stop: radius * self.back_stop,
+            };
             let mut point = leash.restrain(self.push_out(lanes, load(lanes, positions), 1.0).0);
             for pass in 1..passes {
                 // Each pass pushes harder, which gets a particle out of the wedge between two limits.
@@ -101,7 +108,12 @@ impl Limits<'_> {
 
     /// Moves points out of each capsule in turn, by `factor` times their depths, and gives the greatest of those.
     #[inline(always)]
-    fn push_out<S: Simd>(&self, lanes: Lanes<S>, mut points: Vec3s<S>, factor: f32) -> (Vec3s<S>, Floats<S>) {
+    fn push_out<S: Simd>(
+        &self,
+        lanes: Lanes<S>,
+        mut points: Vec3s<S>,
+        factor: f32,
+    ) -> (Vec3s<S>, Floats<S>) {
         let mut deepest = splat(lanes.simd, 0.0);
         for capsule in self.body {
             let Some((distance, outward)) = capsule.distances(lanes, points) else { continue };

@@ -15,6 +15,11 @@ mod pieces;
 mod skin;
 mod tailor;
 
+pub(super) use self::{
+    capsule::CapsuleQuery,
+    limits::{Limits, SETTLING_PASSES},
+    skin::Skin,
+};
 pub use self::{
     capsule::TaperedCapsule,
     drape::{Drape, DrapedVertex},
@@ -23,4 +28,3 @@ pub use self::{
     skin::SkeletonPose,
     tailor::{Pattern, Unfit},
 };
-pub(super) use self::{capsule::CapsuleQuery, limits::{Limits, SETTLING_PASSES}, skin::Skin};

@@ -39,7 +39,11 @@ impl Piece {
                         if !std::mem::replace(&mut is_taken[other], true) {
                             // Two faces that wind alike run along their edge in opposite directions.
                             let own @ [a, b, c] = faces[other];
-                            piece.faces.push(if sides(own).contains(&side) { [a, c, b] } else { own });
+                            piece.faces.push(if sides(own).contains(&side) {
+                                [a, c, b]
+                            } else {
+                                own
+                            });
                         }
                     }
                 }
@@ -66,7 +70,8 @@ impl Piece {
     /// Whether it is closed and holds much, as a rock does and a thick cape does not. A ball's volume is 0.094 times
     /// its area to the power of 1.5.
     pub fn is_solid(&self, positions: &[Vec3]) -> bool {
-        let volume = self.facets(positions).map(|(center, normal)| center.dot(normal) / 3.0).sum::<f32>();
+        let volume =
+            self.facets(positions).map(|(center, normal)| center.dot(normal) / 3.0).sum::<f32>();
         self.border.is_empty() && volume.abs() > 0.035 * libm::powf(self.area(positions), 1.5)
     }
 }

@@ -11,7 +11,12 @@ use super::{
     inertia::{CarrierMotion, Inertia},
     limits::{Columns, Limits, SETTLING_PASSES, SkinnedPlaces, load, store},
 };
-use crate::{effect::Skinning, particles::{Bounds, Particles}, simd::*, skinning::mean_scale};
+use crate::{
+    effect::Skinning,
+    particles::{Bounds, Particles},
+    simd::*,
+    skinning::mean_scale,
+};
 
 /// A character at one moment, in the world.
 #[derive(Debug, Clone, Default)]
@@ -43,7 +48,13 @@ fn get([x, y, z]: &Columns, slot: usize) -> Vec3A {
 }
 
 impl Garment {
-    fn limits<'a>(&'a self, settings: &Skinning, scale: f32, places: &'a SkinnedPlaces, body: &'a [CapsuleQuery]) -> Limits<'a> {
+    fn limits<'a>(
+        &'a self,
+        settings: &Skinning,
+        scale: f32,
+        places: &'a SkinnedPlaces,
+        body: &'a [CapsuleQuery],
+    ) -> Limits<'a> {
         Limits {
             places: [places; 2],
             t: 1.0,
@@ -63,7 +74,8 @@ impl Garment {
         let [nx, ny, nz] = places.normals.each_mut().map(|column| &mut column[..count]);
         for (slot, influences) in self.influences.iter().enumerate() {
             let map = influences.blend(joints);
-            (x[slot], y[slot], z[slot]) = map.transform_point3a(self.topology.rest_positions[slot].into()).into();
+            (x[slot], y[slot], z[slot]) =
+                map.transform_point3a(self.topology.rest_positions[slot].into()).into();
             (nx[slot], ny[slot], nz[slot]) = (map.matrix3 * self.normals[slot]).into();
         }
         dispatch!(level, simd => for_lanes!(simd, count, |lanes| {
@@ -77,7 +89,8 @@ impl Skin {
     /// Puts the pool's particles at their skinned places, at rest.
     pub fn new(garment: Arc<Garment>, pose: &SkeletonPose, pool: &mut Particles) -> Self {
         let (places, body, inertia, drawn) = Default::default();
-        let mut skin = Self { garment, places, body, carrier: Affine3A::IDENTITY, scale: 1.0, inertia, drawn };
+        let mut skin =
+            Self { garment, places, body, carrier: Affine3A::IDENTITY, scale: 1.0, inertia, drawn };
         skin.reset(pose, pool);
         skin
     }
@@ -104,7 +117,14 @@ impl Skin {
     }
 
     /// Takes the pose at the end of a new step, and carries the cloth through the part of the motion that it is not to feel.
-    pub fn follow(&mut self, pose: &SkeletonPose, has_teleported: bool, pool: &mut Particles, settings: &Skinning, (dt, level): (f32, Level)) {
+    pub fn follow(
+        &mut self,
+        pose: &SkeletonPose,
+        has_teleported: bool,
+        pool: &mut Particles,
+        settings: &Skinning,
+        (dt, level): (f32, Level),
+    ) {
         let (garment, carrier) = (&*self.garment, pose.joints[self.garment.carrier]);
         let motion = CarrierMotion {
             pivots: [self.carrier, carrier].map(|map| map.transform_point3a(garment.pivot)),
@@ -160,24 +180,44 @@ impl Skin {
             for (column, shift) in places.positions.iter_mut().zip(offset.to_array()) {
                 column.iter_mut().for_each(|it| *it += shift);
             }
-            body.iter_mut().flat_map(|capsule| &mut capsule.ends).for_each(|end| *end += offset.to_vec3a());
+            body.iter_mut()
+                .flat_map(|capsule| &mut capsule.ends)
+                .for_each(|end| *end += offset.to_vec3a());
         }
     }
 
     /// The limits a fraction `t` through the step.
-    pub fn limits<'a>(&'a self, settings: &Skinning, t: f32, origin: Vec3A, body: &'a [CapsuleQuery]) -> Limits<'a> {
+    pub fn limits<'a>(
+        &'a self,
+        settings: &Skinning,
+        t: f32,
+        origin: Vec3A,
+        body: &'a [CapsuleQuery],
+    ) -> Limits<'a> {
         let at_end = self.garment.limits(settings, self.scale, &self.places[1], body);
         Limits { places: self.places.each_ref(), t, origin: origin.into(), ..at_end }
     }
 
     /// Lists where the particles are drawn on a character in this pose. Each has the offset from its skinned place that
     /// it had a fraction `t` through the last step, as far as the limits allow.
-    pub fn draw(&mut self, pose: &SkeletonPose, pool: &Particles, (t, radius, level): (f32, f32, Level), settings: &Skinning, out: &mut Vec<Vec3>) {
-        let (garment, (places, positions, body), columns) = (&*self.garment, &mut self.drawn, pool.columns());
+    pub fn draw(
+        &mut self,
+        pose: &SkeletonPose,
+        pool: &Particles,
+        (t, radius, level): (f32, f32, Level),
+        settings: &Skinning,
+        out: &mut Vec<Vec3>,
+    ) {
+        let (garment, (places, positions, body), columns) =
+            (&*self.garment, &mut self.drawn, pool.columns());
         let carrier = pose.joints[garment.carrier];
         // A flip or a sudden turn is shown at once. A steady turn is not, or the cloth would turn and come back in each step.
         let linear = carrier.matrix3 * self.carrier.matrix3.inverse();
-        let linear = if linear.is_finite() && !linear.abs_diff_eq(Mat3A::IDENTITY, 0.3) { linear } else { Mat3A::IDENTITY };
+        let linear = if linear.is_finite() && !linear.abs_diff_eq(Mat3A::IDENTITY, 0.3) {
+            linear
+        } else {
+            Mat3A::IDENTITY
+        };
         garment.skin(&pose.joints, places, level);
         positions.iter_mut().for_each(|column| column.fit(pool.len()));
         dispatch!(level, simd => for_lanes!(simd, pool.len(), |lanes| {
@@ -186,9 +226,17 @@ impl Skin {
             store(lanes, positions, load(lanes, &places.positions) + (first + (last - first).times(t)).mapped(&linear));
         }));
 
-        let bounds = Bounds::of_points(positions.each_ref().map(|column| &column[..pool.len()]), SimdLevel::default());
+        let bounds = Bounds::of_points(
+            positions.each_ref().map(|column| &column[..pool.len()]),
+            SimdLevel::default(),
+        );
         body.clear();
-        body.extend(pose.body.iter().filter(|it| it.comes_near(&bounds, 0.25 * garment.length * mean_scale(&carrier))).map(|it| it.query(Vec3A::ZERO, radius)));
+        body.extend(
+            pose.body
+                .iter()
+                .filter(|it| it.comes_near(&bounds, 0.25 * garment.length * mean_scale(&carrier)))
+                .map(|it| it.query(Vec3A::ZERO, radius)),
+        );
         let limits = garment.limits(settings, mean_scale(&carrier), places, body);
         dispatch!(level, simd => limits.apply(simd, positions, SETTLING_PASSES));
         out.extend((0..pool.len()).map(|slot| Vec3::from(get(positions, slot))));

@@ -3,7 +3,9 @@
 use bevy_color::Color;
 use bevy_math::{Vec3, Vec3A};
 
-use super::{capsule::TaperedCapsule, coarsen, drape::sum_normals, garment::Garment, pieces::Piece};
+use super::{
+    capsule::TaperedCapsule, coarsen, drape::sum_normals, garment::Garment, pieces::Piece,
+};
 use crate::{
     dynamics::cloth::topology::geometry::Geometry,
     effect::{CharacterMesh, ClothShape, MeshData, Pin, Selection},
@@ -60,16 +62,25 @@ impl Sheet {
     /// Welds some faces. The geometry has the same vertices, in the same order.
     fn weld(vertices: &[RiggedVertex], is_pinned: &[bool], faces: &[[u32; 3]]) -> (Self, Geometry) {
         let positions = vertices.iter().map(|it| it.position).collect();
-        let geometry = Geometry::mesh(&MeshData { positions, indices: faces.concat(), ..MeshData::default() }.into());
+        let geometry = Geometry::mesh(
+            &MeshData { positions, indices: faces.concat(), ..MeshData::default() }.into(),
+        );
         let count = geometry.rest_positions.len();
         let slot_of = |vertex: u32| geometry.vertices[vertex as usize].map_or(0, |it| it.slot);
         let mut sheet = Self {
             vertices: vec![RiggedVertex::default(); count],
             positions: geometry.rest_positions.clone(),
             is_pinned: vec![false; count],
-            pieces: Piece::all(&geometry.faces.iter().map(|face| face.map(slot_of)).collect::<Vec<_>>()),
+            pieces: Piece::all(
+                &geometry.faces.iter().map(|face| face.map(slot_of)).collect::<Vec<_>>(),
+            ),
         };
-        for (index, slot) in geometry.vertices.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?.slot))) {
+        for (index, slot) in geometry
+            .vertices
+            .iter()
+            .enumerate()
+            .filter_map(|(index, it)| Some((index, it.as_ref()?.slot)))
+        {
             sheet.vertices[slot as usize] = vertices[index];
             sheet.is_pinned[slot as usize] |= is_pinned[index];
         }
@@ -83,12 +94,14 @@ impl Sheet {
     fn pin_tops(&mut self) -> Result<(), Unfit> {
         for piece in &self.pieces {
             let heights = piece.corners().map(|corner| self.positions[corner].y);
-            let (low, high) = (heights.clone().fold(f32::MAX, f32::min), heights.fold(f32::MIN, f32::max));
+            let (low, high) =
+                (heights.clone().fold(f32::MAX, f32::min), heights.fold(f32::MIN, f32::max));
             if high - low < 0.01 * piece.area(&self.positions).sqrt() {
                 return Err(Unfit::Level);
             }
             for corner in piece.corners() {
-                self.is_pinned[corner] |= self.positions[corner].y >= high - TOP_BAND * (high - low);
+                self.is_pinned[corner] |=
+                    self.positions[corner].y >= high - TOP_BAND * (high - low);
             }
         }
         Ok(())
@@ -101,9 +114,14 @@ impl Sheet {
             return faces;
         }
         let mut is_border = vec![false; self.positions.len()];
-        self.pieces.iter().flat_map(|piece| &piece.border).for_each(|&corner| is_border[corner as usize] = true);
+        self.pieces
+            .iter()
+            .flat_map(|piece| &piece.border)
+            .for_each(|&corner| is_border[corner as usize] = true);
         let mut order = faces.concat();
-        order.sort_by_key(|&corner| (!self.is_pinned[corner as usize], !is_border[corner as usize], corner));
+        order.sort_by_key(|&corner| {
+            (!self.is_pinned[corner as usize], !is_border[corner as usize], corner)
+        });
         order.dedup();
         let area = self.pieces.iter().map(|piece| piece.area(&self.positions)).sum();
         let chosen = coarsen::cluster(&self.positions, &order, area, most);
@@ -120,11 +138,18 @@ impl Sheet {
     fn face_outward(&mut self, body: &[TaperedCapsule]) {
         let middle = self.positions.iter().sum::<Vec3>() / self.positions.len() as f32;
         let outward = |point: Vec3| {
-            let each = body.iter().map(|capsule| capsule.query(Vec3A::ZERO, 0.0).distance(point.into()));
-            each.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(point - middle, |(_, normal)| normal.into())
+            let each =
+                body.iter().map(|capsule| capsule.query(Vec3A::ZERO, 0.0).distance(point.into()));
+            each.min_by(|a, b| a.0.total_cmp(&b.0))
+                .map_or(point - middle, |(_, normal)| normal.into())
         };
         for piece in &mut self.pieces {
-            if piece.facets(&self.positions).map(|(center, normal)| outward(center).dot(normal)).sum::<f32>() < 0.0 {
+            if piece
+                .facets(&self.positions)
+                .map(|(center, normal)| outward(center).dot(normal))
+                .sum::<f32>()
+                < 0.0
+            {
                 piece.faces.iter_mut().for_each(|face| face.swap(1, 2));
             }
         }
@@ -139,10 +164,18 @@ impl Pattern<'_> {
     /// Which vertices its paint and its pins hold, but for `Top`.
     fn pinned_vertices(&self) -> Result<Vec<bool>, Unfit> {
         let vertices = &self.mesh.vertices;
-        let mut is_pinned: Vec<_> = vertices.iter().map(|it| self.settings.painted && red_of(it) < PINNED_RED).collect();
+        let mut is_pinned: Vec<_> =
+            vertices.iter().map(|it| self.settings.painted && red_of(it) < PINNED_RED).collect();
         let positions: Vec<_> = vertices.iter().map(|it| it.position).collect();
-        let shape = ClothShape::Mesh(MeshData { colors: vertices.iter().map(|it| it.color.into()).collect(), ..MeshData::default() }.into());
-        for (index, pin) in self.pins.iter().enumerate().filter(|(_, pin)| pin.on != Selection::Top) {
+        let shape = ClothShape::Mesh(
+            MeshData {
+                colors: vertices.iter().map(|it| it.color.into()).collect(),
+                ..MeshData::default()
+            }
+            .into(),
+        );
+        for (index, pin) in self.pins.iter().enumerate().filter(|(_, pin)| pin.on != Selection::Top)
+        {
             let mut selected = pin.on.select(&shape, &positions);
             selected.retain(|&vertex| vertex < vertices.len());
             if selected.is_empty() {
@@ -155,18 +188,31 @@ impl Pattern<'_> {
 
     /// Welds the mesh, finds its pins, and makes it coarser if it must be.
     pub fn tailor(&self) -> Result<Garment, Unfit> {
-        let (mut sheet, _) = Sheet::weld(&self.mesh.vertices, &self.pinned_vertices()?, &self.mesh.faces);
-        let largest = sheet.pieces.iter().map(|it| it.area(&sheet.positions)).reduce(f32::max).ok_or(Unfit::NoFaces)?;
-        sheet.pieces.retain(|piece| piece.area(&sheet.positions) >= LEAST_PIECE * largest && !piece.is_solid(&sheet.positions));
+        let (mut sheet, _) =
+            Sheet::weld(&self.mesh.vertices, &self.pinned_vertices()?, &self.mesh.faces);
+        let largest = sheet
+            .pieces
+            .iter()
+            .map(|it| it.area(&sheet.positions))
+            .reduce(f32::max)
+            .ok_or(Unfit::NoFaces)?;
+        sheet.pieces.retain(|piece| {
+            piece.area(&sheet.positions) >= LEAST_PIECE * largest
+                && !piece.is_solid(&sheet.positions)
+        });
         if sheet.pieces.is_empty() {
             return Err(Unfit::Solid);
         }
-        if self.pins.iter().any(|pin| pin.on == Selection::Top) || (self.pins.is_empty() && !self.settings.painted) {
+        if self.pins.iter().any(|pin| pin.on == Selection::Top)
+            || (self.pins.is_empty() && !self.settings.painted)
+        {
             sheet.pin_tops()?;
         }
         let faces = sheet.coarse_faces(self.settings.particles as usize);
-        let (mut sheet, mut geometry) = Sheet::weld(&sheet.vertices, &sheet.is_pinned, &faces).0.held();
-        let pinned: Vec<u32> = (0..).zip(&sheet.is_pinned).filter_map(|(slot, is)| is.then_some(slot)).collect();
+        let (mut sheet, mut geometry) =
+            Sheet::weld(&sheet.vertices, &sheet.is_pinned, &faces).0.held();
+        let pinned: Vec<u32> =
+            (0..).zip(&sheet.is_pinned).filter_map(|(slot, is)| is.then_some(slot)).collect();
         if pinned.is_empty() {
             return Err(if self.settings.painted { Unfit::NotPainted } else { Unfit::EmptyPin(0) });
         } else if pinned.len() == sheet.positions.len() {
@@ -178,11 +224,17 @@ impl Pattern<'_> {
         geometry.vertices = geometry.vertices.into_iter().flatten().map(Some).collect();
         geometry.vertices.sort_by_key(|vertex| vertex.map(|it| it.slot));
         geometry.vertices.dedup_by_key(|vertex| vertex.map(|it| it.slot));
-        let mut garment = Garment::new(geometry, sheet.vertices.iter().map(|it| it.influences).collect(), &pinned);
+        let mut garment = Garment::new(
+            geometry,
+            sheet.vertices.iter().map(|it| it.influences).collect(),
+            &pinned,
+        );
         let rest: Vec<_> = sheet.positions.iter().map(|&it| it.into()).collect();
         sum_normals(&garment.topology.faces, &rest, &mut garment.normals);
         if self.settings.painted {
-            for ((freedom, vertex), is_pinned) in garment.freedom.iter_mut().zip(&sheet.vertices).zip(&sheet.is_pinned) {
+            for ((freedom, vertex), is_pinned) in
+                garment.freedom.iter_mut().zip(&sheet.vertices).zip(&sheet.is_pinned)
+            {
                 *freedom = if *is_pinned { 0.0 } else { red_of(vertex) * garment.length };
             }
         }

@@ -158,12 +158,15 @@ impl ColliderContacts {
             self.longest_edges.resize(model.topology.particle_count(), 0.0);
             for edge in model.topology.stretch_edges() {
                 for slot in edge.slots.map(|slot| slot as usize) {
-                    self.longest_edges[slot] = self.longest_edges[slot].max(model.layout_distance(edge.slots));
+                    self.longest_edges[slot] =
+                        self.longest_edges[slot].max(model.layout_distance(edge.slots));
                 }
             }
         }
         // The middle of a square is 0.71 of its side from the corners.
-        let reach = |(slot, longest): (u32, &f32)| radius + 0.75 * longest + (1.5 * particles.velocity(slot).length() + pin_speed) * dt;
+        let reach = |(slot, longest): (u32, &f32)| {
+            radius + 0.75 * longest + (1.5 * particles.velocity(slot).length() + pin_speed) * dt
+        };
         self.reaches.clear();
         self.reaches.extend((0..).zip(&self.longest_edges).map(reach));
     }
@@ -181,23 +184,44 @@ impl ColliderContacts {
             let frame = collider.frame(0.0).measured_from(particles.origin);
             for &Candidate { collider: index, piece, slot } in candidates {
                 let longest = self.longest_edges[slot as usize];
-                let Some(piece) = piece.filter(|_| can_poke_through(2.0 * longest * longest, least_radius, cloth.radius)) else { continue };
-                let (own, (distance, normal)) = (particles.position(slot), collider.distance(&frame, piece, particles.position(slot)));
+                let Some(piece) = piece.filter(|_| {
+                    can_poke_through(2.0 * longest * longest, least_radius, cloth.radius)
+                }) else {
+                    continue;
+                };
+                let (own, (distance, normal)) = (
+                    particles.position(slot),
+                    collider.distance(&frame, piece, particles.position(slot)),
+                );
                 // The normal turns by the length across it, over the distance from the centre of curvature.
                 let is_sharp = |other: u32| {
-                    let (way, (_, far_normal)) = (particles.position(other) - own, collider.distance(&frame, piece, particles.position(other)));
-                    let across = way.reject_from_normalized(normal.midpoint(far_normal)).length_squared();
-                    let radius = across / (far_normal - normal).dot(way).max(1e-20) - 2.0 * distance;
-                    normal.dot(way) < 0.0 && can_poke_through(way.length_squared(), radius, cloth.radius)
+                    let (way, (_, far_normal)) = (
+                        particles.position(other) - own,
+                        collider.distance(&frame, piece, particles.position(other)),
+                    );
+                    let across =
+                        way.reject_from_normalized(normal.midpoint(far_normal)).length_squared();
+                    let radius =
+                        across / (far_normal - normal).dot(way).max(1e-20) - 2.0 * distance;
+                    normal.dot(way) < 0.0
+                        && can_poke_through(way.length_squared(), radius, cloth.radius)
                 };
                 let mut add = |between| self.gaps.push(Gap { collider: index, piece, between });
-                for &edge in topology.adjacency().edges.of(slot).iter().filter(|&&edge| !model.tears.is_torn(edge as usize)) {
+                for &edge in topology
+                    .adjacency()
+                    .edges
+                    .of(slot)
+                    .iter()
+                    .filter(|&&edge| !model.tears.is_torn(edge as usize))
+                {
                     let slots @ [a, b] = topology.edges[edge as usize].slots;
                     if is_sharp(if a == slot { b } else { a }) {
                         add(Between::Edge(slots));
                     }
                 }
-                for &face in topology.adjacency().faces.of(slot).iter().filter(|_| model.tears.is_whole()) {
+                for &face in
+                    topology.adjacency().faces.of(slot).iter().filter(|_| model.tears.is_whole())
+                {
                     let slots = topology.face_slots(topology.faces[face as usize]);
                     if slots.into_iter().all(|other| other == slot || is_sharp(other)) {
                         add(Between::Face(slots));
@@ -233,7 +257,13 @@ impl Contact<'_> {
             let across = |axis: usize| self.before.direction(Vec3A::AXES[axis]).dot(normal).abs();
             self.radius.min(half[Vec3A::new(across(0), across(1), across(2)).max_position()])
         });
-        self.separate(particles, [(slot, 1.0)], [start, particles.position(slot)], distance - radius, normal);
+        self.separate(
+            particles,
+            [(slot, 1.0)],
+            [start, particles.position(slot)],
+            distance - radius,
+            normal,
+        );
     }
 
     /// Likewise for the point of an edge or a face that was nearest the piece.
@@ -246,22 +276,39 @@ impl Contact<'_> {
         };
         let Some(spot) = spot else { return };
         let path = [spot.position(start_of), spot.position(|slot| particles.position(slot))];
-        self.separate(particles, spot.shares(particles), path, spot.distance - self.radius, spot.normal);
+        self.separate(
+            particles,
+            spot.shares(particles),
+            path,
+            spot.distance - self.radius,
+            spot.normal,
+        );
     }
 
     /// Stops a point that goes from `start` to `end`, and was at a `separation` from the piece. Each of some slots takes its share.
     #[inline]
-    fn separate<const N: usize>(&self, particles: &mut ClothParticles, shares: [(u32, f32); N], [start, end]: [Vec3A; 2], separation: f32, normal: Vec3A) {
+    fn separate<const N: usize>(
+        &self,
+        particles: &mut ClothParticles,
+        shares: [(u32, f32); N],
+        [start, end]: [Vec3A; 2],
+        separation: f32,
+        normal: Vec3A,
+    ) {
         let motion = end - start - self.before.carry(&self.after, start);
         let depth = -separation.max(0.0) - motion.dot(normal);
         if depth > 0.0 {
             let correction = contact_correction(normal, depth, motion, self.friction);
-            shares.into_iter().for_each(|(slot, share)| particles.correct(slot, correction * share));
+            shares
+                .into_iter()
+                .for_each(|(slot, share)| particles.correct(slot, correction * share));
         }
         // What started inside is moved out without gaining any speed from it.
         if separation < 0.0 {
             let overlap = (depth.min(0.0) - separation).max(0.0);
-            shares.into_iter().for_each(|(slot, share)| particles.displace(slot, normal * (overlap * share)));
+            shares
+                .into_iter()
+                .for_each(|(slot, share)| particles.displace(slot, normal * (overlap * share)));
         }
     }
 

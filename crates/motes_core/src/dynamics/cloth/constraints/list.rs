@@ -2,8 +2,8 @@
 
 use super::{
     ball_contacts::BallContacts, collider_contacts::ColliderContacts, edges::EdgeConstraints,
-    pins::PinConstraints, self_contacts::SelfContacts, set::ClothConstraintSet, skin::SkinConstraints,
-    spans::SpanConstraints, tethers::TetherConstraints,
+    pins::PinConstraints, self_contacts::SelfContacts, set::ClothConstraintSet,
+    skin::SkinConstraints, spans::SpanConstraints, tethers::TetherConstraints,
 };
 
 /// The sets, in the order that they run in each phase.

@@ -34,18 +34,32 @@ impl ClothConstraintSet for SkinConstraints {
     fn prepare(&mut self, particles: &mut ClothParticles, _: &Bodies, cloth: &ClothContext) {
         let Some(skin) = &cloth.model.skin else { return };
         let (count, origin) = (skin.garment.freedom.len(), particles.origin.to_vec3());
-        let bounds = Bounds::of_points(particles.positions.each_ref().map(|axis| &axis[..count]), SimdLevel::default());
+        let bounds = Bounds::of_points(
+            particles.positions.each_ref().map(|axis| &axis[..count]),
+            SimdLevel::default(),
+        );
         let bounds = Bounds { min: bounds.min + origin, max: bounds.max + origin, ..bounds };
         let margin = 0.25 * skin.garment.length * skin.scale + cloth.radius;
         self.near.clear();
-        self.near.extend((0..skin.body[1].len()).filter(|&nth| skin.body.iter().any(|it| it[nth].comes_near(&bounds, margin))));
+        self.near.extend(
+            (0..skin.body[1].len())
+                .filter(|&nth| skin.body.iter().any(|it| it[nth].comes_near(&bounds, margin))),
+        );
         self.list_edges(skin, particles, cloth);
     }
 
-    fn solve_substep(&mut self, particles: &mut ClothParticles, _: &mut Bodies, cloth: &ClothContext, substep: Substep) {
+    fn solve_substep(
+        &mut self,
+        particles: &mut ClothParticles,
+        _: &mut Bodies,
+        cloth: &ClothContext,
+        substep: Substep,
+    ) {
         let Some(skin) = &cloth.model.skin else { return };
         let ([_, t], settings) = (substep.interval(), &cloth.model.settings);
-        let query = |&nth: &usize| skin.body[0][nth].lerp(&skin.body[1][nth], t).query(particles.origin, cloth.radius);
+        let query = |&nth: &usize| {
+            skin.body[0][nth].lerp(&skin.body[1][nth], t).query(particles.origin, cloth.radius)
+        };
         self.queries.clear();
         self.queries.extend(self.near.iter().map(query));
 
@@ -80,10 +94,13 @@ impl SkinConstraints {
             let path = |end: usize| to.ends[end] - from.ends[end];
             for (index, edge) in cloth.model.intact_stretch_edges() {
                 let (length, [a, b]) = (cloth.model.rest_lengths[index], edge.slots);
-                let own_path: Vec3A = particles.velocity(a).midpoint(particles.velocity(b)) * cloth.dt;
-                let reach = 0.6 * length + own_path.distance(path(0)).max(own_path.distance(path(1)));
+                let own_path: Vec3A =
+                    particles.velocity(a).midpoint(particles.velocity(b)) * cloth.dt;
+                let reach =
+                    0.6 * length + own_path.distance(path(0)).max(own_path.distance(path(1)));
                 if can_poke_through(length * length, radius, cloth.radius)
-                    && query.distance(particles.position(a).midpoint(particles.position(b))).0 < reach
+                    && query.distance(particles.position(a).midpoint(particles.position(b))).0
+                        < reach
                 {
                     self.edges.push((place, edge.slots));
                 }
@@ -97,14 +114,25 @@ impl SkinConstraints {
 ///
 /// This is one implicit step of x″ = -ω² x - 2ζω x′, for the offset x from the skinned place.
 #[inline(always)]
-fn sway<S: Simd>(simd: S, particles: &mut ClothParticles, limits: &Limits, chain: &BoneChain, length: f32, substep: Substep) {
+fn sway<S: Simd>(
+    simd: S,
+    particles: &mut ClothParticles,
+    limits: &Limits,
+    chain: &BoneChain,
+    length: f32,
+    substep: Substep,
+) {
     for_lanes!(simd, limits.freedom.len(), |lanes| {
-        let nearness = splat(simd, length) / max(lanes.load(limits.freedom), splat(simd, 0.01 * length));
+        let nearness =
+            splat(simd, length) / max(lanes.load(limits.freedom), splat(simd, 0.01 * length));
         let omega_h = nearness.sqrt() * (TAU * chain.frequency * particles.h);
         let (stiffness, damping) = (omega_h * omega_h, omega_h * (2.0 * chain.damping_ratio));
         let ([place, path], position) = (limits.places(lanes), particles.load_positions(lanes));
         let slip = particles.load_motions(lanes, position) - path.times(1.0 / substep.count as f32);
         let pull = (position - place) * stiffness + slip * damping;
-        particles.store_positions(lanes, position - pull * (splat(simd, 1.0) / (stiffness + damping + 1.0)));
+        particles.store_positions(
+            lanes,
+            position - pull * (splat(simd, 1.0) / (stiffness + damping + 1.0)),
+        );
     });
 }

@@ -5,10 +5,13 @@
 //! "Hierarchical Position Based Dynamics". They only pull, so they do not resist bending.
 
 use super::set::{ClothConstraintSet, ClothContext};
-use crate::{dynamics::{
-    cloth::{changes::Changes, model::ClothModel, particles::ClothParticles},
-    solver::{bodies::Bodies, context::Substep},
-}, effect::ClothShape};
+use crate::{
+    dynamics::{
+        cloth::{changes::Changes, model::ClothModel, particles::ClothParticles},
+        solver::{bodies::Bodies, context::Substep},
+    },
+    effect::ClothShape,
+};
 
 /// Each span is made of this many shorter ones.
 const BRANCHING: usize = 2;
@@ -34,7 +37,11 @@ impl ClothConstraintSet for SpanConstraints {
         }
         self.spans.clear();
         let topology = &*model.topology;
-        let last = if matches!(model.settings.shape, ClothShape::Line(_)) { topology.stretch_edges().len() } else { 0 };
+        let last = if matches!(model.settings.shape, ClothShape::Line(_)) {
+            topology.stretch_edges().len()
+        } else {
+            0
+        };
         let slot = |index: usize| topology.vertices[index].map_or(0, |vertex| vertex.slot);
         let mut length = BRANCHING;
         while length < last {

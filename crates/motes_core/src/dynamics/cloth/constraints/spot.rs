@@ -26,7 +26,11 @@ pub(super) fn can_poke_through(length_squared: f32, radius: f32, margin: f32) ->
 
 impl Spot {
     /// `None` if the nearest point is an end. The distance is convex along the edge, so its slope changes sign once.
-    pub fn on_edge([first, last]: [u32; 2], [a, b]: [Vec3A; 2], query: impl Distance) -> Option<Self> {
+    pub fn on_edge(
+        [first, last]: [u32; 2],
+        [a, b]: [Vec3A; 2],
+        query: impl Distance,
+    ) -> Option<Self> {
         let slope_at = |t: f32| query(a.lerp(b, t)).1.dot(b - a);
         let falling = Some(slope_at(0.0)).filter(|&slope| slope < 0.0)?;
         let rising = Some(slope_at(1.0)).filter(|&slope| slope > 0.0)?;

@@ -12,9 +12,11 @@ pub(crate) struct Rows {
 impl Rows {
     /// Lists, for each slot, the indices of the items that have it.
     fn new<const N: usize>(count: usize, items: impl Iterator<Item = [u32; N]>) -> Self {
-        let mut pairs: Vec<_> = items.zip(0..).flat_map(|(slots, index)| slots.map(|slot| (slot, index))).collect();
+        let mut pairs: Vec<_> =
+            items.zip(0..).flat_map(|(slots, index)| slots.map(|slot| (slot, index))).collect();
         pairs.sort_unstable();
-        let starts = (0..=count as u32).map(|slot| pairs.partition_point(|it| it.0 < slot) as u32).collect();
+        let starts =
+            (0..=count as u32).map(|slot| pairs.partition_point(|it| it.0 < slot) as u32).collect();
         Self { starts, items: pairs.into_iter().map(|(_, index)| index).collect() }
     }
 
@@ -31,6 +33,9 @@ pub(crate) struct Adjacency {
 
 impl Adjacency {
     pub(super) fn new(count: usize, edges: &[Edge], faces: &[[u32; 3]]) -> Self {
-        Self { edges: Rows::new(count, edges.iter().map(|it| it.slots)), faces: Rows::new(count, faces.iter().copied()) }
+        Self {
+            edges: Rows::new(count, edges.iter().map(|it| it.slots)),
+            faces: Rows::new(count, faces.iter().copied()),
+        }
     }
 }
