@@ -58,13 +58,13 @@ pub use diagnostics::MotesDiagnosticsPlugin;
 pub use motes_core::effect::{
     Air, Align, Backend, Billboard, BirthColor, Blend, BodyCollider, BoneChain, Burst, Capsule,
     CharacterMesh, Cloth, ClothGrid, ClothLook, ClothMass, ClothShape, ClothSurface, ColliderShape,
-    Collision, Disc, Distortion, DrawOrder, Effect, EffectCloth, EffectCollider, EffectEmitter,
-    EffectForceField, EffectStructure, Emitter, Erosion, Facing, FieldShape, Flipbook, Force,
-    ForceField, FrameRate, Hues, Inheritance, KeepAlive, Kill, KillSphere, Lights, Look, MapSource,
-    Mask, Mass, MeshData, MotesLayers, Motion, NamedParticle, OverLife, Parameter, ParameterKind,
-    Parameters, Parent, ParticleCollider, ParticleLights, Pin, PixelRect, Placement, Preview,
-    Print, Priority, Reach, Region, Response, RestLength, Ribbon, RibbonNoise, RibbonUv, Rope,
-    Selection, Shading, Shape, Skinning, Solid, SolidShape, Space, SpringLook, SpringSet,
+    Collision, Dab, Disc, Distortion, DrawOrder, Effect, EffectCloth, EffectCollider,
+    EffectEmitter, EffectForceField, EffectStructure, Emitter, Erosion, Facing, FieldShape,
+    Flipbook, Force, ForceField, FrameRate, Hues, Inheritance, KeepAlive, Kill, KillSphere, Lights,
+    Look, MapSource, Mask, Mass, MeshData, MotesLayers, Motion, NamedParticle, OverLife, Parameter,
+    ParameterKind, Parameters, Parent, ParticleCollider, ParticleLights, Pin, PixelRect, Placement,
+    Preview, Print, Priority, Reach, Region, Response, RestLength, Ribbon, RibbonNoise, RibbonUv,
+    Rope, Selection, Shading, Shape, Skinning, Solid, SolidShape, Space, SpringLook, SpringSet,
     SpringSettings, SpriteShape, Storage, Structure, TextureFilter, Thinning, TriangleMesh, Value,
     Value3, force, motion, preview, shape,
 };
@@ -100,7 +100,7 @@ pub use motes_ecs::{
 pub use motes_gpu::{GpuStats, read_particles};
 #[cfg(feature = "inspector")]
 pub use motes_inspector::{
-    GizmoMode, Inspector, InspectorLayout, MotesInspectorPlugin, inspector_ui,
+    GizmoMode, Importer, Inspector, InspectorLayout, MotesInspectorPlugin, inspector_ui,
 };
 #[cfg(feature = "models")]
 pub use motes_models::{FittedBody, ModelCollider, ShapeMesh};

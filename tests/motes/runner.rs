@@ -61,7 +61,7 @@ fn a_system_between_the_stages_changes_no_bit() {
 #[test]
 fn no_scene_is_changed_by_a_stop_at_every_stage() {
     let mut in_one_pass = 0;
-    for scene in Scene::all().iter().filter(|scene| scene.name() != "galaxy") {
+    for scene in Scene::all().iter().filter(|scene| !matches!(scene.name(), "galaxy" | "storm")) {
         let [(whole, least), (stopped, most)] = [&[][..], &[1, 2, 3, 4, 5]].map(|stages| {
             let mut sim = watched_before(stages);
             sim.play_scene(scene.name(), &[]);

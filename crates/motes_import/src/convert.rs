@@ -15,8 +15,7 @@ use crate::{
 
 /// A format that can be imported.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
+enum Format {
     /// A scene or a resource of Godot 4.
     Godot,
     /// Particle Designer's `.plist`, as cocos2d plays it.
@@ -29,7 +28,7 @@ pub enum Format {
 
 impl Format {
     /// The one that a file's name stands for. An effect file of Motes has none.
-    pub fn of(file: &Path) -> Option<Self> {
+    fn of(file: &Path) -> Option<Self> {
         let name = file.file_name()?.to_string_lossy().to_lowercase();
         match name.rsplit_once('.')? {
             (_, "tscn" | "tres" | "escn" | "scn" | "res") => Some(Self::Godot),
@@ -61,6 +60,13 @@ pub fn import(
     node: Option<&str>,
 ) -> Result<Vec<ImportedEffect>, ImportError> {
     convert(file, folder, node).map_err(|cause| ImportError { file: file.to_owned(), cause })
+}
+
+/// [`import`], as `MotesInspectorPlugin::importer` takes it.
+pub fn for_inspector(file: &Path, folder: &Path) -> Result<(Vec<PathBuf>, Vec<String>), String> {
+    let effects = import(file, folder, None).map_err(|why| why.to_string())?;
+    let lines = effects.iter().flat_map(|it| &it.emitters).flat_map(Report::lines).collect();
+    Ok((effects.into_iter().map(|it| it.file).collect(), lines))
 }
 
 fn convert(file: &Path, folder: &Path, node: Option<&str>) -> Result<Vec<ImportedEffect>> {

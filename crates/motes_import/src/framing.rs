@@ -38,24 +38,15 @@ pub(crate) fn preview_of(effect: &Effect, dimensions: Dimensions) -> Result<Prev
             .map(|it| it.alpha * it.radius.sqrt() * (it.radius + it.center.distance(center)).sqrt())
             .sum::<f32>()
     };
-    let moment = moments
-        .iter()
-        .max_by(|a, b| interest(&a.1).total_cmp(&interest(&b.1)))
-        .map_or(1.0, |it| it.0);
-
-    let seen: Vec<_> = moments
-        .iter()
-        .flat_map(|it| &it.1)
-        .filter(|it| it.alpha > 0.05 && it.center.is_finite())
-        .collect();
-    let [low, high] = [-1.0, 1.0].map(|side: f32| {
-        Vec3::from_array([0, 1, 2].map(|axis| {
-            let mut edges: Vec<_> =
-                seen.iter().map(|it| side * it.center[axis] + it.radius).collect();
-            edges.sort_by(f32::total_cmp);
-            side * edges.get(edges.len() * 98 / 100).unwrap_or(&1.0)
-        }))
-    });
+    let best = moments.iter().max_by(|a, b| interest(&a.1).total_cmp(&interest(&b.1)));
+    let moment = best.map_or(1.0, |it| it.0);
+    let (usual, then) =
+        (bounds(moments.iter().flat_map(|it| &it.1)), bounds(best.iter().flat_map(|it| &it.1)));
+    let [low, high] = usual
+        .into_iter()
+        .chain(then)
+        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+        .unwrap_or([Vec3::NEG_ONE, Vec3::ONE]);
     let size = (high - low).clamp(Vec3::splat(0.01), Vec3::splat(1e7));
     let unit = 10f32.powi(size.max_element().log10().floor() as i32 - 1);
     let center = low
@@ -77,6 +68,18 @@ pub(crate) fn preview_of(effect: &Effect, dimensions: Dimensions) -> Result<Prev
         preview.background = Srgba::rgb_u8(0x40, 0x46, 0x54).into();
     }
     Ok(preview)
+}
+
+/// The corners of a box round all but the farthest few of those that can be seen.
+fn bounds<'a>(blobs: impl Iterator<Item = &'a Blob>) -> Option<[Vec3; 2]> {
+    let seen: Vec<_> = blobs.filter(|it| it.alpha > 0.05 && it.center.is_finite()).collect();
+    let edge = |side: f32, axis: usize| {
+        let mut edges: Vec<_> = seen.iter().map(|it| side * it.center[axis] + it.radius).collect();
+        edges.sort_by(f32::total_cmp);
+        side * edges[edges.len() * 98 / 100]
+    };
+    (!seen.is_empty())
+        .then(|| [-1.0, 1.0].map(|side| Vec3::from_array([0, 1, 2].map(|axis| edge(side, axis)))))
 }
 
 fn blend_of(look: &Look) -> Option<Blend> {

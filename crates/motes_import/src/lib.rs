@@ -33,7 +33,7 @@ mod report;
 pub use godot::check_syntax;
 
 pub use self::{
-    convert::{Format, ImportedEffect, import},
+    convert::{ImportedEffect, for_inspector, import},
     error::{Cause, ImportError},
     report::Report,
 };

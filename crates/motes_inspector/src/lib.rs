@@ -17,4 +17,4 @@ mod widgets;
 pub use draft::{Draft, Edit};
 pub use panel::inspector_ui;
 pub use plugin::MotesInspectorPlugin;
-pub use state::{GizmoMode, Inspector, InspectorLayout};
+pub use state::{GizmoMode, Importer, Inspector, InspectorLayout};

@@ -78,38 +78,49 @@ impl PartKind {
         }
     }
 
-    /// The names of an effect's parts of this kind, as their entities have them.
-    pub fn names(self, effect: &Effect) -> Vec<String> {
-        let given: Vec<&Placement> = match self {
+    pub fn placements(self, effect: &Effect) -> Vec<&Placement> {
+        match self {
             Self::Emitter => effect.emitters.iter().map(|part| &part.placement).collect(),
             Self::Cloth => effect.cloths.iter().map(|part| &part.placement).collect(),
             Self::Structure => effect.structures.iter().map(|part| &part.placement).collect(),
             Self::Collider => effect.colliders.iter().map(|part| &part.placement).collect(),
             Self::ForceField => effect.force_fields.iter().map(|part| &part.placement).collect(),
             Self::Anchor => effect.anchors.iter().collect(),
-        };
+        }
+    }
+
+    /// The names of an effect's parts of this kind, as their entities have them.
+    pub fn names(self, effect: &Effect) -> Vec<String> {
         let name = |(index, place): (usize, &Placement)| match place.name.as_str() {
             "" => format!("{}{index}", self.stem()),
             name => name.to_owned(),
         };
-        given.into_iter().enumerate().map(name).collect()
+        self.placements(effect).into_iter().enumerate().map(name).collect()
     }
 
     /// The edits that add a part, with settings that make it visible at once, and the new part's id.
     pub fn add(self, effect: &Effect) -> (PartId, Vec<Edit>) {
-        let fields = match self {
-            Self::Emitter => "rate: 50, speed: 2, shape: Cone",
-            Self::Cloth => "position: (0, 2, 0), pins: [Top]",
-            Self::Structure => {
-                "particles: [(name: \"a\", at: (0, 2, 0), mass: Unlimited), (name: \"b\", at: (1, 2, 0))], \
-                 springs: [(between: [(\"a\", \"b\")])]"
+        let is_flat = matches!(effect.preview.camera, preview::Viewpoint::Flat(_));
+        let fields: &[&str] = match self {
+            Self::Emitter if is_flat => {
+                &["rate: 50", "shape: Circle(radius: 0, arc: 50)", "speed: 150", "size: 12"]
             }
-            Self::Collider => "shape: Sphere(0.5)",
-            Self::ForceField => "force: Vortex",
-            Self::Anchor => "position: (0, 1, 0)",
+            Self::Emitter => &["rate: 50", "shape: Cone", "speed: 2"],
+            Self::Cloth => &["position: (0, 2, 0)", "pins: [Top]"],
+            Self::Structure => &[
+                r#"particles: [(name: "a", at: (0, 2, 0), mass: Unlimited), (name: "b", at: (1, 2, 0))]"#,
+                r#"springs: [(between: [("a", "b")])]"#,
+            ],
+            Self::Collider if is_flat => &["shape: Sphere(40)"],
+            Self::Collider => &["shape: Sphere(0.5)"],
+            Self::ForceField if is_flat => &["force: Vortex(strength: 300, axis: (0, 0, 1))"],
+            Self::ForceField => &["force: Vortex"],
+            Self::Anchor => &["position: (0, 1, 0)"],
         };
+        // A field is added in the style of the one before it, so each has a line from the start.
+        let lines: String = fields.iter().map(|field| format!("    {field},\n")).collect();
         let (index, name) = (self.names(effect).len(), unique_part_name(self.stem(), effect));
-        let edit = Edit::Insert(self.list(), index, format!("(name: {name:?}, {fields})"));
+        let edit = Edit::Insert(self.list(), index, format!("(\n    name: {name:?},\n{lines})"));
         (PartId { kind: self, index }, vec![edit])
     }
 }
@@ -139,7 +150,7 @@ pub(crate) fn unique_name(wanted: &str, taken: &[String]) -> String {
     names.find(|name| !taken.contains(name)).unwrap_or_default()
 }
 
-fn unique_part_name(wanted: &str, effect: &Effect) -> String {
+pub(crate) fn unique_part_name(wanted: &str, effect: &Effect) -> String {
     unique_name(wanted, &PartKind::ALL.map(|kind| kind.names(effect)).concat())
 }
 

@@ -14,10 +14,10 @@ use motes_ecs::MotesUpdate;
 
 use crate::{
     panel,
-    state::{Inspector, InspectorLayout},
+    state::{Importer, Inspector, InspectorLayout},
     systems::{
-        closing, documents, dropped_files, egui_context, input_capture, modifiers, mute, picking,
-        recovery, stats,
+        closing, documents, dropped_files, egui_context, input_capture, modifiers, mute, opening,
+        picking, recovery, stats,
     },
 };
 
@@ -29,9 +29,12 @@ use crate::{
 pub struct MotesInspectorPlugin {
     /// Where the panels go.
     pub layout: InspectorLayout,
-    /// Where it keeps a copy of unsaved edits, which it offers at the next start after a quit or a crash.
+    /// Where it keeps a copy of unsaved edits, which it offers at the next start after a quit or a crash,
+    /// and its list of recent files.
     /// Default: `motes/recovery` in the user's folder for the state of programs.
     pub recovery_folder: Option<PathBuf>,
+    /// With one, it imports the files of other tools.
+    pub importer: Option<Importer>,
 }
 
 impl Default for MotesInspectorPlugin {
@@ -39,6 +42,7 @@ impl Default for MotesInspectorPlugin {
         let state = dirs::state_dir().or_else(dirs::data_local_dir);
         Self {
             layout: default(),
+            importer: None,
             recovery_folder: state.map(|it| it.join("motes").join("recovery")),
         }
     }
@@ -80,7 +84,9 @@ impl Plugin for MotesInspectorPlugin {
                 Update,
                 (
                     recovery::restore_copies,
+                    opening::open_waiting,
                     documents::sync_documents,
+                    opening::play_opened,
                     mute::apply_mutes,
                     egui_context::restore_context,
                 )
@@ -105,7 +111,9 @@ impl Plugin for MotesInspectorPlugin {
         let inspector = app.world_mut().resource_mut::<Inspector>().into_inner();
         inspector.root = crate::document::normalize(&root);
         inspector.recovery.store.clone_from(&self.recovery_folder);
+        inspector.files.importer = self.importer;
         if let Some(store) = &self.recovery_folder {
+            inspector.files.read_recent(store);
             inspector.recovery.offered =
                 crate::document::RecoveryCopy::left_behind(store, &inspector.root);
         }

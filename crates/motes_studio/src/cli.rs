@@ -68,6 +68,18 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Draw a PNG of each effect at its preview's moment
+    Gallery {
+        /// Files in one asset folder, or built-in scenes' names [default: every scene]
+        #[arg(value_name = "EFFECT")]
+        effects: Vec<String>,
+        /// The folder to write to
+        #[arg(long, value_name = "DIR", default_value = "motes-gallery")]
+        out: PathBuf,
+        /// In pixels
+        #[arg(long, value_name = "WxH", value_parser = size, default_value = "1280x720")]
+        size: UVec2,
+    },
     /// Validate effects; exits with 1 on any error, warns of what does nothing, and needs no GPU
     Check {
         /// Files, or built-in scenes' names

@@ -35,6 +35,8 @@ pub enum Error {
     Check(usize, usize),
     #[error("{0} of {1} files were not imported")]
     Import(usize, usize),
+    #[error("{0}: cannot use the model {1}: {2}")]
+    Model(String, String, String),
     #[error(
         "no graphics adapter was found. Install your graphics card's Vulkan driver, or the \
          software one: `sudo apt install mesa-vulkan-drivers` on Debian and Ubuntu, \

@@ -60,7 +60,13 @@ fn main() -> ExitCode {
 fn run(command: Option<Command>) -> error::Result {
     match command {
         None if window::has_display() => window::open(None, &Default::default()),
-        None => commands::render::gallery(),
+        None => {
+            commands::output::print("There is no display, so the scenes are rendered to files")?;
+            commands::render::gallery(&[], "motes-gallery".as_ref(), commands::render::PNG_SIZE)
+        }
+        Some(Command::Gallery { effects, out, size }) => {
+            commands::render::gallery(&effects, &out, size)
+        }
         Some(Command::Open { effect, tuning }) => window::open(Some(&effect), &tuning),
         Some(Command::List) => commands::list(),
         Some(Command::New { file, from }) => commands::new::run(&file, &from),

@@ -1,6 +1,6 @@
 //! Makes the effect a child of its preview's model, and plays that model's clip by the effect's clock.
 
-use bevy::{asset::AssetPath, prelude::*};
+use bevy::{asset::AssetPath, prelude::*, world_serialization::WorldInstanceReady};
 use bevy_motes::{PlayState, prelude::*, preview::PreviewModel};
 
 /// The clip jumps to the effect's time when it is so many seconds from that, as after a seek.
@@ -10,7 +10,8 @@ pub struct ModelPlugin;
 
 impl Plugin for ModelPlugin {
     fn build(&self, app: &mut App) {
-        app.add_systems(Update, (attach, dress, animate).chain().in_set(Modelling));
+        app.add_systems(Update, (choose, spawn_scene, animate).chain().in_set(Modelling))
+            .add_observer(dress);
     }
 }
 
@@ -19,10 +20,13 @@ pub struct Modelling;
 
 /// On the root of a preview's model.
 #[derive(Component)]
+#[require(Transform, Visibility)]
 pub struct Model {
     /// With its path from the asset folder.
     settings: PreviewModel,
     file: Handle<Gltf>,
+    /// The one that stands on it.
+    effect: Entity,
     /// Its clip's length, and how far that has played.
     duration: f32,
     time: f32,
@@ -32,23 +36,28 @@ pub struct Model {
 #[derive(Component)]
 pub struct Loading;
 
-/// The first scene of a glTF file.
-pub fn scene_of(path: &str, server: &AssetServer) -> WorldAssetRoot {
-    let path = AssetPath::try_parse(path).unwrap_or_default().without_label().into_owned();
-    WorldAssetRoot(server.load(GltfAssetLabel::Scene(0).from_asset(path)))
+fn file_of(path: &str) -> AssetPath<'static> {
+    AssetPath::try_parse(path).unwrap_or_default().without_label().into_owned()
 }
 
-fn attach(
-    effect: Single<(Entity, &ParticleEffect, Has<ChildOf>)>,
+/// The first scene of a glTF file.
+pub fn scene_of(path: &str, server: &AssetServer) -> WorldAssetRoot {
+    WorldAssetRoot(server.load(GltfAssetLabel::Scene(0).from_asset(file_of(path))))
+}
+
+fn choose(
+    effect: Single<(Entity, &ParticleEffect)>,
     old: Option<Single<(Entity, &Model)>>,
     (assets, server): (Res<Assets<EffectAsset>>, Res<AssetServer>),
     mut commands: Commands,
 ) {
-    let (effect, handle, is_attached) = *effect;
+    let (effect, handle) = *effect;
     let Some(asset) = assets.get(&handle.0) else { return };
     let wanted = Some(&asset.effect().preview.model).filter(|it| !it.path.is_empty());
     let wanted = wanted.map(|it| PreviewModel { path: asset.resolve(&it.path), ..it.clone() });
-    if old.as_ref().map(|it| &it.1.settings) == wanted.as_ref() && is_attached == wanted.is_some() {
+    if old.as_ref().map(|it| (&it.1.settings, it.1.effect))
+        == wanted.as_ref().map(|it| (it, effect))
+    {
         return;
     }
     commands.entity(effect).remove::<ChildOf>();
@@ -56,48 +65,72 @@ fn attach(
         commands.entity(old.0).despawn();
     }
     if let Some(settings) = wanted {
-        let path =
-            AssetPath::try_parse(&settings.path).unwrap_or_default().without_label().into_owned();
-        let (scene, file) = (scene_of(&settings.path, &server), server.load(path));
+        let file = server.load(file_of(&settings.path));
         commands
-            .spawn((scene, Model { settings, file, duration: 0.0, time: 0.0 }, Loading))
+            .spawn((Model { settings, file, effect, duration: 0.0, time: 0.0 }, Loading))
             .add_child(effect);
     }
 }
 
-fn dress(
-    model: Single<(Entity, &mut Model), With<Loading>>,
-    (children, effects): (Query<&Children>, Query<(), With<ParticleEffect>>),
-    mut players: Query<&mut AnimationPlayer>,
-    (files, clips, server): (Res<Assets<Gltf>>, Res<Assets<AnimationClip>>, Res<AssetServer>),
-    mut graphs: ResMut<Assets<AnimationGraph>>,
+/// Asking for a scene while its file loads would load that twice, and spawn it twice.
+fn spawn_scene(
+    model: Single<(Entity, &Model), (With<Loading>, Without<WorldAssetRoot>)>,
+    files: Res<Assets<Gltf>>,
+    server: Res<AssetServer>,
     mut commands: Commands,
 ) {
-    let (root, mut model) = model.into_inner();
+    let (root, model) = *model;
+    match files.get(&model.file).map(|file| file.default_scene.as_ref().or(file.scenes.first())) {
+        Some(Some(scene)) => _ = commands.entity(root).insert(WorldAssetRoot(scene.clone())),
+        None if !server.recursive_dependency_load_state(&model.file).is_failed() => {}
+        _ => _ = commands.entity(root).remove::<Loading>(),
+    }
+}
+
+fn dress(
+    ready: On<WorldInstanceReady>,
+    mut models: Query<&mut Model>,
+    (children, names): (Query<&Children>, Query<&Name>),
+    mut players: Query<&mut AnimationPlayer>,
+    (files, clips, mut graphs): (
+        Res<Assets<Gltf>>,
+        Res<Assets<AnimationClip>>,
+        ResMut<Assets<AnimationGraph>>,
+    ),
+    mut commands: Commands,
+) {
+    let Ok(mut model) = models.get_mut(ready.entity) else { return };
+    commands.entity(ready.entity).remove::<Loading>();
     let scene =
-        children.get(root).ok().and_then(|all| all.iter().find(|&it| !effects.contains(it)));
-    let Some((scene, file)) = scene.zip(files.get(&model.file)) else {
-        if server.recursive_dependency_load_state(&model.file).is_failed() {
-            commands.entity(root).remove::<Loading>();
-        }
-        return;
+        children.get(ready.entity).ok().and_then(|all| all.iter().find(|&it| it != model.effect));
+    let Some((scene, file)) = scene.zip(files.get(&model.file)) else { return };
+    let PreviewModel { bone, clip, visible, .. } = model.settings.clone();
+    if !visible {
+        commands.entity(scene).insert(Visibility::Hidden);
+        commands.entity(model.effect).try_insert(Visibility::Visible);
+    }
+    let nodes = || {
+        children.iter_descendants(scene).filter_map(|it| Some((it, names.get(it).ok()?.as_str())))
     };
-    commands.entity(root).remove::<Loading>();
-    commands.entity(scene).insert_if(Visibility::Hidden, || !model.settings.visible);
-    let Some(clip) = file.named_animations.get(&*model.settings.clip) else {
-        if !model.settings.clip.is_empty() {
-            let mut names: Vec<_> = file.named_animations.keys().map(|it| &**it).collect();
-            names.sort_unstable();
+    match nodes().find(|it| it.1 == bone) {
+        _ if bone.is_empty() => {}
+        Some((node, _)) => _ = commands.entity(model.effect).try_insert(ChildOf(node)),
+        None => error!(
+            "the preview's model has no bone `{bone}`; it has: {}",
+            listed(nodes().map(|it| it.1))
+        ),
+    }
+    let Some(handle) = file.named_animations.get(&*clip) else {
+        if !clip.is_empty() {
             error!(
-                "the preview's model has no clip `{}`; it has: {}",
-                model.settings.clip,
-                names.join(", ")
+                "the preview's model has no clip `{clip}`; it has: {}",
+                listed(file.named_animations.keys().map(|it| &**it))
             );
         }
         return;
     };
-    model.duration = clips.get(clip).map_or(0.0, AnimationClip::duration);
-    let (graph, node) = AnimationGraph::from_clip(clip.clone());
+    model.duration = clips.get(handle).map_or(0.0, AnimationClip::duration);
+    let (graph, node) = AnimationGraph::from_clip(handle.clone());
     let graph = graphs.add(graph);
     for entity in children.iter_descendants(scene) {
         if let Ok(mut player) = players.get_mut(entity) {
@@ -105,6 +138,12 @@ fn dress(
             commands.entity(entity).insert(AnimationGraphHandle(graph.clone()));
         }
     }
+}
+
+fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let mut names: Vec<_> = names.collect();
+    names.sort_unstable();
+    names.join(", ")
 }
 
 fn animate(

@@ -220,7 +220,11 @@ fn every_scene_looks_the_same_within_the_limits_of_webgl2() {
     let folder = TempDir::new().unwrap();
     for scene in bevy_motes::scenes::Scene::all() {
         let (name, moment) = (scene.name(), scene.load().unwrap().effect().preview.moment.min(3.0));
-        let fewer = if name == "galaxy" { "--set stars=0.05" } else { "" };
+        let fewer = match name {
+            "galaxy" => "--set stars=0.05",
+            "storm" => "--set intensity=0.02",
+            _ => "",
+        };
         let runs = ["functionality", "webgl2"].map(|limits| {
             let line = format!(
                 "render {name} --seconds {moment} --size 160x90 --out {limits}.png {fewer}"
@@ -389,4 +393,23 @@ fn import_reports_each_emitter_and_goes_on_past_a_bad_file() {
         simulate(folder, &format!("{} --seconds 0.55", jet["file"].as_str().unwrap()))["live"],
         5
     );
+}
+
+#[test]
+fn a_model_that_is_missing_or_lacks_its_node_fails_the_check() {
+    let folder = TempDir::new().unwrap();
+    let folder = folder.path();
+    fs::write(
+        folder.join("bare.gltf"),
+        r#"{"asset": {"version": "2.0"}, "nodes": [{"name": "Lid"}]}"#,
+    )
+    .unwrap();
+    for (effect, cause) in [
+        (r#"(colliders: [(shape: Model("gone.glb"))])"#, "gone.glb"),
+        (r#"(preview: (model: (path: "gone.glb")))"#, "gone.glb"),
+        (r#"(emitters: [(rate: 1, look: Solid(shape: Model("bare.gltf#Led")))])"#, "Lid"),
+    ] {
+        fs::write(folder.join("a.effect.ron"), effect).unwrap();
+        fails(command(folder, "check a.effect.ron"), 1, cause);
+    }
 }

@@ -45,7 +45,12 @@ fn gravity_mode_has_y_up_in_cocos_and_down_in_starling() {
         flight * vec3(1.0, -1.0, 1.0),
         0.05,
     );
-    near3(plist("speed=100 radialAcceleration=40").positions_at(1.0)[0], [120.0, 0.0, 0.0], 0.4);
+    // At the source there is no outward direction, so in cocos2d too the first step has no such force.
+    near(
+        plist("speed=100 radialAcceleration=40").positions_at(1.0)[0].x,
+        100.0 + 20.0 * (59.0f32 / 60.0).powi(2),
+        0.05,
+    );
     near(plist("speed=100 tangentialAcceleration=10").positions_at(1.0)[0].y, 5.0, 0.15);
 
     let (sim, effect) = plist("speed=100 speedVariance=-30 angle=90 angleVariance=20").after(1.9);

@@ -61,7 +61,12 @@ fn each_kind_of_node_falls_by_its_own_default() {
 fn damping_and_accelerations_keep_their_laws() {
     near(shot("", "damping_min = 80.0", 3.0).x, 100.0 * 100.0 / 160.0, 0.1);
     near(shot("", "linear_accel_min = 20.0", 2.0).x, 240.0, 0.1);
-    near(shot("", "radial_accel_min = -30.0; radial_accel_max = -30.0", 2.0).x, 140.0, 0.6);
+    let aside = "emission_shape = 4; emission_points = PackedVector2Array(50, 0)";
+    near(
+        shot("", &format!("{aside}; radial_accel_min = -30.0; radial_accel_max = -30.0"), 2.0).x,
+        190.0,
+        0.05,
+    );
     // A positive tangent is clockwise on the screen, and a positive orbit is anticlockwise.
     near(shot("", "tangential_accel_min = 10.0", 1.0).y, -5.0, 0.15);
     let orbited = shot(

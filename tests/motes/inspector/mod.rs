@@ -1,14 +1,18 @@
 //! The inspector's panels, driven by egui_kittest.
 
 mod editing;
+mod finding;
+mod handles;
+mod opening;
 mod playing;
 mod recovery;
 mod saving;
+mod shaping;
 mod windows;
 
 use std::{fs, path::PathBuf, thread::sleep, time::Duration};
 
-use bevy::{input::InputPlugin, prelude::*};
+use bevy::{camera::RenderTargetInfo, input::InputPlugin, prelude::*};
 use bevy_egui::egui::{self, Key, Modifiers};
 use bevy_motes::{Effect, EffectInstance, Inspector, InspectorLayout, inspector_ui, prelude::*};
 use egui_kittest::{Harness, kittest::Queryable};
@@ -47,6 +51,7 @@ impl Desk {
             .add_plugins(MotesInspectorPlugin {
                 layout: InspectorLayout::Embedded,
                 recovery_folder: Some(store.path().into()),
+                importer: Some(motes_import::for_inspector),
             });
         let mut sim = Sim::of(app, 60.0);
         let effect = spawn(&mut sim, folder.path().join("a.effect.ron"));
@@ -141,6 +146,30 @@ impl Desk {
         self.settle();
     }
 
+    #[track_caller]
+    fn right_click(&mut self, label: &str) {
+        self.widget(label).click_secondary();
+        self.settle();
+    }
+
+    fn click_at(&mut self, pos: egui::Pos2) {
+        self.ui.hover_at(pos);
+        self.ui.drag_at(pos);
+        let (button, modifiers) = (egui::PointerButton::Primary, Modifiers::NONE);
+        self.ui.event(egui::Event::PointerButton { pos, button, pressed: false, modifiers });
+        self.settle();
+    }
+
+    /// Adds a camera that looks along -Z, and sees a place where [`on_screen`] says.
+    fn with_camera(mut self) -> Self {
+        let mut camera = Camera::default();
+        camera.computed.clip_from_view = Mat4::orthographic_rh(-4.0, 2.0, -6.0, 6.0, 100.0, 0.0);
+        camera.computed.target_info =
+            Some(RenderTargetInfo { physical_size: uvec2(1200, 2400), scale_factor: 1.0 });
+        self.sim().spawn((camera, Transform::from_xyz(0.0, 0.0, 20.0)));
+        self
+    }
+
     fn press(&mut self, modifiers: Modifiers, key: Key) {
         self.ui.key_press_modifiers(modifiers, key);
         self.settle();
@@ -159,7 +188,10 @@ impl Desk {
     /// Drags from the middle of a widget, in several frames.
     #[track_caller]
     fn drag(&mut self, label: &str, by: [f32; 2]) {
-        let from = self.ui.get_by_label(label).rect().center();
+        self.drag_from(self.ui.get_by_label(label).rect().center(), by);
+    }
+
+    fn drag_from(&mut self, from: egui::Pos2, by: [f32; 2]) {
         self.ui.hover_at(from);
         self.ui.drag_at(from);
         for part in [0.0, 0.25, 0.5, 1.0] {
@@ -175,6 +207,11 @@ impl Desk {
         self.sim().world_mut().write_message(drop);
         self.settle();
     }
+}
+
+/// There are 200 points to a unit.
+fn on_screen(place: Vec3) -> egui::Pos2 {
+    egui::pos2(800.0 + 200.0 * place.x, 1200.0 - 200.0 * place.y)
 }
 
 /// A desk with one unsaved edit.

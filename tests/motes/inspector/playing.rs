@@ -1,6 +1,5 @@
 //! The transport, mute and solo, and pins.
 
-use bevy::camera::RenderTargetInfo;
 use bevy_motes::{BackendStatus, PlayState};
 
 use super::*;
@@ -56,25 +55,14 @@ fn mute_and_solo_silence_parts_and_leave_the_file() {
 
 #[test]
 fn a_click_pins_and_frees_a_particle_of_a_cloth() {
-    let mut desk = Desk::with_text("(cloths: [(name: \"sheet\", pins: [Top])])");
-    // It sees 200 points to a unit, with the origin at (800, 1200).
-    let mut camera = Camera::default();
-    camera.computed.clip_from_view = Mat4::orthographic_rh(-4.0, 2.0, -6.0, 6.0, 100.0, 0.0);
-    camera.computed.target_info =
-        Some(RenderTargetInfo { physical_size: uvec2(1200, 2400), scale_factor: 1.0 });
-    desk.sim().spawn((camera, Transform::from_xyz(0.0, 0.0, 20.0)));
+    let mut desk = Desk::with_text("(cloths: [(name: \"sheet\", pins: [Top])])").with_camera();
     desk.click("select sheet");
     desk.click("Play or pause");
 
     let lowest = desk.ui.state().positions(desk.effect).into_iter();
     let lowest = lowest.min_by(|a, b| (a.y + a.x).total_cmp(&(b.y + b.x))).unwrap();
-    let at = egui::pos2(800.0 + 200.0 * lowest.x, 1200.0 - 200.0 * lowest.y);
     for pins in [2, 1] {
-        desk.ui.hover_at(at);
-        desk.ui.drag_at(at);
-        let (button, modifiers) = (egui::PointerButton::Primary, Modifiers::NONE);
-        desk.ui.event(egui::Event::PointerButton { pos: at, button, pressed: false, modifiers });
-        desk.settle();
+        desk.click_at(on_screen(lowest));
         assert_eq!(desk.playing().cloths[0].cloth.pins.len(), pins);
     }
 }

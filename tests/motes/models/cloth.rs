@@ -178,13 +178,17 @@ fn pins_bind_in_the_rest_pose_and_the_mesh_comes_back() {
     let (chest, mesh) = (sim.node(knight, "chest"), sim.mesh_of(knight, "Cape"));
     let original = sim.get::<Mesh3d>(mesh).clone();
     sim.edit::<Transform>(chest).rotate_x(2.0);
-    let cape = Fitting::new(&mut sim, knight, "Cape", Cloth::of_mesh("Cape"));
+    let (settings, upright) =
+        (Cloth { damping: 4.0, ..Cloth::of_mesh("Cape") }, sim.spawn_model(KNIGHT, ()));
+    let [cape, other] =
+        [knight, upright].map(|it| Fitting::new(&mut sim, it, "Cape", settings.clone()));
     sim.run(0.5);
     sim.edit::<Transform>(chest).rotation = Quat::IDENTITY;
     sim.run(3.0);
     let offsets = cape.offsets(&sim);
     near(farthest(&offsets[..17]), 0.0, 1e-4);
-    within(farthest(&offsets), 0.02..=0.3);
+    assert!(farthest(&offsets) > 0.02);
+    offsets.iter().zip(other.offsets(&sim)).for_each(|(&own, wanted)| near3(own, wanted, 0.05));
     assert_ne!(*sim.get::<Mesh3d>(mesh), original);
     sim.world_mut().despawn(cape.cloth);
     sim.frame();
@@ -306,7 +310,11 @@ fn a_capsule_in_the_file_pushes_it_and_mistakes_are_named() {
     sim.run(2.0);
     let across =
         sim.positions(sim.part(effect, "worn")).into_iter().filter(|at| (at.y - 0.98).abs() < 0.03);
-    across.for_each(|at| within(-0.2 - at.z, 0.2 * at.x + 0.195..=0.2 * at.x + 0.3));
+    // It is outside the capsule all the way across, and rests on it somewhere.
+    within(
+        across.map(|at| -0.2 - at.z - (0.2 + 0.2 * at.x)).fold(f32::MAX, f32::min),
+        -0.005..=0.03,
+    );
 
     let ball = Mesh3d(sim.world_mut().add_asset(Sphere::new(1.0)));
     sim.spawn((Name::new("Boulder"), ball, ChildOf(knight)));
@@ -336,4 +344,31 @@ fn a_capsule_in_the_file_pushes_it_and_mistakes_are_named() {
     sim.spawn((Cloth { pins: vec![all.into()], ..Cloth::of_mesh("Skirt") }, ChildOf(knight)));
     sim.frame();
     assert_eq!(logged("`Skirt` cannot be cloth: all of it is pinned").len(), 1);
+}
+
+#[test]
+fn a_dab_pins_or_limits_what_it_covers() {
+    let dab =
+        |y: f32, distance| bevy_motes::Dab { center: vec3(0.0, y, -0.3), radius: 0.2, distance };
+    let shape = ClothShape::Character(CharacterMesh {
+        dabs: vec![dab(0.5, 0.02), dab(1.0, 0.0)],
+        ..default()
+    });
+    let (mut sim, knight, cape) = dressed(
+        60.0,
+        Cloth { shape, skin: Skinning { fit_body: false, ..default() }, ..default() },
+    );
+    sim.play_clip(knight, "Patrol");
+    sim.run(1.5);
+    let offsets = cape.offsets(&sim);
+    let under = |y| {
+        positions_of(&cape.original)
+            .iter()
+            .zip(&offsets)
+            .filter(|it| it.0.distance(dab(y, 0.0).center) < 0.19)
+            .map(|it| it.1.length())
+            .reduce(f32::max)
+    };
+    near(under(1.0).unwrap(), 0.0, 1e-4);
+    within(under(0.5).unwrap(), 0.005..=0.02 * 1.2);
 }

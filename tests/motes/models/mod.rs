@@ -58,12 +58,11 @@ impl Sim {
 
     /// Spawns a model's scene, and waits for it.
     fn spawn_model(&mut self, path: &str, more: impl Bundle) -> Entity {
-        let scene = WorldAssetRoot(self.world().load_asset(format!("{path}#Scene0")));
-        let file = ModelFile(self.world().load_asset(path.to_owned()));
-        let model = self.spawn((scene, file, more));
-        self.until(|sim| {
-            sim.below(model).len() > 2 && sim.asset(&sim.get::<ModelFile>(model).0).is_some()
-        });
+        let file: Handle<Gltf> = self.world().load_asset(path.to_owned());
+        self.until(|sim| sim.asset(&file).is_some());
+        let scene = WorldAssetRoot(self.asset(&file).unwrap().scenes[0].clone());
+        let model = self.spawn((scene, ModelFile(file), more));
+        self.until(|sim| sim.below(model).len() > 2);
         model
     }
 

@@ -18,10 +18,35 @@ settings! {
         /// Whether the red of its vertex colours says how far each vertex may go, from pinned at 0 to the cloth's whole
         /// length at 1. They then do not tint it. If not, that is its distance from the pins along the cloth.
         painted: bool = false,
+        /// Places where a brush has said that. Later ones cover earlier ones, and none frees what `pins` hold.
+        dabs: Vec<Dab> = Vec::new(),
     }
 
     fn check(&self) {
         check_name("mesh", &self.mesh)
+    }
+}
+
+settings! {
+    /// One touch of a brush on a character's cloth, in its rest pose.
+    pub struct Dab {
+        /// Its centre.
+        center: Vec3 = Vec3::ZERO => Quantity::POSITION,
+        /// How far it reaches.
+        radius: f32 = 0.1 => Quantity::LENGTH,
+        /// How far the vertices there may go, from pinned at 0 to the cloth's whole length at 1.
+        distance: f32 = 0.0 => Quantity::FRACTION,
+    }
+}
+
+impl CharacterMesh {
+    /// The `distance` of the last dab that covers a point.
+    pub(crate) fn dabbed(&self, point: Vec3) -> Option<f32> {
+        self.dabs
+            .iter()
+            .rev()
+            .find(|dab| dab.center.distance(point) <= dab.radius)
+            .map(|dab| dab.distance)
     }
 }
 

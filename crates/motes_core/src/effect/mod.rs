@@ -28,7 +28,7 @@ mod value;
 
 pub use backend::Backend;
 pub use billboard::{Billboard, Blend, Disc, DrawOrder, Facing, SpriteShape};
-pub use character::{BodyCollider, BoneChain, CharacterMesh, Skinning};
+pub use character::{BodyCollider, BoneChain, CharacterMesh, Dab, Skinning};
 pub use cloth::{
     Air, Cloth, ClothGrid, ClothLook, ClothMass, ClothShape, ClothSurface, Pin, Print, Rope,
     Selection,

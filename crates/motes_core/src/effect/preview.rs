@@ -42,6 +42,8 @@ settings! {
         path: String = String::new(),
         /// The name of the animation that it plays, in a loop.
         clip: String = String::new(),
+        /// The name of the bone that the effect is a child of. With none, it is a child of the whole scene.
+        bone: String = String::new(),
         /// Whether its meshes are drawn.
         visible: bool = true,
     }

@@ -26,6 +26,22 @@ impl Formula {
         &self.text
     }
 
+    /// The line and the column in its own text of a mistake in it, each from 1. `None` if the mistake is elsewhere.
+    #[doc(hidden)]
+    pub fn locate(&self, error: &EffectError) -> Option<(usize, usize)> {
+        let (origin, at) = (self.origin?, error.position()?);
+        let is_within = (origin..=position_after(origin, &self.text)).contains(&at);
+        is_within.then(|| {
+            (at.0 - origin.0 + 1, if at.0 == origin.0 { at.1 - origin.1 + 1 } else { at.1 })
+        })
+    }
+
+    /// The names of the functions that a formula can call.
+    #[doc(hidden)]
+    pub fn functions() -> impl Iterator<Item = &'static str> {
+        super::functions::FUNCTIONS.iter().map(|it| it.0)
+    }
+
     /// Whether it has no text.
     pub fn is_empty(&self) -> bool {
         self.text.is_empty()

@@ -59,12 +59,19 @@ pub struct Progress {
     /// How many particles it had before them.
     pub(crate) alive: usize,
     pub(crate) passes: u8,
+    /// The seconds that each pass took when it was last timed.
+    pub(crate) pass_seconds: [f32; 8],
 }
 
 impl Progress {
     /// How many passes its last step took: one, and another for each stop.
     pub fn passes(&self) -> u8 {
         self.passes
+    }
+
+    /// About the seconds that the runner spends on it in a step. A solver's are not counted.
+    pub fn seconds(&self) -> f32 {
+        self.pass_seconds.iter().take(self.passes.into()).sum()
     }
 
     /// Whether `phase` is the next that it takes.

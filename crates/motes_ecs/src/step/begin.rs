@@ -118,7 +118,13 @@ impl BeginningPoolItem<'_, '_> {
 
         let left = if self.step.is_active() { Phases::ALL } else { Phases::NONE };
         let progress = &mut *self.progress;
-        *progress = Progress { left, stops: watched, alive: self.particles.len(), ..default() };
+        *progress = Progress {
+            left,
+            stops: watched,
+            alive: self.particles.len(),
+            pass_seconds: progress.pass_seconds,
+            ..default()
+        };
         // Islands are built before the forces, from the pools that may be in one.
         let may_be_solved = collision.mutual || self.emitter.is_none();
         if may_be_solved || required.births {

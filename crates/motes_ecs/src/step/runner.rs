@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bevy::{
     ecs::{query::QueryData, system::SystemParam},
+    platform::time::Instant,
     prelude::*,
 };
 use motes_core::{
@@ -160,8 +161,18 @@ struct Subject<'a> {
 }
 
 impl Pass<'_> {
-    fn run(&self, job: Job) {
-        let Job { particles, step, progress, environment, events, mut emitter, passive } = job;
+    fn run(&self, mut job: Job) {
+        let start = self.shares.is_measuring().then(Instant::now);
+        self.take_to_next_stop(&mut job);
+        if let Some((start, seconds)) =
+            start.zip(job.progress.pass_seconds.get_mut(usize::from(job.progress.passes) - 1))
+        {
+            *seconds = start.elapsed().as_secs_f32();
+        }
+    }
+
+    fn take_to_next_stop(&self, job: &mut Job) {
+        let Job { particles, step, progress, environment, events, emitter, passive } = job;
         let phases = progress.left.take_until(progress.stops);
         progress.passes += 1;
         if let Some(emitter) = emitter.as_mut().filter(|_| phases.contains(Phase::Spawn)) {
@@ -170,7 +181,7 @@ impl Pass<'_> {
                 emitter.allocate(batches, progress.births, step.dt, particles)
             });
         }
-        let (behavior, is_on_gpu) = match (&emitter, passive) {
+        let (behavior, is_on_gpu) = match (&emitter, *passive) {
             (Some(emitter), _) => (emitter.behavior(), emitter.gpu.is_some()),
             (None, Some(passive)) => (passive.behavior(), false),
             (None, None) => return,

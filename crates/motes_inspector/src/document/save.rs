@@ -155,7 +155,7 @@ impl Document {
 }
 
 /// Each field that names a file, with the path that it gives.
-fn named_files(effect: &Effect) -> Vec<(FieldPath, String)> {
+pub(super) fn named_files(effect: &Effect) -> Vec<(FieldPath, String)> {
     let mut effect = effect.clone();
     let mut named = Vec::new();
     let mut note = |field: &FieldPath, path: Option<&str>| {

@@ -61,7 +61,7 @@ pub(crate) struct Document {
     /// When that was, on the real clock.
     pub(super) copied_at: Duration,
     /// Keeps the asset loaded.
-    _handle: Option<Handle<EffectAsset>>,
+    pub handle: Option<Handle<EffectAsset>>,
 }
 
 impl Document {
@@ -108,7 +108,7 @@ impl Document {
             recovery_copy: None,
             needs_copy: false,
             copied_at: Duration::ZERO,
-            _handle: handle,
+            handle,
         })
     }
 

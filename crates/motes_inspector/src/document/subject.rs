@@ -5,6 +5,8 @@ use std::path::Path;
 use bevy::prelude::*;
 use motes_ecs::EffectAsset;
 
+use crate::parts::PartKind;
+
 /// What a document edits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Subject {
@@ -22,7 +24,17 @@ impl Subject {
     pub fn title(self, world: &World) -> String {
         match self {
             Self::Entity(entity) => {
-                world.get::<Name>(entity).map_or(entity.to_string(), Name::to_string)
+                let name = |entity| world.get::<Name>(entity).map(Name::to_string);
+                let kind = world
+                    .get_entity(entity)
+                    .ok()
+                    .and_then(|it| PartKind::ALL.into_iter().find(|kind| kind.is_on(it)));
+                let noun = kind.map_or("entity".into(), PartKind::noun);
+                let parent = |&it: &Entity| world.get::<ChildOf>(it).map(ChildOf::parent);
+                let owner = || std::iter::successors(parent(&entity), parent).find_map(name);
+                name(entity).unwrap_or_else(|| {
+                    owner().map_or(format!("unnamed {noun}"), |it| format!("{it}'s {noun}"))
+                })
             }
             Self::Asset(id) => {
                 let path =

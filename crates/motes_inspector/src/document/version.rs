@@ -49,7 +49,7 @@ impl Version {
     }
 
     /// Whether the two have the same text, or are the very same values.
-    pub(super) fn is(&self, other: &Self) -> bool {
+    pub fn is(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Text(a), Self::Text(b)) => a.bytes() == b.bytes(),
             (Self::Values(a), Self::Values(b)) => Arc::ptr_eq(a, b),

@@ -48,6 +48,12 @@ impl Draft {
         self.span(path).is_some()
     }
 
+    /// The text of a part's value, comments and all, without the indentation of its first line.
+    pub fn text_of(&self, path: &FieldPath) -> Option<String> {
+        let span = self.span(path).filter(|it| !it.shares_brackets)?;
+        Some(self.splicer().unindented(span.value.clone()))
+    }
+
     /// Each setting that varies, and how.
     pub fn drivers(&self) -> &[(FieldPath, Varying)] {
         &self.file.drivers

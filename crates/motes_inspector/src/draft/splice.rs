@@ -50,6 +50,13 @@ impl Splicer<'_> {
         new.replace('\n', &self.line_break(at))
     }
 
+    /// The inverse of [`indented`](Self::indented), for a range of the text.
+    pub fn unindented(&self, range: Range<usize>) -> String {
+        let line_break = self.line_break(range.start);
+        let bare = line_break.trim_end_matches(BLANKS);
+        self.text[range].replace(&line_break, "\n").replace(bare, "\n")
+    }
+
     /// Adds an entry after another, on a new line if that one has its own.
     pub fn insert_after(&self, entry: Range<usize>, new: &str) -> Vec<Splice> {
         let Some(lines) = self.own_lines(&entry) else {

@@ -8,10 +8,10 @@ use motes_render::ParticleBounds;
 
 use super::painter::GizmoPainter;
 
-const SHAPE: Color32 = Color32::from_rgb(110, 200, 255);
-const FORCE: Color32 = Color32::from_rgb(210, 150, 255);
-const COLLIDER: Color32 = Color32::from_rgb(130, 235, 140);
-const KILL: Color32 = Color32::from_rgb(255, 110, 100);
+pub(super) const SHAPE: Color32 = Color32::from_rgb(110, 200, 255);
+pub(super) const FORCE: Color32 = Color32::from_rgb(210, 150, 255);
+pub(super) const COLLIDER: Color32 = Color32::from_rgb(130, 235, 140);
+pub(super) const KILL: Color32 = Color32::from_rgb(255, 110, 100);
 const BOUNDS: Color32 = Color32::from_rgba_premultiplied(80, 80, 80, 80);
 
 pub(super) fn draw(painter: &mut GizmoPainter, entity: EntityRef, pose: Pose) {
@@ -64,6 +64,10 @@ pub(super) fn draw(painter: &mut GizmoPainter, entity: EntityRef, pose: Pose) {
     }
 }
 
+pub(super) fn cone_length(painter: &GizmoPainter, cone: &shape::Cone) -> f32 {
+    if cone.length > 0.0 { cone.length } else { 2.0 * painter.screen_sized_length() }
+}
+
 fn shape(painter: &GizmoPainter, shape: &Shape) {
     painter.cross(Vec3::ZERO);
     match shape {
@@ -79,8 +83,7 @@ fn shape(painter: &GizmoPainter, shape: &Shape) {
         }
         Shape::Sphere(sphere) => painter.sphere(Vec3::ZERO, sphere.radius),
         Shape::Cone(cone) => {
-            let length =
-                if cone.length > 0.0 { cone.length } else { 1.5 * painter.screen_sized_length() };
+            let length = cone_length(painter, cone);
             let (sin, cos) = cone.angle.to_radians().sin_cos();
             let (mouth, radius) = (Vec3::Y * length * cos, cone.radius + length * sin);
             painter.circle(Vec3::ZERO, Vec3::Y, cone.radius);

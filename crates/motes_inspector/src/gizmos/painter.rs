@@ -48,6 +48,29 @@ impl<'a> GizmoPainter<'a> {
         Some(egui::pos2(at.x, at.y) / self.screen.ctx().zoom_factor())
     }
 
+    /// The ray in the world through a place on the screen.
+    pub fn ray(&self, at: Pos2) -> Option<Ray3d> {
+        self.camera
+            .viewport_to_world(
+                self.camera_transform,
+                vec2(at.x, at.y) * self.screen.ctx().zoom_factor(),
+            )
+            .ok()
+    }
+
+    pub fn forward(&self) -> Vec3 {
+        *self.camera_transform.forward()
+    }
+
+    /// The length in the world that covers one point of the screen, at a place in the frame.
+    pub fn world_length_of_point(&self, point: Vec3) -> f32 {
+        let plane = (self.frame.point(point), InfinitePlane3d::new(self.forward()));
+        let beside = self.project(point).and_then(|at| {
+            self.ray(at + egui::Vec2::X * 10.0)?.plane_intersection_point(plane.0, plane.1)
+        });
+        beside.map_or(0.01, |it| it.distance(plane.0) / 10.0)
+    }
+
     pub fn stroke_color(&self) -> Color32 {
         self.color.gamma_multiply(self.opacity)
     }

@@ -10,12 +10,14 @@ use crate::{
     draft::Edit,
     instances,
     parts::{PartId, PartKind},
-    state::{Dialog, Inspector},
+    state::{Browse, Dialog, Inspector, Purpose, Tool},
     widgets::named,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Action {
+    Open,
+    Import,
     Save,
     SaveAs,
     Revert,
@@ -23,6 +25,9 @@ pub(super) enum Action {
     Redo,
     Add(PartKind),
     Duplicate,
+    Copy,
+    Paste,
+    Use(Tool),
     Remove,
     MoveUp,
     MoveDown,
@@ -33,13 +38,16 @@ pub(super) enum Action {
 }
 
 /// The shortcuts with Shift come first, since egui matches one without Shift even if Shift is held.
-const SHORTCUTS: [(Action, Modifiers, Key); 10] = [
+const SHORTCUTS: [(Action, Modifiers, Key); 13] = [
     (Action::SaveAs, Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::S),
     (Action::Redo, Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z),
     (Action::Save, Modifiers::COMMAND, Key::S),
     (Action::Undo, Modifiers::COMMAND, Key::Z),
     (Action::Redo, Modifiers::COMMAND, Key::Y),
     (Action::Duplicate, Modifiers::COMMAND, Key::D),
+    (Action::Open, Modifiers::COMMAND, Key::O),
+    (Action::Use(Tool::Move), Modifiers::NONE, Key::W),
+    (Action::Use(Tool::Turn), Modifiers::NONE, Key::E),
     (Action::Remove, Modifiers::NONE, Key::Delete),
     (Action::PlayOrPause, Modifiers::NONE, Key::Space),
     (Action::Step, Modifiers::NONE, Key::Period),
@@ -67,6 +75,23 @@ pub(super) fn shortcuts(
     world: &mut World,
     typing: bool,
 ) {
+    // A system that has a clipboard sends its own events for these two.
+    for (action, key) in
+        [(Action::Copy, Key::C), (Action::Paste, Key::V)].into_iter().filter(|_| !typing)
+    {
+        let is_sent = |event: &egui::Event| {
+            matches!(
+                (action, event),
+                (Action::Copy, egui::Event::Copy) | (Action::Paste, egui::Event::Paste(_))
+            )
+        };
+        let is_asked = context.input_mut(|input| {
+            input.consume_key(Modifiers::COMMAND, key) || input.events.iter().any(is_sent)
+        });
+        if is_asked && action.is_possible(inspector) {
+            action.run(inspector, world);
+        }
+    }
     for (action, modifiers, key) in SHORTCUTS {
         if typing && key != Key::S {
             continue;
@@ -84,6 +109,8 @@ impl Action {
         match self {
             Self::Add(kind) => format!("Add {}", kind.noun()),
             Self::SaveAs => "Save as".into(),
+            Self::Copy | Self::Paste => format!("{self:?} part"),
+            Self::Use(tool) => format!("{tool:?}"),
             Self::MoveUp => "Move up".into(),
             Self::MoveDown => "Move down".into(),
             Self::PlayOrPause => "Play or pause".into(),
@@ -114,7 +141,12 @@ impl Action {
     }
 
     fn is_possible(self, inspector: &mut Inspector) -> bool {
-        let part = inspector.part;
+        match self {
+            Self::Open => return !cfg!(target_family = "wasm"),
+            Self::Import => return inspector.files.importer.is_some(),
+            _ => {}
+        }
+        let (part, has_copy) = (inspector.part, inspector.copied.is_some());
         let Some(document) = inspector.current() else { return false };
         let effect = document.current.effect();
         let is_effect = document.subject.entity().is_none();
@@ -126,7 +158,8 @@ impl Action {
             // An entity holds one part of each kind.
             Self::Add(kind) => is_effect || (!kind.is_drawn() && kind.names(effect).is_empty()),
             Self::Duplicate => part.is_some() && is_effect,
-            Self::Remove => part.is_some(),
+            Self::Remove | Self::Copy => part.is_some(),
+            Self::Paste => has_copy && document.current.draft().is_some(),
             Self::MoveUp => part.is_some_and(|part| part.index > 0),
             Self::MoveDown => {
                 part.is_some_and(|part| part.index + 1 < part.kind.names(effect).len())
@@ -136,9 +169,26 @@ impl Action {
     }
 
     pub fn run(self, inspector: &mut Inspector, world: &mut World) {
-        let part = inspector.part;
-        let Some(document) = inspector.current() else { return };
+        if let Self::Open | Self::Import = self {
+            let purpose = if self == Self::Open { Purpose::Open } else { Purpose::Import };
+            inspector.dialog = Some(Dialog::Browse(Browse {
+                purpose,
+                typed: inspector.root.display().to_string(),
+                listing: None,
+            }));
+            return;
+        }
+        let (part, subject) = (inspector.part, inspector.selected);
+        let Some(document) = inspector.documents.iter_mut().find(|it| Some(it.subject) == subject)
+        else {
+            return;
+        };
         match self {
+            Self::Use(tool) => inspector.tools.tool = tool,
+            Self::Copy => inspector.copied = part.and_then(|part| document.copy(part)),
+            Self::Paste => {
+                inspector.part = inspector.copied.as_ref().map(|copied| document.paste(copied))
+            }
             Self::Save => inspector.dialog = save(document),
             Self::SaveAs => inspector.dialog = Some(Dialog::save_as(document)),
             Self::Revert => document.revert(),

@@ -13,23 +13,25 @@ pub(super) fn show(ui: &mut Ui, roots: &[Entity], world: &mut World) {
         return;
     };
     let is_switched = roots.iter().any(|&root| world.get::<Backend>(root).is_some());
-    ui.horizontal(|ui| {
-        ui.label("Runs on")
-            .on_hover_text("For the running instances. The effect's `backend` is what is saved");
-        for (backend, name) in [(Backend::Cpu, "CPU"), (Backend::Gpu, "GPU")] {
-            if ui.selectable_label(status.running() == backend, name).clicked() {
-                for &root in roots {
-                    switch(world.entity_mut(root), backend);
-                }
-            }
-        }
-        if is_switched && ui.small_button("As saved").clicked() {
+    ui.label("Runs on")
+        .on_hover_text("For the running instances. The effect's `backend` is what is saved");
+    for (backend, name) in [(Backend::Cpu, "CPU"), (Backend::Gpu, "GPU")] {
+        if ui.selectable_label(status.running() == backend, name).clicked() {
             for &root in roots {
-                world.entity_mut(root).remove::<Backend>();
+                switch(world.entity_mut(root), backend);
             }
         }
-    });
-    if let Some(why) = status.fallback() {
+    }
+    if is_switched && ui.small_button("As saved").clicked() {
+        for &root in roots {
+            world.entity_mut(root).remove::<Backend>();
+        }
+    }
+}
+
+pub(super) fn explain(ui: &mut Ui, roots: &[Entity], world: &World) {
+    if let Some(why) = roots.first().and_then(|&root| world.get::<BackendStatus>(root)?.fallback())
+    {
         ui.colored_label(ui.visuals().warn_fg_color, format!("Not on the GPU, since {why}."));
     }
 }

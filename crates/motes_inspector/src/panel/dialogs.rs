@@ -8,7 +8,7 @@ use bevy_egui::egui::{
     text::{CCursor, CCursorRange},
 };
 
-use super::actions;
+use super::{actions, browser};
 use crate::{
     document::{Document, normalize},
     state::{Dialog, EFFECT_EXTENSION, Inspector, SaveAs},
@@ -26,6 +26,8 @@ pub(super) fn show(context: &egui::Context, inspector: &mut Inspector, world: &m
             Dialog::Recover => recover(ui, escaped, inspector),
             _ if escaped => None,
             Dialog::SaveAs(state) => save_as(ui, inspector.document_mut(state.subject)?, state),
+            Dialog::Browse(state) => browser::show(ui, state, inspector),
+            Dialog::Report(heading, lines) => report(ui, heading, lines),
             Dialog::Overwrite(subject) => overwrite(ui, inspector.document_mut(subject)?),
             Dialog::Close(window) => close(ui, window, inspector, world),
         }
@@ -90,6 +92,14 @@ fn save_as(ui: &mut Ui, document: &mut Document, mut state: SaveAs) -> Option<Di
         },
     }
     Some(Dialog::SaveAs(state))
+}
+
+fn report(ui: &mut Ui, heading: String, lines: Vec<String>) -> Option<Dialog> {
+    ui.heading(&heading);
+    egui::ScrollArea::vertical()
+        .max_height(300.0)
+        .show(ui, |ui| lines.iter().for_each(|line| _ = ui.label(line)));
+    answer(ui, ["Close"]).is_none().then_some(Dialog::Report(heading, lines))
 }
 
 fn overwrite(ui: &mut Ui, document: &mut Document) -> Option<Dialog> {

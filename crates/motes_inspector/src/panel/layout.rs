@@ -7,12 +7,13 @@ use bevy_egui::{
 };
 use motes_core::effect::preview::Viewpoint;
 
-use super::{actions, dialogs, parameters, plots, toolbar, transport, tree};
+use super::{actions, cost, dialogs, lanes, parameters, plots, toolbar, tools, transport, tree};
 use crate::{
     document::Document,
-    gizmos,
+    gizmos::{self, Pointer},
+    instances,
     state::{Inspector, InspectorLayout},
-    widgets::{self, Editor, heading},
+    widgets::{self, Editor, SceneNames, heading},
 };
 
 // These sizes are in egui's points.
@@ -101,10 +102,43 @@ fn docked(
     pane("motes side", side, &mut |ui| column(ui, inspector, world, TransportPlace::InBottomBar));
     pane("motes bar", bar, &mut |ui| {
         apply_style(ui);
-        transport::show(ui, inspector, world);
-        plots::show(ui, inspector, world, ui.available_height() - 22.0);
+        let mut page: Page = ui.data(|data| data.get_temp(ui.id())).unwrap_or_default();
+        let ruler = transport::show(ui, inspector, world, |ui| {
+            for own in [Page::Timeline, Page::Cost, Page::Plots] {
+                ui.selectable_value(&mut page, own, format!("{own:?}"));
+            }
+            ui.separator();
+        });
+        ui.data_mut(|data| data.insert_temp(ui.id(), page));
+        match page {
+            Page::Timeline => lanes::show(ui, ruler, inspector),
+            Page::Cost => cost::show(ui, inspector, world),
+            Page::Plots => plots::show(ui, inspector, world, ui.available_height() - 22.0),
+        }
     });
-    vec![side, bar]
+    let palette = tools::are_wanted(inspector).then(|| {
+        let layer = egui::Area::new("motes tools".into())
+            .fixed_pos(scene.min + egui::Vec2::splat(MARGIN))
+            .fade_in(false);
+        let frame = egui::Frame::new()
+            .fill(context.global_style().visuals.panel_fill)
+            .inner_margin(4)
+            .corner_radius(4);
+        layer
+            .show(context, |ui| frame.show(ui, |ui| ui.horizontal(|ui| tools::show(ui, inspector))))
+            .response
+            .rect
+    });
+    [side, bar].into_iter().chain(palette).collect()
+}
+
+/// What the bottom bar shows.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+enum Page {
+    #[default]
+    Timeline,
+    Cost,
+    Plots,
 }
 
 /// Where the playback controls and the plots go.
@@ -131,18 +165,44 @@ fn column(ui: &mut Ui, inspector: &mut Inspector, world: &mut World, place: Tran
     inspector.open_selected(world);
     toolbar::show(ui, inspector, world);
     if place == TransportPlace::InColumn {
-        transport::show(ui, inspector, world);
-        ui.collapsing(heading(ui, "Cost per frame"), |ui| plots::show(ui, inspector, world, 80.0));
+        let ruler = transport::show(ui, inspector, world, |_| {});
+        ui.add_enabled_ui(tools::are_wanted(inspector), |ui| {
+            ui.horizontal_wrapped(|ui| tools::show(ui, inspector))
+        });
+        egui::CollapsingHeader::new(heading(ui, "Timeline"))
+            .show_unindented(ui, |ui| lanes::show(ui, ruler, inspector));
+        ui.collapsing(heading(ui, "Cost per frame"), |ui| {
+            cost::show(ui, inspector, world);
+            plots::show(ui, inspector, world, 80.0);
+        });
     }
     ui.separator();
     tree::show(ui, inspector, world);
     ui.separator();
 
-    let part = inspector.part;
-    let Some(document) = inspector.current() else { return };
+    let area = ui.available_rect_before_wrap();
+    settings(ui, inspector, world);
+    toolbar::show_problems(ui, area, inspector, world);
+}
+
+fn settings(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
+    let Inspector { documents, form, capture, selected, part, .. } = inspector;
+    let (Some(document), part) =
+        (documents.iter_mut().find(|it| Some(it.subject) == *selected), *part)
+    else {
+        return;
+    };
     let scale = units_per_metre(document, world);
-    let column = ui.cursor().left() + 108.0;
-    let mut editor = Editor::new(document, scale, column);
+    form.turn_to(document.subject, part);
+    let mut editor = Editor::new(document, form, scale, ui.cursor().left() + 108.0);
+    // A picker reads its names when it opens, which takes some input.
+    if ui.input(|input| input.pointer.any_released() || !input.keys_down.is_empty()) {
+        editor.scene = instances::effect_roots(document.subject, world)
+            .first()
+            .map(|&root| SceneNames::around(root, world))
+            .unwrap_or_default();
+    }
+    widgets::find_bar(ui, &mut editor, part);
     let scroll = egui::ScrollArea::vertical().id_salt(document.subject).auto_shrink(false);
     scroll.show(ui, |ui| {
         parameters::show(ui, &mut editor, world, part.is_none());
@@ -151,12 +211,18 @@ fn column(ui: &mut Ui, inspector: &mut Inspector, world: &mut World, place: Tran
                 widgets::show_part(ui, &mut editor, part);
             }
         });
+        // The last rows can be scrolled clear of an error.
+        ui.add_space(40.0);
     });
+    capture.window = editor.curve_window(ui.ctx());
     let edits = editor.edits;
     if ui.input(|input| input.pointer.any_down()) {
         document.edit_during_drag(&edits);
     } else {
         document.edit(&edits);
+    }
+    if let Some(notice) = widgets::take_notice(ui) {
+        document.notice = Some(notice);
     }
 }
 
@@ -187,7 +253,20 @@ fn finish_pass(
 ) {
     let (at, pressed, down) = context
         .input(|it| (it.pointer.latest_pos(), it.pointer.any_pressed(), it.pointer.any_down()));
-    let hovered = at.is_some_and(|at| areas.iter().any(|area| area.contains(at)));
+    let is_open = !areas.is_empty();
+    let mut areas: Vec<_> = areas.iter().copied().chain(inspector.capture.window.take()).collect();
+    let is_in =
+        |areas: &[egui::Rect]| at.is_some_and(|at| areas.iter().any(|area| area.contains(at)));
+    if is_open {
+        let is_taken = is_in(&areas) || inspector.capture.has_pointer || context.any_popup_open();
+        areas.extend(gizmos::show(
+            context,
+            inspector,
+            world,
+            if is_taken { Pointer::Taken } else { Pointer::OverScene },
+        ));
+    }
+    let hovered = is_in(&areas);
     let capture = &mut inspector.capture;
     if pressed {
         capture.has_focus = hovered || capture.has_pointer;
@@ -201,11 +280,8 @@ fn finish_pass(
     capture.frames_since_drawn = 0;
 
     let is_docked = matches!(inspector.layout, InspectorLayout::Docked { .. });
-    if !areas.is_empty() {
-        gizmos::show(context, inspector, world, !hovered && !inspector.capture.has_pointer);
-        if (hovered || is_docked) && !in_dialog {
-            actions::shortcuts(context, inspector, world, typing);
-        }
+    if is_open && (hovered || is_docked) && !in_dialog {
+        actions::shortcuts(context, inspector, world, typing);
     }
     dialogs::show(context, inspector, world);
 }

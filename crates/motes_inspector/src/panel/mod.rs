@@ -2,11 +2,16 @@
 
 mod actions;
 mod backend;
+mod browser;
+mod cost;
 mod dialogs;
+mod file_menu;
+mod lanes;
 mod layout;
 mod parameters;
 mod plots;
 mod toolbar;
+mod tools;
 mod transport;
 mod tree;
 

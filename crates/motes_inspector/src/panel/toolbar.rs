@@ -1,4 +1,4 @@
-//! The top of the column, with the effect's name, the save and undo buttons, and any errors.
+//! The top of the column, with the effect's name and the save and undo buttons, and the errors at its foot.
 
 use bevy::{
     asset::{AssetLoadError, LoadState},
@@ -6,11 +6,12 @@ use bevy::{
 };
 use bevy_egui::egui::{self, RichText, Ui};
 
-use super::actions::Action;
+use super::{actions::Action, file_menu};
 use crate::{document::Subject, state::Inspector};
 
 pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
     ui.horizontal(|ui| {
+        file_menu::show(ui, inspector, world);
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             for (action, icon) in [
                 (Action::Redo, Some("⮫")),
@@ -32,7 +33,18 @@ pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
             });
         });
     });
+}
 
+/// Draws any errors over the foot of `area`, so that nothing moves when one comes or goes.
+pub(super) fn show_problems(
+    ui: &mut Ui,
+    area: egui::Rect,
+    inspector: &mut Inspector,
+    world: &World,
+) {
+    let ui = &mut ui.new_child(
+        egui::UiBuilder::new().max_rect(area).layout(egui::Layout::bottom_up(egui::Align::LEFT)),
+    );
     let subject = inspector.selected;
     let problems = match inspector.current() {
         Some(document) => [
@@ -44,13 +56,14 @@ pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
     };
     for problem in problems.into_iter().flatten() {
         let color = ui.visuals().error_fg_color;
-        egui::Frame::new().fill(color.gamma_multiply(0.12)).inner_margin(5).corner_radius(3).show(
-            ui,
-            |ui| {
+        egui::Frame::new()
+            .fill(ui.visuals().panel_fill.lerp_to_gamma(color, 0.14))
+            .inner_margin(5)
+            .corner_radius(3)
+            .show(ui, |ui| {
                 ui.set_width(ui.available_width());
                 ui.colored_label(color, problem);
-            },
-        );
+            });
     }
 }
 

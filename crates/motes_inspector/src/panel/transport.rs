@@ -4,14 +4,24 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui};
 use motes_ecs::{PlayState, Playback};
 
-use super::{actions::Action, backend};
+use super::{
+    actions::Action,
+    backend,
+    lanes::{self, Ruler},
+};
 use crate::{
     instances,
     state::{GizmoMode, Inspector},
     widgets::named,
 };
 
-pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
+/// `beside` adds to its second row. Returns the timeline's scale.
+pub(super) fn show(
+    ui: &mut Ui,
+    inspector: &mut Inspector,
+    world: &mut World,
+    beside: impl FnOnce(&mut Ui),
+) -> Ruler {
     let roots = inspector
         .selected
         .map(|subject| instances::effect_roots(subject, world))
@@ -19,6 +29,8 @@ pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
     let first = roots.first().and_then(|&root| world.get::<Playback>(root)).cloned();
     let mut changes: Vec<Box<dyn Fn(&mut Playback)>> = Vec::new();
     let shown = first.clone().unwrap_or_default();
+    let span = inspector.current().map_or(10.0, |it| lanes::span_of(it.current.effect()));
+    let mut ruler = Ruler { across: ui.max_rect().x_range(), span, now: shown.time() as f32 };
 
     ui.add_enabled_ui(first.is_some(), |ui| {
         ui.horizontal(|ui| {
@@ -31,7 +43,9 @@ pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
             ] {
                 action.button(ui, Some(icon), inspector, world);
             }
-            if let Some(time) = timeline(ui, shown.time()) {
+            if let Some(time) =
+                timeline(ui, shown.time(), &mut ruler, egui::Id::new(inspector.selected))
+            {
                 changes.push(Box::new(move |playback| {
                     playback.pause();
                     playback.seek(time);
@@ -39,7 +53,8 @@ pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
             }
         });
     });
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
+        beside(ui);
         ui.add_enabled_ui(first.is_some(), |ui| {
             let mut speed = shown.speed;
             ui.label("Speed");
@@ -69,8 +84,9 @@ pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
             }
         });
         named(menu.response, "gizmos");
+        backend::show(ui, &roots, world);
     });
-    backend::show(ui, &roots, world);
+    backend::explain(ui, &roots, world);
 
     for &root in &roots {
         if let Some(mut playback) = world.get_mut::<Playback>(root) {
@@ -79,12 +95,16 @@ pub(super) fn show(ui: &mut Ui, inspector: &mut Inspector, world: &mut World) {
             }
         }
     }
+    ruler
 }
 
 /// Returns the time that the user has scrubbed to.
-fn timeline(ui: &mut Ui, now: f64) -> Option<f64> {
-    let id = ui.id().with("length");
-    let mut length: f64 = ui.data(|data| data.get_temp(id)).unwrap_or(10.0);
+fn timeline(ui: &mut Ui, now: f64, ruler: &mut Ruler, effect: egui::Id) -> Option<f64> {
+    // The span fits the effect until the user sets it, and holds still during a drag.
+    let (id, is_dragging) = (effect.with("span"), ui.input(|it| it.pointer.any_down()));
+    let kept: Option<(f64, bool)> =
+        ui.data(|data| data.get_temp(id)).filter(|&(_, is_set)| is_set || is_dragging);
+    let (mut length, is_set) = kept.unwrap_or((ruler.span.into(), false));
     let mut time = now;
     ui.spacing_mut().slider_width = ui.available_width() - 122.0;
     let slider = egui::Slider::new(&mut time, 0.0..=length).show_value(false).smart_aim(false);
@@ -94,8 +114,10 @@ fn timeline(ui: &mut Ui, now: f64) -> Option<f64> {
         egui::Label::new(egui::RichText::new(format!("{now:.2} s")).monospace()).truncate(),
     );
     let end = ui.add(egui::DragValue::new(&mut length).range(0.1..=600.0).speed(0.1).prefix("/ "));
-    named(end, "timeline length").on_hover_text("The seconds that the timeline spans");
-    ui.data_mut(|data| data.insert_temp(id, length));
+    let end = named(end, "timeline length").on_hover_text("The seconds that the timeline spans");
+    ui.data_mut(|data| data.insert_temp(id, (length, is_set || end.changed())));
+    (ruler.across, ruler.span) =
+        (slider.rect.x_range().shrink(slider.rect.height() / 2.5), length as f32);
 
     // A pointer that is held still seeks only once. The effect stops at a whole step, so the slider
     // would otherwise report a change in every frame.

@@ -16,7 +16,8 @@ use crate::{
 
 /// The most effects and entities that are listed. The rest are only counted.
 const MAX_ROWS: usize = 200;
-const HEIGHT: f32 = 148.0;
+const ROW: f32 = 18.0;
+const HEIGHT: f32 = 7.0 * ROW;
 
 /// Each subject that is in the world or is open, with the number of its instances.
 fn subjects(inspector: &Inspector, world: &mut World) -> Vec<(Subject, usize)> {
@@ -132,13 +133,24 @@ fn subject_rows(
     let button = egui::Button::selectable(is_selected && inspector.part.is_none(), text)
         .right_text(RichText::new(note).weak());
     let button = ui.add_sized([ui.available_width() - 12.0, 18.0], button.truncate());
-    if named(button, format_args!("select {title}")).clicked() {
+    let button = named(button, format_args!("select {title}"));
+    if button.clicked() || button.secondary_clicked() {
         inspector.selected = Some(subject);
         inspector.part = None;
     }
+    menu(
+        &button,
+        PartKind::ALL.map(Action::Add).into_iter().chain([Action::Paste]),
+        inspector,
+        world,
+    );
 
     let roots = if is_selected { instances::effect_roots(subject, world) } else { Vec::new() };
     for (part, name) in listed {
+        if !ui.is_rect_visible(egui::Rect::from_min_size(ui.cursor().min, egui::Vec2::splat(ROW))) {
+            ui.push_id((part.kind, part.index), |ui| ui.allocate_space(egui::Vec2::splat(ROW)));
+            continue;
+        }
         let entities = roots.iter().filter_map(|&root| instances::part_entity(root, part, world));
         let live: usize =
             entities.filter_map(|entity| world.get::<Particles>(entity)).map(Particles::live).sum();
@@ -146,17 +158,30 @@ fn subject_rows(
         let key_name = if subject.entity().is_some() { String::new() } else { name.clone() };
         let key = PartKey { subject, kind: part.kind, name: key_name };
         let name = if subject.entity().is_some() { part.kind.noun() } else { name };
-        ui.horizontal(|ui| part_row(ui, part, &name, note, key, inspector));
+        ui.push_id((part.kind, part.index), |ui| {
+            ui.horizontal(|ui| part_row(ui, part, [&name, &note], key, inspector, world))
+        });
     }
+}
+
+fn menu(
+    row: &egui::Response,
+    actions: impl IntoIterator<Item = Action>,
+    inspector: &mut Inspector,
+    world: &mut World,
+) {
+    row.context_menu(|ui| {
+        actions.into_iter().for_each(|action| action.button(ui, None, inspector, world))
+    });
 }
 
 fn part_row(
     ui: &mut Ui,
     part: PartId,
-    name: &str,
-    note: String,
+    [name, note]: [&str; 2],
     key: PartKey,
     inspector: &mut Inspector,
+    world: &mut World,
 ) {
     ui.add_space(12.0);
     let text = if inspector.mutes.silences(&key) {
@@ -166,9 +191,23 @@ fn part_row(
     };
     let button = egui::Button::selectable(inspector.part == Some(part), text).right_text(note);
     let button = ui.add_sized([ui.available_width() - 60.0, 18.0], button.truncate());
-    if named(button, format_args!("select {name}")).clicked() {
+    let button = named(button, format_args!("select {name}"));
+    if button.clicked() || button.secondary_clicked() {
         inspector.part = Some(part);
     }
+    menu(
+        &button,
+        [
+            Action::Copy,
+            Action::Paste,
+            Action::Duplicate,
+            Action::MoveUp,
+            Action::MoveDown,
+            Action::Remove,
+        ],
+        inspector,
+        world,
+    );
     for (word, set) in [("Mute", &mut inspector.mutes.muted), ("Solo", &mut inspector.mutes.soloed)]
     {
         let switch =

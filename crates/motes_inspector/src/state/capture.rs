@@ -6,6 +6,8 @@ use bevy::prelude::*;
 #[derive(Default)]
 pub(crate) struct InputCapture {
     pub panels: Vec<Rect>,
+    /// That of a window beside the panels, in egui's points, until the pass ends.
+    pub window: Option<bevy_egui::egui::Rect>,
     /// The area that docked panels leave to the scene.
     pub scene: Option<Rect>,
     /// Whether the last press of a pointer button was on a panel.

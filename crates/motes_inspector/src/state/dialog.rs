@@ -1,5 +1,7 @@
 //! The questions that must be answered before any work is lost.
 
+use std::path::PathBuf;
+
 use bevy::prelude::*;
 
 use crate::document::{Document, Subject};
@@ -17,6 +19,24 @@ pub(crate) enum Dialog {
     Close(Entity),
     /// An earlier run has left unsaved edits.
     Recover,
+    Browse(Browse),
+    /// A heading, and some lines to read.
+    Report(String, Vec<String>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Open,
+    Import,
+}
+
+#[derive(Clone)]
+pub(crate) struct Browse {
+    pub purpose: Purpose,
+    /// The path in the text box: a folder to list, or a file.
+    pub typed: String,
+    /// The folder that was last listed, and whether each entry is a folder, with its name.
+    pub listing: Option<(PathBuf, Vec<(bool, String)>)>,
 }
 
 #[derive(Clone)]

@@ -6,11 +6,13 @@ use bevy::prelude::*;
 use motes_ecs::EffectAsset;
 
 use super::{
-    capture::InputCapture, dialog::Dialog, mute::MuteState, recovery::Recovery, stats::StatsHistory,
+    capture::InputCapture, dialog::Dialog, files::Files, mute::MuteState, recovery::Recovery,
+    stats::StatsHistory, tools::Tools,
 };
 use crate::{
-    document::{Document, Subject},
+    document::{CopiedPart, Document, Subject},
     parts::PartId,
+    widgets::Form,
 };
 
 /// Where the inspector's panels go.
@@ -51,6 +53,12 @@ pub struct Inspector {
     pub layout: InspectorLayout,
     /// What it draws over the scene.
     pub gizmos: GizmoMode,
+    /// Whether an effect that it opens is spawned before the camera, if nothing plays it. Default: true.
+    pub plays_opened: bool,
+    pub(crate) files: Files,
+    pub(crate) tools: Tools,
+    pub(crate) form: Form,
+    pub(crate) copied: Option<CopiedPart>,
     pub(crate) documents: Vec<Document>,
     pub(crate) selected: Option<Subject>,
     /// The selected part. With none, the panels show the effect's own settings.
@@ -70,6 +78,11 @@ impl Inspector {
             open: true,
             layout,
             gizmos: default(),
+            plays_opened: true,
+            files: default(),
+            tools: default(),
+            form: default(),
+            copied: None,
             documents: Vec::new(),
             selected: None,
             part: None,
@@ -86,6 +99,28 @@ impl Inspector {
     pub fn select(&mut self, effect: impl Into<AssetId<EffectAsset>>) {
         self.selected = Some(Subject::Asset(effect.into()));
         self.part = None;
+    }
+
+    /// Opens an effect's file, or imports another tool's, as dropping it on the window does.
+    pub fn open_file(&mut self, path: impl Into<PathBuf>) {
+        self.files.waiting.push(path.into());
+    }
+
+    /// The effects that it last opened, made or imported.
+    pub fn opened(&self) -> &[Handle<EffectAsset>] {
+        &self.files.opened
+    }
+
+    /// An effect's text with its edits, if it has been selected.
+    pub fn text_of(&self, effect: impl Into<AssetId<EffectAsset>>) -> Option<String> {
+        let version = &self.document(Subject::Asset(effect.into()))?.current;
+        version
+            .draft()
+            .map_or_else(
+                || version.effect().to_text(),
+                |draft| EffectAsset::decode_text(draft.bytes()),
+            )
+            .ok()
     }
 
     /// The effect whose settings it shows.

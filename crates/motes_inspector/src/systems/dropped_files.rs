@@ -1,4 +1,4 @@
-//! Gives the selected part a picture or a shader that is dropped on the window.
+//! Gives the selected part a picture or a shader that is dropped on the window. An effect that is dropped is opened.
 
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use motes_core::{
     shader::Wgsl,
 };
 
+use super::opening::{is_effect, is_foreign};
 use crate::{document::Document, draft::Edit, parts::PartId, state::Inspector};
 
 pub(crate) fn use_dropped_files(
@@ -17,9 +18,16 @@ pub(crate) fn use_dropped_files(
     mut inspector: ResMut<Inspector>,
     mut waiting: Local<Vec<PathBuf>>,
 ) {
-    for drop in drops.read().filter(|_| inspector.open) {
-        if let FileDragAndDrop::DroppedFile { path_buf, .. } = drop {
-            waiting.push(path_buf.clone());
+    for drop in drops.read() {
+        match drop {
+            FileDragAndDrop::DroppedFile { .. } if !inspector.open => {}
+            FileDragAndDrop::DroppedFile { path_buf, .. }
+                if is_effect(path_buf) || is_foreign(path_buf) =>
+            {
+                inspector.open_file(path_buf)
+            }
+            FileDragAndDrop::DroppedFile { path_buf, .. } => waiting.push(path_buf.clone()),
+            _ => {}
         }
     }
     let part = inspector.part;

@@ -7,6 +7,7 @@ pub(crate) mod egui_context;
 pub(crate) mod input_capture;
 pub(crate) mod modifiers;
 pub(crate) mod mute;
+pub(crate) mod opening;
 pub(crate) mod picking;
 pub(crate) mod recovery;
 pub(crate) mod stats;

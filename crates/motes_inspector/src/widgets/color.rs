@@ -2,10 +2,10 @@
 
 use bevy::prelude::{Color, ColorToComponents, ColorToPacked, LinearRgba, Srgba};
 use bevy_egui::egui::{self, Color32, Ui, color_picker, ecolor::Hsva};
-use motes_core::format::Quantity;
+use motes_core::format::{Quantity, read_setting};
 
 use super::{
-    controls::{named, text_line},
+    controls::{give_notice, named, text_line},
     editor::{Editor, Field},
     slider::{Digits, Slider},
 };
@@ -60,7 +60,15 @@ pub(super) fn color_controls(
     let is_light = quantity == Quantity::LIGHT;
     let hex = Srgba::from_u8_array(shown).to_hex().to_lowercase();
     let typed = text_line(ui, name, &hex, if is_light { 84.0 } else { ui.available_width() });
-    let typed = typed.and_then(|hex| Srgba::hex(hex.trim()).ok()).map(Srgba::to_u8_array);
+    let typed = typed.and_then(|text| {
+        let mut color = Color::WHITE;
+        let read = read_setting(&mut color, &format!("{:?}", text.trim()));
+        read.map_err(|_| {
+            give_notice(ui, format!("{text:?} is not a colour, such as #ff8000 or orange"))
+        })
+        .ok()?;
+        Some(color.to_srgba().to_u8_array())
+    });
     let new = picked.or(typed).map(|shown| join(shown, intensity));
     if !is_light {
         return new;

@@ -92,39 +92,10 @@ impl Editor<'_> {
         }
     }
 
-    /// Shows those of a group's fields that are `wanted`.
-    pub fn fields(
-        &mut self,
-        ui: &mut Ui,
-        path: &FieldPath,
-        quantity: Quantity,
-        group: &mut dyn Setting,
-        wanted: &dyn Fn(&str) -> bool,
-    ) {
-        if let Form::Wrapper(inner) = group.form() {
-            return self.fields(ui, path, quantity, inner, wanted);
-        }
-        let is_named = matches!(group.form(), Form::Group);
-        // The group is borrowed while it is visited, so the help texts come from a copy.
-        let copy = group.fresh();
-        let mut defaults = group.defaults().into_iter();
-        group.visit(&mut |step, own, part| {
-            let role = defaults.next().filter(|_| is_named).map_or(Role::Fixed, Role::Named);
-            if let Step::Field(name) = step
-                && wanted(name)
-            {
-                let label = name.replace('_', " ");
-                let help = prose(copy.help(name).unwrap_or_default());
-                let quantity = own.unwrap_or(quantity);
-                self.show(ui, &Field { path: path.join(step), label, help, quantity, role }, part);
-            }
-        });
-    }
-
     fn group(&mut self, ui: &mut Ui, field: &Field, group: &mut dyn Setting) {
         let is_big = matches!(group.form(), Form::Wrapper(_));
         let starts_open = match &field.role {
-            Role::Named(default) => !group.same(&**default),
+            Role::Named(default) => !group.same(&**default) || self.form.kept.contains(&field.path),
             Role::Item(count) => *count <= 3,
             Role::Fixed => true,
         };
@@ -138,7 +109,7 @@ impl Editor<'_> {
                     summary(ui, &format::write(group, field.quantity));
                 }
             },
-            |editor, ui, group| editor.fields(ui, &field.path, field.quantity, group, &|_| true),
+            |editor, ui, group| editor.group_fields(ui, field, group),
         );
     }
 
@@ -163,13 +134,11 @@ impl Editor<'_> {
         if let Some(index) = picked {
             let old = choice.chosen().1.map(|held| held.boxed());
             choice.choose(index);
-            // If both options hold the same type of group, as `OnDeath` and `OnHit` do, its values stay.
-            if let Some((held, old)) = choice.chosen().1.zip(old)
-                && matches!(held.form(), Form::Group)
-            {
-                held.assign(&*old);
-            }
-            return self.set(field, setting);
+            let kept = choice.chosen().1.zip(old).map(|(new, mut old)| {
+                self.shared_fields(&field.path.join(Step::Held), &mut *old, new)
+            });
+            self.set(field, setting);
+            return self.edits.extend(kept.into_iter().flatten());
         }
 
         let options = choice.options();
@@ -178,11 +147,45 @@ impl Editor<'_> {
         let inner = Field { help: help.unwrap_or_default(), ..field.part(Step::Held, "") };
         ui.indent("held", |ui| match held.form() {
             Form::Group => {
-                self.fields(ui, &inner.path, inner.quantity, held, &|_| true);
+                self.group_fields(ui, &inner, held);
                 self.show_error(ui, &inner.path);
             }
+            _ if chosen == "Model" => self.with_error(ui, &inner, |editor, ui| {
+                if let Some(path) = held.as_mut() {
+                    editor.model(ui, &inner, path);
+                }
+            }),
             _ => self.show(ui, &inner, held),
         });
+    }
+
+    /// The edits that carry over what is set in one option's group, where another's has a field of the same name and type.
+    fn shared_fields(
+        &self,
+        held: &FieldPath,
+        old: &mut dyn Setting,
+        new: &mut dyn Setting,
+    ) -> Vec<Edit> {
+        let (mut edits, mut defaults) = (Vec::new(), old.defaults().into_iter());
+        if !matches!((old.form(), new.form()), (Form::Group, Form::Group)) {
+            return edits;
+        }
+        old.visit(&mut |step, quantity, own| {
+            let path = held.join(step);
+            let is_set = defaults.next().is_some_and(|default| !own.same(&*default))
+                || self.follows_within(&path);
+            let fits = |other: &mut dyn Setting, quantity| {
+                other.assign(own);
+                other.same(own) && other.check(quantity).is_ok()
+            };
+            if is_set && new.at(&[step], fits) == Some(true) {
+                edits.push(Edit::Set(
+                    path.clone(),
+                    self.text_of(&path, own, quantity.unwrap_or(Quantity::NUMBER)),
+                ));
+            }
+        });
+        edits
     }
 
     fn list(&mut self, ui: &mut Ui, field: &Field, list: &mut dyn Setting) {

@@ -36,6 +36,9 @@ impl Editor<'_> {
         self.row(ui, field, keys, |editor, ui, keys| {
             if !keys.0.is_empty() {
                 ui.weak(format!("{} keys", keys.0.len())).on_hover_text(HINT);
+                if keys.0[0].1.height().is_some() {
+                    editor.enlarge_button(ui, &field.path);
+                }
             } else if named(ui.button("Add keys"), format_args!("add to {}", field.path)).clicked()
             {
                 editor.set(field, &mut OverLife::linear(start[0], start[1]));
@@ -53,8 +56,10 @@ impl Editor<'_> {
                 keys: &keys.0,
                 sample: &|at| sample(keys, at),
                 is_over_life: true,
+                height: T::HEIGHT,
+                others: &[],
             };
-            if let Some(edit) = graph.show(ui, &mut chosen) {
+            if let (Some(edit), _) = graph.show(ui, &mut chosen) {
                 self.edit_key(field, &keys.0, edit);
             }
             let index = chosen.min(keys.0.len() - 1);

@@ -1,11 +1,12 @@
 //! The state that the widgets share, and the description of one setting's row.
 
-use bevy_egui::egui::Ui;
+use bevy_egui::egui::{self, Ui};
 use motes_core::{
     format::{self, FieldPath, Quantity, Setting, Step},
     vary::Varying,
 };
 
+use super::{form::Form, pickers::SceneNames};
 use crate::{document::Document, draft::Edit};
 
 /// What the widgets of one document share, in one frame.
@@ -18,6 +19,11 @@ pub(crate) struct Editor<'a> {
     pub column: f32,
     /// Each of the document's settings that varies.
     pub(super) drivers: Vec<(FieldPath, Varying)>,
+    pub form: &'a mut Form,
+    /// What the pickers offer.
+    pub scene: SceneNames,
+    /// Whether a search has found the field that holds those now being shown.
+    pub(super) is_in_match: bool,
     error_shown: bool,
 }
 
@@ -49,15 +55,47 @@ impl Field {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(document: &'a Document, scale: f32, column: f32) -> Self {
+    pub fn new(document: &'a Document, form: &'a mut Form, scale: f32, column: f32) -> Self {
         Self {
             document,
             edits: Vec::new(),
             scale,
             column,
             drivers: document.current.drivers(),
+            form,
+            scene: SceneNames::default(),
+            is_in_match: false,
             error_shown: false,
         }
+    }
+
+    /// Gives a widget the setting at a path.
+    pub(super) fn with_setting<R>(
+        &mut self,
+        path: &FieldPath,
+        action: impl FnOnce(&mut Self, &mut dyn Setting, Quantity) -> R,
+    ) -> Option<R> {
+        let current = &self.document.current;
+        let kept = self.form.copy.take().filter(|(version, _)| version.is(current));
+        let (version, mut effect) =
+            kept.unwrap_or_else(|| (current.clone(), current.effect().clone()));
+        let result = (&mut effect as &mut dyn Setting)
+            .at(path.steps(), |setting, quantity| action(self, setting, quantity));
+        self.form.copy = self.edits.is_empty().then_some((version, effect));
+        result
+    }
+
+    /// A setting's text, as the file has it if it can be had from there.
+    pub(super) fn text_of(
+        &self,
+        path: &FieldPath,
+        setting: &mut dyn Setting,
+        quantity: Quantity,
+    ) -> String {
+        let written = self.document.current.draft().and_then(|draft| draft.text_of(path));
+        written
+            .or_else(|| self.driver(path).map(Varying::to_string))
+            .unwrap_or_else(|| format::write(setting, quantity))
     }
 
     /// How the setting at a path varies, if it does.
@@ -83,7 +121,31 @@ impl<'a> Editor<'a> {
         field: &Field,
         widget: impl FnOnce(&mut Self, &mut Ui),
     ) {
-        ui.push_id(field.path.steps().last(), |ui| widget(self, ui));
+        let is_asked_for = self.form.asked_for.take_if(|it| *it == field.path).is_some();
+        let row = ui.push_id(field.path.steps().last(), |ui| {
+            // A row that is out of sight only keeps its room, unless it may have the focus or the pointer.
+            let (id, top) = (ui.id().with("height"), ui.cursor().min);
+            let (height, is_busy): (Option<f32>, _) = (
+                ui.data(|data| data.get_temp(id)),
+                ui.memory(|it| it.everything_is_visible() || it.focused().is_some()),
+            );
+            let room = height.map(|height| {
+                egui::Rect::from_min_size(top, egui::vec2(ui.available_width(), height))
+            });
+            match room.filter(|&room| {
+                !is_busy && self.form.asked_for.is_none() && !ui.is_rect_visible(room)
+            }) {
+                Some(room) => _ = ui.allocate_space(room.size()),
+                None => {
+                    widget(self, ui);
+                    let height = ui.min_rect().height();
+                    ui.data_mut(|data| data.insert_temp(id, height));
+                }
+            }
+        });
+        if is_asked_for {
+            row.response.scroll_to_me(None);
+        }
         self.show_error(ui, &field.path);
     }
 

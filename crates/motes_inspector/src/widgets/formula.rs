@@ -8,14 +8,14 @@ use motes_core::{
 };
 
 use super::{
-    controls::{named, text_box, text_line},
+    controls::{heading, named, text_box, text_line},
     editor::{Editor, Field},
     varying::Kind,
 };
 use crate::parts::unique_name;
 
 impl Editor<'_> {
-    /// A box for a formula, which grows with it. Its tooltip has the names that it can use.
+    /// A box for a formula, which grows with it and marks its mistake, and a menu of the names that it can use.
     pub(super) fn formula_box(
         &self,
         ui: &mut Ui,
@@ -23,24 +23,69 @@ impl Editor<'_> {
         formula: &mut Formula,
         is_multiline: bool,
     ) {
-        let width = ui.available_width() - 30.0;
-        let shown = ui.scope(|ui| {
-            text_box(ui, name, formula.text(), |typed| {
+        let place = self.document.error.as_ref().and_then(|error| formula.locate(error));
+        let lines_before = |line: usize| {
+            formula
+                .text()
+                .split('\n')
+                .take(line - 1)
+                .map(|it| it.chars().count() + 1)
+                .sum::<usize>()
+        };
+        let mistake = place.map(|(line, column)| lines_before(line) + column - 1);
+        ui.horizontal_top(|ui| {
+            let width = ui.available_width() - 34.0;
+            let typed = text_box(ui, name, formula.text(), mistake, |typed| {
                 let kind = if is_multiline {
                     egui::TextEdit::multiline(typed).desired_rows(1)
                 } else {
                     egui::TextEdit::singleline(typed)
                 };
                 kind.font(egui::TextStyle::Monospace).desired_width(width)
-            })
+            });
+            let menu = ui.menu_button("ƒ", |ui| self.name_menu(ui));
+            named(menu.response, format_args!("names for {name}"))
+                .on_hover_text("The names that it can use");
+            let picked = menu.inner.flatten().map(|word| {
+                let text = formula.text().trim_end();
+                let ends_in_a_value = text.ends_with(|it: char| it.is_alphanumeric() || it == ')');
+                format!("{text}{}{word}", if ends_in_a_value { " * " } else { " " })
+            });
+            if let Some(new) = typed.or(picked) {
+                *formula = new.trim_start().into();
+            }
         });
-        shown.response.on_hover_ui(|ui| {
-            let parameters = self.document.current.effect().parameters.iter().map(|it| &*it.name);
-            ui.label(parameters.chain(NAMES.iter().map(|it| it.0)).collect::<Vec<_>>().join(", "));
-        });
-        if let Some(typed) = shown.inner {
-            *formula = typed.as_str().into();
+    }
+
+    fn name_menu(&self, ui: &mut Ui) -> Option<String> {
+        let effect = self.document.current.effect();
+        let attributes = effect
+            .emitters
+            .iter()
+            .flat_map(|part| &part.emitter.attributes.0)
+            .map(|it| it.name.clone());
+        let groups: [(&str, Vec<String>); 3] = [
+            (
+                "Parameters and attributes",
+                effect.parameters.iter().map(|it| it.name.clone()).chain(attributes).collect(),
+            ),
+            ("The particle and the clock", NAMES.iter().map(|it| it.0.into()).collect()),
+            ("Functions", Formula::functions().map(|it| format!("{it}(")).collect()),
+        ];
+        let mut picked = None;
+        ui.set_width(330.0);
+        for (title, names) in groups.into_iter().filter(|it| !it.1.is_empty()) {
+            ui.label(heading(ui, title));
+            ui.horizontal_wrapped(|ui| {
+                ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+                for name in names {
+                    if ui.button(name.trim_end_matches('(')).clicked() {
+                        picked = Some(name);
+                    }
+                }
+            });
         }
+        picked
     }
 
     pub(super) fn statements(&mut self, ui: &mut Ui, field: &Field, formula: &mut Formula) {

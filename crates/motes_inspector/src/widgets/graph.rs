@@ -2,6 +2,7 @@
 
 use bevy::prelude::{Color, ColorToPacked, Srgba};
 use bevy_egui::egui::{self, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
+use motes_core::vary::Key;
 
 use super::{color::swatch, controls::named};
 
@@ -100,6 +101,21 @@ impl Plotted for Color {
     }
 }
 
+impl<T> KeyEdit<T> {
+    /// `raise` gives a value a new height.
+    pub fn apply(self, keys: &mut Vec<Key<T>>, raise: impl FnOnce(&mut T, Option<f32>)) {
+        match self {
+            Self::Remove(index) if keys.len() > 1 => _ = keys.remove(index),
+            Self::Remove(_) => {}
+            Self::Insert(index, at, value) => keys.insert(index, (at, value).into()),
+            Self::Move(index, at, height) => {
+                keys[index].at = at;
+                raise(&mut keys[index].value, height);
+            }
+        }
+    }
+}
+
 /// What the user has done to the key with an index.
 pub(super) enum KeyEdit<T> {
     /// It is now at this place, and at this height if it has one.
@@ -114,10 +130,31 @@ pub(super) struct Graph<'a, T> {
     pub sample: &'a dyn Fn(f32) -> T,
     /// Whether it stands along a fraction, and has no negative values.
     pub is_over_life: bool,
+    pub height: f32,
+    /// The keys of another curve, which its axes must also hold.
+    pub others: &'a [(f32, T)],
+}
+
+/// Where a graph was drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Plane {
+    pub area: Rect,
+    /// The ends of its two axes.
+    pub axes: [[f32; 2]; 2],
+}
+
+impl Plane {
+    pub fn to_screen(self, at: f32, height: f32) -> Pos2 {
+        let [[left, right], [bottom, top]] = self.axes;
+        pos2(
+            egui::remap(at, left..=right, self.area.x_range()),
+            egui::remap(height, bottom..=top, self.area.bottom()..=self.area.top()),
+        )
+    }
 }
 
 /// Rounds to a hundredth of a range, or finer.
-fn rounded(number: f32, [low, high]: [f32; 2]) -> f32 {
+pub(super) fn rounded(number: f32, [low, high]: [f32; 2]) -> f32 {
     let steps = 10f32.powi(2 - (high - low).log10().floor() as i32);
     (number * steps).round() / steps
 }
@@ -126,14 +163,19 @@ impl<T: Plotted> Graph<'_, T> {
     /// The ends of its two axes.
     fn axes(&self) -> [[f32; 2]; 2] {
         let ends = |[low, high]: [f32; 2], number: f32| [low.min(number), high.max(number)];
-        let across = self.keys.iter().map(|key| key.0).fold([0.0, 1.0], ends);
-        let up = self.keys.iter().filter_map(|key| key.1.height()).fold([0.0, 1.0], ends);
+        let across = self.keys.iter().chain(self.others).map(|key| key.0).fold([0.0, 1.0], ends);
+        let up = self
+            .keys
+            .iter()
+            .chain(self.others)
+            .filter_map(|key| key.1.height())
+            .fold([0.0, 1.0], ends);
         [if self.is_over_life { [0.0, 1.0] } else { across }, up.map(|end| 1.25 * end)]
     }
 
-    pub fn show(&self, ui: &mut Ui, chosen: &mut usize) -> Option<KeyEdit<T>> {
+    pub fn show(&self, ui: &mut Ui, chosen: &mut usize) -> (Option<KeyEdit<T>>, Plane) {
         let (outer, background) =
-            ui.allocate_exact_size(vec2(ui.available_width() - 22.0, T::HEIGHT), Sense::CLICK);
+            ui.allocate_exact_size(vec2(ui.available_width() - 22.0, self.height), Sense::CLICK);
         let background = named(background, self.name).on_hover_text(HINT);
         let area = outer.shrink2(vec2(6.0, 5.0));
 
@@ -202,6 +244,6 @@ impl<T: Plotted> Graph<'_, T> {
             *chosen = self.keys.partition_point(|key| key.0 <= at);
             edit = Some(KeyEdit::Insert(*chosen, at, (self.sample)(at).for_new_key(height)));
         }
-        edit
+        (edit, Plane { area, axes })
     }
 }

@@ -32,7 +32,7 @@ impl Editor<'_> {
                 .on_hover_ui(|ui| {
                     ui.label(&field.help);
                     if setting.driven().is_some() {
-                        ui.weak("Right-click to make it vary.");
+                        ui.weak("Right-click to make it vary, or to copy it.");
                     }
                     if field.quantity.max < 1e9
                         || field.quantity.min > -1e9
@@ -41,9 +41,12 @@ impl Editor<'_> {
                         ui.weak(field.quantity.to_string());
                     }
                 });
-            if setting.driven().is_some() {
-                name.context_menu(|ui| self.vary_menu(ui, field, &mut *setting.boxed()));
-            }
+            name.context_menu(|ui| {
+                self.clipboard_menu(ui, field, &mut *setting.boxed());
+                if setting.driven().is_some() {
+                    self.vary_menu(ui, field, &mut *setting.boxed());
+                }
+            });
             let size = vec2(
                 (ui.available_width() - ROW_HEIGHT - ui.spacing().item_spacing.x).max(40.0),
                 ROW_HEIGHT,
@@ -63,8 +66,20 @@ impl Editor<'_> {
         ui.horizontal(row).inner
     }
 
-    fn follows_within(&self, path: &FieldPath) -> bool {
+    pub(super) fn follows_within(&self, path: &FieldPath) -> bool {
         self.drivers.iter().any(|(own, _)| own.steps().starts_with(path.steps()))
+    }
+
+    fn clipboard_menu(&mut self, ui: &mut Ui, field: &Field, setting: &mut dyn Setting) {
+        if ui.button("Copy value").clicked() {
+            let text = self.text_of(&field.path, setting, field.quantity);
+            ui.ctx().copy_text(text.clone());
+            self.form.copied = Some(text);
+        }
+        if ui.add_enabled(self.form.copied.is_some(), egui::Button::new("Paste value")).clicked() {
+            self.edits
+                .extend(self.form.copied.clone().map(|text| Edit::Set(field.path.clone(), text)));
+        }
     }
 
     fn reset_button(&mut self, ui: &mut Ui, field: &Field, default: &dyn Setting) {
@@ -118,7 +133,10 @@ impl Editor<'_> {
         });
         open ^= clicked;
         ui.data_mut(|data| data.insert_temp(id, open));
-        if open || ui.memory(|memory| memory.everything_is_visible()) {
+        if open
+            || (self.form.is_searching() && !self.is_in_match)
+            || ui.memory(|memory| memory.everything_is_visible())
+        {
             ui.indent(id, |ui| body(self, ui, setting));
         }
     }

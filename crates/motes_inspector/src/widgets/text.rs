@@ -11,24 +11,40 @@ use motes_core::{
 use super::{
     controls::{named, text_line},
     editor::{Editor, Field},
+    pickers::{self, SceneNames},
 };
 use crate::{draft::Edit, parts::PartKind};
 
 impl Editor<'_> {
     pub(super) fn text(&mut self, ui: &mut Ui, field: &Field, text: &mut String) {
-        let effect = self.document.current.effect();
-        let names = match field.path.steps() {
-            [.., Step::Field("emitter")] => PartKind::Emitter.names(effect),
-            [.., Step::Field("follow" | "target")] => {
-                PartKind::ALL.map(|kind| kind.names(effect)).concat()
+        use Step::{Field as Named, Index};
+        let (document, SceneNames { bones, meshes }) =
+            (self.document, std::mem::take(&mut self.scene));
+        let effect = document.current.effect();
+        let suggest: Option<&dyn Fn() -> Vec<String>> = match field.path.steps() {
+            [.., Named("emitter")] => Some(&|| PartKind::Emitter.names(effect)),
+            [.., Named("follow" | "target" | "stretch_to")] => Some(&|| {
+                [PartKind::ALL.map(|kind| kind.names(effect)).concat(), bones.clone()].concat()
+            }),
+            [.., Named("bone" | "root")] => Some(&|| bones.clone()),
+            [.., Named("mesh" | "proxy")] | [.., Named("meshes"), Index(_)] => {
+                Some(&|| meshes.clone())
             }
-            [_, Step::Field("pointer"), ..] => {
-                effect.parameters.iter().map(|it| it.name.clone()).collect()
+            [.., Named("model"), Named("path")] => Some(&|| pickers::models(document, false)),
+            [.., Named("clip")] => Some(&|| pickers::clips(document)),
+            [_, Named("pointer"), ..] => {
+                Some(&|| effect.parameters.iter().map(|it| it.name.clone()).collect())
             }
-            _ => Vec::new(),
+            _ => None,
         };
-        let (shown, suggest) = (text.clone(), || names.clone());
-        self.text_box(ui, field, text, &shown, (!names.is_empty()).then_some(&suggest));
+        let shown = text.clone();
+        self.text_box(ui, field, text, &shown, suggest);
+        self.scene = SceneNames { bones, meshes };
+    }
+
+    pub(super) fn model(&mut self, ui: &mut Ui, field: &Field, path: &mut String) {
+        let (document, shown) = (self.document, path.clone());
+        self.text_box(ui, field, path, &shown, Some(&|| pickers::models(document, true)));
     }
 
     pub(super) fn picture(&mut self, ui: &mut Ui, field: &Field, picture: &mut Picture) {
@@ -78,7 +94,7 @@ impl Editor<'_> {
                         }
                     });
                     if choices.is_empty() {
-                        ui.weak("The asset folder has none. Drop one on the window.");
+                        ui.weak("There are none to choose from.");
                     }
                     ui.data_mut(|data| data.insert_temp(id, choices));
                 });

@@ -11,8 +11,9 @@ use motes_core::{
 use super::{
     color::color_controls,
     controls::{label, named},
+    curve_window::curves_of,
     editor::{Editor, Field},
-    graph::{Graph, KeyEdit, Plotted},
+    graph::{Graph, Plotted},
     slider::{Digits, Slider},
 };
 use crate::draft::Edit;
@@ -92,6 +93,9 @@ impl Editor<'_> {
         self.row(ui, field, setting, |editor, ui, setting| {
             let menu = ui.menu_button("varies", |ui| editor.vary_menu(ui, field, setting));
             named(menu.response, format_args!("{} varies", field.path));
+            if editor.driver(&field.path).is_some_and(|it| !curves_of(&mut it.clone()).is_empty()) {
+                editor.enlarge_button(ui, &field.path);
+            }
         });
         let is_color = matches!(setting.driven(), Some(Driven::Color | Driven::Gradient));
         self.edit_driver(ui, field, "", if is_color { Kind::Color } else { Kind::Number });
@@ -240,14 +244,16 @@ impl Editor<'_> {
         let id = ui.id().with("chosen");
         let mut chosen = ui.data(|data| data.get_temp(id)).unwrap_or(0);
         let points: Vec<_> = keys.iter().map(|key| (key.at, key.value)).collect();
-        match (Graph { name, keys: &points, sample, is_over_life: false }).show(ui, &mut chosen) {
-            Some(KeyEdit::Remove(index)) if keys.len() > 1 => _ = keys.remove(index),
-            Some(KeyEdit::Insert(index, at, value)) => keys.insert(index, (at, value).into()),
-            Some(KeyEdit::Move(index, at, height)) => {
-                keys[index].at = at;
-                keys[index].value.raise_to(height);
-            }
-            _ => {}
+        let graph = Graph {
+            name,
+            keys: &points,
+            sample,
+            is_over_life: false,
+            height: T::HEIGHT,
+            others: &[],
+        };
+        if let (Some(edit), _) = graph.show(ui, &mut chosen) {
+            edit.apply(keys, T::raise_to);
         }
         ui.data_mut(|data| data.insert_temp(id, chosen));
         let last = keys.len().saturating_sub(1);

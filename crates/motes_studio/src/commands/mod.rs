@@ -28,6 +28,7 @@ pub fn check(files: &[String]) -> Result {
     let load = |file: &String| -> Result<Vec<String>> {
         let source = Source::find(file)?;
         let effect = source.load_listing(&mut inputs)?;
+        source.check_models(&effect)?;
         let warnings = effect.warnings().into_iter();
         Ok(warnings.map(|warning| warning.in_file(&source.name()).to_string()).collect())
     };

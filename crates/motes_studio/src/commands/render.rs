@@ -1,24 +1,25 @@
 //! `motes render`, and the gallery that `motes` writes when there is no display.
 
-use std::{fs, path::Path, time::Duration};
+use std::{collections::HashSet, fs, path::Path, time::Duration};
 
 use bevy::{camera::RenderTarget, log::LogPlugin, prelude::*};
 use bevy_motes::{prelude::*, scenes::Scene};
 use image::RgbImage;
 use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
 
-use super::output::{print, write_file};
+use super::output::{print, protect, write_file};
 use crate::{
     adapter, asset_folder,
     cli::{Output, Run},
     error::{Error, Result},
     offscreen::{self, advance, without_cameras},
     picture_file::{self, Gif},
+    source::Source,
     stage::StagePlugin,
     window::quiet_log,
 };
 
-const PNG_SIZE: UVec2 = UVec2::new(1280, 720);
+pub const PNG_SIZE: UVec2 = UVec2::new(1280, 720);
 const GIF_SIZE: UVec2 = UVec2::new(640, 360);
 /// Browsers slow down a GIF that asks for much more.
 const GIF_FPS: f64 = 30.0;
@@ -34,10 +35,14 @@ pub fn run(run: &Run, out: &Output, size: Option<UVec2>) -> Result {
     }
 }
 
-pub fn gallery() -> Result {
-    let folder = Path::new("motes-gallery");
+/// Draws each effect, or else each built-in scene, at the moment that its preview names.
+pub fn gallery(effects: &[String], folder: &Path, size: UVec2) -> Result {
+    let scenes =
+        Scene::all().iter().filter(|_| effects.is_empty()).map(|&scene| Ok(Source::BuiltIn(scene)));
+    let sources =
+        effects.iter().map(|it| Source::find(it)).chain(scenes).collect::<Result<Vec<_>>>()?;
     let mut run = Run {
-        effect: String::new(),
+        effect: effects.first().cloned().unwrap_or_default(),
         seconds: 0.0,
         seed: 0,
         fps: 60.0,
@@ -46,12 +51,19 @@ pub fn gallery() -> Result {
         backend: Some(Backend::Cpu),
         tuning: default(),
     };
-    let mut studio = Studio::new(&run, PNG_SIZE)?;
+    let mut studio = Studio::new(&run, size)?;
     fs::create_dir_all(folder).map_err(Error::write(folder))?;
     let folder = folder.canonicalize().map_err(Error::write(folder))?;
-    print(format_args!("There is no display, so the scenes are rendered to {}", folder.display()))?;
-    for scene in Scene::all() {
-        let (effect, path) = (scene.load()?, folder.join(scene.name()).with_extension("png"));
+    let mut names = HashSet::new();
+    for source in sources {
+        let (mut inputs, own) = (Vec::new(), source.short_name());
+        let effect = source.load_listing(&mut inputs)?;
+        let name = [own.clone()]
+            .into_iter()
+            .chain((2..).map(|copy| format!("{own}-{copy}")))
+            .find(|it| names.insert(it.clone()));
+        let path = folder.join(name.unwrap_or_default() + ".png");
+        protect(&inputs, Some(&path))?;
         run.seconds = effect.effect().preview.moment.into();
         studio.png(&run, effect, &path)?;
         print(path.display())?;

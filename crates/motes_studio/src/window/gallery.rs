@@ -9,7 +9,9 @@ use bevy_motes::{EffectAsset, Inspector};
 
 use super::{
     capture::Capture,
+    download,
     library::{Entry, Library},
+    thumbnails::{self, Thumbnails},
 };
 use crate::stage::Handling;
 
@@ -20,7 +22,11 @@ const ACCENT: Color32 = Color32::from_rgb(255, 176, 84);
 
 pub fn show(
     mut contexts: EguiContexts,
-    (mut library, mut capture): (ResMut<Library>, ResMut<Capture>),
+    (mut library, mut capture, mut thumbnails): (
+        ResMut<Library>,
+        ResMut<Capture>,
+        ResMut<Thumbnails>,
+    ),
     (inspector, assets): (Res<Inspector>, Res<Assets<EffectAsset>>),
     (mut handling, mut is_dressed): (ResMut<Handling>, Local<bool>),
 ) {
@@ -37,8 +43,11 @@ pub fn show(
         ui.label(RichText::new("Motes").size(20.0).color(ACCENT));
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
-            if !cfg!(target_family = "wasm") {
-                capture.buttons(ui, &library.entries[library.chosen].name);
+            let entry = &library.entries[library.chosen];
+            if cfg!(target_family = "wasm") {
+                download_button(ui, entry, &inspector);
+            } else {
+                capture.buttons(ui, &entry.name);
             }
             let help = "Drag to orbit, drag with the right button to pan, and scroll to zoom";
             ui.button("Reset view").on_hover_text(help).clicked().then(|| *handling = default());
@@ -53,8 +62,19 @@ pub fn show(
                     ui.add_space(8.0);
                     ui.label(RichText::new(entry.group.to_uppercase()).size(10.5).color(ACCENT));
                 }
-                let line = assets.get(&entry.effect).map_or("", |it| &it.effect().description);
-                if row(ui, entry, line, index == *chosen, inspector.is_unsaved(&entry.effect)) {
+                let loaded = entry
+                    .effect
+                    .as_ref()
+                    .and_then(|it| assets.get(it))
+                    .filter(|_| entry.file.is_none());
+                let is_unsaved = entry.effect.as_ref().is_some_and(|it| inspector.is_unsaved(it));
+                let row = Row {
+                    entry,
+                    description: loaded.map_or("", |it| &it.effect().description),
+                    is_chosen: index == *chosen,
+                    is_unsaved,
+                };
+                if row.show(ui, &mut thumbnails) {
                     *chosen = index;
                 }
             }
@@ -62,20 +82,61 @@ pub fn show(
     });
 }
 
-/// Returns whether it was clicked.
-fn row(ui: &mut Ui, entry: &Entry, description: &str, is_chosen: bool, is_unsaved: bool) -> bool {
-    let mut text = LayoutJob::default();
-    let mut add = |words: &str, size: f32, grey: u8| {
-        let font = egui::FontId::proportional(size);
-        text.append(words, 0.0, egui::TextFormat::simple(font, Color32::from_gray(grey)));
-    };
-    add(&format!("{}{}", if is_unsaved { "• " } else { "" }, entry.name), 13.0, 232);
-    if !description.is_empty() {
-        add(&format!("\n{description}"), 10.5, if is_chosen { 215 } else { 140 });
+/// A browser has no folder to save in.
+fn download_button(ui: &mut Ui, entry: &Entry, inspector: &Inspector) {
+    if ui.button("⬇ Download").on_hover_text("The effect's file, with your edits").clicked()
+        && let Some(text) = entry.effect.as_ref().and_then(|it| inspector.text_of(it))
+    {
+        download::offer(&format!("{}.effect.ron", entry.name), &text);
     }
-    let layout = egui::Layout::top_down_justified(egui::Align::LEFT);
-    let button = egui::Button::selectable(is_chosen, text).wrap();
-    ui.with_layout(layout, |ui| ui.add(button)).inner.clicked()
+}
+
+struct Row<'a> {
+    entry: &'a Entry,
+    description: &'a str,
+    is_chosen: bool,
+    is_unsaved: bool,
+}
+
+impl Row<'_> {
+    /// Returns whether it was clicked.
+    fn show(self, ui: &mut Ui, thumbnails: &mut Thumbnails) -> bool {
+        let mut text = LayoutJob::default();
+        let mut add = |words: &str, size: f32, grey: u8| {
+            let font = egui::FontId::proportional(size);
+            text.append(words, 0.0, egui::TextFormat::simple(font, Color32::from_gray(grey)));
+        };
+        add(&format!("{}{}", if self.is_unsaved { "• " } else { "" }, self.entry.name), 13.0, 232);
+        if !self.description.is_empty() {
+            add(&format!("\n{}", self.description), 10.5, if self.is_chosen { 215 } else { 140 });
+        }
+        let layout = egui::Layout::top_down_justified(egui::Align::LEFT);
+        let Some(file) = &self.entry.file else {
+            return ui
+                .with_layout(layout, |ui| {
+                    ui.add(egui::Button::selectable(self.is_chosen, text).wrap())
+                })
+                .inner
+                .clicked();
+        };
+        let room = egui::Atom::custom(ui.next_auto_id(), thumbnails::SIZE);
+        let button = ui
+            .with_layout(layout, |ui| {
+                ui.add(egui::Button::selectable(self.is_chosen, (room, text)).truncate())
+            })
+            .inner;
+        if ui.is_rect_visible(button.rect) {
+            let area = egui::Align2::LEFT_CENTER.align_size_within_rect(
+                thumbnails::SIZE,
+                button.rect.shrink2(ui.spacing().button_padding),
+            );
+            ui.painter().rect_filled(area, 2.0, ui.visuals().extreme_bg_color);
+            if let Some(texture) = thumbnails.of(file, ui.ctx()) {
+                egui::Image::new((texture, thumbnails::SIZE)).corner_radius(2).paint_at(ui, area);
+            }
+        }
+        button.on_hover_text(file.display().to_string()).clicked()
+    }
 }
 
 fn visuals() -> egui::Visuals {

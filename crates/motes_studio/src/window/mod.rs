@@ -1,10 +1,12 @@
 //! The studio's window.
 
 mod capture;
+mod download;
 mod gallery;
 mod grab;
 mod library;
 mod pointer;
+mod thumbnails;
 mod view;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -18,7 +20,7 @@ use bevy::{
     window::PrimaryWindow,
 };
 use bevy_egui::{EguiGlobalSettings, EguiPrimaryContextPass};
-use bevy_motes::{InspectorLayout, prelude::*, scenes::Scene};
+use bevy_motes::{Inspector, InspectorLayout, prelude::*, scenes::Scene};
 
 use self::library::Library;
 use crate::{
@@ -80,16 +82,25 @@ pub fn open(effect: Option<&str>, tuning: &Tuning) -> Result {
 /// Runs the studio in an app that has Bevy's plugins.
 pub fn run(mut app: App, first: &Source, tuning: &Tuning) -> Result {
     let layout = InspectorLayout::Docked { left: gallery::WIDTH };
-    let before = (library::follow_saves, library::play, grab::drag, pointer::steer);
-    app.add_plugins((MotesPlugin::default(), MotesInspectorPlugin::default().with_layout(layout)))
-        .add_plugins(StagePlugin(RenderTarget::default()))
-        .insert_resource(EguiGlobalSettings { auto_create_primary_context: false, ..default() })
-        .init_resource::<capture::Capture>()
-        .add_systems(Startup, view::spawn_panel_camera)
-        .add_systems(Update, before.chain().before(Staging))
-        .add_systems(Update, (view::fit_scene, capture::record).chain().after(Staging))
-        .add_systems(EguiPrimaryContextPass, gallery::show);
+    let before = (library::follow_files, library::play, grab::drag, pointer::steer);
+    #[cfg(not(target_family = "wasm"))]
+    let importer: Option<bevy_motes::Importer> = Some(motes_import::for_inspector);
+    #[cfg(target_family = "wasm")]
+    let importer = None;
+    app.add_plugins((
+        MotesPlugin::default(),
+        MotesInspectorPlugin { layout, importer, ..default() },
+    ))
+    .add_plugins(StagePlugin(RenderTarget::default()))
+    .insert_resource(EguiGlobalSettings { auto_create_primary_context: false, ..default() })
+    .init_resource::<capture::Capture>()
+    .init_resource::<thumbnails::Thumbnails>()
+    .add_systems(Startup, view::spawn_panel_camera)
+    .add_systems(Update, before.chain().before(Staging))
+    .add_systems(Update, (view::fit_scene, capture::record).chain().after(Staging))
+    .add_systems(EguiPrimaryContextPass, gallery::show);
     let world = app.world_mut();
+    world.resource_mut::<Inspector>().plays_opened = false;
     let library = Library::new(first, tuning.parameters(), world);
     world.insert_resource(library);
     if let Some(path_buf) = tuning.image.clone() {

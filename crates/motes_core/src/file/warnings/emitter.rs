@@ -1,6 +1,6 @@
 //! Emitters that never emit, and settings that another of the emitter's turns off.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{look, scope::Scope};
 use crate::{
@@ -14,6 +14,8 @@ use crate::{
 pub(super) fn check_all(effect: &Effect, root: &mut Scope) {
     let by_name: HashMap<_, _> =
         effect.emitters.iter().map(|it| &it.placement.name).zip(0..).collect();
+    let inherited = effect.emitters.iter().filter_map(|it| it.parent.inheritance());
+    let followed: HashSet<_> = inherited.filter(|it| it.over_life).map(|it| &it.emitter).collect();
     for (index, part) in effect.emitters.iter().enumerate() {
         if let Some(&parent) = part.parent.inheritance().and_then(|it| by_name.get(&it.emitter)) {
             check_parent_life(effect, [index, parent], root);
@@ -28,7 +30,7 @@ pub(super) fn check_all(effect: &Effect, root: &mut Scope) {
         check_birth_values(part, scope);
         check_motion(part, scope);
         check_collision(&part.emitter.collision, &mut scope.field("collision"));
-        check_against_look(part, scope);
+        check_against_look(part, followed.contains(&part.placement.name), scope);
         look::check(&part.look, &mut scope.field("look").step(Step::Held));
     }
 }
@@ -152,7 +154,8 @@ fn check_collision(collision: &Collision, scope: &mut Scope) {
     }
 }
 
-fn check_against_look(part: &EffectEmitter, scope: &mut Scope) {
+/// `is_followed` says whether a sub-emitter takes its colour or its size over life.
+fn check_against_look(part: &EffectEmitter, is_followed: bool, scope: &mut Scope) {
     const TURNING: [&str; 2] = ["rotation", "spin"];
     // A game can show particles that are entities in a way of its own.
     let emitter = &part.emitter;
@@ -175,7 +178,7 @@ fn check_against_look(part: &EffectEmitter, scope: &mut Scope) {
             scope.ignores(emitter, &TURNING, "with `facing: Velocity`");
         }
         Look::Ribbon(_) => scope.ignores(emitter, &TURNING, "in a `Ribbon`"),
-        Look::Hidden if part.lights == Lights::None => {
+        Look::Hidden if part.lights == Lights::None && !is_followed => {
             scope.ignores(emitter, &["color_over_life", "size_over_life"], "with `look: Hidden`");
         }
         _ => {}

@@ -97,6 +97,15 @@ impl Garment {
         Self { carrier: 0, ..Self::new(geometry, influences, &pinned) }
     }
 
+    /// Each particle's place at rest, and how much of the garment's length it may go from its skinned place.
+    pub fn paint(&self) -> impl Iterator<Item = (Vec3, f32)> {
+        self.topology
+            .rest_positions
+            .iter()
+            .zip(&self.freedom)
+            .map(|(&at, freedom)| (at, freedom / self.length))
+    }
+
     /// The index of the joint that has most of the pins' weight.
     pub fn carrier(&self) -> usize {
         self.carrier

@@ -161,11 +161,18 @@ fn red_of(vertex: &RiggedVertex) -> f32 {
 }
 
 impl Pattern<'_> {
+    /// How much of the cloth's length a vertex may go, if that has been painted.
+    fn paint_at(&self, vertex: &RiggedVertex) -> Option<f32> {
+        self.settings
+            .dabbed(vertex.position)
+            .or_else(|| self.settings.painted.then(|| red_of(vertex)))
+    }
+
     /// Which vertices its paint and its pins hold, but for `Top`.
     fn pinned_vertices(&self) -> Result<Vec<bool>, Unfit> {
         let vertices = &self.mesh.vertices;
         let mut is_pinned: Vec<_> =
-            vertices.iter().map(|it| self.settings.painted && red_of(it) < PINNED_RED).collect();
+            vertices.iter().map(|it| self.paint_at(it).is_some_and(|it| it < PINNED_RED)).collect();
         let positions: Vec<_> = vertices.iter().map(|it| it.position).collect();
         let shape = ClothShape::Mesh(
             MeshData {
@@ -231,11 +238,11 @@ impl Pattern<'_> {
         );
         let rest: Vec<_> = sheet.positions.iter().map(|&it| it.into()).collect();
         sum_normals(&garment.topology.faces, &rest, &mut garment.normals);
-        if self.settings.painted {
-            for ((freedom, vertex), is_pinned) in
-                garment.freedom.iter_mut().zip(&sheet.vertices).zip(&sheet.is_pinned)
-            {
-                *freedom = if *is_pinned { 0.0 } else { red_of(vertex) * garment.length };
+        for ((freedom, vertex), &is_pinned) in
+            garment.freedom.iter_mut().zip(&sheet.vertices).zip(&sheet.is_pinned)
+        {
+            if let Some(share) = self.paint_at(vertex).filter(|_| !is_pinned) {
+                *freedom = share * garment.length;
             }
         }
         Ok(garment)
