@@ -66,7 +66,7 @@ pub use motes_core::effect::{
     Preview, Print, Priority, Reach, Region, Response, RestLength, Ribbon, RibbonNoise, RibbonUv,
     Rope, Selection, Shading, Shape, Skinning, Solid, SolidShape, Space, SpringLook, SpringSet,
     SpringSettings, SpriteShape, Storage, Structure, TextureFilter, Thinning, TriangleMesh, Value,
-    Value3, force, motion, preview, shape,
+    Value3, WhenUnseen, force, motion, preview, shape,
 };
 pub use motes_core::{
     file::Bindable,

@@ -170,3 +170,23 @@ fn a_shift_of_the_origin_shows_in_its_own_frame(studio: &mut Studio, view: &View
         studio.frame();
     }
 }
+
+#[test]
+fn steps_that_are_slower_than_the_real_clock_are_not_caught_up() {
+    #[derive(Resource, Default)]
+    struct Steps(u32);
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, MotesPlugin::default())).init_resource::<Steps>();
+    app.add_systems(MotesStep, |mut steps: ResMut<Steps>| {
+        steps.0 += 1;
+        std::thread::sleep(std::time::Duration::from_millis(40));
+    });
+    app.world_mut().spawn(Emitter::default());
+    while app.world().resource::<Steps>().0 < 20 {
+        app.update();
+    }
+    // Each frame calls for two steps or more.
+    app.insert_resource(Steps(0));
+    (0..5).for_each(|_| app.update());
+    assert_eq!(app.world().resource::<Steps>().0, 5);
+}

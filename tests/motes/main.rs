@@ -45,6 +45,7 @@ mod runner;
 mod scene_types;
 mod scenes;
 mod shapes;
+mod sleeping;
 mod soak;
 mod springs;
 mod sub_emitters;

@@ -42,6 +42,12 @@ impl MainWorld {
         Self { name, app, empty: start(|_| {}), reach: Reach::Update, evidence }
     }
 
+    /// Runs whole frames for some seconds. With a camera, effects wait until they can be drawn.
+    pub fn drawn_first(mut self, seconds: f32) -> Self {
+        (0..(seconds * 60.0) as u32).for_each(|_| self.app.update());
+        self
+    }
+
     pub fn reaching(self, reach: Reach) -> Self {
         Self { reach, ..self }
     }

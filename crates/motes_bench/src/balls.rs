@@ -4,7 +4,12 @@ use bevy::math::Vec3;
 use bevy_motes::MotesPlugin;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use crate::{app::MainWorld, measure::Side, options::Options, rapier::Rapier};
+use crate::{
+    app::MainWorld,
+    measure::Side,
+    options::Options,
+    stepped::{Stepped, threads},
+};
 
 const RADIUS: f32 = 0.5;
 const FRICTION: f32 = 0.5;
@@ -14,6 +19,12 @@ const WARM_UP: f32 = 15.0;
 const STILL_FRAMES: usize = 300;
 /// The paddle's radians a second.
 const TURNING: f32 = 0.5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sleeping {
+    On,
+    Off,
+}
 
 #[derive(Clone, Copy)]
 pub struct Pile {
@@ -140,7 +151,7 @@ impl Pile {
         }))
     }
 
-    pub fn rapier(self) -> Box<dyn Side> {
+    pub fn rapier(self, sleeping: Sleeping) -> Box<dyn Side> {
         use rapier3d::prelude::*;
         let mut world = PhysicsWorld::new();
         let side = self.width() / 2.0;
@@ -164,10 +175,10 @@ impl Pile {
             let body = RigidBodyBuilder::dynamic()
                 .translation(place.to_array().into())
                 .lock_rotations()
-                .can_sleep(false);
+                .can_sleep(sleeping == Sleeping::On);
             world.insert(body, ColliderBuilder::ball(RADIUS).friction(FRICTION));
         }
-        Box::new(Rapier::new(world, WARM_UP, |world| {
+        let evidence = |world: &mut PhysicsWorld| {
             let places = |world: &PhysicsWorld| -> Vec<bevy::math::Vec3> {
                 let balls = world.bodies.iter().filter(|(_, body)| body.is_dynamic());
                 balls.map(|(_, body)| body.translation().to_array().into()).collect()
@@ -175,6 +186,64 @@ impl Pile {
             let before = places(world);
             (0..STILL_FRAMES).for_each(|_| world.step());
             describe(&before, &places(world))
-        }))
+        };
+        Stepped { name: "rapier3d", world, step: |it| it.step(), evidence }.warmed_up(WARM_UP)
+    }
+
+    pub fn box3d(self) -> Box<dyn Side> {
+        type Scene = (boxddd::World, Vec<boxddd::BodyId>);
+        // Four substeps are what Box3D advises.
+        let step: fn(&mut Scene) = |(world, _)| world.step(1.0 / 60.0, 4).expect("Box3D steps");
+        let evidence = |(world, balls): &mut Scene| {
+            let places = |world: &boxddd::World| -> Vec<Vec3> {
+                let places = balls.iter().map(|&it| world.body_position(it).expect("it is there"));
+                places.map(|at| Vec3::new(at.x, at.y, at.z)).collect()
+            };
+            let before = places(world);
+            (0..STILL_FRAMES).for_each(|_| world.step(1.0 / 60.0, 4).expect("Box3D steps"));
+            describe(&before, &places(world))
+        };
+        let world = self.box3d_world().expect("the scene is valid");
+        Stepped { name: "Box3D", world, step, evidence }.warmed_up(WARM_UP)
+    }
+
+    fn box3d_world(self) -> boxddd::Result<(boxddd::World, Vec<boxddd::BodyId>)> {
+        use boxddd::{BodyType, BoxHull, Foundation, MotionLocks, Sphere};
+        let engine = Foundation::initialize_default()?;
+        let settings = engine.world_def_builder().gravity([0.0, -9.81, 0.0]).enable_sleep(false);
+        let mut world = engine.create_world(settings.worker_count(threads()).build()?)?;
+        let material = engine.shape_def_builder().density(1.0).friction(FRICTION).build()?;
+
+        let (side, wall) = (self.width() / 2.0 + HEIGHT, BoxHull::cube(HEIGHT)?);
+        let walls =
+            [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].map(|it| it * side + Vec3::Y * 10.0);
+        for center in walls.into_iter().chain([Vec3::NEG_Y * HEIGHT]) {
+            let body = world
+                .create_body(engine.body_def_builder().position(center.to_array()).build()?)?;
+            world.create_hull_shape(body, &material, &wall)?;
+        }
+        if self.is_stirred {
+            let half = self.paddle() / 2.0;
+            let body = engine
+                .body_def_builder()
+                .body_type(BodyType::Kinematic)
+                .position([0.0, half.y, 0.0]);
+            let body = world.create_body(body.angular_velocity([0.0, TURNING, 0.0]).build()?)?;
+            world.create_hull_shape(body, &material, &BoxHull::new(half.x, half.y, half.z)?)?;
+        }
+        let locks = MotionLocks {
+            angular_x: true,
+            angular_y: true,
+            angular_z: true,
+            ..MotionLocks::default()
+        };
+        let mut balls = Vec::new();
+        for place in self.starts() {
+            let body = engine.body_def_builder().body_type(BodyType::Dynamic).motion_locks(locks);
+            let body = world.create_body(body.position(place.to_array()).build()?)?;
+            world.create_sphere_shape(body, &material, &Sphere::new([0.0; 3], RADIUS))?;
+            balls.push(body);
+        }
+        Ok((world, balls))
     }
 }

@@ -20,8 +20,9 @@ const COLUMNS: u32 = 20;
 const ROWS: u32 = 25;
 const SPACING: f32 = 0.05;
 const VERTICES: u32 = COLUMNS * ROWS;
-/// Jolt's default.
-const SUBSTEPS: u32 = 5;
+/// Jolt has its default. Motes needs one more for no more stretch.
+const JOLT_SUBSTEPS: u32 = 5;
+const SUBSTEPS: u32 = 6;
 /// In newtons for each metre.
 const BEND: f32 = 2.0;
 /// The fraction of a vertex's greatest distance at which its back stop is.
@@ -227,7 +228,7 @@ fn jolt_settings() -> oxijolt::SoftBodySharedSettings {
 
 pub fn jolt(count: u32) -> Box<dyn Side> {
     use oxijolt::*;
-    let others = std::thread::available_parallelism().map_or(1, |it| it.get() as u32 - 1).max(1);
+    let others = (crate::stepped::threads() - 1).max(1);
     let settings =
         WorldSettings::default().gravity([0.0, -9.81, 0.0].into()).worker_threads(others);
     let (mut world, shared) = (PhysicsWorld::new(settings).expect("Jolt starts"), jolt_settings());
@@ -235,7 +236,7 @@ pub fn jolt(count: u32) -> Box<dyn Side> {
         let place = joints(character, 0.0)[0].translation.to_array().into();
         let settings = SoftBodySettings::default()
             .position(place)
-            .num_iterations(SUBSTEPS)
+            .num_iterations(JOLT_SUBSTEPS)
             .linear_damping(0.5)
             .allow_sleeping(false);
         world.create_soft_body(&shared, &settings).expect("there is room")

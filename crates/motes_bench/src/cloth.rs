@@ -4,7 +4,7 @@ use bevy::math::Vec3;
 use bevy_motes::MotesPlugin;
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus, seq::SliceRandom};
 
-use crate::{app::MainWorld, measure::Side, options::Options, rapier::Rapier};
+use crate::{app::MainWorld, measure::Side, options::Options, stepped::Stepped};
 
 const SUBSTEPS: u32 = 16;
 const WARM_UP: f32 = 2.0;
@@ -121,10 +121,11 @@ impl Sheet {
         let mut world = PhysicsWorld::new();
         world.integration_parameters.num_solver_iterations = SUBSTEPS as usize;
         world.insert_soft_body(cloth);
-        Box::new(Rapier::new(world, WARM_UP, |world| {
+        let evidence = |world: &mut PhysicsWorld| {
             let (_, cloth) = world.soft_bodies.iter().next().expect("there is one cloth");
             let reach = cloth.particle_positions().map(|at| at.y.hypot(at.z));
             describe(cloth.particle_positions().len(), reach.fold(0.0, f32::max))
-        }))
+        };
+        Stepped { name: "rapier3d", world, step: |it| it.step(), evidence }.warmed_up(WARM_UP)
     }
 }

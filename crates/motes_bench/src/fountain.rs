@@ -29,6 +29,8 @@ pub struct Fountains {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Plain,
+    /// As many, with an eighth of the life.
+    Sparks,
     /// With curl noise and a floor.
     Turbulent,
     /// With the built-in `Vortex`.
@@ -92,6 +94,10 @@ impl Fountains {
         let mut emitter = self.emitter();
         match kind {
             Kind::Plain => {}
+            Kind::Sparks => {
+                emitter.rate *= 8.0;
+                emitter.lifetime = (0.9 * LIFE / 8.0..1.1 * LIFE / 8.0).into();
+            }
             Kind::Turbulent => emitter.forces.push(Force::Curl(default())),
             Kind::Vortex => emitter.forces.push(Force::Vortex(default())),
             Kind::Formula => {

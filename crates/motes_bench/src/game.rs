@@ -1,12 +1,13 @@
 //! What a game adds to a job: parameters, a budget, a system of its own, and a level's colliders.
 
 use bevy::prelude::*;
-use bevy_motes::{prelude::*, scenes::Scene};
+use bevy_motes::{Effect, EffectAsset, WhenUnseen, prelude::*, scenes::Scene};
 
 use crate::{
     app::MainWorld,
     fountain::{Fountains, WARM_UP, census},
     measure::Side,
+    offscreen,
 };
 
 /// What is added to some instances of a scene.
@@ -59,6 +60,30 @@ pub fn scenes(plugin: MotesPlugin, name: &str, count: u32, load: Load) -> Box<dy
         }
     };
     Box::new(MainWorld::new("bevy_motes", 2.0, setup, |app| census(app.world_mut())))
+}
+
+/// Campfires in a row, 50 units behind a camera.
+pub fn unseen(plugin: MotesPlugin, count: u32, when_unseen: WhenUnseen) -> Box<dyn Side> {
+    let scene = Scene::named("campfire").and_then(|it| it.load().ok()).expect("it is built in");
+    let effect =
+        EffectAsset::new(Effect { when_unseen, ..scene.effect().clone() }).expect("it is valid");
+    let setup = |app: &mut App| {
+        let world = app.add_plugins(plugin).world_mut();
+        let (handle, target) =
+            (world.add_asset(effect), offscreen::target(world, UVec2::splat(64)));
+        world.spawn((Camera3d::default(), target));
+        for nth in 0..count {
+            world.spawn((
+                ParticleEffect(handle.clone()),
+                Transform::from_xyz(4.0 * nth as f32, 0.0, 50.0),
+            ));
+        }
+    };
+    let evidence = |app: &mut App| {
+        let world = app.world_mut();
+        format!("{} pools take steps", world.query::<&Particles>().iter(world).count())
+    };
+    Box::new(MainWorld::new("bevy_motes", 0.0, setup, evidence).drawn_first(4.0))
 }
 
 /// A fountain, and a ring of boxes 500 units away.

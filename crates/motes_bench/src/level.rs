@@ -43,12 +43,18 @@ fn hills() -> Mesh {
 }
 
 fn describe(positions: impl Iterator<Item = Vec3>) -> String {
-    let heights: Vec<_> = positions.map(|at| at.y - height(at.x, at.z)).collect();
+    let heights: Vec<_> = positions
+        .filter(|at| at.xz().abs().max_element() < WIDTH / 2.0)
+        .map(|at| at.y - height(at.x, at.z))
+        .collect();
     let (mean, under) = (
         heights.iter().sum::<f32>() / heights.len() as f32,
         heights.iter().filter(|&&it| it < -0.1).count(),
     );
-    format!("{} live, {mean:.2} above the ground on average, {under} under it", heights.len())
+    format!(
+        "{} over the hills, {mean:.2} above the ground on average, {under} under it",
+        heights.len()
+    )
 }
 
 pub fn motes(plugin: MotesPlugin, count: u32) -> Box<dyn Side> {

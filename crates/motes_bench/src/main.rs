@@ -5,6 +5,7 @@ mod balls;
 mod characters;
 mod cloth;
 mod debris;
+mod drape;
 mod drawn;
 mod fountain;
 mod frame;
@@ -15,8 +16,8 @@ mod measure;
 #[path = "../../motes_studio/src/offscreen.rs"]
 mod offscreen;
 mod options;
-mod rapier;
 mod rows;
+mod stepped;
 mod upkeep;
 
 use clap::{Parser, ValueEnum};

@@ -1,14 +1,16 @@
 //! Each row's two sides.
 
-use bevy_motes::Backend;
+use bevy_motes::{Backend, MotesPlugin, WhenUnseen};
 use clap::ValueEnum;
 
 use crate::{
     app::Reach,
-    balls::Pile,
+    balls::{Pile, Sleeping},
     characters,
     cloth::{Form, Sheet},
-    debris, drawn,
+    debris,
+    drape::Drape,
+    drawn,
     fountain::{Fountains, Kind},
     frame::Scope,
     game::{self, Load},
@@ -28,6 +30,10 @@ pub enum Row {
     FountainLimit,
     /// The same, extracted and packed, against bevy_enoki
     FountainUpload,
+    /// 300 campfires, against the fountain
+    Campfires,
+    /// 1,000,000 particles that live 0.25 s, against the fountain
+    Sparks,
     /// 1,000 emitters of 120, against bevy_enoki
     Emitters,
     /// 1,000 additive emitters of 100, drawn, against one of 100,000
@@ -44,14 +50,24 @@ pub enum Row {
     Cloth,
     /// The same, given as a shuffled mesh
     ClothMesh,
+    /// The same with shear and bending, over a sphere, against Jolt
+    ClothJolt,
+    /// That cloth at rest and asleep, against the same awake
+    ClothAsleep,
     /// 100 animated, skinned capes of 500 vertices, against Jolt
     Characters,
     /// 100,000 particles that bounce on 50,000 triangles, against a parry3d shape cast for each
     Level,
     /// A resting pile of 10,000 balls, against rapier3d
     Balls,
-    /// The same, stirred by a paddle
+    /// The same, with sleeping on for both sides
+    BallsSleeping,
+    /// The same, asleep, against the same awake
+    BallsAsleep,
+    /// The same, stirred by a paddle, against rapier3d
     BallsStirred,
+    /// The same, against Box3D
+    BallsBox3d,
     /// One fountain of 100,000 on the GPU, drawn, against bevy_hanabi
     GpuFrame,
     /// Its simulation alone
@@ -66,6 +82,8 @@ pub enum Row {
     CampfiresBudget,
     /// 300 campfires beside a game's system for other pools, against the same with none
     CampfiresSystem,
+    /// 1,000 campfires that pause behind the camera, against the same playing on
+    CampfiresUnseen,
     /// The fountain with 200 colliders 500 units away, against the same with none
     FountainColliders,
     /// The flag with `wind` set in every frame, against the same left alone
@@ -89,6 +107,7 @@ impl Row {
             Self::FountainFirework
             | Self::EmittersFrame
             | Self::Debris
+            | Self::ClothJolt
             | Self::GpuFrame
             | Self::GpuEmitters
             | Self::GpuEmittersStep => 100,
@@ -132,8 +151,14 @@ impl Row {
             Self::ClothMesh => Sheet::new(options, Form::Mesh).motes(plugin),
             Self::Characters => characters::motes(plugin, options.scaled(100)),
             Self::Level => level::motes(plugin, options.scaled(100_000)),
-            Self::Balls => Pile::resting(options).motes(plugin),
-            Self::BallsStirred => Pile::stirred(options).motes(plugin),
+            Self::Campfires => campfires(options, Load::Nothing),
+            Self::Sparks => fountains.motes(plugin, Kind::Sparks, Reach::Update),
+            Self::ClothJolt => Drape::new(options).motes(plugin),
+            Self::ClothAsleep => Drape::new(options).motes_at_rest(plugin),
+            Self::Balls => Pile::resting(options).motes(awake(plugin)),
+            Self::BallsSleeping | Self::BallsAsleep => Pile::resting(options).motes(plugin),
+            Self::BallsStirred | Self::BallsBox3d => Pile::stirred(options).motes(plugin),
+            Self::CampfiresUnseen => game::unseen(plugin, options.scaled(1000), WhenUnseen::Pause),
             Self::GpuFrame | Self::GpuStep | Self::GpuEmitters | Self::GpuEmittersStep => {
                 drawn(Backend::Gpu)
             }
@@ -154,7 +179,9 @@ impl Row {
             Self::FountainUpload => fountains.enoki(Reach::Extraction),
             Self::FountainFirework | Self::Entities => fountains.firework(),
             Self::FountainLimit | Self::Churn => limit::columns(fountains.live),
-            Self::Turbulence => fountains.motes(plugin, Kind::Plain, Reach::Update),
+            Self::Turbulence | Self::Campfires | Self::Sparks => {
+                fountains.motes(plugin, Kind::Plain, Reach::Update)
+            }
             Self::Formula => fountains.motes(plugin, Kind::Vortex, Reach::Update),
             Self::EmittersFrame => drawn::motes_as_one(plugin, fountains, self.name() + "-one"),
             Self::Debris => debris::entities(options.scaled(10_000)),
@@ -162,8 +189,14 @@ impl Row {
             Self::ClothMesh => Sheet::new(options, Form::Mesh).rapier(),
             Self::Characters => characters::jolt(options.scaled(100)),
             Self::Level => level::parry(options.scaled(100_000)),
-            Self::Balls => Pile::resting(options).rapier(),
-            Self::BallsStirred => Pile::stirred(options).rapier(),
+            Self::ClothJolt => Drape::new(options).jolt(),
+            Self::ClothAsleep => Drape::new(options).motes_at_rest(awake(plugin)),
+            Self::Balls => Pile::resting(options).rapier(Sleeping::Off),
+            Self::BallsSleeping => Pile::resting(options).rapier(Sleeping::On),
+            Self::BallsAsleep => Pile::resting(options).motes(awake(plugin)),
+            Self::BallsStirred => Pile::stirred(options).rapier(Sleeping::Off),
+            Self::BallsBox3d => Pile::stirred(options).box3d(),
+            Self::CampfiresUnseen => game::unseen(plugin, options.scaled(1000), WhenUnseen::Play),
             Self::GpuFrame | Self::GpuStep | Self::GpuEmitters | Self::GpuEmittersStep => {
                 drawn::hanabi(fountains, self.name(), self.scope())
             }
@@ -175,6 +208,11 @@ impl Row {
             Self::Idle => upkeep::idle(None),
         }
     }
+}
+
+fn awake(mut plugin: MotesPlugin) -> MotesPlugin {
+    plugin.settings.sleeping = false;
+    plugin
 }
 
 fn campfires(options: &Options, load: Load) -> Box<dyn Side> {

@@ -69,6 +69,32 @@ pub(crate) fn emitter_seed(instance_seed: u64, name: &str) -> u32 {
     name.bytes().fold(seed, |seed, byte| mix(seed ^ u32::from(byte)))
 }
 
+/// An [`Rng`] in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct RngLanes<S: Simd>(Words<S>);
+
+impl<S: Simd> RngLanes<S> {
+    #[inline(always)]
+    pub fn new(emitter_seed: u32, particle_seeds: Words<S>) -> Self {
+        Self(mix_lanes::<S>(mix_lanes::<S>(particle_seeds) ^ emitter_seed))
+    }
+
+    #[inline(always)]
+    pub fn lane(self, lane: usize) -> Rng {
+        Rng(self.0[lane])
+    }
+
+    #[inline(always)]
+    pub fn bits(self, channel: Channel, draw: u32) -> Words<S> {
+        mix_lanes::<S>(self.0 + channel.salt(draw))
+    }
+
+    #[inline(always)]
+    pub fn unit(self, channel: Channel, draw: u32) -> Floats<S> {
+        unit_lanes::<S>(self.bits(channel, draw))
+    }
+}
+
 /// The random generator of one particle. It has no state: each value is named by a channel and a draw.
 #[derive(Clone, Copy)]
 pub(crate) struct Rng(u32);

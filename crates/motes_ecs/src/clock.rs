@@ -16,8 +16,14 @@ use crate::settings::MotesSettings;
 /// frame rate gains or loses a step to rounding.
 const STEP: u64 = 1_000_000_000;
 
+/// The most real time that a frame spends on catching up. A step that takes longer than it covers would
+/// otherwise make each frame longer than the last.
+const CATCHING_UP: Duration = Duration::from_micros(33_333);
+
 #[derive(Resource, Default)]
 pub(crate) struct StepClock {
+    /// The real time that a step took, in each of the last two frames that had any.
+    step_costs: [Duration; 2],
     /// Time that no step has covered yet.
     accumulated: u64,
     /// What had accumulated before this frame, and what this frame's steps and the rest cover.
@@ -48,11 +54,18 @@ impl StepClock {
     pub fn begin_frame(&mut self, delta: Duration, settings: &MotesSettings) -> u64 {
         let elapsed = delta.as_nanos().min(1 << 48) as u64 * u64::from(settings.steps_a_second());
         let total = self.accumulated + elapsed;
-        let steps = (total / STEP).min(settings.max_steps_per_frame.max(1).into());
+        let cost = self.step_costs[0].min(self.step_costs[1]);
+        let affordable = CATCHING_UP.div_duration_f32(cost) as u32;
+        let steps = (total / STEP).min(settings.max_steps_per_frame.min(affordable).max(1).into());
         self.carried = std::mem::replace(&mut self.accumulated, total % STEP);
         self.covered = steps * STEP + self.accumulated - self.carried;
         self.skipped = (elapsed - self.covered) as f32 / elapsed.max(1) as f32;
         steps
+    }
+
+    /// Notes the real time that each of this frame's steps took.
+    pub fn note_cost(&mut self, cost: Duration) {
+        self.step_costs = [self.step_costs[1], cost];
     }
 
     /// Starts one of the frame's steps, counted from 1.

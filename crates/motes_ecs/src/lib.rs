@@ -47,7 +47,7 @@ pub use crate::{
     settings::MotesSettings,
     shift::ShiftParticles,
     step::{
-        GpuPoolData, GpuPoolDataItem, GpuPools, ParticleDied, ParticleHit, ParticleSource,
-        StepInputs, Surroundings,
+        Exposure, GpuPoolData, GpuPoolDataItem, GpuPools, ParticleDied, ParticleHit,
+        ParticleSource, StepInputs, Surroundings,
     },
 };

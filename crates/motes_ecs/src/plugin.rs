@@ -28,7 +28,7 @@ use crate::{
     step::{
         ParticleDied, ParticleHit, begin, frame, messages,
         runner::resume,
-        seek, spawn,
+        seek, spawn, unseen,
         watchers::{Watchers, add_stage, is_watched_before},
     },
 };
@@ -71,6 +71,7 @@ impl Plugin for SimulationPlugin {
             .register_type::<OwnEffectOnly>()
             .register_type::<EmittedBy>()
             .register_type::<Transient>()
+            .register_type::<unseen::Unseen>()
             .register_type::<Backend>()
             .register_type::<Follows>()
             .register_type::<Playback>()
@@ -115,9 +116,10 @@ impl Plugin for SimulationPlugin {
 fn add_frame(app: &mut App) {
     let instantiate = (
         (meter::reset, effect::release_holds, copies::despawn_copies).chain(),
-        (instance::apply_assets, instance::apply_parameters).chain(),
+        (instance::apply_assets, instance::apply_parameters, unseen::mark).chain(),
     );
     let prepare = (
+        unseen::pause_or_resume,
         (follow::follow, hand_spawned::adopt, cloth::find_anchors, effect::begin_runs).chain(),
         (targets::mark, targets::find, attachments::find, attachments::sweep_anchors).chain(),
         admission::admit_cloths,

@@ -9,8 +9,9 @@ use motes_core::simd::SimdLevel;
 pub struct MotesSettings {
     /// Steps a second, from 1 to 10,000. The cost rises in proportion. Default: 60.
     pub step_rate: u32,
-    /// The most steps that one frame takes to catch up. Time beyond that is dropped, so a hitch
-    /// slows effects down and does not cause another. Default: 8.
+    /// The most steps that one frame takes to catch up. It takes fewer if they would last over
+    /// 1/30 s by the real clock. Time beyond that is dropped, so a hitch slows effects down and does not
+    /// cause another. Default: 8.
     pub max_steps_per_frame: u32,
     /// The fewest parts that a step is cut into for `Spring`s, from 1 to 256. The cost rises in
     /// proportion. Stiff or heavily loaded springs take more by themselves. Default: 32.
@@ -23,6 +24,9 @@ pub struct MotesSettings {
     /// each. When it is full, such births are dropped and a new cloth waits. Default: 2 million,
     /// which is as many as one effect may have.
     pub heavy_budget: usize,
+    /// Whether cloth and piles that have come to rest sleep, until something that acts on them changes.
+    /// Default: true.
+    pub sleeping: bool,
     /// The most threads that work on a stage, the main one included. Results are the same with
     /// any number. Default: all that Bevy's compute pool has.
     pub max_threads: usize,
@@ -38,6 +42,7 @@ impl Default for MotesSettings {
             spring_substeps: 32,
             budget: 32_000_000,
             heavy_budget: 2_000_000,
+            sleeping: true,
             max_threads: usize::MAX,
             simd: SimdLevel::Widest,
         }

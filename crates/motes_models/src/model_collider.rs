@@ -52,11 +52,14 @@ pub(crate) fn load(
 ) {
     let mut keys = Vec::new();
     for (entity, collider, part, was_named) in &changed {
-        let ColliderShape::Model(path) = &collider.shape else {
-            if was_named {
-                commands.entity(entity).try_remove::<(NamesModel, ModelShape)>();
+        let path = match &collider.shape {
+            ColliderShape::Model(path) if !path.is_empty() => path,
+            _ => {
+                if was_named {
+                    commands.entity(entity).try_remove::<(NamesModel, ModelShape)>();
+                }
+                continue;
             }
-            continue;
         };
         let effect = part.and_then(|part| effects.get(part.effect()).ok());
         let path = effect.map_or(path.clone(), |(instance, _)| instance.resolve(path));

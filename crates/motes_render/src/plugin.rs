@@ -82,6 +82,7 @@ impl Plugin for DrawingPlugin {
                 (
                     (
                         viewers::locate,
+                        viewers::expose,
                         field_texture::apply.run_if(resource_exists::<Assets<Image>>),
                     )
                         .in_set(FrameSystems::Hold),

@@ -105,6 +105,11 @@ impl<'w> PoolItem<'w, '_> {
         Some(self.emitter?.gpu.as_ref()?.bounds)
     }
 
+    /// Whether the GPU's particles are all born at the emitter, so that old bounds tell where they can be.
+    pub fn is_born_in_place(&self) -> bool {
+        self.emitter.and_then(|emitter| emitter.gpu.as_ref()).is_some_and(|gpu| !gpu.has_strays)
+    }
+
     /// The particles that lights can follow. The GPU sends back copies of a few for that.
     pub fn light_carriers(&self) -> &'w Particles {
         let gpu = self.emitter.and_then(|emitter| emitter.gpu.as_ref());

@@ -12,6 +12,7 @@ mod commands;
 mod error;
 mod lines;
 mod model;
+mod model_files;
 #[cfg(not(target_family = "wasm"))]
 mod offscreen;
 mod picture_file;

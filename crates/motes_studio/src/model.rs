@@ -1,7 +1,7 @@
 //! Makes the effect a child of its preview's model, and plays that model's clip by the effect's clock.
 
 use bevy::{asset::AssetPath, prelude::*, world_serialization::WorldInstanceReady};
-use bevy_motes::{PlayState, prelude::*, preview::PreviewModel};
+use bevy_motes::{PlayState, Teleported, prelude::*, preview::PreviewModel};
 
 /// The clip jumps to the effect's time when it is so many seconds from that, as after a seek.
 const DRIFT: f32 = 0.1;
@@ -67,23 +67,31 @@ fn choose(
     if let Some(settings) = wanted {
         let file = server.load(file_of(&settings.path));
         commands
-            .spawn((Model { settings, file, effect, duration: 0.0, time: 0.0 }, Loading))
+            .spawn((
+                Model { settings, file, effect, duration: 0.0, time: 0.0 },
+                Loading,
+                WorldAssetRoot(default()),
+            ))
             .add_child(effect);
     }
 }
 
-/// Asking for a scene while its file loads would load that twice, and spawn it twice.
+/// Asking for a scene while its file loads would load that twice, and spawn it twice. Until then the model
+/// has an empty handle, so that the effect waits for it.
 fn spawn_scene(
-    model: Single<(Entity, &Model), (With<Loading>, Without<WorldAssetRoot>)>,
+    model: Single<(Entity, &Model, &WorldAssetRoot), With<Loading>>,
     files: Res<Assets<Gltf>>,
     server: Res<AssetServer>,
     mut commands: Commands,
 ) {
-    let (root, model) = *model;
+    let (root, model, spawned) = *model;
+    if spawned.0 != Handle::default() {
+        return;
+    }
     match files.get(&model.file).map(|file| file.default_scene.as_ref().or(file.scenes.first())) {
         Some(Some(scene)) => _ = commands.entity(root).insert(WorldAssetRoot(scene.clone())),
         None if !server.recursive_dependency_load_state(&model.file).is_failed() => {}
-        _ => _ = commands.entity(root).remove::<Loading>(),
+        _ => _ = commands.entity(root).remove::<(Loading, WorldAssetRoot)>(),
     }
 }
 
@@ -147,13 +155,20 @@ fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
 }
 
 fn animate(
-    mut model: Single<&mut Model>,
+    model: Single<(Entity, &mut Model)>,
     playback: Single<&Playback, With<ParticleEffect>>,
     mut players: Query<&mut AnimationPlayer>,
     time: Res<Time>,
+    mut commands: Commands,
 ) {
-    if (model.time - playback.time() as f32).abs() > DRIFT {
+    let (root, mut model) = model.into_inner();
+    let has_jumped = (model.time - playback.time() as f32).abs() > DRIFT;
+    if has_jumped {
         model.time = playback.time() as f32;
+    }
+    // The way from the rest pose to the clip's first is no motion either.
+    if has_jumped || model.time == 0.0 {
+        commands.entity(root).try_insert(Teleported);
     }
     if playback.has_started() && playback.state() != PlayState::Paused {
         model.time += time.delta_secs() * playback.speed;

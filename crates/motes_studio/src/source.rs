@@ -1,16 +1,13 @@
 //! Finds and reads the effect that a command names.
 
 use std::{
-    collections::BTreeSet,
     fs,
     io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use bevy::asset::AssetPath;
-use bevy_motes::{
-    ColliderShape, EffectAsset, EffectParameters, Look, Picture, Shape, SolidShape, scenes::Scene,
-};
+use bevy_motes::{EffectAsset, EffectParameters, Picture, scenes::Scene};
 
 use crate::{
     cli::Tuning,
@@ -43,44 +40,9 @@ impl EffectPath {
     }
 }
 
-/// The files of the models that an effect names, by their paths from the asset folder.
-pub fn models_of(asset: &EffectAsset) -> BTreeSet<String> {
-    model_paths(asset).iter().filter_map(|path| path.split('#').next()).map(String::from).collect()
-}
-
 /// An effect file's name, without its folder or its ending.
 pub fn short_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().trim_end_matches(".effect.ron").into()
-}
-
-/// Likewise, each with its label.
-fn model_paths(asset: &EffectAsset) -> BTreeSet<String> {
-    let effect = asset.effect();
-    let mut paths = vec![&effect.preview.model.path];
-    for part in &effect.colliders {
-        if let ColliderShape::Model(path) = &part.collider.shape {
-            paths.push(path);
-        }
-    }
-    for part in &effect.emitters {
-        if let Shape::Model(path) = &part.emitter.shape {
-            paths.push(path);
-        }
-    }
-    let looks = effect
-        .emitters
-        .iter()
-        .map(|it| &it.look)
-        .chain(effect.structures.iter().map(|it| &it.look));
-    for solid in
-        looks.filter_map(|look| if let Look::Solid(solid) = look { Some(solid) } else { None })
-    {
-        let shapes = solid.shapes.iter().chain([&solid.shape]);
-        paths.extend(shapes.filter_map(|shape| {
-            if let SolidShape::Model(path) = shape { Some(path) } else { None }
-        }));
-    }
-    paths.into_iter().filter(|path| !path.is_empty()).map(|path| asset.resolve(path)).collect()
 }
 
 impl Source {
@@ -117,34 +79,6 @@ impl Source {
     /// With no folder and no ending.
     pub fn short_name(&self) -> String {
         short_name(self.name().as_ref())
-    }
-
-    /// Fails if a model that an effect names is missing or corrupt, or lacks the node that is asked for.
-    pub fn check_models(&self, effect: &EffectAsset) -> Result {
-        for written in model_paths(effect) {
-            let (path, label) = written.split_once('#').unwrap_or((&written, ""));
-            let fail = |why: String| Error::Model(self.name(), written.clone(), why);
-            let bytes = self.file_bytes(path).map_err(|why| fail(why.to_string()))?;
-            if !matches!(path.rsplit('.').next(), Some("glb" | "gltf")) {
-                continue;
-            }
-            let model = gltf::Gltf::from_slice_without_validation(&bytes)
-                .map_err(|why| fail(why.to_string()))?;
-            let json = model.as_json();
-            let mut names = json
-                .nodes
-                .iter()
-                .map(|it| &it.name)
-                .chain(json.meshes.iter().map(|it| &it.name))
-                .flatten();
-            let is_numbered = ["Mesh", "Scene", "Node"].iter().any(|it| {
-                label.strip_prefix(it).is_some_and(|rest| rest.starts_with(char::is_numeric))
-            });
-            if !label.is_empty() && !is_numbered && !names.any(|it| it == label) {
-                return Err(fail("it has no node or mesh of that name".into()));
-            }
-        }
-        Ok(())
     }
 
     pub fn bytes(&self) -> Result<Vec<u8>> {

@@ -10,7 +10,7 @@ use bevy::{
     prelude::*,
 };
 use bevy_motes::{
-    EffectInstance, Look, Playback, Preview,
+    EffectInstance, Inspector, Look, Playback, Preview,
     preview::{Flat, Orbit, Prop, Viewpoint},
 };
 
@@ -190,11 +190,15 @@ fn aim(
     effect: Single<(&EffectInstance, &Playback)>,
     camera: Single<(&mut Transform, &mut Projection), With<SceneCamera>>,
     (mut stage, handling): (ResMut<Stage>, Res<Handling>),
+    inspector: Option<Res<Inspector>>,
 ) {
     let ((instance, playback), (mut transform, mut projection)) = (*effect, camera.into_inner());
     let zoom = handling.zoom.exp2();
     let time = playback.time();
-    if time < stage.time {
+    // Handles must not drift from under the pointer.
+    if inspector.is_some_and(|it| it.has_selected_part()) {
+        stage.time = time;
+    } else if time < stage.time {
         (stage.turned, stage.time) = (0.0, 0.0);
     }
     let elapsed = (time - std::mem::replace(&mut stage.time, time)) as f32;

@@ -408,8 +408,24 @@ fn a_model_that_is_missing_or_lacks_its_node_fails_the_check() {
         (r#"(colliders: [(shape: Model("gone.glb"))])"#, "gone.glb"),
         (r#"(preview: (model: (path: "gone.glb")))"#, "gone.glb"),
         (r#"(emitters: [(rate: 1, look: Solid(shape: Model("bare.gltf#Led")))])"#, "Lid"),
+        (
+            r#"(cloths: [(shape: Character("Cape"))], preview: (model: (path: "bare.gltf")))"#,
+            "`Cape`",
+        ),
+        (r#"(preview: (model: (path: "bare.gltf", clip: "Run")))"#, "no clip named `Run`"),
     ] {
         fs::write(folder.join("a.effect.ron"), effect).unwrap();
         fails(command(folder, "check a.effect.ron"), 1, cause);
+        fails(command(folder, "simulate a.effect.ron --seconds 1"), 1, cause);
     }
+}
+
+#[test]
+fn an_effect_waits_for_its_preview_s_model_without_a_word() {
+    let folder = TempDir::new().unwrap();
+    let output = command(folder.path(), "simulate knight --seconds 0.1").output().unwrap();
+    assert_eq!(
+        (output.status.code(), String::from_utf8(output.stderr).unwrap()),
+        (Some(0), String::new())
+    );
 }

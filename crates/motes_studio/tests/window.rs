@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    path::Path,
+    path::{Path, PathBuf},
     process::{Child, Command},
     thread::sleep,
     time::{Duration, Instant},
@@ -19,12 +19,31 @@ fn effect(size: u32, color: &str) -> String {
     )
 }
 
-struct Studio(Child);
+struct Studio {
+    process: Child,
+    _state: TempDir,
+}
+
+impl Studio {
+    /// Opens the folder's `a.effect.ron`, with a state and a cache of its own.
+    fn open(folder: &TempDir) -> Self {
+        let (mut open, own) = (Command::new(env!("CARGO_BIN_EXE_motes")), TempDir::new().unwrap());
+        open.env("XDG_STATE_HOME", own.path()).env("XDG_CACHE_HOME", own.path());
+        Self {
+            process: open.args(["open", "a.effect.ron"]).current_dir(folder).spawn().unwrap(),
+            _state: own,
+        }
+    }
+}
+
+fn screen() -> PathBuf {
+    Path::new(&std::env::var("MOTES_XVFB_FOLDER").unwrap()).join("Xvfb_screen0")
+}
 
 impl Drop for Studio {
     fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
+        _ = self.process.kill();
+        _ = self.process.wait();
     }
 }
 
@@ -60,14 +79,11 @@ fn click(x: u32, y: u32) {
 #[test]
 #[ignore = "needs Xvfb; scripts/test runs it"]
 fn the_window_edits_saves_and_follows_a_file() {
-    let screen = Path::new(&std::env::var("MOTES_XVFB_FOLDER").unwrap()).join("Xvfb_screen0");
+    let screen = screen();
     let folder = TempDir::new().unwrap();
     let file = folder.path().join("a.effect.ron");
     fs::write(&file, effect(10, "#f00")).unwrap();
-    let mut open = Command::new(env!("CARGO_BIN_EXE_motes"));
-    let state = TempDir::new().unwrap();
-    open.env("XDG_STATE_HOME", state.path());
-    let _studio = Studio(open.args(["open", "a.effect.ron"]).current_dir(&folder).spawn().unwrap());
+    let _studio = Studio::open(&folder);
 
     // The scene fills the 692 by 570 pixels between the panels, at ten to a unit.
     let [middle, far_out] = [562, 830].map(|x| {
@@ -102,4 +118,35 @@ fn the_window_edits_saves_and_follows_a_file() {
             ((692, 570), [0, 0, 255])
         );
     }
+}
+
+#[test]
+#[ignore = "needs Xvfb; scripts/test runs it"]
+fn a_part_is_clicked_and_moved_by_its_handle_while_the_camera_stays() {
+    let (screen, folder) = (screen(), TempDir::new().unwrap());
+    let text = |place: &str| {
+        format!(
+            r##"(emitters: [(position: {place}, keep_alive: 1, lifetime: Forever, speed: 0, space: Local, size: 10, color: "#f00", look: Billboard(Square))],
+            preview: (camera: Flat(69.2, 57), background: "#000"))"##
+        )
+    };
+    let file = folder.path().join("a.effect.ron");
+    fs::write(&file, text("(0, 0, 0)")).unwrap();
+    let _studio = Studio::open(&folder);
+    let is_red_at = |x, y| pixel(&screen, x, y) == [255, 0, 0];
+    until(|| is_red_at(532, 315), || {});
+
+    // The square's centre is at (562, 285), where its handle hides it once it is selected.
+    until(|| pixel(&screen, 562, 285)[1] > 200, || click(532, 315));
+    xdotool(
+        "mousemove 562 285 sleep 1 mousedown 1 sleep 1 mousemove 662 235 sleep 1 mousemove 762 185 sleep 1 mouseup 1",
+    );
+    until(|| is_red_at(732, 215) && !is_red_at(532, 315), || {});
+    xdotool("search --name Motes windowfocus");
+    let saved = || fs::read_to_string(&file).unwrap();
+    until(|| saved() != text("(0, 0, 0)"), || xdotool("key --delay 0 ctrl+s"));
+    assert_eq!(saved(), text("(20, 10, 0)"));
+
+    xdotool("key --delay 0 ctrl+z");
+    until(|| is_red_at(532, 315), || {});
 }

@@ -135,7 +135,7 @@ fn what_a_file_cannot_hold_is_refused_and_not_left_out() {
     let shader = Wgsl::new("fn shade(sprite: Sprite) -> vec4f { return sprite.color; }").unwrap();
     let textured = |picture| Billboard { shape: SpriteShape::Texture(picture), ..default() };
     assert_eq!(with(textured(picture.clone())).unwrap_err().field(), "emitters[0].look.shape");
-    assert!(with(textured(picture.named("a.png"))).unwrap().contains(r#"Texture("a.png")"#));
+    assert!(with(textured(picture.named("a.png"))).unwrap().contains(r#"shape: "a.png""#));
     let error = with(Billboard { shader, ..default() }).unwrap_err();
     assert_eq!(error.field(), "emitters[0].look.shader");
 

@@ -15,6 +15,7 @@ mod sprites;
 mod state;
 mod textures;
 mod trails;
+mod unseen;
 mod variants;
 mod varying;
 mod views;

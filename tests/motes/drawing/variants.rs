@@ -98,6 +98,10 @@ const GREEDY: &str = "fn move_vertex(sprite: Sprite) -> vec3f { return sprite.po
         return sample_texture(3u, sprite.uv) * scene_color(sprite.screen).r * scene_depth(sprite.screen);
     }";
 
+/// One that is drawn in the prepasses too, since it does not read the scene.
+const MOVER: &str = "fn move_vertex(sprite: Sprite) -> vec3f { return sprite.position * 2.0; }
+    fn shade(sprite: Sprite) -> vec4f { return sprite.color; }";
+
 /// Random fields of those that every look has.
 fn random_shading(seed: u32) -> String {
     let mut pick = picker(!seed);
@@ -152,15 +156,18 @@ fn random_sprite(seed: u32) -> String {
 }
 
 fn add_looks(studio: &mut Studio) {
-    let moved = r#"Billboard(blend: Opaque, shader: "greedy.wgsl")"#;
-    let usual = ["Solid", "Solid(Cube)", "Solid(shape: Cube, tumble: true)", "Billboard", moved];
+    let greedy = r#"Billboard(blend: Opaque, shader: "greedy.wgsl")"#;
+    let moved = &greedy.replace("greedy", "mover");
+    let usual =
+        ["Solid", "Solid(Cube)", "Solid(shape: Cube, tumble: true)", "Billboard", greedy, moved];
     let usual = usual.into_iter().flat_map(|look| [look; 4]).map(String::from);
     let random = (0..160).map(random_sprite).chain((0..90).map(random_solid));
     for (nth, look) in usual.chain(random).enumerate() {
         let space = ["World", "Local"][nth % 2];
         let varied = ["", "", "hue: (0, 9), orientation: (9, 0, 0),"][nth % 3];
         let text = one_emitter(&format!("rate: 1, space: {space}, {varied} look: {look}"));
-        let file = |path: &str| Scene::file(path).map(Vec::from).or(Ok(GREEDY.into()));
+        let own = |path: &str| if path == "mover.wgsl" { MOVER } else { GREEDY };
+        let file = |path: &str| Scene::file(path).map(Vec::from).or(Ok(own(path).into()));
         let handle =
             studio.add(EffectAsset::from_bytes("a.effect.ron", text.as_bytes(), file).unwrap());
         let effect = studio.spawn(ParticleEffect(handle));

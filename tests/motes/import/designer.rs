@@ -51,7 +51,11 @@ fn gravity_mode_has_y_up_in_cocos_and_down_in_starling() {
         100.0 + 20.0 * (59.0f32 / 60.0).powi(2),
         0.05,
     );
-    near(plist("speed=100 tangentialAcceleration=10").positions_at(1.0)[0].y, 5.0, 0.15);
+    near(
+        plist("speed=100 tangentialAcceleration=10").positions_at(1.0)[0].y,
+        5.0 * (59.0f32 / 60.0).powi(2),
+        0.01,
+    );
 
     let (sim, effect) = plist("speed=100 speedVariance=-30 angle=90 angleVariance=20").after(1.9);
     near(spread(sim.velocities(effect).iter().map(|it| it.length())).1, 30.0 / 3f32.sqrt(), 0.7);

@@ -67,8 +67,9 @@ fn damping_and_accelerations_keep_their_laws() {
         190.0,
         0.05,
     );
-    // A positive tangent is clockwise on the screen, and a positive orbit is anticlockwise.
-    near(shot("", "tangential_accel_min = 10.0", 1.0).y, -5.0, 0.15);
+    // A positive tangent is clockwise on the screen, and a positive orbit is anticlockwise. At the origin
+    // there is no tangent, so the first step has no such force.
+    near(shot("", "tangential_accel_min = 10.0", 1.0).y, -5.0 * (59.0f32 / 60.0).powi(2), 0.01);
     let orbited = shot(
         "",
         "emission_shape = 4; emission_points = PackedVector2Array(50, 0); initial_velocity_max = 0.0; orbit_velocity_min = 0.25",

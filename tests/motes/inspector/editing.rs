@@ -106,7 +106,7 @@ fn an_invalid_value_is_explained_and_the_last_good_one_plays() {
     desk.click("select jet");
     desk.enter("emitters[0].rate", "-3");
     assert!(desk.shows("a.effect.ron:6:17: emitters[0].rate"));
-    let beside = desk.ui.get_all_by_label_contains("found -3").last().unwrap().rect();
+    let beside = desk.ui.get_all_by_label_contains("found -3").next().unwrap().rect();
     within(beside.top() - desk.ui.get_by_label("emitters[0].rate").rect().bottom(), 0.0..=10.0);
     assert_eq!(desk.emitter().rate, 50.0);
     desk.click("Save");

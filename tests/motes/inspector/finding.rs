@@ -24,6 +24,9 @@ fn a_usual_emitter_fits_one_screen_and_the_rest_is_found_by_search_or_by_menu() 
     desk.enter("emitters[0].delay", "2");
     desk.click("Add setting");
     desk.click("Vortex");
+    desk.click("Add setting");
+    desk.click("erosion");
+    assert!(desk.shows("emitters[0].look.erosion"));
     assert_eq!(desk.emitter().delay, 2.0);
     assert!(matches!(desk.emitter().forces[..], [Force::Vortex(_)]));
 }
@@ -58,7 +61,7 @@ fn the_costs_give_each_emitter_s_count_and_overdraw() {
     // 36 squares of 2 by 2 cover a view of 6 by 12 twice.
     let text = one_emitter("keep_alive: 36, lifetime: Forever, speed: 0, size: 2");
     let mut desk = Desk::with_text(&text).with_camera();
-    desk.click("Cost per frame");
+    desk.click("COST PER FRAME");
     desk.ui.run_steps(30);
     assert!(desk.shows("2.00×") && desk.shows("It runs on the CPU"));
 }

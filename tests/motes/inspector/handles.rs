@@ -120,12 +120,12 @@ fn a_click_selects_a_part_by_its_mark_or_by_a_particle() {
 
 #[test]
 fn the_brush_pins_what_it_covers_and_erases_it() {
-    let grid = "shape: Grid(size: (2, 2), columns: 3, rows: 3)";
+    let grid = "shape: Grid(across: (1.5, 0, 0), down: (0, -2, 0), columns: 3, rows: 3)";
     let mut desk = holding("cloths", &format!("{grid}, pins: [], forces: []"));
     desk.click("Paint");
     // Along the middle row, whose particles are 1, 4 and 7.
     let left = on_screen(desk.ui.state().positions(desk.effect)[1]);
-    desk.drag_from(left, [400.0, 0.0]);
+    desk.drag_from(left, [300.0, 0.0]);
     saves(&mut desk, "cloths", &format!("{grid}, pins: [Indices([1, 4, 7])], forces: []"));
     desk.click("Erase");
     desk.drag_from(left, [2.0, 0.0]);

@@ -73,7 +73,7 @@ fn a_part_is_pasted_with_its_parameter_and_in_the_file_s_own_layout() {
     let text = fs::read_to_string(desk.folder.path().join("b.effect.ron")).unwrap();
     let (pasted, source) = (read(&text).unwrap(), read(FILE).unwrap());
     assert!(pasted.effect().emitters[1] == source.effect().emitters[0]);
-    assert!(pasted.effect().parameters == source.effect().parameters);
+    assert!(pasted.effect().parameters.iter().eq(source.effect().parameters.iter()));
     assert_eq!(
         text.lines().filter(|line| line.starts_with("            name: ")).count(),
         3,

@@ -54,6 +54,21 @@ fn mute_and_solo_silence_parts_and_leave_the_file() {
 }
 
 #[test]
+fn a_solo_follows_a_part_that_is_renamed_and_ends_with_it() {
+    let mut desk = Desk::with_text(r#"(emitters: [(name: "a", rate: 9), (name: "b", rate: 9)])"#);
+    let is_hidden = |desk: &Desk, name| {
+        let sim = desk.ui.state();
+        sim.world().get(sim.part(desk.effect, name)) == Some(&Visibility::Hidden)
+    };
+    desk.click("select a");
+    desk.click("Solo a");
+    desk.enter("emitters[0].name", "flame");
+    assert!(!is_hidden(&desk, "flame") && is_hidden(&desk, "b"));
+    desk.click("Remove");
+    assert!(!is_hidden(&desk, "b"));
+}
+
+#[test]
 fn a_click_pins_and_frees_a_particle_of_a_cloth() {
     let mut desk = Desk::with_text("(cloths: [(name: \"sheet\", pins: [Top])])").with_camera();
     desk.click("select sheet");

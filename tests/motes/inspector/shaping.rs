@@ -18,7 +18,7 @@ fn saved(desk: &mut Desk) -> EffectAsset {
 #[test]
 fn a_bar_on_the_timeline_drags_the_delay_the_duration_and_a_burst() {
     let mut desk = selected("rate: 5, duration: 1, lifetime: 1.5, bursts: [(time: 0.5, count: 3)]");
-    desk.click("Timeline");
+    desk.click("TIMELINE");
     desk.ui.run_steps(30);
     let place = |desk: &Desk, what: &str| desk.widget(&format!("{what} of jet")).rect().center().x;
     let second = 2.0 * (place(&desk, "duration") - place(&desk, "burst 0"));

@@ -23,6 +23,13 @@ pub struct Collider {
     pub to: Pose,
 }
 
+impl PartialEq for Collider {
+    fn eq(&self, other: &Self) -> bool {
+        (self.id, self.from, self.to) == (other.id, other.from, other.to)
+            && Arc::ptr_eq(&self.shape, &other.shape)
+    }
+}
+
 /// A collider's place at one moment.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Frame {

@@ -3,6 +3,7 @@
 use super::{
     cloth::{ClothPool, Cloths},
     contact::{Contacts, Continuous},
+    sleep::{Sleep, Sleepers},
     solver::{
         ball_pool::BallPool,
         bodies::Bodies,
@@ -23,6 +24,8 @@ pub struct IslandMembers<'a, 'pool> {
     pub cloths: &'a mut [ClothPool<'pool>],
     /// The springs, whose ends are among the balls or are anchors.
     pub springs: &'a mut [SpringJoint],
+    /// Whether they may sleep. Springs, and cloth that a character wears, never do.
+    pub may_sleep: bool,
 }
 
 /// Solves one group of pools that act on each other.
@@ -37,6 +40,8 @@ pub struct Island {
     continuous: Continuous,
     substep_count: SubstepCount,
     counters: SolverCounters,
+    sleep: Sleep,
+    is_asleep: bool,
 }
 
 impl Island {
@@ -49,6 +54,28 @@ impl Island {
         substeps: u32,
         parallel_for: ParallelFor,
     ) {
+        let IslandMembers { balls, cloths, springs, may_sleep } = members;
+        let may_sleep = may_sleep
+            && springs.is_empty()
+            && cloths.iter().all(|pool| pool.cloth.garment().is_none());
+        self.is_asleep = may_sleep && self.sleep.begin_step(&mut Sleepers { balls, cloths });
+        if !self.is_asleep {
+            self.solve(
+                IslandMembers { balls, cloths, springs, may_sleep },
+                dt,
+                substeps,
+                parallel_for,
+            );
+        }
+        balls.iter_mut().for_each(BallPool::spin);
+        if !may_sleep {
+            self.sleep.wake();
+        } else if !self.is_asleep {
+            self.sleep.end_step(&mut Sleepers { balls, cloths }, dt);
+        }
+    }
+
+    fn solve(&mut self, members: IslandMembers, dt: f32, substeps: u32, parallel_for: ParallelFor) {
         self.bodies.history.begin_step(members.balls);
         if !self.bodies.history.has_survivors() {
             (self.substep_count, self.counters) = Default::default();
@@ -82,8 +109,12 @@ impl Island {
     }
 
     /// The work that the last step took.
-    pub fn counters(&self) -> &SolverCounters {
-        &self.counters
+    pub fn counters(&self) -> SolverCounters {
+        if self.is_asleep {
+            SolverCounters { sleeping: 1, ..SolverCounters::default() }
+        } else {
+            self.counters
+        }
     }
 
     /// Checks the state that the last step left. It allocates nothing, and takes time in proportion
@@ -178,6 +209,7 @@ mod tests {
                 balls: &mut [ball_pool],
                 cloths: &mut [cloth_pool],
                 springs: &mut springs,
+                may_sleep: true,
             };
             island.step(members, context.dt as f32, 16, &|_, count, job| (0..count).for_each(job));
             island.validate();

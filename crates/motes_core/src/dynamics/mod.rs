@@ -9,6 +9,7 @@
 //! | Module | Holds |
 //! |---|---|
 //! | `island` | The island, and the list of its constraint sets |
+//! | `sleep` | When an island at rest is skipped |
 //! | `solver` | The bodies, the `ConstraintSet` trait and the substep loop |
 //! | `contact` | The contacts of balls with each other and with colliders, and the sweeps of fast ones |
 //! | `spring` | Springs between single particles |
@@ -18,6 +19,7 @@
 pub mod cloth;
 mod contact;
 mod island;
+mod sleep;
 mod solver;
 mod spatial_hash;
 mod spring;

@@ -1,4 +1,4 @@
-//! Where an effect is simulated.
+//! Where and when an effect is simulated.
 
 use bevy_ecs::{VariantDefaults, component::Component, reflect::ReflectComponent};
 
@@ -16,4 +16,15 @@ choice! {
         /// and runs on the CPU.
         Gpu,
     } = Self::Cpu
+}
+
+choice! {
+    /// What an effect does while no camera sees it.
+    #[derive(Copy, Eq)]
+    pub enum WhenUnseen {
+        /// It is simulated all the same.
+        Play,
+        /// One that never ends is not simulated, and catches up when it is seen. It sends no messages meanwhile.
+        Pause,
+    } = Self::Play
 }

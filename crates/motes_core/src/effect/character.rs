@@ -80,7 +80,7 @@ settings! {
     pub struct Skinning {
         /// Multiplies how far each vertex may go from its skinned place. At 0 it is plainly skinned.
         max_distance: f32 = 1.0 => Quantity::FACTOR.usually(0.0, 2.0),
-        /// How much of that distance it may go toward the body.
+        /// How much of that distance, or of its gap from the body at rest if that is less, it may go toward the body.
         back_stop: f32 = 0.5 => Quantity::FRACTION,
         /// The most of its character's speed that it feels, in lengths a second. The rest carries it along.
         max_speed: f32 = 5.0 => LIMIT.usually(0.0, 20.0),

@@ -26,7 +26,7 @@ mod solid;
 mod structure;
 mod value;
 
-pub use backend::Backend;
+pub use backend::{Backend, WhenUnseen};
 pub use billboard::{Billboard, Blend, Disc, DrawOrder, Facing, SpriteShape};
 pub use character::{BodyCollider, BoneChain, CharacterMesh, Dab, Skinning};
 pub use cloth::{

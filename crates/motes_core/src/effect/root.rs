@@ -1,7 +1,7 @@
 //! A whole effect.
 
 use super::{
-    backend::Backend,
+    backend::{Backend, WhenUnseen},
     parameter::Parameters,
     parent::Parent,
     part::{
@@ -30,6 +30,8 @@ settings! {
         emission: f32 = 1.0 => Quantity::FACTOR,
         /// Where it is simulated.
         backend: Backend = Backend::Cpu,
+        /// Whether it is simulated while it is out of view.
+        when_unseen: WhenUnseen = WhenUnseen::Play,
         /// The sources of particles.
         emitters: Vec<EffectEmitter> = Vec::new(),
         /// Cloths and ropes.

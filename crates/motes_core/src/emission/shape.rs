@@ -1,202 +1,236 @@
-//! Samples emitter shapes.
+//! Samples emitter shapes, for a vector of births at a time.
 
-use std::{f32::consts::TAU, sync::Arc};
+use bevy_math::{Mat3A, Vec2, Vec3};
 
-use bevy_math::{Vec2, Vec3};
-
-use super::{
-    cells::{self, Cell},
-    skin::{PosedSurface, SkinnedSurface},
-    surface::Surface,
-};
+use super::{births::Births, tables::ShapeTables};
 use crate::{
-    effect::Shape,
-    lowered::{self, Launch, ShapeKind, Spacing},
-    particles::{Newborn, Rgba8, Turn},
-    random::{Channel, Rng},
+    lowered::{self, Launch, ShapeKind, Spacing, launch},
+    particles::Turn,
+    random::{Channel, RngLanes},
+    simd::{
+        math::{exp2, log2, sin_turns},
+        *,
+    },
 };
 
 const SHAPE: Channel = Channel::Shape;
 
-/// What is worked out once from a picture or a mesh, and shared by an effect's instances.
-#[derive(Debug, Default)]
-pub struct ShapeTables {
-    cells: Vec<Cell>,
-    surface: Surface,
-    points: Vec<Vec3>,
-    /// A character's surface.
-    pub skin: Option<PosedSurface>,
-}
-
-impl ShapeTables {
-    /// `None` for a shape that needs none.
-    pub(crate) fn of(shape: &Shape) -> Option<Self> {
-        match shape {
-            Shape::Mesh(mesh) => Some(Self { surface: Surface::of(mesh), ..Self::default() }),
-            Shape::Picture(shape) => Some(Self { cells: cells::cut(shape), ..Self::default() }),
-            Shape::Points(points) => Some(Self { points: points.clone(), ..Self::default() }),
-            _ => None,
-        }
-    }
-
-    /// The cells of the picture.
-    pub fn cells(&self) -> &[Cell] {
-        &self.cells
-    }
-
-    /// The points of a list.
-    pub fn points(&self) -> &[Vec3] {
-        &self.points
-    }
-
-    /// The tables of a character's surface, which has no pose yet.
-    pub(crate) fn of_skin(surface: Arc<SkinnedSurface>) -> Self {
-        Self {
-            skin: Some(PosedSurface { surface, joints: Vec::new(), weights: Vec::new() }),
-            ..Self::default()
-        }
-    }
-
-    /// The colour that a birth takes from its cell or its surface.
-    pub(crate) fn color(&self, rng: Rng, key: u32) -> Option<Rgba8> {
-        match &self.skin {
-            Some(skin) => Some(skin.surface.color(|draw| rng.unit(SHAPE, draw))),
-            None => self.cell(key).map(|cell| cell.color),
-        }
-    }
-
-    /// The cell of the birth with this key. Births take the cells in turn.
-    pub(crate) fn cell(&self, key: u32) -> Option<&Cell> {
-        Some(&self.cells[key.checked_rem(self.cells.len() as u32)? as usize])
-    }
-
-    /// The mesh's triangles, each with the part of the area that is in it and all before it.
-    pub fn triangles(&self) -> impl Iterator<Item = ([Vec3; 3], f32)> {
-        self.surface.triangles()
-    }
-}
-
 /// A launch, ready for some births.
 pub(crate) struct ShapeSampler<'a> {
     pub launch: Launch,
-    tables: Option<&'a ShapeTables>,
-    /// The cosine of a cone's angle.
-    rim: f32,
+    pub tables: Option<&'a ShapeTables>,
+    /// The keys of all the births.
+    pub keys: &'a [u32],
 }
 
-/// The random values of one birth. If births are spaced, its turn gives the first two.
+/// Where births are on a shape, in the emitter's frame.
+pub(crate) struct Spots<S: Simd> {
+    pub position: Vec3s<S>,
+    pub heading: Vec3s<S>,
+    /// How far the shape moves there in the step.
+    pub shift: Vec3s<S>,
+}
+
+/// The random values of some births. If they are spaced, their turns give the first two.
 #[derive(Clone, Copy)]
-struct Draws {
-    rng: Rng,
-    spaced: Option<[f32; 2]>,
+struct Draws<S: Simd> {
+    rng: RngLanes<S>,
+    spaced: Option<[Floats<S>; 2]>,
 }
 
-impl Draws {
+impl<S: Simd> Draws<S> {
     #[inline(always)]
-    fn unit(self, draw: u32) -> f32 {
-        let spaced = self.spaced.and_then(|both| both.get(draw as usize).copied());
-        spaced.unwrap_or_else(|| self.rng.unit(SHAPE, draw))
+    fn unit(self, draw: u32) -> Floats<S> {
+        match self.spaced {
+            Some(both) if draw < 2 => both[draw as usize],
+            _ => self.rng.unit(SHAPE, draw),
+        }
     }
 
     #[inline(always)]
-    fn centered(self) -> Vec3 {
-        Vec3::new(self.unit(0), self.unit(1), self.unit(2)) - 0.5
+    fn centered(self) -> Vec3s<S> {
+        Vec3s { x: self.unit(0) - 0.5, y: self.unit(1) - 0.5, z: self.unit(2) - 0.5 }
+    }
+
+    /// A point of the unit sphere at a height, as its two other coordinates.
+    #[inline(always)]
+    fn round_sphere(self, height: Floats<S>) -> [Floats<S>; 2] {
+        let ([cos, sin], across) = (on_circle::<S>(self.unit(1)), other_side::<S>(height));
+        [cos * across, sin * across]
     }
 
     #[inline(always)]
-    fn on_circle(self, draw: u32) -> Vec2 {
-        let (sin, cos) = libm::sincosf(TAU * self.unit(draw));
-        Vec2::new(cos, sin)
-    }
-
-    #[inline(always)]
-    fn on_sphere(self) -> Vec3 {
-        let z = 2.0 * (self.unit(0) - 0.5);
-        (self.on_circle(1) * (1.0 - z * z).sqrt()).extend(z)
+    fn on_sphere(self) -> Vec3s<S> {
+        let z = (self.unit(0) - 0.5) * 2.0;
+        let [x, y] = self.round_sphere(z);
+        Vec3s { x, y, z }
     }
 }
 
-impl<'a> ShapeSampler<'a> {
-    pub fn new(launch: Launch, tables: Option<&'a ShapeTables>) -> Self {
-        let is_cone = launch.shape.kind == ShapeKind::Cone;
-        let rim = if is_cone { libm::cosf(launch.shape.first.y.to_radians()) } else { 1.0 };
-        Self { launch, tables, rim }
-    }
+/// The numbers of a [`lowered::Shape`], as each birth has them.
+#[derive(Clone, Copy)]
+struct Sizes<S: Simd> {
+    first: Vec3s<S>,
+    second: Vec3s<S>,
+    thickness: Floats<S>,
+    is_hollow: bool,
+}
 
-    /// A birth's position and heading, and how far the shape moves there in the step, in the emitter's frame.
+impl<S: Simd> Sizes<S> {
+    /// The fraction of a round shape's area or volume that lies nearer its middle than the birth.
     #[inline(always)]
-    pub fn sample(&self, rng: Rng, key: u32, &Newborn { turn, share, .. }: &Newborn) -> [Vec3; 3] {
-        let Launch { shape, direction, spread, is_flat, .. } = &self.launch;
+    fn depth(self, dimensions: u32, draws: Draws<S>) -> Floats<S> {
+        let hole = -self.thickness + 1.0;
+        let hole = if dimensions == 3 { hole * hole * hole } else { hole * hole };
+        if self.is_hollow { splat(hole.token(), 1.0) } else { beyond::<S>(hole, draws.unit(2)) }
+    }
+}
+
+impl ShapeSampler<'_> {
+    #[inline(always)]
+    pub fn sample<S: Simd>(&self, births: &Births<S>) -> Spots<S> {
+        let (Launch { shape, direction, spread, is_flat, .. }, simd) =
+            (&self.launch, births.lanes.simd);
+        let is_aimed = *direction != Vec3::ZERO || births.given.has_any(launch::DIRECTION, 3);
         // A point has no length to space births along, so its spread is spaced: a fan, or a cone.
-        let is_fan = shape.kind == ShapeKind::Point && *direction != Vec3::ZERO;
-        let is_spaced = shape.spacing != Spacing::Random;
-        let spaced = is_spaced.then(|| spaced(shape, turn, is_fan && *is_flat));
-        let (place, mut heading, shift) = match self.tables.and_then(|it| it.skin.as_ref()) {
-            Some(skin) => {
-                let spot = skin.sample(|draw| rng.unit(SHAPE, draw), share);
-                (spot.position, spot.normal, spot.shift)
+        let is_fan = shape.kind == ShapeKind::Point && is_aimed;
+        let sizes = Sizes {
+            first: births.vector(launch::FIRST, Vec3s::splat(simd, shape.first)),
+            second: births.vector(launch::SECOND, Vec3s::splat(simd, shape.second)),
+            thickness: births.number(launch::THICKNESS, splat(simd, shape.thickness)),
+            is_hollow: shape.is_hollow,
+        };
+        let mut draws = Draws { rng: births.rng, spaced: None };
+        if shape.spacing != Spacing::Random {
+            draws.spaced = Some(births.each(|lane| {
+                let own = lowered::Shape { first: sizes.first.lane(lane), ..*shape };
+                spaced(&own, births.records[lane].turn, is_fan && *is_flat)
+            }));
+        }
+        let mut spots = self.on_shape(births, sizes, draws);
+        if is_aimed {
+            let (aim, length) = births
+                .vector(launch::DIRECTION, Vec3s::splat(simd, *direction))
+                .direction_and_length();
+            let (has_aim, own) = (length.simd_gt(0.0), spots.heading);
+            spots.heading = Vec3s {
+                x: has_aim.select(aim.x, own.x),
+                y: has_aim.select(aim.y, own.y),
+                z: has_aim.select(aim.z, own.z),
+            };
+        }
+        if *spread > 0.0 || births.given.has_any(launch::SPREAD, 1) {
+            let degrees =
+                max(births.number(launch::SPREAD, splat(simd, *spread)), splat(simd, 0.0));
+            let random = [births.rng.unit(Channel::Spread, 0), births.rng.unit(Channel::Spread, 1)];
+            let draws = draws.spaced.filter(|_| is_fan).unwrap_or(random);
+            spots.heading = strayed(spots.heading, degrees / 360.0, *is_flat, draws);
+        }
+        spots
+    }
+
+    #[inline(always)]
+    fn on_shape<S: Simd>(&self, births: &Births<S>, sizes: Sizes<S>, draws: Draws<S>) -> Spots<S> {
+        let (shape, simd, Sizes { first, second, .. }) =
+            (&self.launch.shape, births.lanes.simd, sizes);
+        let (zero, up) = (Vec3s::splat(simd, Vec3::ZERO), Vec3s::splat(simd, Vec3::Y));
+        let (position, heading) = match shape.kind {
+            ShapeKind::Point => (zero, draws.on_sphere()),
+            ShapeKind::Line => (first + (second - first) * draws.unit(0), up),
+            ShapeKind::Circle | ShapeKind::Ring => {
+                let (is_ring, facing) =
+                    (shape.kind == ShapeKind::Ring, Mat3A::from_quat(shape.facing));
+                let [y, x] = on_circle::<S>(first.y / 360.0 * (draws.unit(0) - 0.5));
+                let heading = Vec3s { x, y, z: zero.z }.mapped(&facing);
+                if is_ring {
+                    let hole = min(second.x / max(first.x, splat(simd, 1e-30)), splat(simd, 1.0));
+                    let raised = Vec3s::splat(simd, facing.z_axis.into())
+                        * (first.z * (draws.unit(3) - 0.5));
+                    (
+                        heading * (first.x * beyond::<S>(hole * hole, draws.unit(2)).sqrt())
+                            + raised,
+                        heading,
+                    )
+                } else {
+                    (heading * (first.x * sizes.depth(2, draws).sqrt()), heading)
+                }
             }
-            None => {
-                let (place, heading) = self.on_shape(Draws { rng, spaced }, key, turn);
-                (place, heading, Vec3::ZERO)
+            ShapeKind::Box => (in_box(births, sizes, draws), up),
+            ShapeKind::Sphere | ShapeKind::Hemisphere => {
+                let heading = if shape.kind == ShapeKind::Sphere {
+                    draws.on_sphere()
+                } else {
+                    let y = draws.unit(0);
+                    let [x, z] = draws.round_sphere(y);
+                    Vec3s { x, y, z }
+                };
+                (heading * (first.x * exp2::<S>(log2::<S>(sizes.depth(3, draws)) / 3.0)), heading)
+            }
+            ShapeKind::Cone => in_cone(births, sizes, draws),
+            ShapeKind::Lattice
+            | ShapeKind::Cells
+            | ShapeKind::Triangles
+            | ShapeKind::Points
+            | ShapeKind::Skin => {
+                let units = Vec3s::<S> { x: draws.unit(0), y: draws.unit(1), z: draws.unit(2) };
+                let [x, y, z, i, j, k, u, v, w] = births.each(|lane| {
+                    let [a, b, c] =
+                        self.look_up(births, lane, [first, second, units].map(|it| it.lane(lane)));
+                    [a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z]
+                });
+                return Spots {
+                    position: Vec3s { x, y, z },
+                    heading: Vec3s { x: i, y: j, z: k },
+                    shift: Vec3s { x: u, y: v, z: w },
+                };
             }
         };
-        if *direction != Vec3::ZERO {
-            heading = direction.normalize_or(heading);
-        }
-        if *spread > 0.0 {
-            let random = || [0, 1].map(|draw| rng.unit(Channel::Spread, draw));
-            let draws = spaced.filter(|_| is_fan).unwrap_or_else(random);
-            heading = strayed(heading, spread.to_radians(), *is_flat, draws);
-        }
-        [place, heading, shift]
+        Spots { position, heading, shift: zero }
     }
 
-    #[inline(always)]
-    fn on_shape(&self, draws: Draws, key: u32, turn: Turn) -> (Vec3, Vec3) {
-        let shape @ &lowered::Shape { first, second, scatter, .. } = &self.launch.shape;
-        match shape.kind {
-            ShapeKind::Point => (Vec3::ZERO, draws.on_sphere()),
-            ShapeKind::Line => (first + (second - first) * draws.unit(0), Vec3::Y),
-            ShapeKind::Circle => in_circle(shape, depth(shape, 2, draws), draws),
-            ShapeKind::Ring => {
-                let hole = (second.x / first.x.max(1e-30)).min(1.0);
-                let (place, heading) = in_circle(shape, beyond(hole * hole, draws.unit(2)), draws);
-                (place + shape.facing * Vec3::Z * first.z * (draws.unit(3) - 0.5), heading)
-            }
-            ShapeKind::Box => (in_box(shape, draws), Vec3::Y),
+    /// One birth's position, heading and shift on a shape that is a list of cells, points or triangles.
+    fn look_up<S: Simd>(
+        &self,
+        births: &Births<S>,
+        lane: usize,
+        [first, second, units]: [Vec3; 3],
+    ) -> [Vec3; 3] {
+        let (shape, born, key) =
+            (&self.launch.shape, &births.records[lane], self.keys[births.lanes.start + lane]);
+        if let Some(skin) = self.tables.and_then(|it| it.skin.as_ref()) {
+            let spot = skin.sample(|draw| births.rng.lane(lane).unit(SHAPE, draw), born.share);
+            return [spot.position, spot.normal, spot.shift];
+        }
+        let scattered = shape.scatter * (units - 0.5);
+        let (position, heading) = match shape.kind {
             ShapeKind::Lattice => {
                 let [x, y, z] = second.as_uvec3().to_array();
                 let cell = bevy_math::uvec3(key % x, key / x / z % y, key / x % z).as_vec3();
-                (((cell + (0.5 + scatter * draws.centered())) / second - 0.5) * first, Vec3::Y)
+                (((cell + (0.5 + scattered)) / second - 0.5) * first, Vec3::Y)
             }
-            ShapeKind::Sphere | ShapeKind::Hemisphere => {
-                let mut heading = draws.on_sphere();
-                if shape.kind == ShapeKind::Hemisphere {
-                    let up = draws.unit(0);
-                    let across = draws.on_circle(1) * (1.0 - up * up).sqrt();
-                    heading = Vec3::new(across.x, up, across.y);
-                }
-                (heading * first.x * libm::cbrtf(depth(shape, 3, draws)), heading)
-            }
-            ShapeKind::Cone => in_cone(shape, self.rim, draws),
-            ShapeKind::Triangles | ShapeKind::Skin => self
-                .tables
-                .map_or((Vec3::ZERO, Vec3::Y), |it| it.surface.sample(|draw| draws.unit(draw))),
             ShapeKind::Cells => {
                 let cell = self.tables.and_then(|tables| tables.cell(key));
-                let center = cell.map_or(Vec2::ZERO, |cell| cell.center);
-                ((center + draws.centered().truncate() * scatter).extend(0.0), Vec3::Z)
+                (
+                    (cell.map_or(Vec2::ZERO, |cell| cell.center) + scattered.truncate())
+                        .extend(0.0),
+                    Vec3::Z,
+                )
             }
             ShapeKind::Points => {
                 let points = self.tables.map_or(&[][..], ShapeTables::points);
                 let nth = match shape.spacing {
-                    Spacing::Random => (draws.unit(0) * points.len() as f32) as usize,
-                    Spacing::Even | Spacing::InOrder => turn.nth as usize % points.len().max(1),
+                    Spacing::Random => (units.x * points.len() as f32) as usize,
+                    Spacing::Even | Spacing::InOrder => {
+                        born.turn.nth as usize % points.len().max(1)
+                    }
                 };
                 (points.get(nth).copied().unwrap_or_default(), Vec3::Y)
             }
-        }
+            _ => self
+                .tables
+                .map_or((Vec3::ZERO, Vec3::Y), |it| it.surface.sample(|draw| units[draw as usize])),
+        };
+        [position, heading, Vec3::ZERO]
     }
 }
 
@@ -220,81 +254,114 @@ fn spaced(shape: &lowered::Shape, turn: Turn, is_flat_fan: bool) -> [f32; 2] {
     [along, unit(nth, 0x9e37_79b9)]
 }
 
-/// A heading that has strayed by at most an angle. Each direction is as likely.
-fn strayed(heading: Vec3, angle: f32, is_flat: bool, draws: [f32; 2]) -> Vec3 {
-    if is_flat {
-        let (sin, cos) = libm::sincosf(2.0 * angle * (draws[0] - 0.5));
-        return Vec2::new(cos, sin).rotate(heading.truncate()).extend(heading.z);
-    }
-    let half = libm::sinf(0.5 * angle);
-    let drop = 2.0 * half * half * draws[0];
-    let ((sin, cos), (u, v)) = (libm::sincosf(TAU * draws[1]), heading.any_orthonormal_pair());
-    heading * (1.0 - drop) + (u * cos + v * sin) * (drop * (2.0 - drop)).max(0.0).sqrt()
+/// The cosine and the sine of so many whole turns.
+#[inline(always)]
+fn on_circle<S: Simd>(turns: Floats<S>) -> [Floats<S>; 2] {
+    [sin_turns::<S>(turns + 0.25), sin_turns::<S>(turns)]
+}
+
+/// The sine that goes with a cosine.
+#[inline(always)]
+fn other_side<S: Simd>(side: Floats<S>) -> Floats<S> {
+    max(-(side * side) + 1.0, splat(side.token(), 0.0)).sqrt()
 }
 
 /// A draw, squeezed into the part from `least` to 1.
 #[inline(always)]
-fn beyond(least: f32, draw: f32) -> f32 {
-    least + (1.0 - least) * draw
+fn beyond<S: Simd>(least: Floats<S>, draw: Floats<S>) -> Floats<S> {
+    least + (-least + 1.0) * draw
 }
 
-/// The fraction of a round shape's area or volume that lies nearer its middle than the birth.
+/// The same for a length, where what is even is its area or its volume.
+fn beyond_in(dimensions: f32, least: f32, draw: f32) -> f32 {
+    let least = libm::powf(least, dimensions);
+    libm::powf(least + (1.0 - least) * draw, 1.0 / dimensions)
+}
+
+/// The cosine and the sine of an angle from an axis, within which lies a `share` of a cone's directions.
 #[inline(always)]
-fn depth(shape: &lowered::Shape, dimensions: u32, draws: Draws) -> f32 {
-    let hole = 1.0 - shape.thickness;
-    let hole = hole * hole * if dimensions == 3 { hole } else { 1.0 };
-    if shape.is_hollow { 1.0 } else { beyond(hole, draws.unit(2)) }
+fn in_cap<S: Simd>(turns: Floats<S>, share: Floats<S>) -> [Floats<S>; 2] {
+    let half = sin_turns::<S>(turns * 0.5);
+    let drop = half * half * share * 2.0;
+    [-drop + 1.0, max(drop * (-drop + 2.0), splat(drop.token(), 0.0)).sqrt()]
 }
 
-fn in_circle(shape: &lowered::Shape, depth: f32, draws: Draws) -> (Vec3, Vec3) {
-    let (sin, cos) = libm::sincosf(shape.first.y.to_radians() * (draws.unit(0) - 0.5));
-    let heading = shape.facing * Vec3::new(sin, cos, 0.0);
-    (heading * shape.first.x * depth.sqrt(), heading)
+/// A heading that has strayed by at most so many turns. Each direction is as likely.
+#[inline(always)]
+fn strayed<S: Simd>(
+    heading: Vec3s<S>,
+    turns: Floats<S>,
+    is_flat: bool,
+    draws: [Floats<S>; 2],
+) -> Vec3s<S> {
+    let Vec3s { x, y, z } = heading;
+    if is_flat {
+        let [cos, sin] = on_circle::<S>(turns * 2.0 * (draws[0] - 0.5));
+        return Vec3s { x: x * cos - y * sin, y: x * sin + y * cos, z };
+    }
+    // Two directions across it, by Duff et al., "Building an Orthonormal Basis, Revisited".
+    let one = splat(z.token(), 1.0);
+    let sign = z.simd_lt(0.0).select(-one, one);
+    let a = -one / (sign + z);
+    let u = Vec3s::<S> { x: sign * x * x * a + 1.0, y: sign * x * y * a, z: -sign * x };
+    let v = Vec3s::<S> { x: x * y * a, y: sign + y * y * a, z: -y };
+    let ([along, across], [cos, sin]) = (in_cap::<S>(turns, draws[0]), on_circle::<S>(draws[1]));
+    heading * along + (u * cos + v * sin) * across
 }
 
-fn in_box(shape: &lowered::Shape, draws: Draws) -> Vec3 {
-    let (size, mut point) = (shape.first, draws.centered());
-    if !shape.is_hollow && shape.thickness == 1.0 {
-        return point * size;
+#[inline(always)]
+fn in_box<S: Simd>(births: &Births<S>, sizes: Sizes<S>, draws: Draws<S>) -> Vec3s<S> {
+    let (Sizes { first: size, thickness, is_hollow, .. }, mut point) = (sizes, draws.centered());
+    if is_hollow || births.lanes.bits(!thickness.simd_eq(1.0)) != 0 {
+        let (inner, picks) = (point, [draws.unit(3), draws.unit(4)]);
+        point = births.each_vector(|lane| {
+            let thickness = (!is_hollow).then_some(thickness[lane]);
+            in_shell(inner.lane(lane), size.lane(lane), thickness, picks.map(|it| it[lane]))
+        });
     }
-    // Push the point out to a pair of faces. A skin has them in proportion to their area, and a shell
-    // has as much under each.
-    let mut weights = Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y);
-    let mut scale = 1.0;
-    if !shape.is_hollow {
-        let hole = 1.0 - shape.thickness;
-        weights = Vec3::select(size.cmpgt(Vec3::ZERO), Vec3::ONE, Vec3::ZERO);
-        let dimensions = weights.element_sum().max(1.0);
-        scale = libm::powf(beyond(libm::powf(hole, dimensions), draws.unit(4)), 1.0 / dimensions);
-    }
-    let pick = draws.unit(3) * weights.element_sum();
+    Vec3s { x: point.x * size.x, y: point.y * size.y, z: point.z * size.z }
+}
+
+/// Pushes a point of the unit cube out to a pair of faces. A skin, which has no thickness, has them in
+/// proportion to their area, and a shell has as much under each.
+fn in_shell(mut point: Vec3, size: Vec3, thickness: Option<f32>, picks: [f32; 2]) -> Vec3 {
+    let (weights, scale) = match thickness {
+        Some(1.0) => return point,
+        Some(thickness) => {
+            let weights = Vec3::select(size.cmpgt(Vec3::ZERO), Vec3::ONE, Vec3::ZERO);
+            (weights, beyond_in(weights.element_sum().max(1.0), 1.0 - thickness, picks[1]))
+        }
+        None => (Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y), 1.0),
+    };
+    let pick = picks[0] * weights.element_sum();
     let axis = usize::from(pick >= weights.x) + usize::from(pick >= weights.x + weights.y);
     point[axis] = 0.5f32.copysign(point[axis]);
-    point * size * scale
+    point * scale
 }
 
 /// A birth's place on the disc and its heading go together, so paths fan out without crossing.
 #[inline(always)]
-fn in_cone(shape: &lowered::Shape, rim: f32, draws: Draws) -> (Vec3, Vec3) {
-    let [radius, angle, length] = shape.first.to_array();
-    let (around, depth) = (draws.on_circle(0), depth(shape, 2, draws));
-    let outward = Vec3::new(around.x, 0.0, around.y);
-    let cos = 1.0 - depth * (1.0 - rim);
-    let heading = outward * (1.0 - cos * cos).max(0.0).sqrt() + Vec3::Y * cos;
-    let on_disc = outward * radius * depth.sqrt();
-    if length == 0.0 {
+fn in_cone<S: Simd>(births: &Births<S>, sizes: Sizes<S>, draws: Draws<S>) -> (Vec3s<S>, Vec3s<S>) {
+    let Vec3s { x: radius, y: angle, z: length } = sizes.first;
+    let ([x, z], depth) = (on_circle::<S>(draws.unit(0)), sizes.depth(2, draws));
+    let [y, across] = in_cap::<S>(angle / 360.0, depth);
+    let heading = Vec3s { x: x * across, y, z: z * across };
+    let on_disc = Vec3s { x, y: splat(x.token(), 0.0), z } * (radius * depth.sqrt());
+    if births.lanes.bits(!length.simd_eq(0.0)) == 0 {
         return (on_disc, heading);
     }
 
     // A cone widens, so even births crowd toward its far end: by the square of the distance
     // from the apex for its volume, and by the distance for its side.
-    let power = if shape.is_hollow { 2.0 } else { 3.0 };
-    let widening = length * libm::sinf(angle.to_radians()).max(0.0);
-    let narrow = radius / (radius + widening).max(f32::MIN_POSITIVE);
-    let mut along = draws.unit(3);
-    if widening > 0.0 && narrow < 0.999 {
-        along = (libm::powf(beyond(libm::powf(narrow, power), along), 1.0 / power) - narrow)
-            / (1.0 - narrow);
-    }
-    (on_disc + heading * length * along, heading)
+    let (dimensions, draw) = (if sizes.is_hollow { 2.0 } else { 3.0 }, draws.unit(3));
+    let widenings = length * sin_turns::<S>(angle / 360.0);
+    let [along] = births.each(|lane| {
+        let narrow = radius[lane] / (radius[lane] + widenings[lane]).max(f32::MIN_POSITIVE);
+        if widenings[lane] > 0.0 && narrow < 0.999 {
+            [(beyond_in(dimensions, narrow, draw[lane]) - narrow) / (1.0 - narrow)]
+        } else {
+            [draw[lane]]
+        }
+    });
+    (on_disc + heading * (length * along), heading)
 }

@@ -221,8 +221,12 @@ impl Problem {
 
 /// The end of a message that lists the three names which are most like one that is missing, if there are any.
 pub fn nearest_names<'a>(missing: &str, names: impl Iterator<Item = &'a str>) -> String {
-    let similarity =
-        |other: &str| strsim::jaro_winkler(&missing.to_lowercase(), &other.to_lowercase());
+    let missing = missing.to_lowercase();
+    // One that holds the name, as `Knight_Cape` holds `Cape`, comes first.
+    let similarity = |other: &str| {
+        let other = other.to_lowercase();
+        strsim::jaro_winkler(&missing, &other) + f64::from(other.contains(&missing))
+    };
     let mut ranked: Vec<_> = names.map(|name| (similarity(name), name)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
     ranked.dedup();

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     formula::Arguments,
     particles::ColumnsMut,
-    random::{Channel, mix_lanes},
+    random::{Channel, RngLanes},
     simd::*,
     step::{Space, StepContext},
 };
@@ -238,8 +238,7 @@ impl<'a, 'c, S: Simd> ParticleLanes<'a, 'c, S> {
     #[inline(always)]
     pub fn random_bits(&self, channel: Channel, draw: u32) -> Words<S> {
         let keys = self.lanes.load_words(self.columns.key);
-        let state = mix_lanes::<S>(mix_lanes::<S>(keys) ^ self.pass.emitter_seed);
-        mix_lanes::<S>(state + channel.salt(draw))
+        RngLanes::<S>::new(self.pass.emitter_seed, keys).bits(channel, draw)
     }
 
     /// How far each is within the force field's shape, from 0 to 1. It is 1 where there is none.

@@ -47,6 +47,20 @@ impl Decay {
         Self { kept, gain: time * phi1, early: time - late, late }
     }
 
+    /// Those two of [`new`](Self::new), for a time in each lane.
+    #[inline(always)]
+    pub(crate) fn gain_and_late<S: Simd>(drag: f32, time: Floats<S>) -> [Floats<S>; 2] {
+        let z = time * drag;
+        let series = math::polynomial::<S, 6>(
+            -z,
+            [0.5, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0, 1.0 / 5040.0],
+        );
+        let (is_small, closed) = (z.simd_lt(0.5), math::decayed::<S>(z) / z);
+        let phi1 = is_small.select(-(z * series) + 1.0, closed);
+        let phi2 = is_small.select(series, (-closed + 1.0) / z);
+        [time * phi1, time * phi2 / phi1]
+    }
+
     /// The velocity at the end of the time.
     #[inline(always)]
     pub(crate) fn velocity<S: Simd>(&self, start: Vec3s<S>, acceleration: Vec3) -> Vec3s<S> {

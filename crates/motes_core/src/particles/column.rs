@@ -49,9 +49,11 @@ impl Column {
     pub fn grow(&mut self, count: usize, word: u32, stagger: usize) {
         if self.words.len() + count > self.words.capacity() {
             self.words.drain(..self.start);
-            self.start = 0;
             let needed = self.words.len() + count;
-            let spare = needed / 6 + needed * stagger / 128 + 16;
+            // Where lives are short, a sixth would be used up in a step or two.
+            let turnover =
+                if std::mem::take(&mut self.start) > 0 { needed.min(8 * count) } else { 0 };
+            let spare = turnover.max(needed / 6) + needed * stagger / 128 + 16;
             if self.words.capacity() < needed + spare / 2 {
                 self.words.reserve_exact(count + spare);
             } else if self.words.capacity() > 4 * (needed + spare) {

@@ -17,6 +17,7 @@ use crate::{
     collision::{Colliders, Filter, Hits, NearbyColliders, sweep},
     effect::{Collision, Response},
     particles::{Attribute, Bounds, ColumnsMut, Particles, follow_velocity, mark_dead},
+    random::Channel,
     step::{Phase, Phases, StepContext},
 };
 
@@ -185,9 +186,15 @@ impl Execution<'_> {
             match *op {
                 InitOp::Launch => self.launch(values, &mut columns),
                 InitOp::Lifetime => {
-                    values.fill(columns.lifetime, columns.newborn, |rng, _| values.lifetime(rng));
+                    let lifetime = (values.settings.lifetime, Channel::Lifetime);
+                    values.draw_lengths(
+                        columns.lifetime,
+                        columns.newborn,
+                        lifetime,
+                        self.step.simd,
+                    );
                 }
-                InitOp::Size => values.set_sizes(&mut columns),
+                InitOp::Size => values.set_sizes(&mut columns, self.step.simd),
                 InitOp::Color => values.set_colors(&mut columns),
                 InitOp::Rotation => {
                     values.fill(columns.rotation, columns.newborn, |rng, _| values.rotation(rng));

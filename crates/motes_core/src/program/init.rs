@@ -4,13 +4,13 @@ use bevy_math::Vec3;
 
 use crate::{
     effect::{Emitter, Shape, Value},
-    emission::{BirthOrigin, ShapeSampler, ShapeTables, Spawner},
-    formula::Arguments,
+    emission::{BirthOrigin, Births, Given, ShapeSampler, ShapeTables, Spawner, Spots},
     lowered::{Launch, ShapeKind, launch},
     particles::{Attribute, ColumnsMut, Newborn, Rgba8, custom_word, mirror_bits, set_vector_at},
     pose::Pose,
     random::{Channel, Rng},
     script::Inherited,
+    simd::*,
     step::{Space, StepContext},
 };
 
@@ -26,57 +26,56 @@ pub(super) struct Initializer<'a> {
 
 /// Each of these takes a view of newborn particles alone.
 impl Initializer<'_> {
-    /// Places each particle, and sends it off, at the emitter's pose at its own moment. `given` has a bit for
-    /// each of the `arguments` that its formulas have.
+    /// Places each particle, and sends it off, at the emitter's pose at its own moment.
     pub fn launch(
         &self,
         columns: &mut ColumnsMut,
         launch: Launch,
-        (given, arguments): (u32, Arguments),
+        given: Given,
         step: &StepContext,
     ) {
-        let settings = self.settings;
-        let needs_shape =
-            launch.shape.kind != ShapeKind::Point || settings.speed != Value::ZERO || given != 0;
-        let mut sampler = ShapeSampler::new(launch, self.shape_tables);
-        let max_speed = settings.max_speed * step.pool_scale();
-        let (at_end, is_moving) = (self.birth_pose(&step.to), step.from != step.to);
+        let inherits = launch.inherit_velocity != 0.0 || given.has_any(launch::INHERIT_VELOCITY, 1);
+        // An emitter that stands still may yet have a velocity that the game has given it.
+        let is_moving = self.settings.space == Space::World && (step.from != step.to || inherits);
         let keeps_orientation = columns.up[0].len()
             + columns.heading[0].len()
             + columns.mirror.len()
             + columns.floats(Attribute::Orientation, 0).len()
             > 0;
+        let has_own_frames = is_moving || self.spawner.has_origins();
+        let frame = if has_own_frames { Pose::IDENTITY } else { self.birth_pose(&step.to) };
+        dispatch!(step.simd.get(), simd => self.sample(simd, columns, launch, given, &frame));
+
+        let (max_speed, scale) = (self.settings.max_speed * step.pool_scale(), frame.size_scale());
+        if !(has_own_frames || inherits || max_speed.is_finite() || keeps_orientation) {
+            let [x, y, z] = &columns.velocity;
+            for (((born, &x), &y), &z) in columns.newborn.iter_mut().zip(&**x).zip(&**y).zip(&**z) {
+                (born.velocity, born.scale) = (Vec3::new(x, y, z), scale);
+            }
+            return;
+        }
         for index in 0..columns.len() {
             let born = columns.newborn[index];
-            let rng = self.rng(born.seed);
-            let mut speed = settings.speed.sample(rng, Channel::Speed);
-            let mut added = Vec3::new(
-                settings.velocity.x.sample(rng, Channel::VelocityX),
-                settings.velocity.y.sample(rng, Channel::VelocityY),
-                settings.velocity.z.sample(rng, Channel::VelocityZ),
-            );
-            if given != 0 {
-                let own = |nth: usize, plain: f32| {
-                    if given >> nth & 1 == 1 { arguments.column(nth as u32)[index] } else { plain }
-                };
-                (speed, added) =
-                    (own(launch::SPEED, speed), with_arguments(added, launch::VELOCITY, own));
-                sampler = ShapeSampler::new(own_launch(launch, own), self.shape_tables);
+            let (mut position, mut velocity) =
+                (columns.position_of(index), columns.velocity_of(index));
+            let (pose, mut carried) =
+                if has_own_frames { self.frame_of(&born, step) } else { (frame, None) };
+            if has_own_frames {
+                if inherits && self.settings.space == Space::World {
+                    carried.get_or_insert_with(|| step.velocity_of(position));
+                }
+                (position, velocity) = (pose.point(position), pose.vector(velocity));
             }
-            let [place, heading, shift] = if needs_shape {
-                sampler.sample(rng, columns.key[index], &born)
-            } else {
-                Default::default()
-            };
-            let is_plain = born.origin == Newborn::AT_EMITTER && !is_moving;
-            let (pose, carried) =
-                if is_plain { (at_end, None) } else { self.frame_of(&born, step) };
-            let mut velocity = pose.vector(heading * speed + added);
-            let inherited = sampler.launch.inherit_velocity;
-            if inherited != 0.0 {
-                let own = || (settings.space == Space::World).then(|| step.velocity_of(place));
-                let surface = pose.vector(shift / step.dt as f32);
-                velocity += (carried.or_else(own).unwrap_or_default() + surface) * inherited;
+            if inherits {
+                let own = given.has_any(launch::INHERIT_VELOCITY, 1);
+                let share = if own {
+                    given.arguments.column(launch::INHERIT_VELOCITY as u32)[index]
+                } else {
+                    launch.inherit_velocity
+                };
+                velocity += (carried.unwrap_or_default()
+                    + pose.vector(born.velocity / step.dt as f32))
+                    * share;
             }
             if max_speed.is_finite() {
                 velocity = velocity.clamp_length_max(max_speed);
@@ -84,10 +83,68 @@ impl Initializer<'_> {
             if keeps_orientation {
                 orient(columns, index, &pose, velocity);
             }
-            columns.set_position(index, pose.point(place));
+            columns.set_position(index, position);
             columns.set_velocity(index, velocity);
             columns.newborn[index] = Newborn { velocity, scale: pose.size_scale(), ..born };
         }
+    }
+
+    /// Writes each particle's position and velocity in a frame that they all share. On a surface that moves, it
+    /// leaves the shift of that point as the velocity of the particle's record.
+    #[inline(always)]
+    fn sample<S: Simd>(
+        &self,
+        simd: S,
+        columns: &mut ColumnsMut,
+        launch: Launch,
+        given: Given,
+        frame: &Pose,
+    ) {
+        let (settings, to_pool) = (self.settings, frame.to_world());
+        let needs_shape = launch.shape.kind != ShapeKind::Point
+            || settings.speed != Value::ZERO
+            || given.bits != 0;
+        let sampler = ShapeSampler { launch, tables: self.shape_tables, keys: columns.key };
+        let has_skin = self.shape_tables.is_some_and(|it| it.skin.is_some());
+        for start in (0..columns.len()).step_by(width(simd)) {
+            let births = Births::new(simd, columns.newborn, start, self.spawner.seed(), given);
+            let zero = Vec3s::splat(simd, Vec3::ZERO);
+            let Spots { position, heading, shift } = if needs_shape {
+                sampler.sample(&births)
+            } else {
+                Spots { position: zero, heading: zero, shift: zero }
+            };
+            let added = Vec3s {
+                x: births.draw(settings.velocity.x, Channel::VelocityX),
+                y: births.draw(settings.velocity.y, Channel::VelocityY),
+                z: births.draw(settings.velocity.z, Channel::VelocityZ),
+            };
+            let speed = births.number(launch::SPEED, births.draw(settings.speed, Channel::Speed));
+            let (velocity, lanes) =
+                (heading * speed + births.vector(launch::VELOCITY, added), births.lanes);
+            lanes.store3(&mut columns.position, position.transformed(&to_pool));
+            lanes.store3(&mut columns.velocity, velocity.mapped(&to_pool.matrix3));
+            for lane in (0..lanes.count).take_while(|_| has_skin) {
+                columns.newborn[start + lane].velocity = shift.lane(lane);
+            }
+        }
+    }
+
+    /// Draws a number of at least 0 for each particle.
+    pub fn draw_lengths(
+        &self,
+        column: &mut [f32],
+        newborn: &[Newborn],
+        (value, channel): (Value, Channel),
+        simd: SimdLevel,
+    ) {
+        if let Value::Constant(value) = value {
+            return column.fill(value.max(0.0));
+        }
+        dispatch!(simd.get(), simd => for start in (0..column.len()).step_by(width(simd)) {
+            let births = Births::new(simd, newborn, start, self.spawner.seed(), Given::default());
+            births.lanes.store(column, max(births.draw(value, channel), splat(simd, 0.0)));
+        });
     }
 
     /// The frame that a particle is born in, and the velocity of its origin if it has one. Both are in
@@ -100,6 +157,7 @@ impl Initializer<'_> {
                 (pose, Some(velocity))
             }
             None if self.settings.space == Space::Local => (Pose::IDENTITY, None),
+            None if step.from == step.to => (step.to, None),
             None => (step.to.lerp(&step.from, born.share), None),
         }
     }
@@ -146,10 +204,11 @@ impl Initializer<'_> {
         born.scale * self.spawner.origin_of_newborn(born).map_or(1.0, |it| it.origin.size)
     }
 
-    pub fn set_sizes(&self, columns: &mut ColumnsMut) {
-        self.fill(columns.size, columns.newborn, |rng, born| {
-            self.size(rng) * self.size_factor(born)
-        });
+    pub fn set_sizes(&self, columns: &mut ColumnsMut, simd: SimdLevel) {
+        self.draw_lengths(columns.size, columns.newborn, (self.settings.size, Channel::Size), simd);
+        for (size, born) in columns.size.iter_mut().zip(&*columns.newborn) {
+            *size *= self.size_factor(born);
+        }
         for index in 0..columns.floats(Attribute::SizeFactor, 0).len() {
             columns.floats(Attribute::SizeFactor, 0)[index] =
                 self.size_factor(&columns.newborn[index]);
@@ -205,21 +264,6 @@ impl Initializer<'_> {
         let taken = self.shape_tables.and_then(|tables| tables.color(rng, key));
         taken.map_or(color, |taken| taken.times(color))
     }
-}
-
-/// A vector with those of its components that formulas give, from the argument `first` on.
-fn with_arguments(plain: Vec3, first: usize, own: impl Fn(usize, f32) -> f32) -> Vec3 {
-    Vec3::from([0, 1, 2].map(|axis| own(first + axis, plain[axis])))
-}
-
-fn own_launch(mut plain: Launch, own: impl Fn(usize, f32) -> f32 + Copy) -> Launch {
-    plain.direction = with_arguments(plain.direction, launch::DIRECTION, own);
-    plain.spread = own(launch::SPREAD, plain.spread);
-    plain.inherit_velocity = own(launch::INHERIT_VELOCITY, plain.inherit_velocity);
-    plain.shape.first = with_arguments(plain.shape.first, launch::FIRST, own);
-    plain.shape.second = with_arguments(plain.shape.second, launch::SECOND, own);
-    plain.shape.thickness = own(launch::THICKNESS, plain.shape.thickness);
-    plain
 }
 
 /// Fills those of a newborn's orientation, up, heading and mirror attributes that the pool stores.

@@ -123,22 +123,8 @@ pub(super) fn integrate(
         advance(simd, columns, uniform.acceleration, decay, step, fused)
     });
 
-    // A newborn has lived only its share of the step. So it keeps only that part of what the
-    // forces did, users' systems included, and no step shows as a band in a stream.
-    let per_gain = 1.0 / decay.gain;
-    for index in first_new..columns.len() {
-        let born = columns.newborn[index - first_new];
-        let own = Decay::new(uniform.drag, dt * born.share);
-        let change = columns.velocity_of(index) - born.velocity;
-        let velocity = born.velocity + change * (own.gain * per_gain);
-        columns.set_velocity(index, velocity);
-        let (from, size) = (columns.position_of(index), columns.size[index]);
-        let to = from + (born.velocity * own.early + velocity * own.late);
-        columns.set_position(index, to);
-        bounds.merge(Bounds { min: from.min(to), max: from.max(to), size });
-        if let Some(rotation) = columns.rotation.get_mut(index) {
-            *rotation += columns.spin[index] * dt * born.share;
-        }
+    if first_new < columns.len() {
+        bounds.merge(dispatch!(step.simd.get(), simd => advance_newborn(simd, columns, uniform.drag, decay, dt)));
     }
     if fused.ages_and_marks {
         age_newborn(columns, dt);
@@ -148,6 +134,44 @@ pub(super) fn integrate(
         }
     }
     bounds
+}
+
+/// A newborn has lived only its share of the step. So it keeps only that part of what the forces did,
+/// users' systems included, and no step shows as a band in a stream.
+#[inline(always)]
+fn advance_newborn<S: Simd>(
+    simd: S,
+    columns: &mut ColumnsMut,
+    drag: f32,
+    decay: &Decay,
+    dt: f32,
+) -> Bounds {
+    let (mut newborn, mut bounds) = (columns.reborrow(), BoundsLanes::new(simd));
+    newborn.split_off_front(newborn.first_new());
+    for start in (0..newborn.len()).step_by(width(simd)) {
+        let lanes = Lanes { simd, start, count: width(simd).min(newborn.len() - start) };
+        let born = |lane: usize| &newborn.newborn[start + lane.min(lanes.count - 1)];
+        let time = Floats::<S>::from_fn(simd, |lane| born(lane).share) * dt;
+        let first = Vec3s::<S> {
+            x: Floats::<S>::from_fn(simd, |lane| born(lane).velocity.x),
+            y: Floats::<S>::from_fn(simd, |lane| born(lane).velocity.y),
+            z: Floats::<S>::from_fn(simd, |lane| born(lane).velocity.z),
+        };
+        let [gain, late] = Decay::gain_and_late::<S>(drag, time);
+        let velocity = first + (lanes.load3(&newborn.velocity) - first) * (gain / decay.gain);
+        let from = lanes.load3(&newborn.position);
+        let to = from + (first * (time - late) + velocity * late);
+        lanes.store3(&mut newborn.velocity, velocity);
+        lanes.store3(&mut newborn.position, to);
+        bounds.add(to, from, lanes.load(newborn.size));
+        if !newborn.rotation.is_empty() {
+            lanes.store(
+                newborn.rotation,
+                lanes.load(newborn.rotation) + lanes.load(newborn.spin) * time,
+            );
+        }
+    }
+    bounds.finish()
 }
 
 /// Works out where a chunk that has been moved came from, as if only uniform forces had acted.

@@ -2,7 +2,8 @@
 
 use super::{execute::Execution, init::Initializer};
 use crate::{
-    formula::{Arguments, BLOCK, Code, Machine, Slot},
+    emission::Given,
+    formula::{BLOCK, Code, Machine, Slot},
     particles::{ColumnsMut, set_vector_at},
 };
 
@@ -24,12 +25,17 @@ impl Execution<'_> {
         let Some(launch) = self.behavior.launch(self.step) else { return };
         values.record_origins(newborn, self.behavior.variations.inherited);
         let Some(code) = self.behavior.scripts.and_then(|scripts| scripts.launch.as_ref()) else {
-            return values.launch(newborn, launch, (0, Arguments::default()), self.step);
+            return values.launch(newborn, launch, Given::default(), self.step);
         };
         self.in_blocks(code, newborn, |machine, block| {
             machine.load(block, self.behavior.seed);
             machine.run();
-            values.launch(block, launch, (code.given(), machine.arguments()), self.step);
+            values.launch(
+                block,
+                launch,
+                Given { bits: code.given(), arguments: machine.arguments() },
+                self.step,
+            );
         });
     }
 

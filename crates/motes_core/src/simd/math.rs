@@ -8,7 +8,10 @@ use super::lanes::{Floats, Words, max, min, splat};
 
 /// Horner's rule, with the coefficients from the constant up.
 #[inline(always)]
-fn polynomial<S: Simd, const N: usize>(x: Floats<S>, coefficients: [f32; N]) -> Floats<S> {
+pub(crate) fn polynomial<S: Simd, const N: usize>(
+    x: Floats<S>,
+    coefficients: [f32; N],
+) -> Floats<S> {
     let mut sum = splat(x.token(), coefficients[N - 1]);
     for nth in (0..N - 1).rev() {
         sum = sum * x + coefficients[nth];

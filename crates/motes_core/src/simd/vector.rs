@@ -50,6 +50,11 @@ impl<S: Simd> Vec3s<S> {
     }
 
     #[inline(always)]
+    pub fn lane(self, lane: usize) -> Vec3 {
+        Vec3::new(self.x[lane], self.y[lane], self.z[lane])
+    }
+
+    #[inline(always)]
     pub fn dot(self, other: Self) -> Floats<S> {
         self.x * other.x + self.y * other.y + self.z * other.z
     }

@@ -25,5 +25,6 @@ pub(crate) use self::{
     instance::remove_parts,
     part::{FromFile, Order, OwnEffectOnly, PartLayers, RestPose},
     playback::Pace,
+    playthrough::memory_of,
     start::{begin_runs, release_holds, write_bookmarks},
 };

@@ -221,6 +221,12 @@ impl Playback {
         self.state == PlayState::Stopped
     }
 
+    /// Whether it has started, and has not been asked to stop, to seek or to start again.
+    pub(crate) fn is_running_on(&self) -> bool {
+        let is_current = self.run.is_some_and(|run| run.chosen_seed == self.seed);
+        is_current && self.has_started() && !self.is_stopped() && self.seek.is_none()
+    }
+
     /// Whether its emitters give birth in a step of this length. A replay does until it was stopped.
     pub(crate) fn is_emitting(&self, dt: f64) -> bool {
         !self.is_stopped() || self.run.is_some_and(|run| run.time + dt / 2.0 < run.emitted_until)

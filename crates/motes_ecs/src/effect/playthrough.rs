@@ -69,7 +69,7 @@ impl Playthrough {
 }
 
 /// The most seconds from a birth in an effect to the death of its last mortal descendant.
-pub(super) fn memory_of(effect: &Effect) -> f64 {
+pub(crate) fn memory_of(effect: &Effect) -> f64 {
     let mut generations = [0.0; 16];
     for part in &effect.emitters {
         if let Some(longest) = generations.get_mut(effect.generation_of(part)) {

@@ -172,7 +172,12 @@ pub(crate) fn solve(
     let parallel_for =
         |work, count, job: &(dyn Fn(usize) + Sync)| jobs::run(&settings, work, 0..count, job);
     jobs::run(&settings, work, jobs.iter_mut(), |(island, balls, cloths)| {
-        let members = IslandMembers { balls, cloths, springs: &mut island.joints };
+        let members = IslandMembers {
+            balls,
+            cloths,
+            springs: &mut island.joints,
+            may_sleep: settings.sleeping,
+        };
         island.solver.step(members, island.dt, island.substeps, &parallel_for);
         if cfg!(debug_assertions) {
             island.solver.validate();
@@ -184,7 +189,7 @@ pub(crate) fn solve(
     *listed = recycle(jobs);
 
     for island in order.iter().filter_map(|root| by_root.get(root)) {
-        islands.counters.add(island.solver.counters());
+        islands.counters.add(&island.solver.counters());
         island.load_springs(&mut springs, &mut commands);
     }
     (kept.pools, kept.balls, kept.cloths) = (recycle(pools), recycle(balls), recycle(cloths));

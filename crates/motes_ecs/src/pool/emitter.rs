@@ -42,6 +42,8 @@ pub struct GpuPool {
     pub next_key: u32,
     /// Those of the last readback.
     pub bounds: Bounds,
+    /// Whether any of its particles has been born away from it, by a parent or a burst.
+    pub has_strays: bool,
     /// Copies of the particles that carry lights.
     pub light_particles: Particles,
     /// Its births in this step, and its part of the budget.

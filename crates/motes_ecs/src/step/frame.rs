@@ -1,6 +1,8 @@
 //! Runs a frame, and as many steps as it calls for.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::entity_disabling::Disabled, platform::time::Instant, prelude::*, time::TimeUpdateStrategy,
+};
 use motes_core::effect::Billboard;
 
 use super::watchers;
@@ -47,8 +49,14 @@ pub(crate) fn run_steps(world: &mut World, pools: &mut QueryState<(), With<Pool>
     if pools.iter(world).next().is_none() {
         return;
     }
+    let start = Instant::now();
     for nth in 1..=steps {
         world.resource_mut::<StepClock>().begin_step(nth);
         world.run_schedule(MotesStep);
+    }
+    // A clock that the app sets by hand, for a recording or a test, is never behind.
+    let is_real = matches!(world.get_resource(), Some(TimeUpdateStrategy::Automatic));
+    if let Some(cost) = start.elapsed().checked_div(steps as u32) {
+        world.resource_mut::<StepClock>().note_cost(if is_real { cost } else { default() });
     }
 }

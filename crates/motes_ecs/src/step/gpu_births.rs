@@ -29,6 +29,7 @@ pub(super) fn list(pool: &mut RunningPoolItem, census: &mut Census, viewers: &Vi
         let (step, particles) = (&pool.step.context, &mut pool.particles);
         share.keep_alive = emitter.list_births(step, &inputs, particles, &mut share.batches);
         claim = share.claim(emitter.settings().max_particles());
+        gpu.has_strays |= pool.sub_emitter.is_some() || emitter.spawner().has_origins();
     }
     emitter.gpu = Some(gpu);
     claim

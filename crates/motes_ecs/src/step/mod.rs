@@ -9,8 +9,10 @@ pub(crate) mod messages;
 pub(crate) mod runner;
 pub(crate) mod seek;
 pub(crate) mod spawn;
+pub(crate) mod unseen;
 pub(crate) mod watchers;
 
+pub use self::unseen::Exposure;
 pub use self::{
     gpu::{GpuPoolData, GpuPoolDataItem, GpuPools, StepInputs, Surroundings},
     messages::{ParticleDied, ParticleHit, ParticleSource},

@@ -20,13 +20,13 @@ use crate::{
 };
 
 /// What all prewarms share in a frame, in steps of one plain particle. It is 10 to 20 ms.
-const WORK_PER_FRAME: usize = 4_000_000;
+pub(super) const WORK_PER_FRAME: usize = 4_000_000;
 /// However large it is, a prewarm takes this many steps in a frame.
 const LEAST_STEPS: u32 = 4;
 
 /// What an effect's step costs before it has any pool, and a pool before it has any particle.
-const STEP_COST: usize = 2048;
-const POOL_COST: usize = 512;
+pub(super) const STEP_COST: usize = 2048;
+pub(super) const POOL_COST: usize = 512;
 /// A pool on the GPU costs its dispatches, and far less for each particle.
 const GPU_POOL_COST: usize = 8192;
 const GPU_PARTICLES_PER_UNIT: usize = 4;

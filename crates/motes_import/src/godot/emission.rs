@@ -51,6 +51,9 @@ pub(super) fn lifetime(source: &Source, tracks: &[Track], draft: &mut EmitterDra
 pub(super) fn on_its_own(source: &Source, tracks: &[Track], draft: &mut EmitterDraft) -> Start {
     let (count, cycle, repeats) = (slots(source), source.cycle, !source.node.is_on("one_shot"));
     let window = cycle * (1.0 - source.node.fraction("explosiveness", 0.0));
+    if !source.node.flag("visible", true) {
+        source.reading.approximate("visible", "it is hidden in the scene, and is shown here");
+    }
     draft.make_room(count);
     if window < 0.002 || (count <= 1.0 && !repeats) {
         draft.bursts = vec![Burst::from(count as u32)];
@@ -89,7 +92,11 @@ pub(super) fn on_its_own(source: &Source, tracks: &[Track], draft: &mut EmitterD
         }
         source.reading.approximate(
             "emitting",
-            format_args!("it starts as the animation `{}` starts it", track.animation),
+            format_args!(
+                "the animation `{}` starts it at {} s; the effect starts with its first emitter",
+                track.animation,
+                short(on)
+            ),
         );
     }
     start

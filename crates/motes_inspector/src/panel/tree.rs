@@ -54,8 +54,22 @@ pub(super) fn fix_selection(inspector: &mut Inspector, world: &mut World) {
     let effect = document.current.effect();
     // An entity has no settings but those of its parts.
     let first = parts(effect).into_iter().next().filter(|_| document.subject.entity().is_some());
+    let (subject, all) = (document.subject, parts(effect));
     inspector.part =
         part.filter(|part| part.name(effect).is_some()).or(first.map(|(part, _)| part));
+    if !inspector.mutes.is_empty() {
+        inspector
+            .mutes
+            .follow(subject, all.iter().map(|(part, name)| key_of(subject, *part, name)).collect());
+    }
+}
+
+fn key_of(subject: Subject, part: PartId, name: &str) -> PartKey {
+    PartKey {
+        subject,
+        kind: part.kind,
+        name: if subject.entity().is_some() { "" } else { name }.into(),
+    }
 }
 
 fn parts(effect: &Effect) -> Vec<(PartId, String)> {
@@ -155,8 +169,7 @@ fn subject_rows(
         let live: usize =
             entities.filter_map(|entity| world.get::<Particles>(entity)).map(Particles::live).sum();
         let note = if part.kind == PartKind::Emitter { live.to_string() } else { part.kind.noun() };
-        let key_name = if subject.entity().is_some() { String::new() } else { name.clone() };
-        let key = PartKey { subject, kind: part.kind, name: key_name };
+        let key = key_of(subject, part, &name);
         let name = if subject.entity().is_some() { part.kind.noun() } else { name };
         ui.push_id((part.kind, part.index), |ui| {
             ui.horizontal(|ui| part_row(ui, part, [&name, &note], key, inspector, world))

@@ -128,6 +128,11 @@ impl Inspector {
         if let Some(Subject::Asset(id)) = self.selected { Some(id) } else { None }
     }
 
+    /// Whether a part is selected, and so has handles in the view.
+    pub fn has_selected_part(&self) -> bool {
+        self.part.is_some()
+    }
+
     /// Whether an effect has edits that are not saved. The inspector keeps it loaded while it has.
     pub fn is_unsaved(&self, effect: impl Into<AssetId<EffectAsset>>) -> bool {
         self.document(Subject::Asset(effect.into())).is_some_and(Document::is_unsaved)

@@ -17,11 +17,33 @@ pub(crate) struct PartKey {
 pub(crate) struct MuteState {
     pub muted: HashSet<PartKey>,
     pub soloed: HashSet<PartKey>,
+    /// The selected effect's parts, as they last were.
+    parts: Vec<PartKey>,
 }
 
 impl MuteState {
     pub fn is_empty(&self) -> bool {
         self.muted.is_empty() && self.soloed.is_empty()
+    }
+
+    /// Takes the selected effect's parts. A mute or a solo follows a part that is renamed, and ends when its part
+    /// goes. A solo also ends when another effect is selected, since the tree no longer shows it.
+    pub fn follow(&mut self, subject: Subject, parts: Vec<PartKey>) {
+        let old = std::mem::replace(&mut self.parts, parts);
+        let pairs = old
+            .iter()
+            .zip(&self.parts)
+            .filter(|(was, now)| was.subject == subject && was.kind == now.kind);
+        for (was, now) in pairs.filter(|(was, now)| !self.parts.contains(was) && !old.contains(now))
+        {
+            for set in [&mut self.muted, &mut self.soloed] {
+                if set.remove(was) {
+                    set.insert(now.clone());
+                }
+            }
+        }
+        self.muted.retain(|it| it.subject != subject || self.parts.contains(it));
+        self.soloed.retain(|it| self.parts.contains(it));
     }
 
     /// Whether a part is muted, or another in its group is soloed. The groups are the parts that

@@ -67,14 +67,16 @@ impl Editor<'_> {
             .or_else(|| Some(Curve::new(plain.clone().filter(|it| !it.0.is_empty())?.0).into()))?;
         let (mut new, mut is_open) = (old.clone(), true);
         curves_of(&mut new).first()?;
-        let window = egui::Window::new(path.to_string())
+        let whole = path.to_string();
+        let title = whole.split_once('.').map_or(&*whole, |(_, within)| within);
+        let window = egui::Window::new(title.replace('_', " "))
             .id("motes curve".into())
             .open(&mut is_open)
             .collapsible(false);
-        let place = egui::pos2((context.content_rect().right() - 930.0).max(0.0), 200.0);
+        let place = egui::pos2((context.content_rect().right() - 1272.0).max(0.0), 200.0);
         let shown = window
             .resizable([true, false])
-            .default_width(520.0)
+            .default_width(440.0)
             .default_pos(place)
             .show(context, |ui| contents(ui, &mut new, quantity, plain.is_some()))?;
         if new != old {
@@ -137,7 +139,8 @@ fn contents(ui: &mut Ui, varying: &mut Varying, quantity: Quantity, is_over_life
             edit.apply(&mut curve.keys, |value, height| *value = height.unwrap_or(*value));
         }
         chosen.key = chosen.key.min(curve.keys.len() - 1);
-        tangents(ui, plane, &mut curve.keys[chosen.key]);
+        let sides = [chosen.key > 0, chosen.key + 1 < curve.keys.len()];
+        tangents(ui, plane, &mut curve.keys[chosen.key], sides);
     });
     ui.add_space(16.0);
     ui.horizontal(|ui| key_row(ui, &mut curve.keys[chosen.key]));
@@ -288,11 +291,13 @@ fn band(ui: &Ui, plane: Plane, curves: [&Curve; 2]) {
     ui.painter().line(edge, (1.0, color.gamma_multiply(0.5)));
 }
 
-fn tangents(ui: &Ui, plane: Plane, key: &mut Key<f32>) {
+/// `sides` says whether the curve goes on before the key, and after it.
+fn tangents(ui: &Ui, plane: Plane, key: &mut Key<f32>, sides: [bool; 2]) {
     let Ease::Tangents(arriving, leaving) = key.ease else { return };
     let (center, unit) =
         (plane.to_screen(key.at, key.value), plane.to_screen(1.0, 1.0) - plane.to_screen(0.0, 0.0));
-    for (name, side, slope) in [("tangent in", -1.0, arriving), ("tangent out", 1.0, leaving)] {
+    let both = [("tangent in", -1.0, arriving), ("tangent out", 1.0, leaving)];
+    for ((name, side, slope), _) in both.into_iter().zip(sides).filter(|it| it.1) {
         let end = center + (vec2(1.0, slope) * unit).normalized() * side * ARM;
         let handle = named(
             ui.interact(

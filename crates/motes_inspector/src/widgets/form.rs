@@ -24,6 +24,7 @@ const USUAL: &[&str] = &[
     "size",
     "color",
     "blend",
+    "brightness",
     "forces",
     "radius",
     "pins",
@@ -31,6 +32,7 @@ const USUAL: &[&str] = &[
     "camera",
     "path",
     "clip",
+    "bone",
 ];
 /// A group of this many fields or fewer has rows for them all.
 const SMALL_GROUP: usize = 3;

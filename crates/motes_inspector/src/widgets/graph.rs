@@ -208,7 +208,7 @@ impl<T: Plotted> Graph<'_, T> {
             let square = Rect::from_center_size(center, vec2(14.0, 14.0));
             let handle = ui.interact(square, background.id.with(index), Sense::CLICK | Sense::DRAG);
             let handle = named(handle, format_args!("{}[{index}]", self.name));
-            if handle.is_pointer_button_down_on() {
+            if handle.is_pointer_button_down_on() || handle.clicked() {
                 *chosen = index;
             }
             let outline = if index == *chosen {

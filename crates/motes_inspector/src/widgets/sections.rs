@@ -150,10 +150,25 @@ fn add_menu(ui: &mut Ui, editor: &mut Editor, part: Option<PartId>, group: &mut 
                 }
             });
         }
+        let look = [Step::Field("look"), Step::Held];
+        group.at(&look, |look_group, _| {
+            look_menu(ui, editor, &path.join(look[0]).join(look[1]), look_group)
+        });
         if let Some(count) = forces {
             ui.vertical(|ui| force_menu(ui, editor, path.join(Step::Field("forces")), count));
         }
     });
+}
+
+fn look_menu(ui: &mut Ui, editor: &mut Editor, path: &FieldPath, look: &mut dyn Setting) {
+    let listed = editor.survey(ui, path, look);
+    let hidden: Vec<_> = listed.iter().filter(|it| !it.has_row).collect();
+    if !hidden.is_empty() {
+        ui.vertical(|ui| {
+            ui.label(heading(ui, "Of its look"));
+            editor.offer(ui, path, &hidden);
+        });
+    }
 }
 
 fn force_menu(ui: &mut Ui, editor: &mut Editor, list: FieldPath, count: usize) {

@@ -189,8 +189,9 @@ impl Dresser<'_, '_> {
                 )
             }
             Cut::Bones(root) => {
-                let body =
-                    self.bodies.get_or_make(meshes, (), || outfit::fit(scenes, sources, 0))?;
+                let body = self
+                    .bodies
+                    .get_or_make(meshes, (), || Ok(outfit::fit(scenes, sources, 0)?.capsules))?;
                 let (chain, garment) = Chain::new(
                     scenes,
                     scene,

@@ -7,6 +7,7 @@ use bevy_mesh::Mesh;
 use motes_core::{
     dynamics::cloth::{Drape, DrapedVertex, Garment, Pattern, TaperedCapsule, fit_body},
     effect::{CharacterMesh, Pin},
+    skinning::RiggedMesh,
 };
 
 use crate::{
@@ -52,22 +53,24 @@ pub(super) fn all_joints(
     Ok(each.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
-/// Capsules for the sources from the index `first` on, in the rest pose. A mesh that cannot be read has none.
-pub(super) fn fit(
-    scenes: &Scenes,
-    sources: &[Source],
-    first: usize,
-) -> Result<Vec<(JointRef, TaperedCapsule)>, Missing> {
+/// A character's skin in the rest pose, and the capsules that are fitted to it.
+pub(super) struct Body {
+    mesh: RiggedMesh,
+    pub capsules: Vec<(JointRef, TaperedCapsule)>,
+}
+
+/// That of the sources from the index `first` on. A mesh that cannot be read is left out.
+pub(super) fn fit(scenes: &Scenes, sources: &[Source], first: usize) -> Result<Body, Missing> {
     let mut reader = RigReader::new(scenes, sources);
     for index in first..sources.len() {
         if reader.add(index, Affine3A::IDENTITY) == Err(Missing::NotYet) {
             return Err(Missing::NotYet);
         }
     }
-    Ok(fit_body(&reader.mesh)
-        .into_iter()
-        .map(|(joint, capsule)| (reader.joints[usize::from(joint)], capsule))
-        .collect())
+    let fitted = fit_body(&reader.mesh).into_iter();
+    let capsules =
+        fitted.map(|(joint, capsule)| (reader.joints[usize::from(joint)], capsule)).collect();
+    Ok(Body { mesh: reader.mesh, capsules })
 }
 
 /// Those capsules, clear of a garment and in their bones' frames.
@@ -103,13 +106,14 @@ impl Outfit {
         {
             reader.add(index, rest_of(index))?;
         }
-        let capsules: Vec<_> = body.iter().map(|it| it.1).collect();
-        let garment = Pattern { mesh: &reader.mesh, settings, pins, body: &capsules }
-            .tailor()
-            .map_err(|why| {
-                let name = if roles.proxy > 0 { &settings.proxy } else { &settings.mesh };
-                Missing::Wrong(format!("`{name}` cannot be cloth: {why}"))
-            })?;
+        let capsules: Vec<_> = body.capsules.iter().map(|it| it.1).collect();
+        let garment =
+            Pattern { mesh: &reader.mesh, settings, pins, body: &capsules, skin: &body.mesh }
+                .tailor()
+                .map_err(|why| {
+                    let name = if roles.proxy > 0 { &settings.proxy } else { &settings.mesh };
+                    Missing::Wrong(format!("`{name}` cannot be cloth: {why}"))
+                })?;
 
         let carrier = reader.joints[garment.carrier()].find(sources, scenes).entity;
         let mut panels = Vec::new();
@@ -130,7 +134,7 @@ impl Outfit {
             });
         }
         Ok(Self {
-            body: clear_of(&garment, &body),
+            body: clear_of(&garment, &body.capsules),
             garment: garment.into(),
             joints: reader.joints,
             panels,

@@ -25,6 +25,9 @@ use crate::{
     scene::{bounds::ParticleBounds, history::History},
 };
 
+/// In seconds.
+const SETTLING: f64 = 0.5;
+
 /// Anything that has a look: an emitter, a cloth, a structure or a spring.
 #[derive(QueryData)]
 pub(crate) struct Drawable {
@@ -42,6 +45,14 @@ pub(crate) struct Drawable {
 }
 
 impl<'w, 's> DrawableItem<'w, 's> {
+    /// The GPU's bounds are some frames old. Its particles are taken to be within twice the box round those
+    /// and the emitter, once that has had time to grow.
+    fn forecast_bounds(&self) -> Option<Aabb3d> {
+        let pool = self.pool.filter(|it| it.is_born_in_place() && it.step.time() > SETTLING)?;
+        let known = self.bounds.get()?.merge(&Aabb3d::new(pool.origin(), Vec3::ZERO));
+        Some(known.grow(Vec3A::splat(known.half_size().max_element())))
+    }
+
     fn source(&self) -> Option<Source<'w, 's>> {
         if self.appearance.look.as_ref()?.is_generated() {
             self.generated.map(Source::Generated)
@@ -125,9 +136,8 @@ impl Scene<'_, '_> {
             structure.map_or((emitter.entity, emitter.part), |it| (it.entity, it.part));
         let effect = EffectPart::root(part, owner);
         let inherited = || self.culling.iter_many([emitter.entity, owner, effect]);
-        // The GPU's bounds are some frames old, so its particles are never culled by them.
-        let is_culled =
-            !is_on_gpu && !look.is_unbounded && !inherited().any(|it| it.ignores_frusta);
+        let is_culled = !look.is_unbounded && !inherited().any(|it| it.ignores_frusta);
+        let culled_by = if is_on_gpu { emitter.forecast_bounds() } else { Some(bounds) };
 
         let slots = match emitter.source()? {
             Source::Pool(pool) => pool.particles.drawn_len() as u32 * look.key.program.slots(),
@@ -138,7 +148,9 @@ impl Scene<'_, '_> {
             look: index,
             slots: 0..slots,
             record: None,
-            bounds: is_culled.then(|| Aabb::from_min_max(min, max)),
+            bounds: culled_by
+                .filter(|_| is_culled)
+                .map(|it| Aabb::from_min_max(it.min.into(), it.max.into())),
             layers: inherited().find_map(|it| it.layers).cloned().unwrap_or_default(),
             arrangement: match look.order {
                 DrawOrder::OldOnTop => Arrangement::YoungestFirst,

@@ -18,7 +18,7 @@ const JOB_SIZE: usize = 4 * CHUNK;
 
 /// The box in the world that holds an emitter's particles as they are drawn, size and all. An
 /// emitter whose box is outside a view is not drawn there, and is simulated all the same. That
-/// of an emitter on the GPU is a few frames old, and culls nothing.
+/// of an emitter on the GPU is a few frames old, so it is culled by a box twice as large.
 #[derive(Component, Debug, Default)]
 pub struct ParticleBounds {
     world: Option<Aabb3d>,

@@ -33,6 +33,9 @@ pub(crate) struct Surface {
     material: Option<MadeMaterial>,
     /// The normal at each particle. It is kept only for its memory.
     normals: Vec<Vec3>,
+    /// What the mesh was last written from. A cloth that sleeps or is paused is not written again.
+    written: Vec<Vec3>,
+    written_at: GlobalTransform,
 }
 
 /// A material that Motes made, with what it was made from.
@@ -212,7 +215,13 @@ pub(crate) fn update_meshes(
         }
         if surface.revision.replace(instance.revision()) != Some(instance.revision()) {
             _ = meshes.insert(id, new_mesh(cloth, is_flat));
+        } else if surface.written_at == *transform
+            && bytes_of(&surface.written) == bytes_of(&cloth.drawn)
+        {
+            continue;
         }
+        surface.written.clone_from(&cloth.drawn);
+        surface.written_at = *transform;
         let Some(mesh) = meshes.get_mut_untracked(id) else { continue };
 
         let to_local = inverse(transform.affine());
@@ -241,6 +250,10 @@ pub(crate) fn update_meshes(
         // Bevy has sent this frame's asset events already, and would show the change a frame late.
         changes.write(AssetEvent::Modified { id });
     }
+}
+
+fn bytes_of(places: &[Vec3]) -> &[u8] {
+    bytemuck::cast_slice(places)
 }
 
 /// The map from the world to a mesh. An axis that is scaled to nothing, as a 2D game's z may be,

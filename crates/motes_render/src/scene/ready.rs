@@ -78,6 +78,10 @@ pub(crate) fn hold(
     stats.set_if_neq(report.stats);
     let mut earlier = std::mem::take(&mut *waiting_since);
     for (entity, appearance, part) in &emitters {
+        let effect = EffectPart::root(part, entity);
+        if effects.get(effect).is_ok_and(Playback::has_started) {
+            continue;
+        }
         let Some(look) = &appearance.look else { continue };
         let missing = &look.dependencies.missing;
         let awaited =
@@ -89,8 +93,7 @@ pub(crate) fn hold(
             };
         let since = |awaited: &Awaited| earlier.remove(awaited).unwrap_or_else(Instant::now);
         let waited = waiting_since.entry(awaited).or_insert_with_key(since).elapsed();
-        let effect = EffectPart::root(part, entity);
-        if waited < MAX_WAIT && !effects.get(effect).is_ok_and(Playback::has_started) {
+        if waited < MAX_WAIT {
             holds.insert(effect);
         }
     }

@@ -18,6 +18,7 @@ use crate::{
     cli::Run,
     error::{Error, Result},
     model::Loading,
+    model_files,
     offscreen::{self, advance},
     source::Source,
     window::quiet_log,
@@ -42,7 +43,9 @@ impl Run {
     /// The effect that it names, tuned. It is an error if the run's `output` is a file that this reads.
     pub fn load(&self, output: Option<&Path>) -> Result<EffectAsset> {
         let mut inputs = Vec::from_iter(self.tuning.image.clone());
-        let effect = Source::find(&self.effect)?.load_listing(&mut inputs)?;
+        let source = Source::find(&self.effect)?;
+        let effect = source.load_listing(&mut inputs)?;
+        model_files::check(&source, &effect)?;
         protect(&inputs, output)?;
         self.tuning.apply(effect)
     }

@@ -13,6 +13,7 @@ use bevy_motes::scenes::Scene;
 use self::output::{print, protect, report};
 use crate::{
     error::{Error, Result},
+    model_files,
     source::Source,
 };
 
@@ -28,7 +29,7 @@ pub fn check(files: &[String]) -> Result {
     let load = |file: &String| -> Result<Vec<String>> {
         let source = Source::find(file)?;
         let effect = source.load_listing(&mut inputs)?;
-        source.check_models(&effect)?;
+        model_files::check(&source, &effect)?;
         let warnings = effect.warnings().into_iter();
         Ok(warnings.map(|warning| warning.in_file(&source.name()).to_string()).collect())
     };

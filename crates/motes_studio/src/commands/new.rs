@@ -8,7 +8,8 @@ use bevy_motes::EffectAsset;
 use super::output::{create_file, print, protect};
 use crate::{
     error::{Error, Result},
-    source::{Source, models_of},
+    model_files::models_of,
+    source::Source,
 };
 
 pub fn run(file: &Path, from: &str) -> Result {

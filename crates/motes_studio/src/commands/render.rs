@@ -3,7 +3,7 @@
 use std::{collections::HashSet, fs, path::Path, time::Duration};
 
 use bevy::{camera::RenderTarget, log::LogPlugin, prelude::*};
-use bevy_motes::{prelude::*, scenes::Scene};
+use bevy_motes::{Effect, prelude::*, scenes::Scene};
 use image::RgbImage;
 use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
 
@@ -64,11 +64,22 @@ pub fn gallery(effects: &[String], folder: &Path, size: UVec2) -> Result {
             .find(|it| names.insert(it.clone()));
         let path = folder.join(name.unwrap_or_default() + ".png");
         protect(&inputs, Some(&path))?;
-        run.seconds = effect.effect().preview.moment.into();
+        run.seconds = moment_of(effect.effect()).into();
         studio.png(&run, effect, &path)?;
         print(path.display())?;
     }
     Ok(())
+}
+
+/// The preview's own. If it has none, an effect of bursts alone is caught while they are young.
+fn moment_of(effect: &Effect) -> f32 {
+    let (moment, emitters) = (effect.preview.moment, effect.emitters.iter().map(|it| &it.emitter));
+    let flows = emitters.clone().any(|it| it.bursts.is_empty() || it.rate > 0.0);
+    if flows || moment != Effect::default().preview.moment {
+        return moment;
+    }
+    let young = emitters.map(|it| it.delay + it.bursts[0].time + 0.3 * it.lifetime.most());
+    young.reduce(f32::max).map_or(moment, |it| it.min(moment))
 }
 
 struct Studio {

@@ -15,8 +15,8 @@ use crate::{
     cli::Run,
     error::{Error, Result},
     model::ModelPlugin,
+    model_files::models_of,
     offscreen::{self, advance},
-    source::models_of,
     window::quiet_log,
 };
 

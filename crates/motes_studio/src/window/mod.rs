@@ -37,9 +37,10 @@ pub fn has_display() -> bool {
     !uses_x11 || std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty())
 }
 
-/// Warnings and errors, less those that Bevy gives at every start on a software renderer.
+/// Warnings and errors, less those that Bevy gives at every start on a software renderer, or on none.
 pub fn quiet_log() -> LogPlugin {
-    let filter = "wgpu=error,naga=error,bevy_render=error,bevy_pbr=error,bevy_core_pipeline=error,bevy_egui=error,winit=error";
+    let filter = "wgpu=error,naga=error,bevy_render=error,bevy_pbr=error,bevy_core_pipeline=error,bevy_egui=error,winit=error,\
+        bevy_render::extract_resource=off,bevy_gizmos_render=error,bevy_gltf=error";
     let fmt_layer = |_: &mut App| -> Option<BoxedFmtLayer> {
         let layer = tracing_subscriber::fmt::layer().without_time().with_target(false);
         Some(Box::new(layer.with_writer(io::stderr).with_ansi(io::stderr().is_terminal())))

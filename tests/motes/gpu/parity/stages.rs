@@ -16,12 +16,16 @@ pub const SKIPPED: &[&str] = &[
     // These do not describe particles.
     "anchors",
     "backend",
+    "when_unseen",
     "parameters",
     "preview",
 ];
 
 /// Variants that send their effect to the CPU. The test checks that they do.
-pub const CPU_ONLY: &[&str] = &["emitters.storage.Entities", "colliders.shape.Mesh"];
+pub const CPU_ONLY: &[&str] = &["emitters.storage.Entities"];
+
+/// Variants that need a glTF file. The tests in `models` run them on both back ends.
+pub const NEED_A_MODEL: &[&str] = &["emitters.shape.Character", "colliders.shape.Model"];
 
 /// Variants that are not valid in that place. The test checks that they are refused.
 pub const REFUSED: &[&str] = &[
@@ -96,7 +100,10 @@ const SAMPLES: &[(&str, &str)] = &[
     ("colliders.shape.Box", "(3, 0.01, 3)"),
     ("colliders.shape.Capsule", "(radius: 1.5, length: 3)"),
     ("colliders.shape.Container", "(7, 17, 7)"),
-    ("colliders.shape.Mesh", "(positions: [(0, 0, 0), (1, 0, 0), (0, 0, 1)], indices: [0, 1, 2])"),
+    (
+        "colliders.shape.Mesh",
+        "(positions: [(-4, 0, -3), (4, 0, -3), (0, 1, 4)], indices: [0, 1, 2])",
+    ),
     ("mass.Each", "(3)"),
     ("mass.ByArea", "(10)"),
     ("mass.ByVolume", "(10)"),

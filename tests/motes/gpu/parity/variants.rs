@@ -12,7 +12,7 @@ use motes_core::format::{Form, Setting, Step};
 use super::{
     compare::{Match, compare, compare_active},
     declared::{self, Pick, Variant},
-    stages::{self, ALIKE, CPU_ONLY, REFUSED, SKIPPED},
+    stages::{self, ALIKE, CPU_ONLY, NEED_A_MODEL, REFUSED, SKIPPED},
 };
 use crate::{drawing::Studio, harness::read};
 
@@ -173,11 +173,13 @@ impl Trial {
 
 #[test]
 fn every_variant_does_something_and_does_it_on_both_back_ends() {
-    let all = declared::variants(SKIPPED);
-    for listed in [CPU_ONLY, REFUSED, ALIKE].concat() {
+    let mut all = declared::variants(SKIPPED);
+    for listed in [CPU_ONLY, NEED_A_MODEL, REFUSED, ALIKE].concat() {
         let is_declared = all.iter().any(|variant| variant.pick.name().ends_with(listed));
         assert!(is_declared, "`{listed}` is not a variant");
     }
+
+    all.retain(|variant| !is_listed(NEED_A_MODEL, &variant.pick.name()));
 
     let mut studio = Studio::new();
     let mesh = studio.world_mut().add_asset(Tetrahedron::default());

@@ -37,6 +37,7 @@ pub struct ClothInstance {
     /// For how many more steps it has no inertia.
     pub(super) settling_steps: u32,
     revision: u32,
+    edits: u32,
     /// The scale of the whole effect, which multiplies the size of its particles.
     pub(super) effect_scale: f32,
 }
@@ -52,6 +53,7 @@ impl Default for ClothInstance {
             parts: 1,
             settling_steps: 0,
             revision: 0,
+            edits: 0,
             effect_scale: 1.0,
         }
     }
@@ -149,6 +151,7 @@ impl ClothInstance {
 
     /// Computes again what is stale, and lets each constraint set do the same.
     pub(super) fn refresh(&mut self, pool: &mut Particles, changes: Changes) {
+        self.edits = self.edits.wrapping_add(1);
         if changes.size {
             pool.columns_mut().size.fill(self.model.settings.size * self.effect_scale);
         }
@@ -208,6 +211,21 @@ impl ClothInstance {
     /// tear. No setting but the shape changes it while the cloth is whole.
     pub fn revision(&self) -> u32 {
         self.revision
+    }
+
+    /// A number that changes whenever its settings, its scale or its tears do.
+    pub(crate) fn edits(&self) -> u32 {
+        self.edits
+    }
+
+    /// The mean distance between neighbours.
+    pub(crate) fn spacing(&self) -> f32 {
+        self.model.spacing
+    }
+
+    /// Where each held particle must be at the end of this step.
+    pub(crate) fn pin_targets(&self) -> impl Iterator<Item = Vec3> {
+        self.model.pins.targets.iter().map(|target| target.position)
     }
 
     /// The springs between neighbours that are not torn: the indices of their particles in the

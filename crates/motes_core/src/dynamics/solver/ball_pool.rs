@@ -1,5 +1,7 @@
 //! The solver's view of a pool of balls.
 
+use std::f32::consts::TAU;
+
 use crate::{
     collision::{ColliderSet, Filter, Hits},
     effect::{Collision, Mass},
@@ -30,4 +32,15 @@ pub struct BallPool<'a> {
     pub colliders: ColliderSet<'a>,
     /// Where to report hits on colliders, if anything reads them.
     pub hits: Option<&'a Hits>,
+}
+
+impl BallPool<'_> {
+    /// Turns each ball's sprite by its spin, which no contact changes.
+    pub(crate) fn spin(&mut self) {
+        let columns = self.particles.columns_mut();
+        for index in 0..columns.rotation.len() {
+            let turn = columns.spin[index] * self.context.dt as f32 * columns.share_of(index);
+            columns.rotation[index] = (columns.rotation[index] + turn) % TAU;
+        }
+    }
 }

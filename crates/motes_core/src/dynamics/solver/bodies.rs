@@ -1,7 +1,5 @@
 //! An island's one array of bodies, which is copied out of its pools for a step, in world space.
 
-use std::f32::consts::TAU;
-
 use bevy_math::{Vec3, Vec3A};
 
 use super::{
@@ -197,10 +195,6 @@ impl Bodies {
                 self.history
                     .remainders
                     .push(Remainder { position, lost: delta - (position - start) });
-            }
-            for index in 0..columns.rotation.len() {
-                let turn = columns.spin[index] * pool.context.dt as f32 * columns.share_of(index);
-                columns.rotation[index] = (columns.rotation[index] + turn) % TAU;
             }
         }
     }

@@ -16,6 +16,8 @@ pub struct SolverCounters {
     pub pool_tests: usize,
     /// For each island, its pools of balls times its cloths.
     pub cloth_pairs: usize,
+    /// The islands that slept.
+    pub sleeping: usize,
 }
 
 impl SolverCounters {
@@ -27,5 +29,6 @@ impl SolverCounters {
         self.collider_tests += other.collider_tests;
         self.pool_tests += other.pool_tests;
         self.cloth_pairs += other.cloth_pairs;
+        self.sleeping += other.sleeping;
     }
 }

@@ -63,8 +63,8 @@ fn strayed(heading: vec3f, turns: f32, is_flat: bool, draws: vec2f) -> vec3f {
     }
     let half = sin_turns(0.5 * turns);
     let drop = 2.0 * half * half * draws.x;
-    // The basis of Duff and others, "Building an Orthonormal Basis, Revisited", which glam has too.
-    let side = select(1.0, -1.0, (bitcast<u32>(heading.z) >> 31u) == 1u);
+    // The basis of Duff and others, "Building an Orthonormal Basis, Revisited".
+    let side = select(1.0, -1.0, heading.z < 0.0);
     let a = -1.0 / (side + heading.z);
     let b = heading.x * heading.y * a;
     let u = vec3(1.0 + side * heading.x * heading.x * a, side * b, -side * heading.x);

@@ -6,6 +6,7 @@ use bevy_math::{Mat3A, Vec2, Vec3, Vec3A};
 
 use super::capsule::TaperedCapsule;
 use crate::{
+    collision::{ContactQuery, Triangles},
     dynamics::cloth::topology::{
         geometry::{Edge, EdgeKind, EdgeKinds, Geometry, Vertex},
         pin_paths::PathMetric,
@@ -28,6 +29,8 @@ pub struct Garment {
     pub(super) normals: Vec<Vec3A>,
     /// How far each particle may go from its skinned place, at a `max_distance` of 1.
     pub(crate) freedom: Vec<f32>,
+    /// How far each is from the body at rest. It is infinite if that is over the cloth's length.
+    pub(super) gaps: Vec<f32>,
     /// The longest path from its pins.
     pub(crate) length: f32,
     pub(crate) longest_edge: f32,
@@ -63,6 +66,7 @@ impl Garment {
             length: freedom.iter().copied().fold(0.0, f32::max),
             longest_edge: lengths.fold(0.0, f32::max),
             normals: vec![Vec3A::ZERO; count],
+            gaps: vec![f32::INFINITY; count],
             pins: Arc::new(pins),
             topology,
             influences,
@@ -109,6 +113,33 @@ impl Garment {
     /// The index of the joint that has most of the pins' weight.
     pub fn carrier(&self) -> usize {
         self.carrier
+    }
+
+    /// Gives each particle the least gap between the body and itself or the middle of a face round it.
+    pub(super) fn measure_gaps(&mut self, body: &Triangles) {
+        let gap_at = |point: Vec3A| {
+            let within = |reach: f32| {
+                let mut nearest = f32::INFINITY;
+                body.pieces(Vec3A::ONE, point - reach, point + reach, &mut |piece| {
+                    nearest = nearest.min(body.distance(Vec3A::ONE, piece, point).0);
+                });
+                (nearest <= reach).then_some(nearest)
+            };
+            (0..6)
+                .rev()
+                .find_map(|halvings| within(self.length / (1 << halvings) as f32))
+                .unwrap_or(f32::INFINITY)
+        };
+        let rest = |slot: u32| self.topology.rest_positions[slot as usize].to_vec3a();
+        let mut gaps: Vec<f32> =
+            (0..self.gaps.len() as u32).map(|slot| gap_at(rest(slot))).collect();
+        for slots in self.topology.faces.iter().map(|&face| self.topology.face_slots(face)) {
+            let middle = gap_at(slots.map(rest).iter().sum::<Vec3A>() / 3.0);
+            for slot in slots {
+                gaps[slot as usize] = gaps[slot as usize].min(middle);
+            }
+        }
+        self.gaps = gaps;
     }
 
     /// A capsule in the rest pose, made as much thinner as keeps it clear of the cloth. `None` if little is left.

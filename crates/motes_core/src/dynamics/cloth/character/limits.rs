@@ -28,6 +28,10 @@ pub(crate) struct Limits<'a> {
     /// Times `factor`, each particle's greatest distance.
     pub freedom: &'a [f32],
     pub factor: f32,
+    /// Times `scale`, its distance from the body at rest.
+    pub gaps: &'a [f32],
+    pub scale: f32,
+    /// The share of the lesser of those two that it may go inward.
     pub back_stop: f32,
     pub body: &'a [CapsuleQuery],
     /// An overlap of less than this is not worth another pass.
@@ -90,7 +94,7 @@ impl Limits<'_> {
                 center: self.places(lanes)[0],
                 normal,
                 radius,
-                back_stop: radius * self.back_stop,
+                back_stop: min(lanes.load(self.gaps) * self.scale, radius) * self.back_stop,
             };
             let mut point = leash.restrain(self.push_out(lanes, load(lanes, positions), 1.0).0);
             for pass in 1..passes {

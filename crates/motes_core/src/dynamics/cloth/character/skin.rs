@@ -61,6 +61,8 @@ impl Garment {
             origin: Vec3::ZERO,
             freedom: &self.freedom,
             factor: scale * settings.max_distance,
+            gaps: &self.gaps,
+            scale,
             back_stop: settings.back_stop,
             body,
             slop: 1e-3 * scale * self.length,

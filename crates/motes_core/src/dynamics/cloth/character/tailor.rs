@@ -7,6 +7,7 @@ use super::{
     capsule::TaperedCapsule, coarsen, drape::sum_normals, garment::Garment, pieces::Piece,
 };
 use crate::{
+    collision::Triangles,
     dynamics::cloth::topology::geometry::Geometry,
     effect::{CharacterMesh, ClothShape, MeshData, Pin, Selection},
     skinning::{RiggedMesh, RiggedVertex},
@@ -30,6 +31,8 @@ pub struct Pattern<'a> {
     pub pins: &'a [Pin],
     /// The body in that pose, which tells the cloth's back from its front.
     pub body: &'a [TaperedCapsule],
+    /// Its true surface, which the back stops are measured from.
+    pub skin: &'a RiggedMesh,
 }
 
 /// Why a mesh cannot be cloth.
@@ -245,6 +248,9 @@ impl Pattern<'_> {
                 *freedom = share * garment.length;
             }
         }
+        let corners =
+            |face: &[u32; 3]| face.map(|index| self.skin.vertices[index as usize].position);
+        garment.measure_gaps(&Triangles::new(self.skin.faces.iter().map(corners)));
         Ok(garment)
     }
 }

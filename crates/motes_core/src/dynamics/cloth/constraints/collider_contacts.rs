@@ -206,6 +206,12 @@ impl ColliderContacts {
                     normal.dot(way) < 0.0
                         && can_poke_through(way.length_squared(), radius, cloth.radius)
                 };
+                // Nothing can clear a gap whose corner is inside the piece, or is pinned against it.
+                let is_clear = |&slot: &u32| {
+                    let least =
+                        if particles.inverse_mass(slot) > 0.0 { 0.0 } else { 2.0 * cloth.radius };
+                    collider.distance(&frame, piece, particles.position(slot)).0 > least
+                };
                 let mut add = |between| self.gaps.push(Gap { collider: index, piece, between });
                 for &edge in topology
                     .adjacency()
@@ -215,7 +221,7 @@ impl ColliderContacts {
                     .filter(|&&edge| !model.tears.is_torn(edge as usize))
                 {
                     let slots @ [a, b] = topology.edges[edge as usize].slots;
-                    if is_sharp(if a == slot { b } else { a }) {
+                    if is_sharp(if a == slot { b } else { a }) && slots.iter().all(is_clear) {
                         add(Between::Edge(slots));
                     }
                 }
@@ -223,7 +229,9 @@ impl ColliderContacts {
                     topology.adjacency().faces.of(slot).iter().filter(|_| model.tears.is_whole())
                 {
                     let slots = topology.face_slots(topology.faces[face as usize]);
-                    if slots.into_iter().all(|other| other == slot || is_sharp(other)) {
+                    if slots.into_iter().all(|other| other == slot || is_sharp(other))
+                        && slots.iter().all(is_clear)
+                    {
                         add(Between::Face(slots));
                     }
                 }
