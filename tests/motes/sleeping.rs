@@ -6,7 +6,7 @@ use motes_ecs::solver_counters;
 
 use crate::harness::*;
 
-const PILE: &str = "bursts: [27], lifetime: Forever, size: 1, speed: 0, shape: Lattice(size: (3, 3, 3), counts: (3, 3, 3)), \
+const PILE: &str = "bursts: [27], lifetime: Forever, size: 1, speed: 0, shape: Lattice(size: (3, 3, 3), x: 3, y: 3, z: 3), \
     position: (0, 1.5, 0), forces: [Gravity(0, -10, 0)], collision: (mutual: true, restitution: 0)";
 const FLAG: &str = r#"(parameters: {"wind": (value: 0)}, cloths: [(pins: [Top], damping: 3, air: (wind: (0, 0, "wind")))])"#;
 

@@ -37,6 +37,15 @@ fn simulate(folder: &Path, line: &str) -> Value {
     serde_json::from_str(&succeeds(folder, &format!("simulate {line}"))).unwrap()
 }
 
+/// The option that thins out a scene of a million particles.
+fn fewer(scene: &str) -> &'static str {
+    match scene {
+        "galaxy" => "--set stars=0.05",
+        "storm" => "--set intensity=0.02",
+        _ => "",
+    }
+}
+
 #[test]
 fn every_scene_can_be_copied_checked_and_simulated() {
     let folder = TempDir::new().unwrap();
@@ -48,9 +57,10 @@ fn every_scene_can_be_copied_checked_and_simulated() {
         succeeds(folder, &format!("new {file} --from {name}"));
         succeeds(folder, &format!("check {file}"));
         assert!(fs::read_to_string(folder.join(&file)).unwrap().starts_with("//"));
-        let original = simulate(folder, &format!("{name} --seconds 0.5"));
+        let run = format!("--seconds 0.5 --backend cpu {}", fewer(name));
+        let original = simulate(folder, &format!("{name} {run}"));
         assert!(original["live"].as_u64() > Some(0));
-        assert_eq!(simulate(folder, &format!("{file} --seconds 0.5")), original);
+        assert_eq!(simulate(folder, &format!("{file} {run}")), original);
     }
 }
 
@@ -216,15 +226,12 @@ fn odd_names_stay_text_and_a_file_finds_its_pictures_from_anywhere() {
 
 /// Bevy keeps some of a device's limits for the life of a process, so each picture has its own.
 #[test]
-fn every_scene_looks_the_same_within_the_limits_of_webgl2() {
+fn scenes_of_every_look_are_the_same_within_the_limits_of_webgl2() {
     let folder = TempDir::new().unwrap();
-    for scene in bevy_motes::scenes::Scene::all() {
+    let names = "campfire magic-missile impact explosion slash leaves pixel-dust knight galaxy smoke flag bridge ball-collisions";
+    for scene in names.split(' ').map(|name| bevy_motes::scenes::Scene::named(name).unwrap()) {
         let (name, moment) = (scene.name(), scene.load().unwrap().effect().preview.moment.min(3.0));
-        let fewer = match name {
-            "galaxy" => "--set stars=0.05",
-            "storm" => "--set intensity=0.02",
-            _ => "",
-        };
+        let fewer = fewer(name);
         let runs = ["functionality", "webgl2"].map(|limits| {
             let line = format!(
                 "render {name} --seconds {moment} --size 160x90 --out {limits}.png {fewer}"

@@ -100,15 +100,15 @@ fn a_2d_cloth_stays_in_its_plane_among_gusts_and_thin_colliders() {
         )
     };
     for (preview, scale) in [("preview: (camera: Flat)", Vec3::ONE), ("", vec3(1.0, 1.0, 0.0))] {
-        let mut sim = Sim::new();
-        let effect = sim.play_file(&file(preview));
-        sim.edit::<Transform>(effect).scale = scale;
-        let mut tips = Vec::new();
-        sim.watch(3.0, |sim| {
-            assert!(sim.positions(effect).iter().all(|at| at.z == 0.0));
-            tips.push(sim.positions(effect)[70].y);
+        let texts = [file(preview), file(preview).replace("gusts: 600", "gusts: 0")];
+        let [gusty, calm] = texts.map(|text| {
+            let mut sim = Sim::new();
+            let effect = sim.play_file(&text);
+            sim.edit::<Transform>(effect).scale = scale;
+            sim.watch(3.0, |sim| assert!(sim.positions(effect).iter().all(|at| at.z == 0.0)));
+            sim.positions(effect)
         });
-        assert!(spread(tips[90..].iter().copied()).1 > 0.5, "the gusts stir it");
+        assert!(gusty.iter().zip(calm).any(|(a, b)| a.distance(b) > 0.5), "the gusts stir it");
     }
 }
 

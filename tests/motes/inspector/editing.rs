@@ -1,5 +1,7 @@
 //! Widgets, the tree, and the history.
 
+use std::collections::HashSet;
+
 use bevy_motes::{EffectParts, Value};
 use egui_kittest::kittest::NodeT;
 use motes_core::format::{self, FieldPath, Form, Quantity, Setting, Step};
@@ -36,14 +38,20 @@ fn leaves(setting: &mut dyn Setting, at: FieldPath, all: &mut Vec<String>) {
 fn every_field_of_the_format_has_a_widget() {
     let mut desk = Desk::with_text("(emitters: [(name: \"start\")])");
     desk.ui.ctx.memory_mut(|memory| memory.set_everything_is_visible(true));
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     for turn in 0..120 {
         let mut effect = Effect::default();
         fill(&mut effect, turn);
         effect.parameters = default();
         let mut wanted = Vec::new();
         leaves(&mut effect, FieldPath::default(), &mut wanted);
-        wanted.retain(|path| path != "version");
+        let is_seen = |seen: &HashSet<String>, path: &String| {
+            seen.contains(path) || seen.contains(&format!("add to {path}"))
+        };
+        wanted.retain(|path| path != "version" && !is_seen(&seen, path));
+        if wanted.is_empty() {
+            continue;
+        }
 
         // The inspector takes a file whose values are not valid, so that they can be put right.
         if turn == 0 {
@@ -57,13 +65,17 @@ fn every_field_of_the_format_has_a_widget() {
         for part in
             ["a", "emitter0", "cloth0", "structure0", "collider0", "force_field0", "anchor0"]
         {
+            let list = part.replace('0', "s[0]");
+            if part != "a" && !wanted.iter().any(|path| path.starts_with(&list)) {
+                continue;
+            }
             desk.ui.get_by_label(&format!("select {part}")).click_accesskit();
             desk.ui.run_steps(2);
             assert!(!desk.shows("no widget for"));
             let labels = desk.ui.query_all_by(|_| true);
             seen.extend(labels.filter_map(|node| node.accesskit_node().label()));
         }
-        wanted.retain(|path| !seen.contains(path) && !seen.contains(&format!("add to {path}")));
+        wanted.retain(|path| !is_seen(&seen, path));
         assert_eq!(wanted, [""; 0]);
     }
     let step = [Step::Field("emitters"), Step::Index(0), Step::Field("rate")];

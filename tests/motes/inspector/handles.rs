@@ -126,8 +126,16 @@ fn the_brush_pins_what_it_covers_and_erases_it() {
     // Along the middle row, whose particles are 1, 4 and 7.
     let left = on_screen(desk.ui.state().positions(desk.effect)[1]);
     desk.drag_from(left, [300.0, 0.0]);
-    saves(&mut desk, "cloths", &format!("{grid}, pins: [Indices([1, 4, 7])], forces: []"));
+    saves(
+        &mut desk,
+        "cloths",
+        &format!("{grid}, pins: [(on: Indices([1, 4, 7]), in_place: true)], forces: []"),
+    );
     desk.click("Erase");
     desk.drag_from(left, [2.0, 0.0]);
-    saves(&mut desk, "cloths", &format!("{grid}, pins: [Indices([4, 7])], forces: []"));
+    saves(
+        &mut desk,
+        "cloths",
+        &format!("{grid}, pins: [(on: Indices([4, 7]), in_place: true)], forces: []"),
+    );
 }

@@ -24,6 +24,8 @@ fn a_bar_on_the_timeline_drags_the_delay_the_duration_and_a_burst() {
     let second = 2.0 * (place(&desk, "duration") - place(&desk, "burst 0"));
     desk.drag("burst 0 of jet", [-0.25 * second, 0.0]);
     desk.drag("duration of jet", [-0.5 * second, 0.0]);
+    // The timeline has closed in on what is now a shorter effect.
+    let second = 4.0 * (place(&desk, "duration") - place(&desk, "burst 0"));
     desk.drag("delay of jet", [0.75 * second, 0.0]);
     let times = |desk: &Desk| {
         let emitter = desk.emitter();

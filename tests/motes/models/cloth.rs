@@ -353,13 +353,15 @@ fn a_dab_pins_or_limits_what_it_covers() {
     let dab =
         |y: f32, distance| bevy_motes::Dab { center: vec3(0.0, y, -0.3), radius: 0.2, distance };
     let shape = ClothShape::Character(CharacterMesh {
-        dabs: vec![dab(-0.6, 0.02), dab(-0.1, 0.0)],
+        dabs: vec![dab(0.5, 0.02), dab(1.0, 0.0)],
         ..default()
     });
     let (mut sim, knight, cape) = dressed(
         60.0,
         Cloth { shape, skin: Skinning { fit_body: false, ..default() }, ..default() },
     );
+    // A dab is placed in the whole model's rest pose.
+    let at_rest = *sim.get::<GlobalTransform>(cape.entity);
     sim.play_clip(knight, "Patrol");
     sim.run(1.5);
     let offsets = cape.offsets(&sim);
@@ -367,10 +369,10 @@ fn a_dab_pins_or_limits_what_it_covers() {
         positions_of(&cape.original)
             .iter()
             .zip(&offsets)
-            .filter(|it| it.0.distance(dab(y, 0.0).center) < 0.19)
+            .filter(|it| at_rest.transform_point(*it.0).distance(dab(y, 0.0).center) < 0.19)
             .map(|it| it.1.length())
             .reduce(f32::max)
     };
-    near(under(-0.1).unwrap(), 0.0, 1e-4);
-    within(under(-0.6).unwrap(), 0.005..=0.02 * 1.2);
+    near(under(1.0).unwrap(), 0.0, 1e-4);
+    within(under(0.5).unwrap(), 0.005..=0.02 * 1.2);
 }

@@ -29,7 +29,12 @@ pub(super) fn show(
     let first = roots.first().and_then(|&root| world.get::<Playback>(root)).cloned();
     let mut changes: Vec<Box<dyn Fn(&mut Playback)>> = Vec::new();
     let shown = first.clone().unwrap_or_default();
-    let span = inspector.current().map_or(10.0, |it| lanes::span_of(it.current.effect()));
+    // The span holds still during a drag, or a bar would run away from the pointer.
+    let (id, is_held) = (ui.id().with("span held"), ui.input(|it| it.pointer.any_down()));
+    let held = ui.data(|data| data.get_temp(id)).filter(|_| is_held);
+    let span =
+        held.or(inspector.current().map(|it| lanes::span_of(it.current.effect()))).unwrap_or(10.0);
+    ui.data_mut(|data| data.insert_temp(id, span));
     let mut ruler = Ruler { across: ui.max_rect().x_range(), span, now: shown.time() as f32 };
 
     ui.add_enabled_ui(first.is_some(), |ui| {
