@@ -9,7 +9,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bevy::{ecs::entity::EntityHashMap, log::tracing_subscriber, prelude::*};
+use bevy::{
+    ecs::{
+        entity::EntityHashMap,
+        schedule::{ScheduleLabel, SingleThreadedExecutor},
+    },
+    log::tracing_subscriber,
+    prelude::*,
+    render::{ExtractSchedule, RenderApp},
+};
 use bevy_motes::{
     BackendStatus, EffectError, EffectParts, Space, prelude::*, read_particles, scenes::Scene,
 };
@@ -59,6 +67,12 @@ impl Sim {
         app.add_plugins(MotesPlugin::default());
         app.finish();
         app.cleanup();
+        // Unoptimised, handing a renderer's systems to threads costs more than running them.
+        // Pipelined rendering has taken its app away by now, and so keeps a game's threads.
+        if let Some(renderer) = app.get_sub_app_mut(RenderApp) {
+            run_on_one_thread(renderer.world_mut());
+            run_on_one_thread(app.world_mut());
+        }
         advance(&mut app, Duration::ZERO);
         Self { app, fps, frames: 0, from_gpu: None }
     }
@@ -199,6 +213,14 @@ impl Sim {
     pub fn velocities(&self, entity: Entity) -> Vec<Vec3> {
         let (pool, frame) = (self.pool(entity), self.frame_of(entity).compute_affine());
         (0..pool.len()).map(|i| frame.transform_vector3(pool.columns().velocity_of(i))).collect()
+    }
+}
+
+pub fn run_on_one_thread(world: &mut World) {
+    for (_, schedule) in world.resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+        // This is the executor's setting, and Bevy applies the commands of extraction later.
+        schedule.set_apply_final_deferred(schedule.label() != ExtractSchedule.intern());
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
+use bevy::prelude::*;
 use bevy_motes::{GpuStats, MotesSettings, prelude::*};
 use motes_core::random::mix;
 
@@ -54,9 +54,7 @@ fn memory_is_flat_over_100_000_frames() {
     let mut sim = Sim::of(app, 60.0);
     // Only this thread's memory is counted, so all the work is kept on it.
     sim.world_mut().resource_mut::<MotesSettings>().max_threads = 1;
-    for (_, schedule) in sim.world_mut().resource_mut::<Schedules>().iter_mut() {
-        schedule.set_executor(SingleThreadedExecutor::new());
-    }
+    run_on_one_thread(sim.world_mut());
     let handles = [(); 3].map(|()| sim.add(read(VERSIONS[0]).unwrap()));
     // The same frames come again and again, so that every list has been at its longest.
     let soak = |sim: &mut Sim| (0..5).for_each(|_| churn(sim, &handles, 20_000));

@@ -4,7 +4,7 @@
 //! text ──lexer, parser──▶ Graph ──▶ Code ──▶ Machine (SIMD), or machine.wgsl
 //! ```
 //!
-//! The parser adds straight to a [`Graph`] of scalar operations, so vectors cost only the components that
+//! The parser adds straight to a `Graph` of scalar operations, so vectors cost only the components that
 //! are used. The graph folds constants and shares what repeats. [`Code`] is what is left, in two parts:
 //! what is the same for all particles is worked out once, and the rest is run for each.
 

@@ -201,7 +201,7 @@ impl ForceContext<'_> {
         Some(Vector { value: self.pose.vector(own.value) + origin, ..own })
     }
 
-    /// The setting `axis`, in the world. Read it with [`ParticleLanes::direction`].
+    /// The setting `axis`, in the world. Read it with `ParticleLanes::direction`.
     pub fn axis(&self, axis: Vec3) -> Vector {
         let own = self.signature.vector("axis", axis);
         let value = self.pose.direction(own.value);

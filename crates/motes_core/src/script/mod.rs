@@ -3,7 +3,7 @@
 //! | A setting that reads | Is worked out |
 //! |---|---|
 //! | parameters alone | when one is set (`file/links.rs`) |
-//! | the clock as well | once in a step, by a [`Setter`] |
+//! | the clock as well | once in a step, by a `Setter` |
 //! | a particle's random values | at its birth, or where a force needs it |
 //! | what changes in a particle | in each step, for each particle |
 
