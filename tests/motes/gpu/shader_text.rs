@@ -12,7 +12,8 @@ use bevy::{
     shader::{ShaderCache, ShaderCacheSource},
 };
 use wgpu::naga::{
-    EntryPoint, Module, ShaderStage,
+    AddressSpace, Block, EntryPoint, Expression, Function, Handle, Module, ShaderStage, Statement,
+    TypeInner,
     back::{hlsl, pipeline_constants::process_overrides, wgsl},
     front,
     valid::{Capabilities, ModuleInfo, ValidationFlags, Validator},
@@ -42,6 +43,63 @@ fn translator(world: &World) -> ShaderCache<String, ()> {
     cache
 }
 
+/// Whether a function writes to a computed index of a local or private array that is in a struct.
+/// Every other compiler accepts that, and FXC does not.
+fn indexes_a_member_to_write(module: &Module, function: &Function, block: &Block) -> bool {
+    let is_refused = |mut pointer: Handle<Expression>| {
+        let mut is_computed = false;
+        let root = loop {
+            pointer = match function.expressions[pointer] {
+                Expression::Access { base, .. } => {
+                    is_computed = true;
+                    base
+                }
+                Expression::AccessIndex { base, .. } => base,
+                Expression::LocalVariable(local) => break function.local_variables[local].ty,
+                Expression::FunctionArgument(nth) => {
+                    match module.types[function.arguments[nth as usize].ty].inner {
+                        TypeInner::Pointer { base, .. } => break base,
+                        _ => return false,
+                    }
+                }
+                Expression::GlobalVariable(global)
+                    if module.global_variables[global].space == AddressSpace::Private =>
+                {
+                    break module.global_variables[global].ty;
+                }
+                _ => return false,
+            };
+        };
+        is_computed && matches!(module.types[root].inner, TypeInner::Struct { .. })
+    };
+    let within = |block| indexes_a_member_to_write(module, function, block);
+    block.iter().any(|statement| match statement {
+        Statement::Store { pointer, .. } => is_refused(*pointer),
+        Statement::Block(block) => within(block),
+        Statement::If { accept, reject, .. } => within(accept) || within(reject),
+        Statement::Loop { body, continuing, .. } => within(body) || within(continuing),
+        Statement::Switch { cases, .. } => cases.iter().any(|case| within(&case.body)),
+        _ => false,
+    })
+}
+
+/// The names of the functions that do.
+fn refused_by_fxc(module: &Module) -> Vec<&str> {
+    let entry_points = module.entry_points.iter().map(|it| &it.function);
+    let functions = module.functions.iter().map(|(_, it)| it).chain(entry_points);
+    let refused = functions.filter(|it| indexes_a_member_to_write(module, it, &it.body));
+    refused.map(|it| it.name.as_deref().unwrap_or_default()).collect()
+}
+
+#[test]
+fn a_write_that_fxc_refuses_is_found() {
+    let text = "struct Held { at: array<f32, 9> }
+        fn member(held: ptr<function, Held>, nth: u32) { loop { held.at[nth] = 1.0; break; } }
+        fn fixed(held: ptr<function, Held>) { held.at[2] = 1.0; }
+        fn bare(all: ptr<function, array<f32, 9>>, nth: u32) { all[nth] = 1.0; }";
+    assert_eq!(refused_by_fxc(&front::wgsl::parse_str(text).unwrap()), ["member"]);
+}
+
 /// The kernels are written to `$MOTES_SHADER_DIR`, if that is set.
 #[test]
 fn every_shader_of_the_kernels_is_valid_wgsl() {
@@ -56,7 +114,9 @@ fn every_shader_of_the_kernels_is_valid_wgsl() {
             continue;
         }
         let text = translator.get(0, id, &[]).unwrap();
-        entry_points += front::wgsl::parse_str(&text).unwrap().entry_points.len();
+        let module = front::wgsl::parse_str(&text).unwrap();
+        assert_eq!(refused_by_fxc(&module), [""; 0], "in {path}");
+        entry_points += module.entry_points.len();
         if let Some(folder) = folder() {
             fs::write(folder.join(format!("kernel-{}", path.replace('/', "-"))), &*text).unwrap();
         }

@@ -15,10 +15,6 @@
 #import motes_gpu::records::{Script, SplineSpan_WORDS, load_SplineSpan}
 #import motes_gpu::words::{load_f32, load_u32}
 
-struct Registers {
-    at: array<f32, REGISTERS>,
-}
-
 fn gradient_noise(point: vec3f) -> f32 {
     let at = clamp(point + vec3(0.37, 0.21, 0.68), vec3(-1e9), vec3(1e9));
     let t = at - floor(at);
@@ -55,14 +51,15 @@ fn without_nan(number: f32) -> f32 {
     return select(select(number, largest, size == 0x7f800000u), 0.0, size > 0x7f800000u || size == 0u);
 }
 
-fn operand(script: Script, registers: ptr<function, Registers>, place: u32) -> f32 {
+fn operand(script: Script, registers: ptr<function, array<f32, REGISTERS>>, place: u32) -> f32 {
     if place < REGISTERS {
-        return registers.at[place];
+        return registers[place];
     }
     return load_f32(script.numbers + place - REGISTERS);
 }
 
-fn execute(script: Script, registers: ptr<function, Registers>, rng: u32) {
+// The registers are a bare array, since FXC cannot write to a computed index of one that is in a struct.
+fn execute(script: Script, registers: ptr<function, array<f32, REGISTERS>>, rng: u32) {
     for (var nth = 0u; nth < script.instructions.count; nth++) {
         let first = load_u32(script.instructions.start + 2u * nth);
         let second = load_u32(script.instructions.start + 2u * nth + 1u);
@@ -94,6 +91,6 @@ fn execute(script: Script, registers: ptr<function, Registers>, rng: u32) {
             case OP_CURVE: { result = sample_spline(script.spans + (second & 0xffffu), second >> 16u, a); }
             default: {}
         }
-        registers.at[(first >> 8u) & (REGISTERS - 1u)] = result;
+        registers[(first >> 8u) & (REGISTERS - 1u)] = result;
     }
 }

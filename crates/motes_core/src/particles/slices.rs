@@ -47,7 +47,8 @@ pub(super) trait SlicesMut<'a> {
     /// Takes its columns from the front of a pool's. They are not read unless it `is_stored`.
     fn take(columns: &mut IterMut<'a, Column>, is_stored: bool) -> Self;
 
-    fn reborrow(&mut self) -> Self::Reborrowed<'_>;
+    /// Borrows all but the first `count` items.
+    fn skip(&mut self, count: usize) -> Self::Reborrowed<'_>;
 
     /// Removes up to `count` items from the front, and returns them.
     fn split_off_front(&mut self, count: usize) -> Self;
@@ -68,8 +69,8 @@ impl<'a, T: Pod> SlicesMut<'a> for &'a mut [T] {
     }
 
     #[inline(always)]
-    fn reborrow(&mut self) -> &mut [T] {
-        self
+    fn skip(&mut self, count: usize) -> &mut [T] {
+        self.get_mut(count..).unwrap_or_default()
     }
 
     #[inline(always)]
@@ -90,8 +91,8 @@ impl<'a> SlicesMut<'a> for &'a [u32] {
     }
 
     #[inline(always)]
-    fn reborrow(&mut self) -> &[u32] {
-        self
+    fn skip(&mut self, count: usize) -> &[u32] {
+        self.get(count..).unwrap_or_default()
     }
 
     #[inline(always)]
@@ -115,9 +116,9 @@ impl<'a> SlicesMut<'a> for [&'a mut [f32]; 3] {
     }
 
     #[inline(always)]
-    fn reborrow(&mut self) -> [&mut [f32]; 3] {
+    fn skip(&mut self, count: usize) -> [&mut [f32]; 3] {
         let [x, y, z] = self;
-        [x, y, z]
+        [x.skip(count), y.skip(count), z.skip(count)]
     }
 
     #[inline(always)]

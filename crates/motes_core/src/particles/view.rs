@@ -119,10 +119,22 @@ macro_rules! declare_views {
             /// A view of the same particles, which can be cut up and leave this one whole.
             pub(crate) fn reborrow(&mut self) -> ColumnsMut<'_> {
                 ColumnsMut {
-                    $($field: SlicesMut::reborrow(&mut self.$field),)+
+                    $($field: SlicesMut::skip(&mut self.$field, 0),)+
                     newborn: self.newborn,
                     dead: self.dead,
                     extras: self.extras.as_mut().map(|all| all.each_mut().map(|it| &mut **it)),
+                }
+            }
+
+            /// A view of the particles that were born in this step. It has no marks of the dead.
+            #[inline]
+            pub(crate) fn newborn_alone(&mut self) -> ColumnsMut<'_> {
+                let first = self.first_new();
+                ColumnsMut {
+                    $($field: SlicesMut::skip(&mut self.$field, first),)+
+                    newborn: self.newborn,
+                    dead: &mut [],
+                    extras: self.extras.as_mut().map(|all| all.each_mut().map(|it| it.skip(first))),
                 }
             }
 

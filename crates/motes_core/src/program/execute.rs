@@ -180,8 +180,7 @@ impl Execution<'_> {
 
     fn init(&self, chunk: &mut ColumnsMut) {
         let Some(values) = &self.behavior.initializer else { return };
-        let mut columns = chunk.reborrow();
-        columns.split_off_front(columns.first_new());
+        let mut columns = chunk.newborn_alone();
         for op in &self.behavior.program.init {
             match *op {
                 InitOp::Launch => self.launch(values, &mut columns),

@@ -146,8 +146,7 @@ fn advance_newborn<S: Simd>(
     decay: &Decay,
     dt: f32,
 ) -> Bounds {
-    let (mut newborn, mut bounds) = (columns.reborrow(), BoundsLanes::new(simd));
-    newborn.split_off_front(newborn.first_new());
+    let (mut newborn, mut bounds) = (columns.newborn_alone(), BoundsLanes::new(simd));
     for start in (0..newborn.len()).step_by(width(simd)) {
         let lanes = Lanes { simd, start, count: width(simd).min(newborn.len() - start) };
         let born = |lane: usize| &newborn.newborn[start + lane.min(lanes.count - 1)];

@@ -9,7 +9,7 @@ pub fn wgsl() -> String {
     let (mut loads, mut stores) = (String::new(), String::new());
     for &slot in Slot::ALL {
         let registers: Vec<String> =
-            slot.registers().map(|it| format!("registers.at[{it}]")).collect();
+            slot.registers().map(|it| format!("registers[{it}]")).collect();
         let whole = match &registers[..] {
             [only] => only.clone(),
             all => format!("vec{}({})", all.len(), all.join(", ")),
@@ -45,8 +45,8 @@ pub fn wgsl() -> String {
     }
     _ = writeln!(
         text,
-        "fn load_registers(registers: ptr<function, Registers>, p: Particle, around: Around) {{\n{loads}}}
-fn store_registers(registers: ptr<function, Registers>, p: ptr<function, Particle>) {{\n{stores}}}"
+        "fn load_registers(registers: ptr<function, array<f32, REGISTERS>>, p: Particle, around: Around) {{\n{loads}}}
+fn store_registers(registers: ptr<function, array<f32, REGISTERS>>, p: ptr<function, Particle>) {{\n{stores}}}"
     );
     text
 }

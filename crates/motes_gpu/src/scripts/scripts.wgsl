@@ -2,8 +2,8 @@
 
 #define_import_path motes_gpu::scripts
 
-#import motes_gpu::constants::{MAX_ARGUMENTS, NONE}
-#import motes_gpu::machine::{Registers, execute}
+#import motes_gpu::constants::{MAX_ARGUMENTS, NONE, REGISTERS}
+#import motes_gpu::machine::execute
 #import motes_gpu::particle::Particle
 #import motes_gpu::pool::{init_of, scripts_address}
 #import motes_gpu::random::rng_of
@@ -38,12 +38,11 @@ fn turning_signs(mirror: u32) -> vec3f {
 
 // The particle's `age` must be in seconds.
 fn run_script(address: u32, p: ptr<function, Particle>, around: Around) {
-    var registers: Registers;
+    var registers: array<f32, REGISTERS>;
     load_registers(&registers, *p, around);
     execute(load_Script(address), &registers, rng_of(init_of(p.slot).seed, p.seed));
     store_registers(&registers, p);
 }
-
 
 // Sets a particle's attributes from some others. `words` lists which of those each takes, if any.
 fn take_attributes(p: ptr<function, Particle>, first: vec4f, second: vec4f, words: u32) {
