@@ -304,3 +304,12 @@ fn show_every_panic() {
 pub fn logged(word: &str) -> Vec<String> {
     LOG.lock().unwrap().iter().filter(|line| line.contains(word)).cloned().collect()
 }
+
+/// The same, once there is a line. Bevy reports a failed load to the app before its thread logs why.
+pub fn logged_by_a_loader(word: &str) -> Vec<String> {
+    let began = Instant::now();
+    while logged(word).is_empty() && began.elapsed().as_secs() < 60 {
+        sleep(Duration::from_millis(5));
+    }
+    logged(word)
+}

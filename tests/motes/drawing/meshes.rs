@@ -105,7 +105,7 @@ fn a_missing_or_corrupt_file_gets_one_error_and_the_rest_plays() {
         let broken = format!("{ONE}, look: {look}");
         shop.stage(&[&broken, &broken, &format!("{ONE}, size: 8, look: Billboard(Square)")]);
         shop.look().has_quarters([WHITE; 4]);
-        assert_eq!(logged(name).len(), 1, "{name}: {:?}", logged(name));
+        assert_eq!(logged_by_a_loader(name).len(), 1, "{name}: {:?}", logged(name));
     }
 }
 

@@ -119,6 +119,6 @@ fn a_model_that_cannot_be_used_gets_one_error_and_the_effect_plays() {
         sim.start();
         sim.run(0.1);
         assert!(!sim.pool(effects[1]).is_empty());
-        assert_eq!(logged(word).len(), 1, "{:?}", logged(word));
+        assert_eq!(logged_by_a_loader(word).len(), 1, "{:?}", logged(word));
     }
 }
