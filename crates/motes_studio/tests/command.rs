@@ -72,7 +72,7 @@ fn new_overwrites_neither_the_effect_nor_a_picture() {
     for mine in ["mine.effect.ron", "pictures/puff.png"] {
         fs::write(folder.join(mine), "mine").unwrap();
     }
-    fails(command(folder, "new mine.effect.ron"), 1, "never overwrites");
+    fails(command(folder, "new mine.effect.ron"), 1, "never overwritten");
     succeeds(folder, "new other.effect.ron --from smoke");
     succeeds(folder, "check other.effect.ron");
     for mine in ["mine.effect.ron", "pictures/puff.png"] {

@@ -91,9 +91,11 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result) -> 
 /// Writes a file that does not exist yet, whole or not at all.
 pub fn create_file(path: &Path, contents: &[u8]) -> Result {
     let write = || {
-        std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
-        let mut draft = draft_beside(path)?;
+        // Its folders are made last, so that a failed write leaves none.
+        let missing = path.ancestors().take_while(|it| *it != Path::new("") && !it.exists());
+        let mut draft = draft_beside(missing.last().unwrap_or(path))?;
         draft.as_file_mut().write_all(contents)?;
+        std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
         draft.persist_noclobber(path)?;
         Ok(())
     };
