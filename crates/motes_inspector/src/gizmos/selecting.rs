@@ -82,7 +82,7 @@ fn nearest_particle(painter: &GizmoPainter, entity: EntityRef, pointer: Pos2) ->
         let miss = egui::Pos2::distance(painter.project(center)?, pointer);
         (miss < REACH
             || miss * painter.world_length_of_point(center)
-                < 0.4 * columns.size[index] * frame.scale.y.abs())
+                < 0.5 * columns.size[index] * frame.scale.y.abs())
         .then_some(miss)
     };
     (0..pool.len()).step_by(pool.len() / MAX_TESTED + 1).filter_map(miss).reduce(f32::min)
