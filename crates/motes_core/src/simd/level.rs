@@ -1,6 +1,8 @@
 //! Which vector instructions are used.
 
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::Level;
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+use fearless_simd::prelude::*;
 
 /// Which vector instructions the kernels use. Results are the same at every level.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bevy_reflect::Reflect)]

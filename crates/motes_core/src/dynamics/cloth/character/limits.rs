@@ -31,7 +31,7 @@ pub(crate) struct Limits<'a> {
     /// Times `scale`, its distance from the body at rest.
     pub gaps: &'a [f32],
     pub scale: f32,
-    /// The share of the lesser of those two that it may go inward.
+    /// The share of the lesser of those two that it may go inward, or of the first where capsules leave it no other room.
     pub back_stop: f32,
     pub body: &'a [CapsuleQuery],
     /// An overlap of less than this is not worth another pass.
@@ -40,6 +40,7 @@ pub(crate) struct Limits<'a> {
 
 /// The region that each of a vector of particles may be in: a ball, less what is behind a plane. It is convex and holds
 /// the ball's centre, so a point that is moved to the plane and then toward that centre ends within it.
+#[derive(Clone, Copy)]
 struct Leash<S: Simd> {
     center: Vec3s<S>,
     normal: Vec3s<S>,
@@ -97,14 +98,18 @@ impl Limits<'_> {
                 back_stop: min(lanes.load(self.gaps) * self.scale, radius) * self.back_stop,
             };
             let mut point = leash.restrain(self.push_out(lanes, load(lanes, positions), 1.0).0);
-            for pass in 1..passes {
-                // Each pass pushes harder, which gets a particle out of the wedge between two limits.
-                let (moved, depth) = self.push_out(lanes, point, 1.0 + 0.5 * (pass - 1) as f32);
-                let is_inside = depth.simd_gt(self.slop) & radius.simd_gt(0.0);
-                if lanes.bits(is_inside) == 0 {
-                    break;
+            // The gap only stands for the skin, and gives way to a capsule that presses from outside.
+            let loose = Leash { back_stop: radius * self.back_stop, ..leash };
+            'settling: for leash in [leash, loose] {
+                for pass in 1..passes {
+                    // Each pass pushes harder, which gets a particle out of the wedge between two limits.
+                    let (moved, depth) = self.push_out(lanes, point, 1.0 + 0.5 * (pass - 1) as f32);
+                    let is_inside = depth.simd_gt(self.slop) & radius.simd_gt(0.0);
+                    if lanes.bits(is_inside) == 0 {
+                        break 'settling;
+                    }
+                    point = select(is_inside, leash.restrain(moved), point);
                 }
-                point = select(is_inside, leash.restrain(moved), point);
             }
             store(lanes, positions, point);
         });
@@ -125,5 +130,45 @@ impl Limits<'_> {
             deepest = max(deepest, -distance);
         }
         (points, deepest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::Vec3A;
+
+    use super::{super::capsule::TaperedCapsule, *};
+
+    fn columns(value: Vec3) -> Columns {
+        value.to_array().map(|number| {
+            let mut column = Aligned::default();
+            column.fit(1);
+            column.fill(number);
+            column
+        })
+    }
+
+    #[test]
+    fn the_gap_from_the_skin_gives_way_to_a_capsule_and_the_back_stop_does_not() {
+        let places = SkinnedPlaces { positions: columns(Vec3::ZERO), normals: columns(Vec3::Z) };
+        // A ball of radius 1 reaches down to each height, above a particle that is let go well inside.
+        for (height, expected) in [(9.0, -0.005), (-0.03, -0.03), (-0.08, -0.05)] {
+            let ball = TaperedCapsule { ends: [Vec3A::Z * (1.0 + height); 2], radii: [1.0; 2] };
+            let limits = Limits {
+                places: [&places; 2],
+                t: 1.0,
+                origin: Vec3::ZERO,
+                freedom: &[0.1],
+                factor: 1.0,
+                gaps: &[0.01],
+                scale: 1.0,
+                back_stop: 0.5,
+                body: &[ball.query(Vec3A::ZERO, 0.0)],
+                slop: 1e-4,
+            };
+            let mut positions = columns(Vec3::Z * -0.09);
+            dispatch!(SimdLevel::default().get(), simd => limits.apply(simd, &mut positions, SETTLING_PASSES));
+            assert!((positions[2][0] - expected).abs() < 1e-5, "{} at {height}", positions[2][0]);
+        }
     }
 }
