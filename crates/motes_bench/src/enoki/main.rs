@@ -16,7 +16,7 @@ const FRAME: Duration = Duration::from_nanos(16_666_667);
 const FRAMES: (u32, u32) = (300, 900);
 /// Enoki takes Euler steps and has no seed, so figures agree only to about this fraction.
 const TOLERANCE: f32 = 0.08;
-const MEASURES: [&str; 5] = ["x", "y", "size", "angle", "red"];
+const MEASURES: [&str; 5] = ["x", "y", "size", "sine", "red"];
 
 /// Fails if a mean or a deviation differs by over 8% of that quantity's root mean square.
 #[derive(Parser)]
@@ -46,7 +46,9 @@ fn in_enoki(world: &mut World) -> Vec<Sample> {
     let store = world.query::<&ParticleStore>().single(world).expect("there is one spawner");
     let columns = ["position_x", "position_y", "scale_x", "rotation", "color_r"]
         .map(|name| store.path::<Vec<f32>>(name).expect("it is a column"));
-    (0..store.len()).map(|index| columns.map(|column| column[index])).collect()
+    // Motes drops whole turns from an angle, so their sines are compared.
+    let samples = (0..store.len()).map(|index| columns.map(|column| column[index]));
+    samples.map(|[x, y, size, angle, red]| [x, y, size, angle.sin(), red]).collect()
 }
 
 fn in_motes(world: &mut World) -> Vec<Sample> {
@@ -64,7 +66,7 @@ fn in_motes(world: &mut World) -> Vec<Sample> {
             at.x,
             at.y,
             columns.size[index] * emitter.size_over_life.sample(life),
-            columns.rotation.get(index).copied().unwrap_or(0.0),
+            columns.rotation.get(index).map_or(0.0, |angle| angle.sin()),
             red,
         ]
     };
