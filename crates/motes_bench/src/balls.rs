@@ -192,16 +192,18 @@ impl Pile {
 
     pub fn box3d(self) -> Box<dyn Side> {
         type Scene = (boxddd::World, Vec<boxddd::BodyId>);
-        // Four substeps are what Box3D advises.
-        let step: fn(&mut Scene) = |(world, _)| world.step(1.0 / 60.0, 4).expect("Box3D steps");
-        let evidence = |(world, balls): &mut Scene| {
-            let places = |world: &boxddd::World| -> Vec<Vec3> {
+        /// Four substeps are what Box3D advises.
+        fn step((world, _): &mut Scene) {
+            world.step(1.0 / 60.0, 4).expect("Box3D steps");
+        }
+        let evidence = |scene: &mut Scene| {
+            let places = |(world, balls): &Scene| -> Vec<Vec3> {
                 let places = balls.iter().map(|&it| world.body_position(it).expect("it is there"));
                 places.map(|at| Vec3::new(at.x, at.y, at.z)).collect()
             };
-            let before = places(world);
-            (0..STILL_FRAMES).for_each(|_| world.step(1.0 / 60.0, 4).expect("Box3D steps"));
-            describe(&before, &places(world))
+            let before = places(scene);
+            (0..STILL_FRAMES).for_each(|_| step(scene));
+            describe(&before, &places(scene))
         };
         let world = self.box3d_world().expect("the scene is valid");
         Stepped { name: "Box3D", world, step, evidence }.warmed_up(WARM_UP)
