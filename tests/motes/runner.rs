@@ -41,6 +41,23 @@ fn passes(sim: &Sim, effect: Entity) -> u8 {
 }
 
 #[test]
+fn the_bounds_that_a_step_leaves_hold_the_particles_that_have_bounced() {
+    for stages in [&[][..], &[3]] {
+        let mut sim = watched_before(stages);
+        // Each goes 1 down to a floor that is tilted by 45°, and then 4 sideways, within a step.
+        let effect = sim.play_file(
+            "(emitters: [(rate: 6000, lifetime: 0.05, speed: 0, velocity: (y: -300), collision: (restitution: 1, friction: 0))], \
+             colliders: [(shape: Plane, position: (0, -1, 0), tilt: (0, 0, 45))])",
+        );
+        sim.run(0.02);
+        let bounds = sim.pool(effect).known_bounds().expect("the step has measured them");
+        let places = sim.positions(effect);
+        assert!(places.iter().any(|it| it.x.abs() > 3.0), "some have bounced");
+        assert!(places.iter().all(|it| it.cmpge(bounds.min).all() && it.cmple(bounds.max).all()));
+    }
+}
+
+#[test]
 fn a_system_between_the_stages_changes_no_bit() {
     for fields in UNWATCHED {
         let play = |stages: &[usize]| {

@@ -131,7 +131,7 @@ impl NoiseField {
     /// Noise whose largest eddies are `size` wide. It changes once for each unit of `phase`.
     pub fn new(strength: f32, size: f32, octaves: u32, axes: Vec3, phase: f64) -> Self {
         let travelled = (phase + 10.0) * (SIDE / PERIOD) as f64;
-        let origins = DRIFT.map(|way| (DVec3::from(way) * travelled % SIDE as f64).as_vec3());
+        let origins = DRIFT.map(|way| wrapped(DVec3::from(way) * travelled));
         Self { origins, octaves, frequency: (SIDE / PERIOD) as f32 / size, strength, axes }
     }
 
@@ -140,7 +140,7 @@ impl NoiseField {
         if offset != DVec3::ZERO {
             let mut samples = offset * f64::from(self.frequency);
             for origin in &mut self.origins {
-                *origin -= (samples % SIDE as f64).as_vec3();
+                *origin -= wrapped(samples);
                 samples *= 2.0;
             }
         }
@@ -158,6 +158,11 @@ impl NoiseField {
         }
         sum.times_each(self.axes)
     }
+}
+
+/// A place less whole tables. It is `%`, which would be a slow call.
+fn wrapped(samples: DVec3) -> Vec3 {
+    (samples - (samples / SIDE as f64).as_i64vec3().as_dvec3() * SIDE as f64).as_vec3()
 }
 
 /// A coordinate's sample in the table, and how far it is toward the next.

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     effect::{Collision, Response},
     modules::UniformForces,
-    particles::{Attribute, ColumnsMut, follow_velocity, set_vector_at, vector_at},
+    particles::{Attribute, Bounds, ColumnsMut, follow_velocity, set_vector_at, vector_at},
     simd::*,
     step::StepContext,
 };
@@ -21,6 +21,7 @@ use crate::{
 const BLOCK: usize = 1024;
 
 /// Bounces, sticks or kills each particle of a chunk whose path in this step meets a collider.
+/// Returns the bounds of where those end.
 pub(crate) fn sweep(
     columns: &mut ColumnsMut,
     rule: &Collision,
@@ -29,13 +30,13 @@ pub(crate) fn sweep(
     uniform: &UniformForces,
     step: &StepContext,
     hits: Option<&Hits>,
-) {
+) -> Bounds {
     let pool = step.pool_pose();
     let (to_world, to_pool) = (pool.to_world(), pool.to_local());
     let start_to_world = step.pool_start_pose().to_world();
     let acceleration = to_world.transform_vector3a(uniform.acceleration.into());
     let per_size = 0.5 * rule.radius * pool.size_scale();
-    let listed = nearby.of(colliders);
+    let (listed, mut moved) = (nearby.of(colliders), Bounds::default());
 
     for mut block in columns.reborrow().chunks(BLOCK) {
         let (mut near, count) = ([u64::MAX; BLOCK / 64], block.len());
@@ -82,7 +83,9 @@ pub(crate) fn sweep(
                 own(Attribute::Friction, rule.friction),
             );
             if path.resolve(&Collision { restitution, friction, ..*rule }, met, report) {
-                block.set_position(index, to_pool.transform_point3a(path.end).into());
+                let end = to_pool.transform_point3a(path.end).into();
+                block.set_position(index, end);
+                moved.merge(Bounds { min: end, max: end, size: 0.0 });
                 let velocity = path.velocity - frame_velocity;
                 let ends = [block.velocity_of(index), to_pool.transform_vector3a(velocity).into()];
                 block.set_velocity(index, ends[1]);
@@ -99,8 +102,9 @@ pub(crate) fn sweep(
                 stuck[index / 64] |= u64::from(rule.response != Response::Bounce) << (index % 64);
             }
         }
-        follow_velocity(&mut block, |index| stuck[index / 64] >> (index % 64) & 1 == 1);
+        follow_velocity(&mut block, &stuck, step.simd);
     }
+    moved
 }
 
 /// What is left of the velocity that motion modules have added. It takes its share of the impulse, which

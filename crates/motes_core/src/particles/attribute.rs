@@ -1,6 +1,6 @@
 //! The attribute table. The columns, their views, and the GPU's particle are all made from it.
 
-use std::ops::{BitOr, BitOrAssign, Range};
+use std::ops::{BitOr, BitOrAssign};
 
 /// Calls a macro with the table. A row is `field: Variant(Element), Presence, Initial;`.
 ///
@@ -184,20 +184,19 @@ macro_rules! declare_attributes {
 
 attribute_table!(declare_attributes);
 
-/// The index of each attribute's first column, and then the number of columns.
-const FIRST_COLUMNS: [usize; ROWS.len() + 1] = {
-    let mut firsts = [0; ROWS.len() + 1];
+/// For each extra attribute, how many words those before it take. After them is the total.
+const EXTRA_WORDS_BEFORE: [usize; ROWS.len() - USUAL + 1] = {
+    let mut firsts = [0; ROWS.len() - USUAL + 1];
     let mut row = 0;
-    while row < ROWS.len() {
-        firsts[row + 1] = firsts[row] + ROWS[row].element.words();
+    while USUAL + row < ROWS.len() {
+        firsts[row + 1] = firsts[row] + ROWS[USUAL + row].element.words();
         row += 1;
     }
     firsts
 };
 
-/// How many columns every pool has room for, and how many more the extras take.
-pub(super) const COLUMN_COUNT: usize = FIRST_COLUMNS[USUAL];
-pub(super) const EXTRA_COLUMNS: usize = FIRST_COLUMNS[ROWS.len()] - COLUMN_COUNT;
+/// How many columns the extras take in all.
+pub(super) const EXTRA_COLUMNS: usize = EXTRA_WORDS_BEFORE[ROWS.len() - USUAL];
 
 impl Attribute {
     /// Its field's name, in Rust and in WGSL.
@@ -233,10 +232,10 @@ impl Attribute {
         }
     }
 
-    /// The indices of its columns.
+    /// The index of its first column among those of all the extras, if it is one.
     #[inline(always)]
-    pub(super) const fn columns(self) -> Range<usize> {
-        FIRST_COLUMNS[self as usize]..FIRST_COLUMNS[self as usize + 1]
+    pub(super) const fn first_extra_column(self) -> Option<usize> {
+        if self.is_extra() { Some(EXTRA_WORDS_BEFORE[self as usize - USUAL]) } else { None }
     }
 }
 
@@ -257,6 +256,9 @@ impl Attributes {
         }
         Self(bits)
     };
+
+    /// Those that few pools store.
+    pub(super) const EXTRAS: Self = Self((1 << ROWS.len()) - (1 << USUAL));
 
     /// Those that change how a particle is drawn, beyond what a plain instance holds.
     pub const DRAWN: Self = {
@@ -289,6 +291,12 @@ impl Attributes {
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = Attribute> {
         crate::simd::bits_of(self.0).map(|row| Attribute::ALL[row])
+    }
+
+    /// Each word of each of them, in the same order.
+    #[inline]
+    pub(super) fn words(self) -> impl Iterator<Item = (Attribute, usize)> {
+        self.iter().flat_map(|it| (0..it.element().words()).map(move |word| (it, word)))
     }
 }
 

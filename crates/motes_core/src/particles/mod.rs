@@ -4,7 +4,6 @@ mod appearance;
 mod attribute;
 mod bounds;
 mod color;
-mod column;
 mod custom;
 pub mod death;
 mod depth_sort;
@@ -14,6 +13,7 @@ mod named;
 mod pool;
 mod removal;
 mod slices;
+mod storage;
 mod upkeep;
 mod view;
 

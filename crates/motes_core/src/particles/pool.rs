@@ -4,12 +4,12 @@ use bevy_ecs::component::Component;
 use bevy_math::Vec3;
 
 use super::{
-    attribute::{Attribute, Attributes, COLUMN_COUNT},
+    attribute::{Attribute, Attributes},
     bounds::Bounds,
     color::Rgba8,
-    column::Column,
     custom::AttributeNames,
     removal::Departed,
+    storage::Storage,
     view::{Columns, ColumnsMut, Newborn},
 };
 
@@ -34,13 +34,9 @@ pub struct Tally {
 #[derive(Component, Debug, Clone)]
 #[component(clone_behavior = Ignore)]
 pub struct Particles {
-    pub(super) columns: [Column; COLUMN_COUNT],
-    /// Those of the extra attributes. There are none until it stores one.
-    pub(super) extras: Vec<Column>,
+    pub(super) storage: Storage,
     /// What its emitter calls its own attributes.
     pub(crate) names: AttributeNames,
-    /// The columns of the other attributes are empty.
-    pub(super) stored: Attributes,
     /// The colour of every particle, while there is no colour column.
     pub(crate) shared_color: Rgba8,
     /// The last particles of the columns, from `Spawn` to `Age`.
@@ -62,10 +58,8 @@ pub struct Particles {
 impl Default for Particles {
     fn default() -> Self {
         Self {
-            columns: std::array::from_fn(|_| Column::default()),
-            extras: Vec::new(),
+            storage: Storage::new(Attributes::ALWAYS),
             names: AttributeNames::default(),
-            stored: Attributes::ALWAYS,
             shared_color: Rgba8::default(),
             newborn: Vec::new(),
             dead: Vec::new(),
@@ -88,7 +82,7 @@ impl Particles {
     /// How many are in the columns.
     #[inline]
     pub fn len(&self) -> usize {
-        self.keys().len()
+        self.storage.len()
     }
 
     /// Whether the columns are empty.
@@ -100,15 +94,14 @@ impl Particles {
     /// The columns, to read.
     #[inline]
     pub fn columns(&self) -> Columns<'_> {
-        Columns::new(&self.columns, &self.extras, self.stored, self.shared_color, 0)
+        Columns::new(&self.storage, self.shared_color, 0)
     }
 
     /// The columns, to change.
     #[inline]
     pub fn columns_mut(&mut self) -> ColumnsMut<'_> {
         self.bounds = None;
-        let Self { columns, extras, stored, newborn, dead, .. } = self;
-        ColumnsMut::new(columns, extras, *stored, newborn, dead)
+        ColumnsMut::new(&mut self.storage, &mut self.newborn, &mut self.dead)
     }
 
     /// The index of the live particle with this key.
@@ -144,7 +137,7 @@ impl Particles {
 
     /// The bytes of memory that the pool holds, spare room included.
     pub fn memory(&self) -> usize {
-        self.columns.iter().chain(&self.extras).map(Column::bytes).sum::<usize>()
+        self.storage.bytes()
             + self.newborn.capacity() * size_of::<Newborn>()
             + self.before_forces.capacity() * size_of::<Vec3>()
             + self.dead.capacity() * size_of::<u64>()
@@ -153,7 +146,7 @@ impl Particles {
     /// A hash of every bit of every particle, for checking that two runs agree.
     pub fn state_hash(&self) -> u64 {
         // FNV-1a, a word at a time.
-        let words = self.columns.iter().chain(&self.extras).flat_map(Column::get::<u32>);
+        let words = self.stored().words().flat_map(|(it, word)| self.storage.column(it, word, 0));
         words.fold(0xcbf2_9ce4_8422_2325, |hash, &word| {
             (hash ^ u64::from(word)).wrapping_mul(0x0100_0000_01b3)
         })
@@ -161,6 +154,6 @@ impl Particles {
 
     #[inline]
     pub(super) fn keys(&self) -> &[u32] {
-        self.columns[Attribute::Key.columns().start].get()
+        self.storage.column(Attribute::Key, 0, 0)
     }
 }

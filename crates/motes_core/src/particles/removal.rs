@@ -1,9 +1,9 @@
 //! Removes the dead, keeping the rest in birth order. First [`mark_dead`] sets a bit for each, and
 //! then a [`Removal`] compacts each column.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, slice::ChunksMut};
 
-use super::{column::Column, view::ColumnsMut};
+use super::{storage::Storage, view::ColumnsMut};
 use crate::simd::*;
 
 /// Ages are sums of rounded steps. This margin lets a life of 1 s end at 1 s, not a step later.
@@ -46,10 +46,8 @@ pub(crate) enum Departed {
 
 /// The removal of the marked dead from some of a pool's columns.
 pub struct Removal<'a> {
-    columns: &'a mut [Column],
+    columns: ChunksMut<'a, u32>,
     dead: &'a [u64],
-    /// How many they are.
-    count: usize,
     /// One past the youngest of the dead.
     end: usize,
     departed: Departed,
@@ -61,9 +59,10 @@ thread_local! {
 }
 
 impl<'a> Removal<'a> {
-    /// One removal for all the columns, or several if each must move more than `most` particles.
+    /// Takes the `count` marked dead out of the storage. Returns one removal for all the columns,
+    /// several if each must move more than `most` particles, and none if the dead are the oldest.
     pub(super) fn split(
-        columns: &'a mut [Column],
+        storage: &'a mut Storage,
         dead: &'a [u64],
         count: usize,
         departed: Departed,
@@ -71,12 +70,10 @@ impl<'a> Removal<'a> {
     ) -> impl Iterator<Item = Self> {
         let last_word = dead.iter().rposition(|&word| word != 0);
         let end = last_word.map_or(0, |word| word * 64 + dead[word].ilog2() as usize + 1);
-        let together = if end > most && end > count { 2 } else { usize::MAX };
-        let columns = if end > 0 { columns } else { &mut [] };
-        columns.chunks_mut(together).map(move |columns| Self {
+        let groups = storage.remove_front(count, if end > most { 2 } else { usize::MAX });
+        groups.take_while(move |_| end > count).map(move |columns| Self {
             columns,
             dead,
-            count,
             end,
             departed,
         })
@@ -84,20 +81,46 @@ impl<'a> Removal<'a> {
 
     /// Removes the dead.
     pub fn run(self, level: SimdLevel) {
-        let Self { columns, dead, count, end, departed } = self;
-        let columns = columns.iter_mut().filter(|it| !it.get::<u32>().is_empty());
-        if end == count {
-            columns.for_each(|column| column.remove_oldest(count));
-        } else if departed == Departed::Dropped {
+        let Self { columns, dead, end, departed } = self;
+        let dead = &dead[..end.div_ceil(64)];
+        if departed == Departed::Dropped {
+            return dispatch!(level.get(), simd => for column in columns {
+                compact(simd, &mut column[..end], dead);
+            });
+        }
+        SCRATCH.with_borrow_mut(|scratch| {
             dispatch!(level.get(), simd => for column in columns {
-                column.remove(simd, dead, end);
+                scratch.clear();
+                set_bits(dead).for_each(|index| scratch.push(column[index]));
+                compact(simd, &mut column[..end], dead);
+                column[..scratch.len()].copy_from_slice(scratch);
             });
-        } else {
-            SCRATCH.with_borrow_mut(|scratch| {
-                dispatch!(level.get(), simd => for column in columns {
-                    column.remove_keeping(simd, dead, end, scratch);
-                });
-            });
+        });
+    }
+}
+
+/// Moves the words whose bit is not set in `dead` to the end, in their order.
+#[inline(always)]
+fn compact<S: Simd>(simd: S, words: &mut [u32], dead: &[u64]) {
+    let (width, end) = (Words::<S>::LEN, words.len());
+    let whole = end - end % width;
+    let mut first_kept = end;
+    for index in (whole..end).rev() {
+        words[first_kept - 1] = words[index];
+        first_kept -= (!dead[index / 64] >> (index % 64) & 1) as usize;
+    }
+    for (word, first) in dead.iter().zip((0..whole).step_by(64)).rev() {
+        let count = (whole - first).min(64);
+        // Reversing round the compress packs the survivors into the high lanes. The junk in
+        // the low lanes lands only on words that have been read already.
+        let mut bits = (!word).reverse_bits() >> (64 - count);
+        for nth in (0..count / width).rev() {
+            let (index, alive) = (first + nth * width, bits & ((1 << width) - 1));
+            let values = Words::<S>::from_slice(simd, &words[index..index + width]);
+            let packed = values.reverse().compress(Mask::<S>::from_bitmask(simd, alive)).reverse();
+            packed.store_slice(&mut words[first_kept - width..first_kept]);
+            first_kept -= alive.count_ones() as usize;
+            bits >>= width;
         }
     }
 }

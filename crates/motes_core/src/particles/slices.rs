@@ -1,11 +1,14 @@
 //! One attribute's columns, borrowed as slices.
 
-use std::{mem::take, slice::IterMut};
+use std::mem::take;
 
 use bevy_math::Vec3;
 use bytemuck::Pod;
 
-use super::column::Column;
+use super::{
+    attribute::Attribute,
+    storage::{ColumnCursor, Storage},
+};
 
 /// The type of an element's slices: `slices!(Vec3, &'a)` or `slices!(Vec3, &'a mut)`.
 macro_rules! slices {
@@ -20,20 +23,20 @@ pub(super) use slices;
 /// An attribute's slices, to read.
 pub(super) trait Slices<'a> {
     /// They start with `departed` particles that have been removed.
-    fn of(columns: &'a [Column], departed: usize) -> Self;
+    fn of(storage: &'a Storage, attribute: Attribute, departed: usize) -> Self;
 }
 
 impl<'a, T: Pod> Slices<'a> for &'a [T] {
     #[inline(always)]
-    fn of(columns: &'a [Column], departed: usize) -> Self {
-        columns[0].get_with(departed)
+    fn of(storage: &'a Storage, attribute: Attribute, departed: usize) -> Self {
+        bytemuck::cast_slice(storage.column(attribute, 0, departed))
     }
 }
 
 impl<'a> Slices<'a> for [&'a [f32]; 3] {
     #[inline(always)]
-    fn of(columns: &'a [Column], departed: usize) -> Self {
-        let axis = |axis: usize| columns[axis].get_with(departed);
+    fn of(storage: &'a Storage, attribute: Attribute, departed: usize) -> Self {
+        let axis = |axis| bytemuck::cast_slice(storage.column(attribute, axis, departed));
         [axis(0), axis(1), axis(2)]
     }
 }
@@ -44,8 +47,8 @@ pub(super) trait SlicesMut<'a> {
     where
         Self: 'b;
 
-    /// Takes its columns from the front of a pool's. They are not read unless it `is_stored`.
-    fn take(columns: &mut IterMut<'a, Column>, is_stored: bool) -> Self;
+    /// Takes its columns from the front of a pool's. It has none unless it `is_stored`.
+    fn take(columns: &mut ColumnCursor<'a>, is_stored: bool) -> Self;
 
     /// Borrows all but the first `count` items.
     fn skip(&mut self, count: usize) -> Self::Reborrowed<'_>;
@@ -61,11 +64,8 @@ impl<'a, T: Pod> SlicesMut<'a> for &'a mut [T] {
         Self: 'b;
 
     #[inline(always)]
-    fn take(columns: &mut IterMut<'a, Column>, is_stored: bool) -> Self {
-        match columns.next() {
-            Some(column) if is_stored => column.get_mut(),
-            _ => &mut [],
-        }
+    fn take(columns: &mut ColumnCursor<'a>, is_stored: bool) -> Self {
+        if is_stored { bytemuck::cast_slice_mut(columns.take()) } else { &mut [] }
     }
 
     #[inline(always)]
@@ -86,7 +86,7 @@ impl<'a> SlicesMut<'a> for &'a [u32] {
         Self: 'b;
 
     #[inline(always)]
-    fn take(columns: &mut IterMut<'a, Column>, is_stored: bool) -> Self {
+    fn take(columns: &mut ColumnCursor<'a>, is_stored: bool) -> Self {
         <&mut [u32]>::take(columns, is_stored)
     }
 
@@ -110,7 +110,7 @@ impl<'a> SlicesMut<'a> for [&'a mut [f32]; 3] {
         Self: 'b;
 
     #[inline(always)]
-    fn take(columns: &mut IterMut<'a, Column>, is_stored: bool) -> Self {
+    fn take(columns: &mut ColumnCursor<'a>, is_stored: bool) -> Self {
         let mut next = || <&mut [f32]>::take(columns, is_stored);
         [next(), next(), next()]
     }

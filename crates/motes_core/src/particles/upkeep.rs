@@ -1,16 +1,15 @@
 //! What Motes does to a pool as a whole: its attributes, its births and its removals.
 
-use std::ops::Range;
-
 use bevy_math::Vec3;
 
 use super::{
-    attribute::{Attribute, Attributes, COLUMN_COUNT, EXTRA_COLUMNS, Initial, Presence},
+    attribute::{Attribute, Attributes, Initial, Presence},
     bounds::Bounds,
-    column::Column,
+    color::Rgba8,
     death::EVICTED,
     pool::{Particles, Tally},
     removal::{self, Departed, Removal},
+    storage::Storage,
     view::Columns,
 };
 use crate::{simd::set_bits, step::StepContext};
@@ -22,15 +21,16 @@ const FLASH: f32 = 0.25;
 #[doc(hidden)]
 impl Particles {
     /// The attributes that it has columns for.
+    #[inline]
     pub fn stored(&self) -> Attributes {
-        self.stored
+        self.storage.stored()
     }
 
     /// The columns to draw: those that died in the last step, if a camera may see them, and then
     /// the living.
     #[inline]
     pub fn drawn_columns(&self) -> Columns<'_> {
-        Columns::new(&self.columns, &self.extras, self.stored, self.shared_color, self.departed)
+        Columns::new(&self.storage, self.shared_color, self.departed)
     }
 
     /// How many are in those columns.
@@ -46,42 +46,26 @@ impl Particles {
 
     /// Moves every particle, for a floating origin.
     pub fn shift(&mut self, offset: Vec3) {
-        let places = [Attribute::Position, Attribute::Previous, Attribute::Home];
-        for attribute in places.into_iter().filter(|&it| self.stored.contains(it)) {
-            for (column, by) in self.columns[attribute.columns()].iter_mut().zip(offset.to_array())
-            {
-                column.add(by, self.departed);
+        for attribute in [Attribute::Position, Attribute::Previous, Attribute::Home] {
+            for (axis, by) in offset.to_array().into_iter().enumerate() {
+                self.add_to_drawn(attribute, axis, by);
             }
         }
         self.bounds = self.bounds.map(|bounds| bounds.shifted(offset));
     }
 
     /// Starts to store some attributes. The live particles take their initial values.
+    #[inline]
     pub fn store(&mut self, attributes: Attributes) {
-        for attribute in attributes.without(self.stored).iter() {
-            self.stored |= attribute;
-            self.departed = 0;
-            if attribute.is_extra() {
-                self.extras.resize(EXTRA_COLUMNS, Column::default());
-            }
-            let len = self.len();
-            for (axis, index) in attribute.columns().enumerate() {
-                if let Initial::CopyOf(source) = attribute.initial() {
-                    self.columns[index] = self.columns[source.columns().start + axis].clone();
-                } else {
-                    let word = self.blank_word(attribute, axis);
-                    self.columns_of(attribute)[axis].grow(len, word, index);
-                }
-            }
-        }
+        self.store_only(self.stored() | attributes);
     }
 
     /// Says that something needs some attributes no longer. Those that are stored only while they
     /// are needed are freed.
+    #[inline]
     pub fn release(&mut self, attributes: Attributes) {
-        for attribute in attributes.iter().filter(|it| it.presence() == Presence::WhileNeeded) {
-            self.discard(attribute);
-        }
+        let freed = attributes.iter().filter(|it| it.presence() == Presence::WhileNeeded);
+        self.store_only(self.stored().without(freed.fold(Attributes::NONE, Attributes::with)));
     }
 
     /// Stores or releases one attribute.
@@ -97,13 +81,13 @@ impl Particles {
     pub fn append(&mut self, count: usize, first_key: u32) {
         let first_new = self.len();
         self.departed = 0;
-        for attribute in self.stored.iter() {
-            for (axis, index) in attribute.columns().enumerate() {
-                let word = self.blank_word(attribute, axis);
-                self.columns_of(attribute)[axis].grow(count, word, index);
-            }
+        self.storage.grow(count);
+        let (stored, shared_color) = (self.stored(), self.shared_color);
+        let mut columns = self.storage.columns_mut();
+        for (attribute, word) in stored.words() {
+            columns.take()[first_new..].fill(blank_word(attribute, word, shared_color));
         }
-        let keys = self.columns[Attribute::Key.columns().start].get_mut::<u32>();
+        let keys = self.storage.column_mut(Attribute::Key, 0, 0);
         for (nth, key) in (0..).zip(&mut keys[first_new..]) {
             *key = first_key.wrapping_add(nth);
         }
@@ -113,8 +97,7 @@ impl Particles {
     /// Removes every particle, and frees their memory.
     pub fn clear(&mut self) {
         self.tally.died += self.len() as u64;
-        self.columns.fill(Column::default());
-        self.extras.fill(Column::default());
+        self.storage = Storage::new(self.stored());
         self.departed = 0;
         self.newborn = Vec::new();
         self.dead = Vec::new();
@@ -124,9 +107,8 @@ impl Particles {
     /// Removes every particle, and forgets that there were any.
     pub fn reset(&mut self) {
         self.clear();
-        for attribute in [Attribute::Seed, Attribute::Mirror, Attribute::Tint] {
-            self.discard(attribute);
-        }
+        let of_births = Attributes::from(Attribute::Seed) | Attribute::Mirror | Attribute::Tint;
+        self.store_only(self.stored().without(of_births));
         self.tally = Tally::default();
         self.live_on_gpu = 0;
     }
@@ -161,18 +143,14 @@ impl Particles {
     /// Counts the marked dead, and returns the jobs that remove them. A pool that must move more
     /// than `most` particles gets several.
     pub fn removals(&mut self, most: usize) -> impl Iterator<Item = Removal<'_>> {
-        let count: usize = self.dead.iter().map(|word| word.count_ones() as usize).sum();
+        let mut count: usize = self.dead.iter().map(|word| word.count_ones() as usize).sum();
         if count > 0 && count == self.len() && self.keeps == Departed::Dropped {
             self.clear();
-        } else {
-            self.tally.died += count as u64;
-            self.departed = if self.keeps == Departed::Kept { count } else { 0 };
+            count = 0;
         }
-        let last = self.stored.iter().last().map_or(0, |attribute| attribute.columns().end);
-        let Self { columns, extras, dead, keeps, .. } = self;
-        let usual =
-            Removal::split(&mut columns[..last.min(COLUMN_COUNT)], dead, count, *keeps, most);
-        usual.chain(Removal::split(extras, dead, count, *keeps, most))
+        self.tally.died += count as u64;
+        self.departed = if self.keeps == Departed::Kept { count } else { 0 };
+        Removal::split(&mut self.storage, &self.dead, count, self.keeps, most)
     }
 
     /// Takes in a readback: how many more were born and dropped on the GPU, and how many are alive.
@@ -194,8 +172,7 @@ impl Particles {
         pool.use_colors();
         pool.use_rotation();
         pool.append(keys.len(), 0);
-        let column = pool.columns[Attribute::Key.columns().start].get_mut();
-        for (own, key) in column.iter_mut().zip(keys) {
+        for (own, key) in pool.words_mut(Attribute::Key, 0).iter_mut().zip(keys) {
             *own = key;
         }
         Self { tally, ..pool }
@@ -204,19 +181,11 @@ impl Particles {
     /// The bits of one of an attribute's columns, to copy the GPU's particles into.
     pub fn words_mut(&mut self, attribute: Attribute, axis: usize) -> &mut [u32] {
         self.bounds = None;
-        self.columns_of(attribute)[axis].get_mut()
+        self.storage.column_mut(attribute, axis, 0)
     }
 
-    /// Panics unless the columns agree with each other, and the keys at their ends are in order.
+    /// Panics unless the keys at the ends of the pool are in order.
     pub fn validate(&self) {
-        for &attribute in Attribute::ALL {
-            let expected = if self.stored.contains(attribute) { self.len() } else { 0 };
-            let columns = self.columns.iter().chain(&self.extras);
-            for column in columns.skip(attribute.columns().start).take(attribute.element().words())
-            {
-                assert_eq!(column.get::<u32>().len(), expected, "the length of {attribute:?}");
-            }
-        }
         assert!(self.newborn.len() <= self.len(), "every newborn is in the columns");
         if let [oldest, .., youngest] = self.keys() {
             assert!(youngest.wrapping_sub(*oldest) as usize >= self.len() - 1, "keys rise");
@@ -230,8 +199,7 @@ impl Particles {
         if self.departed > 0 && self.is_empty() {
             // A flash that has ended between two frames waits to be drawn once.
             if step.is_catching_up {
-                let ages = &mut self.columns[Attribute::Age.columns().start];
-                return ages.add(step.dt as f32, self.departed);
+                return self.add_to_drawn(Attribute::Age, 0, step.dt as f32);
             }
             self.clear();
         }
@@ -245,8 +213,9 @@ impl Particles {
 
     /// How many particles will reach their lifetime within `dt`.
     pub(crate) fn count_dying(&self, dt: f32) -> usize {
-        let columns = self.columns();
-        let lives = columns.age.iter().zip(columns.lifetime);
+        let floats =
+            |attribute| bytemuck::cast_slice::<_, f32>(self.storage.column(attribute, 0, 0));
+        let lives = floats(Attribute::Age).iter().zip(floats(Attribute::Lifetime));
         lives.filter(|&(age, lifetime)| removal::is_dead(age + dt, *lifetime)).count()
     }
 
@@ -260,27 +229,40 @@ impl Particles {
         }
     }
 
-    fn discard(&mut self, attribute: Attribute) {
-        if self.stored.contains(attribute) {
-            self.stored = self.stored.without(attribute.into());
-            self.columns_of(attribute).fill(Column::default());
+    /// Adds a number to one word of the living and the departed, if the pool stores it.
+    fn add_to_drawn(&mut self, attribute: Attribute, word: usize, number: f32) {
+        let column = self.storage.column_mut(attribute, word, self.departed);
+        for value in bytemuck::cast_slice_mut::<_, f32>(column) {
+            *value += number;
         }
     }
 
     #[inline]
-    fn columns_of(&mut self, attribute: Attribute) -> &mut [Column] {
-        let Range { start, end } = attribute.columns();
-        match start.checked_sub(COLUMN_COUNT) {
-            None => &mut self.columns[start..end],
-            Some(first) => &mut self.extras[first..end - COLUMN_COUNT],
+    fn store_only(&mut self, attributes: Attributes) {
+        if attributes != self.stored() {
+            self.change_attributes(attributes);
         }
     }
 
-    #[inline]
-    fn blank_word(&self, attribute: Attribute, axis: usize) -> u32 {
-        match attribute.initial() {
-            Initial::SharedColor => bytemuck::cast(self.shared_color),
-            _ => attribute.blank(axis).to_bits(),
+    fn change_attributes(&mut self, attributes: Attributes) {
+        let added = attributes.without(self.stored());
+        self.storage.change_attributes(attributes);
+        self.departed = 0;
+        for (attribute, word) in added.words() {
+            if let Initial::CopyOf(source) = attribute.initial() {
+                self.storage.copy_column(source, attribute, word);
+            } else {
+                let blank = blank_word(attribute, word, self.shared_color);
+                self.storage.column_mut(attribute, word, 0).fill(blank);
+            }
         }
+    }
+}
+
+#[inline]
+fn blank_word(attribute: Attribute, word: usize, shared_color: Rgba8) -> u32 {
+    match attribute.initial() {
+        Initial::SharedColor => bytemuck::cast(shared_color),
+        _ => attribute.blank(word).to_bits(),
     }
 }

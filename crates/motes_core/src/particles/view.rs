@@ -3,10 +3,10 @@
 use bevy_math::Vec3;
 
 use super::{
-    attribute::{Attribute, Attributes, COLUMN_COUNT, EXTRA_COLUMNS, attribute_table},
+    attribute::{Attribute, Attributes, EXTRA_COLUMNS, attribute_table},
     color::Rgba8,
-    column::Column,
     slices::{Slices, SlicesMut, set_vector_at, slices, split_off_front, vector_at},
+    storage::{ColumnCursor, Storage},
 };
 
 /// A particle born during this step, which has only part of the step left to live through.
@@ -57,9 +57,9 @@ macro_rules! declare_views {
         pub struct Columns<'a> {
             $($(#[$doc])+ $visibility $field: slices!($element, &'a),)+
             shared_color: Rgba8,
-            /// Those of the extra attributes, and how many departed particles this view has.
-            extras: &'a [Column],
-            stored: Attributes,
+            /// For the extra attributes.
+            storage: &'a Storage,
+            /// How many of the last step's dead this view starts with.
             departed: usize,
         }
 
@@ -77,22 +77,11 @@ macro_rules! declare_views {
 
         impl<'a> Columns<'a> {
             #[inline]
-            pub(super) fn new(
-                columns: &'a [Column; COLUMN_COUNT],
-                extras: &'a [Column],
-                stored: Attributes,
-                shared_color: Rgba8,
-                departed: usize,
-            ) -> Self {
+            pub(super) fn new(storage: &'a Storage, shared_color: Rgba8, departed: usize) -> Self {
                 Self {
-                    $($field: if stored.contains(Attribute::$name) {
-                        Slices::of(&columns[Attribute::$name.columns()], departed)
-                    } else {
-                        Default::default()
-                    },)+
+                    $($field: Slices::of(storage, Attribute::$name, departed),)+
                     shared_color,
-                    extras,
-                    stored,
+                    storage,
                     departed,
                 }
             }
@@ -101,18 +90,16 @@ macro_rules! declare_views {
         impl<'a> ColumnsMut<'a> {
             #[inline]
             pub(super) fn new(
-                columns: &'a mut [Column; COLUMN_COUNT],
-                extras: &'a mut [Column],
-                stored: Attributes,
+                storage: &'a mut Storage,
                 newborn: &'a mut [Newborn],
                 dead: &'a mut [u64],
             ) -> Self {
-                let columns = &mut columns.iter_mut();
+                let (stored, columns) = (storage.stored(), &mut storage.columns_mut());
                 Self {
                     $($field: SlicesMut::take(columns, stored.contains(Attribute::$name)),)+
                     newborn,
                     dead,
-                    extras: extras.first_chunk_mut().map(|all| all.each_mut().map(Column::get_mut)),
+                    extras: stored.intersects(Attributes::EXTRAS).then(|| take_extras(columns, stored)),
                 }
             }
 
@@ -155,13 +142,21 @@ macro_rules! declare_views {
 
 attribute_table!(declare_views);
 
+fn take_extras<'a>(
+    columns: &mut ColumnCursor<'a>,
+    stored: Attributes,
+) -> [&'a mut [f32]; EXTRA_COLUMNS] {
+    let mut extras = std::array::from_fn(|_| Default::default());
+    for (extra, (attribute, _)) in extras.iter_mut().zip(Attributes::EXTRAS.words()) {
+        *extra = SlicesMut::take(columns, stored.contains(attribute));
+    }
+    extras
+}
+
 impl<'a> Columns<'a> {
     /// One word of an extra attribute. It is empty if the pool does not store that.
     pub(crate) fn extra(&self, attribute: Attribute, word: usize) -> &'a [f32] {
-        if !self.stored.contains(attribute) {
-            return &[];
-        }
-        self.extras[attribute.columns().start + word - COLUMN_COUNT].get_with(self.departed)
+        bytemuck::cast_slice(self.storage.column(attribute, word, self.departed))
     }
 
     /// The words of an extra attribute of particle `index`, whether or not the pool stores it.
@@ -270,7 +265,7 @@ impl<'a> ColumnsMut<'a> {
             Attribute::Size => self.size,
             Attribute::Rotation => self.rotation,
             Attribute::Spin => self.spin,
-            _ => match (&mut self.extras, attribute.columns().start.checked_sub(COLUMN_COUNT)) {
+            _ => match (&mut self.extras, attribute.first_extra_column()) {
                 (Some(extras), Some(first)) => extras[first + word],
                 _ => &mut [],
             },
@@ -290,7 +285,7 @@ impl<'a> ColumnsMut<'a> {
     /// The velocities and the part of them that is carried, if the pool stores that.
     #[inline(always)]
     pub(crate) fn carried(&mut self) -> Option<(&mut [&'a mut [f32]; 3], &mut [&'a mut [f32]; 3])> {
-        let first = Attribute::Carried.columns().start - COLUMN_COUNT;
+        let first = Attribute::Carried.first_extra_column()?;
         let carried = self.extras.as_mut()?[first..].first_chunk_mut::<3>()?;
         (!carried[0].is_empty()).then_some((&mut self.velocity, carried))
     }

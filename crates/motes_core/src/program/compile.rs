@@ -75,15 +75,6 @@ impl Op {
             Self::MarkDead => Phase::Despawn,
         }
     }
-
-    /// Whether it leaves positions, velocities and sizes as they are.
-    pub(super) fn keeps_bounds(self) -> bool {
-        match self {
-            Self::Kill | Self::Age | Self::MarkDead => true,
-            Self::UniformForces | Self::Force(_) | Self::ForceFields | Self::LimitSpeed => false,
-            Self::Integrate | Self::Collide | Self::OnHit | Self::OnStep | Self::Grow => false,
-        }
-    }
 }
 
 /// What a pool stores, and what is done to its particles.

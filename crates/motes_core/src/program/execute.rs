@@ -49,7 +49,7 @@ pub struct Execution<'a> {
 /// How a chunk fared.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct ChunkResult {
-    /// Its bounds, if `Op::Integrate` ran.
+    /// The bounds of where `Op::Integrate` and `Op::Collide` have put its particles.
     pub bounds: Bounds,
     /// Set if it left the region that its colliders were listed for. It has then stopped, with these
     /// phases left to take once they have been listed again.
@@ -109,7 +109,9 @@ impl Execution<'_> {
                 }
                 Op::Collide => {
                     let rule = Collision { radius: self.radius, ..*behavior.collision };
-                    sweep(chunk, &rule, self.colliders, self.nearby, uniform, step, self.hits);
+                    let ends =
+                        sweep(chunk, &rule, self.colliders, self.nearby, uniform, step, self.hits);
+                    result.bounds.merge(ends);
                     is_swept = true;
                 }
                 Op::Kill => behavior.kill_zones(step).for_each(|zone| kill(chunk, &zone, step)),
@@ -122,7 +124,7 @@ impl Execution<'_> {
         }
         // A sweep does this itself, since it knows which particles are stuck.
         if phases.contains(Phase::Collide) && !is_swept && result.escaped.is_none() {
-            follow_velocity(chunk, |_| false);
+            follow_velocity(chunk, &[], step.simd);
         }
         result
     }
@@ -144,14 +146,28 @@ impl Execution<'_> {
         before: Option<Bounds>,
         measured: Bounds,
     ) {
-        let is_carried = pool.stored().contains(Attribute::Carried);
-        pool.bounds = self.ops(phases).fold(before, |known, op| match op {
-            Op::Integrate => Some(measured).filter(|_| !is_carried),
-            Op::OnHit | Op::OnStep => {
-                known.filter(|_| !self.behavior.scripts.is_some_and(|it| it.moves()))
+        let mut bounds = before;
+        for op in self.ops(phases) {
+            let keeps_bounds = match op {
+                Op::Integrate => {
+                    bounds = Some(measured);
+                    !pool.stored().contains(Attribute::Carried)
+                }
+                Op::Collide => {
+                    bounds.iter_mut().for_each(|bounds| bounds.merge(measured));
+                    true
+                }
+                Op::OnHit | Op::OnStep => !self.behavior.scripts.is_some_and(|it| it.moves()),
+                Op::Kill | Op::Age | Op::MarkDead => true,
+                Op::UniformForces | Op::Force(_) | Op::ForceFields | Op::LimitSpeed | Op::Grow => {
+                    false
+                }
+            };
+            if !keeps_bounds {
+                bounds = None;
             }
-            _ => known.filter(|_| op.keeps_bounds()),
-        });
+        }
+        pool.bounds = bounds;
         if phases.contains(Phase::Age) {
             pool.forget_newborn();
         }

@@ -232,7 +232,7 @@ impl Pass<'_> {
         let known_bounds = particles.known_bounds();
         let execution = self.execution(pool, environment);
         execution.begin(particles, phases);
-        let (bounds, escaped) = self.run_chunks(&execution, particles, phases);
+        let (mut bounds, escaped) = self.run_chunks(&execution, particles, phases);
         if phases.contains(Phase::Integrate) {
             environment.last_bounds = bounds;
         }
@@ -242,7 +242,7 @@ impl Pass<'_> {
             execution.recover_paths(particles);
             for (nth, mut chunk) in particles.columns_mut().chunks(CHUNK).enumerate() {
                 if let Some(left) = escaped.phases_left(nth) {
-                    execution.run(&mut chunk, left);
+                    bounds.merge(execution.run(&mut chunk, left).bounds);
                 }
             }
         }
