@@ -1,20 +1,20 @@
 // The `Integrate`, `Age` and `Despawn` stages. They are one kernel, which also compacts the last
 // step's dead away, so a plain particle is read and written once in a step.
 
-#import motes_gpu::bindings::{has, next_dead_mask, state, stride}
+#import motes_gpu::bindings::{has, job, next_dead_mask, state, stride}
 #import motes_gpu::constants::{
     ACTIVE, COLLIDED, DEAD, DEATH_EVENT, GROUP, HAS_CHILDREN, IN_WORLD, NEWBORN, NONE, REPLACES,
     REPORTS_DEATHS, SCRIPTED, SHRUNK, SOLVED, STILL, SWEPT,
 }
-#import motes_gpu::dead_mask::{holds_dead, live_before, mask_word}
+#import motes_gpu::dead_mask::{dead_before, holds_dead, mask_word}
 #import motes_gpu::events::{push_event, update_hit_events}
 #import motes_gpu::integrate::{ROUNDING, follow_velocity, integrate}
 #import motes_gpu::math::{point_out, power, unpack_direction, vector_out}
 #import motes_gpu::particle::{
-    Particle, fetch_extra, fetch_plain, output_extra, output_plain, place_in, place_of,
+    Particle, fetch_extra, fetch_plain, output_extra, output_plain, place_in, place_of, slot_at,
 }
 #import motes_gpu::pool::{frame_of, integration_of, motion_of, velocity_of}
-#import motes_gpu::query::{belongs, share_of}
+#import motes_gpu::query::share_of
 #import motes_gpu::records::Integration
 #import motes_gpu::scripts::{Around, run_script, scripts_of}
 
@@ -81,26 +81,51 @@ fn finish_dead(p: ptr<function, Particle>, integration: Integration) {
     }
 }
 
-// Takes one particle to the next arena.
-fn advance_one(index: u32, level: u32) {
-    let is_plain = level == PLAIN;
-    var p = fetch_plain(index);
-    var integration = integration_of(p.slot);
-    let pool = &state.pools[p.slot];
+// What is the same for all of a pool's particles.
+struct Advancing {
+    integration: Integration,
+    // Whether it keeps its dead through this step, and whether it takes the step otherwise.
+    is_holding: bool,
+    is_active: bool,
+    // Its range of the current arena. It is empty for a slot that has been freed.
+    start: u32,
+    count: u32,
+    // What is taken from a survivor's or a newborn's index, with the dead before it, to give its place in the pool.
+    survivor_offset: u32,
+    newborn_offset: u32,
+    next_start: u32,
+}
+
+fn advancing(slot: u32) -> Advancing {
+    let pool = &state.pools[slot];
+    var integration = integration_of(slot);
     // Spawn events do not age while their births wait for memory.
     integration.dt = select(integration.dt, 0.0, pool.is_held != 0u);
-    let is_holding = holds_dead(p.slot);
-    let is_active = has(integration.flags, ACTIVE) && !is_holding;
-    p.age += select(0.0, integration.dt, is_holding);
-    if !belongs(index, p.slot) || (is_active && has(p.flags, DEAD)) {
+    let is_holding = holds_dead(slot);
+    let start = pool.start;
+    let count = select(0u, pool.count, slot < job.slots);
+    return Advancing(
+        integration, is_holding, has(integration.flags, ACTIVE) && !is_holding, start, count,
+        start - dead_before(start), pool.born_start - pool.live, pool.next_start,
+    );
+}
+
+// Takes one particle to the next arena.
+fn advance_one(index: u32, is_new: bool, pool: Advancing, level: u32) {
+    let is_plain = level == PLAIN;
+    let integration = pool.integration;
+    var p = fetch_plain(index);
+    p.age += select(0.0, integration.dt, pool.is_holding);
+    let belongs = p.slot < job.slots && (is_new || index - pool.start < pool.count);
+    if !belongs || (pool.is_active && has(p.flags, DEAD)) {
         return;
     }
     if !is_plain {
         fetch_extra(place_of(index, p.slot), &p);
     }
     var nth = index - pool.start;
-    if is_active {
-        nth = select(live_before(index, p.slot), pool.live + index - pool.born_start, has(p.flags, NEWBORN));
+    if pool.is_active {
+        nth = index - select(pool.survivor_offset + dead_before(index), pool.newborn_offset, has(p.flags, NEWBORN));
         if !has(integration.flags, SWEPT | SOLVED | STILL) {
             p.flags &= ~COLLIDED;
             integrate(&p, integration);
@@ -117,8 +142,8 @@ fn advance_one(index: u32, level: u32) {
     let place = pool.next_start + nth;
     output_plain(place, p);
     if !is_plain {
-        var range = pool.extra;
-        range.start = pool.next_extra_start;
+        var range = state.pools[p.slot].extra;
+        range.start = state.pools[p.slot].next_extra_start;
         output_extra(place_in(range, nth), p);
     }
     if has(p.flags, DEAD) {
@@ -126,24 +151,29 @@ fn advance_one(index: u32, level: u32) {
     }
 }
 
-@compute @workgroup_size(GROUP)
-fn advance(@builtin(global_invocation_id) id: vec3u) {
-    for (var index = id.x; index < state.total; index += stride()) {
-        advance_one(index, WITH_EXTRA_ROWS);
+// A thread takes several particles, and reads their pool once for as long as they share it.
+fn advance_all(first: u32, level: u32) {
+    let total = state.total;
+    let first_new = state.first_new;
+    for (var index = first; index < total;) {
+        let pool = advancing(slot_at(index));
+        let end = min(pool.start + pool.count, first_new);
+        loop {
+            advance_one(index, index >= first_new, pool, level);
+            index += stride();
+            if index >= end || index < pool.start {
+                break;
+            }
+        }
     }
 }
+
+@compute @workgroup_size(GROUP)
+fn advance(@builtin(global_invocation_id) id: vec3u) { advance_all(id.x, WITH_EXTRA_ROWS); }
 
 // The same for when no pool has extra rows or reports deaths, so the compiler leaves those out.
 @compute @workgroup_size(GROUP)
-fn advance_plain(@builtin(global_invocation_id) id: vec3u) {
-    for (var index = id.x; index < state.total; index += stride()) {
-        advance_one(index, PLAIN);
-    }
-}
+fn advance_plain(@builtin(global_invocation_id) id: vec3u) { advance_all(id.x, PLAIN); }
 
 @compute @workgroup_size(GROUP)
-fn advance_scripted(@builtin(global_invocation_id) id: vec3u) {
-    for (var index = id.x; index < state.total; index += stride()) {
-        advance_one(index, WITH_SCRIPTS);
-    }
-}
+fn advance_scripted(@builtin(global_invocation_id) id: vec3u) { advance_all(id.x, WITH_SCRIPTS); }

@@ -7,6 +7,9 @@ use crate::{
     parameters::writer::Workload,
 };
 
+/// A thread reads as much of a pool as of a particle, so it takes several particles.
+const ADVANCED_PER_THREAD: u32 = 8;
+
 /// The rows of a ball's cache. `balls/storage.wgsl` lists them, and all that follow.
 const CACHE_ROWS: u32 = CACHED_CONTACTS + 1;
 /// The rows of `scratch` that each ball takes.
@@ -45,7 +48,7 @@ pub fn record(pass: &mut PassBuilder, work: &Workload, job: Job) {
     } else {
         Kernel::Advance
     };
-    pass.dispatch(kernel, work.particles, job);
+    pass.dispatch(kernel, work.particles.div_ceil(ADVANCED_PER_THREAD), job);
 }
 
 fn solve_contacts(pass: &mut PassBuilder, work: &Workload, job: Job) {
