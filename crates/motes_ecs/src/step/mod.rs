@@ -2,6 +2,7 @@
 
 pub(crate) mod begin;
 pub(crate) mod budget;
+mod cost;
 pub(crate) mod frame;
 mod gpu;
 mod gpu_births;

@@ -4,35 +4,18 @@
 //! next. Work is counted and not timed, so a game does the same on every machine.
 
 use bevy::prelude::*;
-use motes_core::{
-    effect::{Emitter, Storage},
-    particles::Particles,
-};
 
+use super::cost::{PoolCost, STEP_COST, WORK_PER_FRAME};
 use crate::{
     clock::StepClock,
     effect::{EffectPart, EffectParts, Pace, Playback, Prewarming},
-    physics::ClothState,
-    pool::{EmitterState, PassiveState},
     schedule::MotesStep,
     seekers::Seekers,
     settings::MotesSettings,
 };
 
-/// What all prewarms share in a frame, in steps of one plain particle. It is 10 to 20 ms.
-pub(super) const WORK_PER_FRAME: usize = 4_000_000;
 /// However large it is, a prewarm takes this many steps in a frame.
 const LEAST_STEPS: u32 = 4;
-
-/// What an effect's step costs before it has any pool, and a pool before it has any particle.
-pub(super) const STEP_COST: usize = 2048;
-pub(super) const POOL_COST: usize = 512;
-/// A pool on the GPU costs its dispatches, and far less for each particle.
-const GPU_POOL_COST: usize = 8192;
-const GPU_PARTICLES_PER_UNIT: usize = 4;
-/// What a particle costs for being an entity, and for each substep of the solver.
-const ENTITY_COST: usize = 30;
-const SUBSTEP_COST: usize = 8;
 
 /// An effect that is behind its goal.
 pub(crate) struct Seeker {
@@ -45,6 +28,7 @@ pub(crate) struct Seeker {
 pub(crate) fn seek(
     world: &mut World,
     roots: &mut QueryState<(Entity, &mut Playback)>,
+    costs: &mut QueryState<PoolCost>,
     mut seekers: Local<Vec<Seeker>>,
 ) {
     let settings = world.resource::<MotesSettings>().clone();
@@ -74,7 +58,8 @@ pub(crate) fn seek(
         });
         world.run_schedule(MotesStep);
         for seeker in &mut seekers {
-            let pools = seeker.entities(world).map(|pool| pool_cost(world, pool, &settings));
+            let pools =
+                costs.iter_many(world, seeker.entities(world)).map(|it| it.of_step(&settings));
             seeker.work += STEP_COST + pools.sum::<usize>();
             seeker.steps += 1;
         }
@@ -109,30 +94,6 @@ impl Seeker {
         let parts = world.get::<EffectParts>(self.root);
         parts.into_iter().flat_map(|parts| parts.iter()).chain([self.root])
     }
-}
-
-/// About what the step that an entity has just taken cost. It is nothing for one with no pool.
-fn pool_cost(world: &World, entity: Entity, settings: &MotesSettings) -> usize {
-    let Ok(entity) = world.get_entity(entity) else { return 0 };
-    let Some(particles) = entity.get::<Particles>() else { return 0 };
-    let each = |emitter: &Emitter| {
-        let substeps = if emitter.collision.mutual { emitter.collision.substeps } else { 0 };
-        let is_entity = emitter.storage == Storage::Entities;
-        1 + SUBSTEP_COST * substeps as usize + ENTITY_COST * usize::from(is_entity)
-    };
-    if let Some(emitter) = entity.get::<EmitterState>() {
-        let each = each(emitter.settings());
-        return match &emitter.gpu {
-            Some(gpu) => GPU_POOL_COST + each * gpu.share.counted / GPU_PARTICLES_PER_UNIT,
-            None => POOL_COST + each * particles.len(),
-        };
-    }
-    let substeps = match entity.get::<ClothState>() {
-        Some(cloth) => cloth.instance.settings().substeps,
-        None if entity.contains::<PassiveState>() => settings.spring_substeps,
-        None => 0,
-    };
-    POOL_COST + SUBSTEP_COST * substeps as usize * particles.len()
 }
 
 /// Ends the prewarms that have arrived, and marks the parts of the others.

@@ -8,9 +8,9 @@ use bevy::{
     ecs::{entity::EntityHashSet, entity_disabling::Disabled, system::SystemParam},
     prelude::*,
 };
-use motes_core::{effect::WhenUnseen, particles::Particles};
+use motes_core::effect::WhenUnseen;
 
-use super::seek::{POOL_COST, STEP_COST, WORK_PER_FRAME};
+use super::cost::{PoolCost, STEP_COST, WORK_PER_FRAME};
 use crate::{
     effect::{EffectInstance, EffectPart, EffectParts, Playback, memory_of},
     pool::{EffectBurst, EmitterState, SubEmitter},
@@ -95,15 +95,14 @@ pub(crate) fn mark(
 
 #[derive(SystemParam)]
 pub(crate) struct Pools<'w, 's> {
-    playing:
-        Query<'w, 's, (Entity, &'static Particles, Option<&'static EmitterState>, Has<SubEmitter>)>,
+    playing: Query<'w, 's, (Entity, PoolCost, Option<&'static EmitterState>, Has<SubEmitter>)>,
     paused: Query<'w, 's, Entity, (With<Unseen>, Allow<Disabled>)>,
     commands: Commands<'w, 's>,
 }
 
 impl Pools<'_, '_> {
     /// Returns the cost of the step that it saves. An effect that will end by itself is left to.
-    fn pause(&mut self, parts: &EffectParts) -> Option<usize> {
+    fn pause(&mut self, parts: &EffectParts, settings: &MotesSettings) -> Option<usize> {
         let pools = || self.playing.iter_many(parts.iter());
         pools().find(|(_, _, emitter, is_child)| {
             !is_child && emitter.is_none_or(|it| !it.emission().is_spent(1e9))
@@ -111,7 +110,7 @@ impl Pools<'_, '_> {
         for (entity, ..) in pools() {
             self.commands.entity(entity).try_insert((Disabled, Unseen));
         }
-        Some(STEP_COST + pools().map(|(_, pool, ..)| POOL_COST + pool.live()).sum::<usize>())
+        Some(STEP_COST + pools().map(|(_, cost, ..)| cost.of_step(settings)).sum::<usize>())
     }
 
     fn resume(&mut self, parts: &EffectParts) {
@@ -146,8 +145,11 @@ pub(crate) fn pause_or_resume(
             (None, Some(run))
                 if time >= exposure.memory && (time - exposure.last_seen).abs() >= PATIENCE =>
             {
-                exposure.pause =
-                    pools.pause(parts).map(|cost| Pause { playthrough: run.id, since: time, cost });
+                exposure.pause = pools.pause(parts, &settings).map(|cost| Pause {
+                    playthrough: run.id,
+                    since: time,
+                    cost,
+                });
             }
             (None, Some(_)) => {}
         }
