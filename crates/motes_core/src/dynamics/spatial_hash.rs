@@ -3,13 +3,15 @@
 //! Each sphere is entered in the one cell that holds its centre. Cells are hashed to buckets, and a
 //! counting sort puts the entries of each bucket side by side.
 
-use bevy_math::{IVec3, Vec3A};
+use std::ops::Range;
+
+use bevy_math::{IVec3, Vec3A, Vec4};
 
 use super::solver::buffers::clear_for;
-use crate::random::mix;
+use crate::{random::mix, simd::bits_of};
 
-/// How many results a query buffers before it passes them to its callback.
-const BUFFERED: usize = 16;
+/// How many entries a query tests before it passes on those that overlap, with a bit for each.
+const BATCH: usize = 32;
 
 /// A run of entries this long is taken to be a heap of spheres at one place.
 const CROWDED: usize = 256;
@@ -35,8 +37,8 @@ impl Quota {
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Entry {
-    center: Vec3A,
-    cell: IVec3,
+    /// The y and z of its cell.
+    row: (i32, i32),
     radius: f32,
     index: u32,
 }
@@ -46,9 +48,12 @@ type Row = Option<(i32, i32)>;
 
 /// The part of a run that a query tests.
 #[inline(always)]
-fn sample(run: &[Entry], start: Option<usize>) -> &[Entry] {
+fn sample(run: Range<usize>, start: Option<usize>) -> Range<usize> {
     match start {
-        Some(start) if run.len() >= CROWDED => &run[start % (run.len() - SAMPLED + 1)..][..SAMPLED],
+        Some(start) if run.len() >= CROWDED => {
+            let first = run.start + start % (run.len() - SAMPLED + 1);
+            first..first + SAMPLED
+        }
         _ => run,
     }
 }
@@ -57,6 +62,8 @@ fn sample(run: &[Entry], start: Option<usize>) -> &[Entry] {
 pub(crate) struct SpatialHash {
     /// The spheres, in order of bucket.
     entries: Vec<Entry>,
+    /// Their x, y, z and radius, with padding, so that four are tested at once.
+    columns: [Vec<f32>; 4],
     /// The index of each bucket's first entry, followed by the number of entries.
     starts: Vec<u32>,
     inverse_cell_size: f32,
@@ -87,6 +94,12 @@ impl SpatialHash {
             clear_for(&mut self.entries, count);
         }
         self.entries.resize(count, Entry::default());
+        for column in &mut self.columns {
+            if column.capacity() < count + 3 {
+                clear_for(column, count + 3);
+            }
+            column.resize(count + 3, 0.0);
+        }
 
         self.min_cell = IVec3::MAX;
         self.max_cell = IVec3::MIN;
@@ -107,7 +120,11 @@ impl SpatialHash {
             let cell = self.cell(center);
             let bucket = self.bucket(cell);
             self.starts[bucket] -= 1;
-            self.entries[self.starts[bucket] as usize] = Entry { center, cell, radius, index };
+            let place = self.starts[bucket] as usize;
+            self.entries[place] = Entry { row: (cell.y, cell.z), radius, index };
+            for (column, number) in self.columns.iter_mut().zip(center.extend(radius).to_array()) {
+                column[place] = number;
+            }
         }
     }
 
@@ -128,9 +145,7 @@ impl SpatialHash {
     /// Calls `each` with the index of every sphere that overlaps the given one.
     #[inline]
     pub fn overlapping(&self, center: Vec3A, radius: f32, each: impl FnMut(u32)) {
-        let largest = self.max_radius;
-        let is_valid = |entry: &Entry| entry.radius <= largest;
-        self.search(center, radius, largest, is_valid, Quota::UNLIMITED, each);
+        self.search(center, radius, self.max_radius, |_| true, Quota::UNLIMITED, each);
     }
 
     /// Like [`overlapping`](Self::overlapping), but it stops after about `max_results`, and `seed`
@@ -148,7 +163,7 @@ impl SpatialHash {
     }
 
     /// Calls `each` with the wanted spheres that overlap the given one, and returns how many it
-    /// tested. No wanted sphere may have a radius above `largest`.
+    /// tested. It passes over those with a radius above `largest`.
     #[inline(always)]
     fn search(
         &self,
@@ -159,43 +174,55 @@ impl SpatialHash {
         Quota { mut max_results, start }: Quota,
         mut each: impl FnMut(u32),
     ) -> usize {
-        // Most entries fail the test, and a branch on it would be mispredicted. So every entry is
-        // written to the buffer, and the count advances only past those that pass.
-        let (mut buffer, mut count, mut tests) = ([0; BUFFERED], 0, 0);
+        let mut tests = 0;
         self.for_each_run(
             center,
             radius + largest,
             start,
             #[inline(always)]
             |run, row| {
-                if max_results == 0 {
-                    return;
-                }
-                tests += run.len();
-                for entry in run {
-                    let radii = radius + entry.radius;
-                    let is_in_row =
-                        row.is_none_or(|(y, z)| (entry.cell.y == y) & (entry.cell.z == z));
-                    let is_near = entry.center.distance_squared(center) < radii * radii;
-                    buffer[count % BUFFERED] = entry.index;
-                    count += usize::from(is_in_row & is_near & is_wanted(entry));
-                    if count == BUFFERED {
-                        for &index in &buffer {
-                            each(index);
-                        }
-                        count = 0;
-                        max_results = max_results.saturating_sub(BUFFERED);
-                        if max_results == 0 {
-                            return;
+                for first in run.clone().step_by(BATCH) {
+                    if max_results == 0 {
+                        return;
+                    }
+                    let count = BATCH.min(run.end - first);
+                    tests += count;
+                    for nth in bits_of(self.overlaps(first, count, center, radius, largest)) {
+                        let entry = &self.entries[first + nth];
+                        if row.is_none_or(|row| entry.row == row) & is_wanted(entry) {
+                            each(entry.index);
+                            max_results = max_results.saturating_sub(1);
                         }
                     }
                 }
             },
         );
-        for &index in &buffer[..count] {
-            each(index);
-        }
         tests
+    }
+
+    /// A bit for each of some entries that overlaps a sphere, and has a radius of at most `largest`.
+    #[inline(always)]
+    fn overlaps(
+        &self,
+        first: usize,
+        count: usize,
+        center: Vec3A,
+        radius: f32,
+        largest: f32,
+    ) -> u64 {
+        let fours =
+            |nth: usize| self.columns[nth][first..][..count.next_multiple_of(4)].as_chunks().0;
+        let (xs, ys, zs, radii) = (fours(0), fours(1), fours(2), fours(3));
+        let mut bits = 0;
+        for nth in 0..xs.len() {
+            let x = Vec4::from_array(xs[nth]) - center.x;
+            let y = Vec4::from_array(ys[nth]) - center.y;
+            let z = Vec4::from_array(zs[nth]) - center.z;
+            let own = Vec4::from_array(radii[nth]);
+            let is_near = (x * x + y * y + z * z).cmplt((own + radius) * (own + radius));
+            bits |= u64::from((is_near & own.cmple(Vec4::splat(largest))).bitmask()) << (4 * nth);
+        }
+        bits & ((1 << count) - 1)
     }
 
     /// Calls `each` with the runs of entries whose centres may be within `distance` of `center`.
@@ -208,7 +235,7 @@ impl SpatialHash {
         center: Vec3A,
         distance: f32,
         start: Option<usize>,
-        mut each: impl FnMut(&[Entry], Row),
+        mut each: impl FnMut(Range<usize>, Row),
     ) {
         let low = self.cell(center - distance).max(self.min_cell);
         let high = self.cell(center + distance).min(self.max_cell);
@@ -216,16 +243,15 @@ impl SpatialHash {
             return;
         }
         if (high - low + 1).as_vec3().element_product() > self.entries.len().max(32) as f32 {
-            return each(&self.entries, None);
+            return each(0..self.entries.len(), None);
         }
         let buckets = self.starts.len() - 1;
         for z in low.z..=high.z {
             for y in low.y..=high.y {
                 let first = self.bucket(IVec3::new(low.x, y, z));
                 let end = first + (high.x - low.x) as usize + 1;
-                let run = |from: usize, to: usize| {
-                    &self.entries[self.starts[from] as usize..self.starts[to] as usize]
-                };
+                let run =
+                    |from: usize, to: usize| self.starts[from] as usize..self.starts[to] as usize;
                 each(sample(run(first, end.min(buckets)), start), Some((y, z)));
                 if end > buckets {
                     each(sample(run(0, end - buckets), start), Some((y, z)));
@@ -246,9 +272,7 @@ impl SpatialHash {
         max_results: usize,
         each: impl FnMut(u32),
     ) -> usize {
-        let is_smaller = |other: &Entry| {
-            (other.radius < radius) | (other.radius == radius) & (other.index > index)
-        };
+        let is_smaller = |other: &Entry| (other.radius < radius) | (other.index > index);
         self.search(center, radius, radius, is_smaller, Quota::new(max_results, index), each)
     }
 }
