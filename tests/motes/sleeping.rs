@@ -113,6 +113,18 @@ fn a_cloth_wakes_at_a_gust_a_move_and_an_edit() {
 }
 
 #[test]
+fn a_fine_cloth_that_is_draped_over_a_sphere_goes_to_sleep() {
+    let mut sim = Sim::new();
+    sim.play_file(
+        "(cloths: [(shape: Grid(down: (0, 0, 1), columns: 100, rows: 100), pins: [Top], mass: Total(10), \
+         shear: Unlimited, damping: 2, thickness: 0.01, friction: 0.2)], \
+         colliders: [(shape: Sphere(0.25), position: (0.5, -0.35, 0.4))])",
+    );
+    sim.run(14.0);
+    assert!(is_asleep(&sim));
+}
+
+#[test]
 fn what_is_weightless_drifts_on_however_slowly() {
     let mut sim = Sim::new();
     let ball = sim.play("bursts: [1], lifetime: Forever, size: 1, speed: 0, velocity: (x: 0.0001), collision: (mutual: true)");

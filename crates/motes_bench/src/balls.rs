@@ -20,6 +20,9 @@ const STILL_FRAMES: usize = 300;
 /// The paddle's radians a second.
 const TURNING: f32 = 0.5;
 
+/// The fewest at which Motes' stirred balls overlap no more than the peers' do.
+const STIRRED_SUBSTEPS: u32 = 3;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sleeping {
     On,
@@ -96,6 +99,11 @@ impl Pile {
                 mutual: true,
                 friction: FRICTION,
                 restitution: 0.0,
+                substeps: if self.is_stirred {
+                    STIRRED_SUBSTEPS
+                } else {
+                    Collision::default().substeps
+                },
                 ..default()
             },
             ..default()

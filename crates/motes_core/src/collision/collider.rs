@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy_math::{
-    Mat3A, Quat, Vec3A,
+    Affine3A, Mat3A, Quat, Vec3A,
     bounding::{Aabb3d, BoundingVolume},
 };
 
@@ -53,6 +53,11 @@ impl Frame {
 
     pub fn direction(&self, local: Vec3A) -> Vec3A {
         self.rotation * local
+    }
+
+    /// The map from it to the world.
+    pub fn to_world(self) -> Affine3A {
+        Affine3A { matrix3: Mat3A::from_quat(self.rotation), translation: self.origin }
     }
 
     /// Whether it is turned only about y, so that heights pass through it exactly.

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use bevy_math::Vec3A;
+use bevy_math::{Vec3, Vec3A};
 
 use super::{
     query::{ContactQuery, Extent, Primitive},
     triangles::Triangles,
 };
-use crate::effect::ColliderShape;
+use crate::{effect::ColliderShape, simd::*};
 
 /// Readies a valid shape for queries. `None` for a model, whose triangles are still to be loaded.
 pub fn prepare(shape: &ColliderShape) -> Option<Arc<dyn ContactQuery>> {
@@ -23,6 +23,25 @@ pub fn prepare(shape: &ColliderShape) -> Option<Arc<dyn ContactQuery>> {
         ColliderShape::Mesh(mesh) => Arc::new(Triangles::new(mesh.corners())),
         ColliderShape::Model(_) => return None,
     })
+}
+
+impl Primitive {
+    /// Whether it is one convex piece, and so has [`distances`](Self::distances).
+    pub(crate) fn is_convex(self) -> bool {
+        !matches!(self, Self::Container(_))
+    }
+
+    /// [`ContactQuery::distance`] for a point in each lane. The direction is zero for a point that is
+    /// inside a rounded shape's box, which must be asked for by itself.
+    #[inline(always)]
+    pub(crate) fn distances<S: Simd>(self, simd: S, points: Vec3s<S>) -> (Floats<S>, Vec3s<S>) {
+        let Self::Rounded(half, radius) = self else {
+            return (points.y, Vec3s::splat(simd, Vec3::Y));
+        };
+        let (low, high) = (Vec3s::splat(simd, (-half).into()), Vec3s::splat(simd, half.into()));
+        let (outward, length) = (points - points.greatest(low).least(high)).direction_and_length();
+        (length - radius, outward)
+    }
 }
 
 #[derive(Debug)]

@@ -112,12 +112,7 @@ impl ShapeSampler<'_> {
             let (aim, length) = births
                 .vector(launch::DIRECTION, Vec3s::splat(simd, *direction))
                 .direction_and_length();
-            let (has_aim, own) = (length.simd_gt(0.0), spots.heading);
-            spots.heading = Vec3s {
-                x: has_aim.select(aim.x, own.x),
-                y: has_aim.select(aim.y, own.y),
-                z: has_aim.select(aim.z, own.z),
-            };
+            spots.heading = Vec3s::select(length.simd_gt(0.0), aim, spots.heading);
         }
         if *spread > 0.0 || births.given.has_any(launch::SPREAD, 1) {
             let degrees =

@@ -76,6 +76,12 @@ impl<S: Simd> Vec3s<S> {
         (self * (splat(simd, 1.0) / max(length, splat(simd, 1e-12))), length)
     }
 
+    /// `a` in the lanes where `mask` is set, and `b` in the others.
+    #[inline(always)]
+    pub fn select(mask: Mask<S>, a: Self, b: Self) -> Self {
+        Self { x: mask.select(a.x, b.x), y: mask.select(a.y, b.y), z: mask.select(a.z, b.z) }
+    }
+
     /// [`min`] on each axis.
     #[inline(always)]
     pub fn least(self, other: Self) -> Self {

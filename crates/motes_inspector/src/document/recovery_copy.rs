@@ -54,6 +54,7 @@ impl RecoveryCopy {
     }
 
     /// Those in `store` that a program with this asset folder has left behind.
+    #[cfg(not(target_family = "wasm"))]
     pub fn left_behind(store: &Path, root: &Path) -> Vec<Self> {
         let open = |folder: PathBuf| {
             let origin: Origin = ron::de::from_bytes(&fs::read(folder.join(ORIGIN)).ok()?).ok()?;

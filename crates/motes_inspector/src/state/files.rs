@@ -30,6 +30,7 @@ pub(crate) struct Files {
 }
 
 impl Files {
+    #[cfg(not(target_family = "wasm"))]
     pub fn read_recent(&mut self, store: &Path) {
         let text = fs::read_to_string(store.join(RECENT_FILE)).unwrap_or_default();
         self.recent =

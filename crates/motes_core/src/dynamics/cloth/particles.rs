@@ -24,6 +24,11 @@ fn load<S: Simd>(lanes: Lanes<S>, [x, y, z]: &Vec3Column) -> Vec3s<S> {
     lanes.load3(&[&x[..], &y[..], &z[..]])
 }
 
+#[inline(always)]
+fn store<S: Simd>(lanes: Lanes<S>, values: Vec3s<S>, [x, y, z]: &mut Vec3Column) {
+    lanes.store3(&mut [&mut x[..], &mut y[..], &mut z[..]], values);
+}
+
 /// Fills a column of the pool from each particle's slot. Four at a time take one store.
 #[inline(always)]
 fn copy_by_slot(column: &mut [f32], slots: &[u32], value_of: impl Fn(usize) -> f32) {
@@ -91,8 +96,25 @@ impl ClothParticles {
 
     #[inline(always)]
     pub fn store_positions<S: Simd>(&mut self, lanes: Lanes<S>, positions: Vec3s<S>) {
-        let [x, y, z] = &mut self.positions;
-        lanes.store3(&mut [&mut x[..], &mut y[..], &mut z[..]], positions);
+        store(lanes, positions, &mut self.positions);
+    }
+
+    /// The particles' positions at the start of the substep.
+    #[inline(always)]
+    pub fn load_previous_positions<S: Simd>(&self, lanes: Lanes<S>) -> Vec3s<S> {
+        load(lanes, &self.predicted) - load(lanes, &self.velocities).times(self.h)
+    }
+
+    #[inline(always)]
+    pub fn load_velocities<S: Simd>(&self, lanes: Lanes<S>) -> Vec3s<S> {
+        load(lanes, &self.velocities)
+    }
+
+    /// [`displace`](Self::displace) for a vector of particles.
+    #[inline(always)]
+    pub fn displace_lanes<S: Simd>(&mut self, lanes: Lanes<S>, offsets: Vec3s<S>) {
+        store(lanes, load(lanes, &self.positions) + offsets, &mut self.positions);
+        store(lanes, load(lanes, &self.predicted) + offsets, &mut self.predicted);
     }
 
     /// How far the particles that are at `positions` have moved in this substep.

@@ -6,7 +6,7 @@ use crate::{
     collision::{ColliderSet, Filter, Hits},
     effect::{Collision, Mass},
     modules::UniformForces,
-    particles::Particles,
+    particles::{Attribute, Particles},
     step::StepContext,
 };
 
@@ -37,6 +37,9 @@ pub struct BallPool<'a> {
 impl BallPool<'_> {
     /// Turns each ball's sprite by its spin, which no contact changes.
     pub(crate) fn spin(&mut self) {
+        if !self.particles.stored().contains(Attribute::Rotation) {
+            return;
+        }
         let columns = self.particles.columns_mut();
         for index in 0..columns.rotation.len() {
             let turn = columns.spin[index] * self.context.dt as f32 * columns.share_of(index);

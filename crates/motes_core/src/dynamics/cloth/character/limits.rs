@@ -31,7 +31,7 @@ pub(crate) struct Limits<'a> {
     /// Times `scale`, its distance from the body at rest.
     pub gaps: &'a [f32],
     pub scale: f32,
-    /// The share of the lesser of those two that it may go inward, or of the first where capsules leave it no other room.
+    /// The share of the lesser of those two that it may go inward.
     pub back_stop: f32,
     pub body: &'a [CapsuleQuery],
     /// An overlap of less than this is not worth another pass.
@@ -69,11 +69,6 @@ pub(crate) fn store<S: Simd>(lanes: Lanes<S>, [x, y, z]: &mut Columns, value: Ve
     lanes.store3(&mut [&mut x[..], &mut y[..], &mut z[..]], value);
 }
 
-#[inline(always)]
-fn select<S: Simd>(mask: Mask<S>, a: Vec3s<S>, b: Vec3s<S>) -> Vec3s<S> {
-    Vec3s { x: mask.select(a.x, b.x), y: mask.select(a.y, b.y), z: mask.select(a.z, b.z) }
-}
-
 impl Limits<'_> {
     /// The skinned places of a vector of particles, and how far they move in the whole step.
     #[inline(always)]
@@ -98,18 +93,14 @@ impl Limits<'_> {
                 back_stop: min(lanes.load(self.gaps) * self.scale, radius) * self.back_stop,
             };
             let mut point = leash.restrain(self.push_out(lanes, load(lanes, positions), 1.0).0);
-            // The gap only stands for the skin, and gives way to a capsule that presses from outside.
-            let loose = Leash { back_stop: radius * self.back_stop, ..leash };
-            'settling: for leash in [leash, loose] {
-                for pass in 1..passes {
-                    // Each pass pushes harder, which gets a particle out of the wedge between two limits.
-                    let (moved, depth) = self.push_out(lanes, point, 1.0 + 0.5 * (pass - 1) as f32);
-                    let is_inside = depth.simd_gt(self.slop) & radius.simd_gt(0.0);
-                    if lanes.bits(is_inside) == 0 {
-                        break 'settling;
-                    }
-                    point = select(is_inside, leash.restrain(moved), point);
+            for pass in 1..passes {
+                // Each pass pushes harder, which gets a particle out of the wedge between two limits.
+                let (moved, depth) = self.push_out(lanes, point, 1.0 + 0.5 * (pass - 1) as f32);
+                let is_inside = depth.simd_gt(self.slop) & radius.simd_gt(0.0);
+                if lanes.bits(is_inside) == 0 {
+                    break;
                 }
+                point = Vec3s::select(is_inside, leash.restrain(moved), point);
             }
             store(lanes, positions, point);
         });
@@ -126,49 +117,13 @@ impl Limits<'_> {
         let mut deepest = splat(lanes.simd, 0.0);
         for capsule in self.body {
             let Some((distance, outward)) = capsule.distances(lanes, points) else { continue };
-            points = select(distance.simd_lt(0.0), points - outward * (distance * factor), points);
+            points = Vec3s::select(
+                distance.simd_lt(0.0),
+                points - outward * (distance * factor),
+                points,
+            );
             deepest = max(deepest, -distance);
         }
         (points, deepest)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use bevy_math::Vec3A;
-
-    use super::{super::capsule::TaperedCapsule, *};
-
-    fn columns(value: Vec3) -> Columns {
-        value.to_array().map(|number| {
-            let mut column = Aligned::default();
-            column.fit(1);
-            column.fill(number);
-            column
-        })
-    }
-
-    #[test]
-    fn the_gap_from_the_skin_gives_way_to_a_capsule_and_the_back_stop_does_not() {
-        let places = SkinnedPlaces { positions: columns(Vec3::ZERO), normals: columns(Vec3::Z) };
-        // A ball of radius 1 reaches down to each height, above a particle that is let go well inside.
-        for (height, expected) in [(9.0, -0.005), (-0.03, -0.03), (-0.08, -0.05)] {
-            let ball = TaperedCapsule { ends: [Vec3A::Z * (1.0 + height); 2], radii: [1.0; 2] };
-            let limits = Limits {
-                places: [&places; 2],
-                t: 1.0,
-                origin: Vec3::ZERO,
-                freedom: &[0.1],
-                factor: 1.0,
-                gaps: &[0.01],
-                scale: 1.0,
-                back_stop: 0.5,
-                body: &[ball.query(Vec3A::ZERO, 0.0)],
-                slop: 1e-4,
-            };
-            let mut positions = columns(Vec3::Z * -0.09);
-            dispatch!(SimdLevel::default().get(), simd => limits.apply(simd, &mut positions, SETTLING_PASSES));
-            assert!((positions[2][0] - expected).abs() < 1e-5, "{} at {height}", positions[2][0]);
-        }
     }
 }

@@ -1,19 +1,23 @@
-//! Contacts between colliders and a cloth's particles, edges and faces.
+//! Finds the colliders that a cloth's particles, edges and faces may touch in a step.
 
-use bevy_math::{Vec3A, bounding::BoundingVolume};
+use bevy_math::bounding::BoundingVolume;
 
 use super::{
-    friction::contact_correction,
+    collider_response::{Between, Contact, Gap, SlotRun},
     set::{ClothConstraintSet, ClothContext},
-    spot::{Spot, can_poke_through},
+    spot::can_poke_through,
 };
 use crate::{
-    collision::{Collider, Extent, Frame, Primitive},
+    collision::{Collider, Primitive},
     dynamics::{
-        cloth::{changes::Changes, model::ClothModel, particles::ClothParticles},
+        cloth::{
+            changes::Changes, model::ClothModel, particles::ClothParticles,
+            topology::batches::WIDTH,
+        },
         solver::{bodies::Bodies, context::Substep},
         spatial_hash::SpatialHash,
     },
+    simd::*,
 };
 
 /// Up to this many colliders, each is tested against every particle.
@@ -31,27 +35,14 @@ struct Candidate {
     slot: u32,
 }
 
-/// An edge or a face that a convex piece of a collider may poke through in this step.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Gap {
-    collider: u32,
-    piece: u32,
-    between: Between,
-}
-
-/// The slots round a gap.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Between {
-    Edge([u32; 2]),
-    Face([u32; 3]),
-}
-
 #[derive(Debug, Default)]
 pub(super) struct ColliderContacts {
     /// In order of collider.
     candidates: Vec<Candidate>,
     /// Likewise.
     gaps: Vec<Gap>,
+    /// Likewise. They stand for the candidates of convex primitives, which are solved by SIMD.
+    runs: Vec<SlotRun>,
     /// For each slot, the length of its longest edge.
     longest_edges: Vec<f32>,
     /// For each slot, how far from its start it may touch something in this step.
@@ -64,6 +55,7 @@ impl ClothConstraintSet for ColliderContacts {
     fn update(&mut self, _: &ClothModel, changes: Changes) {
         if changes.layout {
             self.candidates.clear();
+            self.runs.clear();
         }
         if changes.rest_lengths {
             self.longest_edges.clear();
@@ -73,6 +65,7 @@ impl ClothConstraintSet for ColliderContacts {
     fn prepare(&mut self, particles: &mut ClothParticles, _: &Bodies, cloth: &ClothContext) {
         self.candidates.clear();
         self.gaps.clear();
+        self.runs.clear();
         if cloth.colliders.len() == 0 {
             return;
         }
@@ -87,6 +80,15 @@ impl ClothConstraintSet for ColliderContacts {
         }
         for (index, collider) in (0..).zip(cloth.colliders.iter()) {
             let frames = [collider.frame(0.0), collider.frame(1.0)];
+            if let Some(primitive) = convex_primitive(collider)
+                && !are_many
+                && collider.from.rotation == collider.to.rotation
+            {
+                let add =
+                    |slot| candidates.push(Candidate { collider: index, piece: Some(0), slot });
+                dispatch!(cloth.simd, simd => find_near(simd, particles, reaches, collider, primitive, add));
+                continue;
+            }
             let test = |slot: u32| {
                 let (first, position) =
                     (candidates.len(), particles.origin + particles.position(slot));
@@ -108,6 +110,7 @@ impl ClothConstraintSet for ColliderContacts {
         }
         particles.is_in_free_flight &= candidates.is_empty();
         self.list_gaps(particles, cloth);
+        self.list_runs(cloth);
     }
 
     fn solve_substep(
@@ -117,20 +120,19 @@ impl ClothConstraintSet for ColliderContacts {
         cloth: &ClothContext,
         substep: Substep,
     ) {
-        let mut gaps = self.gaps.iter().peekable();
-        for candidates in self.candidates.chunk_by(|a, b| a.collider == b.collider) {
-            let collider = cloth.colliders.get(candidates[0].collider as usize);
-            let [before, after] =
-                substep.interval().map(|t| collider.frame(t).measured_from(particles.origin));
-            let radius = cloth.radius.max(1e-4);
-            let room = match collider.shape.extent(collider.scale()) {
-                Extent::Outside(half) if half.min_element() < radius => Some(half),
-                _ => None,
-            };
-            let friction = cloth.model.settings.friction;
-            let contact = Contact { collider, before, after, radius, room, friction };
-            while let Some(gap) = gaps.next_if(|gap| gap.collider == candidates[0].collider) {
+        let (mut gaps, mut runs, mut candidates) =
+            (&self.gaps[..], &self.runs[..], &self.candidates[..]);
+        while let Some(&Candidate { collider: index, .. }) = candidates.first() {
+            let collider = cloth.colliders.get(index as usize);
+            let contact = Contact::new(collider, particles.origin, cloth, substep);
+            for gap in take_while(&mut gaps, |it| it.collider == index) {
                 contact.solve_gap(particles, gap);
+            }
+            let candidates = take_while(&mut candidates, |it| it.collider == index);
+            if let Some(primitive) = convex_primitive(collider) {
+                let runs = take_while(&mut runs, |it| it.collider == index);
+                dispatch!(cloth.simd, simd => contact.solve_runs(simd, particles, primitive, runs));
+                continue;
             }
             for &Candidate { piece, slot, .. } in candidates {
                 match piece {
@@ -163,12 +165,31 @@ impl ColliderContacts {
                 }
             }
         }
-        // The middle of a square is 0.71 of its side from the corners.
-        let reach = |(slot, longest): (u32, &f32)| {
-            radius + 0.75 * longest + (1.5 * particles.velocity(slot).length() + pin_speed) * dt
-        };
-        self.reaches.clear();
-        self.reaches.extend((0..).zip(&self.longest_edges).map(reach));
+        self.reaches.resize(self.longest_edges.len(), 0.0);
+        dispatch!(cloth.simd, simd => for_lanes!(simd, self.reaches.len(), |lanes| {
+            let velocity = particles.load_velocities(lanes);
+            let travel = (velocity.dot(velocity).sqrt() * 1.5 + pin_speed) * dt;
+            // The middle of a square is 0.71 of its side from the corners.
+            let reach = lanes.load(&self.longest_edges) * 0.75 + radius + travel;
+            lanes.store(&mut self.reaches, reach);
+        }));
+    }
+
+    fn list_runs(&mut self, cloth: &ClothContext) {
+        for candidates in self.candidates.chunk_by(|a, b| a.collider == b.collider) {
+            let collider = candidates[0].collider;
+            if convex_primitive(cloth.colliders.get(collider as usize)).is_none() {
+                continue;
+            }
+            for Candidate { slot, .. } in candidates {
+                let run = SlotRun { collider, first_slot: slot - slot % WIDTH as u32 };
+                if self.runs.last() != Some(&run) {
+                    self.runs.push(run);
+                }
+            }
+        }
+        self.runs.sort_unstable();
+        self.runs.dedup();
     }
 
     /// Lists the edges and the faces round each candidate, where its piece is sharp or thin beside the cloth's spacing.
@@ -242,96 +263,33 @@ impl ColliderContacts {
     }
 }
 
-/// A collider during one substep, as a cloth meets it.
-struct Contact<'a> {
-    collider: &'a Collider,
-    before: Frame,
-    after: Frame,
-    radius: f32,
-    /// The half sizes of a container that is thinner than the cloth, as a 2D effect's may be.
-    room: Option<Vec3A>,
-    friction: f32,
+fn convex_primitive(collider: &Collider) -> Option<Primitive> {
+    collider.shape.primitive(collider.scale()).filter(|it| it.is_convex())
 }
 
-impl Contact<'_> {
-    /// Keeps a particle in front of the plane that faced it at the start of the substep, so it
-    /// cannot cross a collider, however thin that is.
-    #[inline]
-    fn solve(&self, particles: &mut ClothParticles, piece: u32, slot: u32) {
-        let start = particles.previous_position(slot);
-        let (distance, normal) = self.collider.distance(&self.before, piece, start);
-        // Between walls that are too close for it, a particle keeps to the middle.
-        let radius = self.room.map_or(self.radius, |half| {
-            let across = |axis: usize| self.before.direction(Vec3A::AXES[axis]).dot(normal).abs();
-            self.radius.min(half[Vec3A::new(across(0), across(1), across(2)).max_position()])
-        });
-        self.separate(
-            particles,
-            [(slot, 1.0)],
-            [start, particles.position(slot)],
-            distance - radius,
-            normal,
-        );
-    }
+/// Calls `each` with the free slots that may reach a convex primitive which does not turn.
+#[inline(always)]
+fn find_near<S: Simd>(
+    simd: S,
+    particles: &ClothParticles,
+    reaches: &[f32],
+    collider: &Collider,
+    primitive: Primitive,
+    mut each: impl FnMut(u32),
+) {
+    let to_local = collider.frame(0.0).measured_from(particles.origin).to_world().inverse();
+    let slide = collider.from.translation.distance(collider.to.translation);
+    for_lanes!(simd, reaches.len(), |lanes| {
+        let local = particles.load_positions(lanes).transformed(&to_local);
+        let is_near = primitive.distances(simd, local).0.simd_lt(lanes.load(reaches) + slide);
+        let is_free = lanes.load(&particles.inverse_masses).simd_gt(0.0);
+        bits_of(lanes.bits(is_near & is_free)).for_each(|lane| each((lanes.start + lane) as u32));
+    });
+}
 
-    /// Likewise for the point of an edge or a face that was nearest the piece.
-    fn solve_gap(&self, particles: &mut ClothParticles, gap: &Gap) {
-        let query = |point| self.collider.distance(&self.before, gap.piece, point);
-        let start_of = |slot| particles.previous_position(slot);
-        let spot = match gap.between {
-            Between::Edge(slots) => Spot::on_edge(slots, slots.map(start_of), query),
-            Between::Face(slots) => Some(Spot::on_face(slots, slots.map(start_of), query)),
-        };
-        let Some(spot) = spot else { return };
-        let path = [spot.position(start_of), spot.position(|slot| particles.position(slot))];
-        self.separate(
-            particles,
-            spot.shares(particles),
-            path,
-            spot.distance - self.radius,
-            spot.normal,
-        );
-    }
-
-    /// Stops a point that goes from `start` to `end`, and was at a `separation` from the piece. Each of some slots takes its share.
-    #[inline]
-    fn separate<const N: usize>(
-        &self,
-        particles: &mut ClothParticles,
-        shares: [(u32, f32); N],
-        [start, end]: [Vec3A; 2],
-        separation: f32,
-        normal: Vec3A,
-    ) {
-        let motion = end - start - self.before.carry(&self.after, start);
-        let depth = -separation.max(0.0) - motion.dot(normal);
-        if depth > 0.0 {
-            let correction = contact_correction(normal, depth, motion, self.friction);
-            shares
-                .into_iter()
-                .for_each(|(slot, share)| particles.correct(slot, correction * share));
-        }
-        // What started inside is moved out without gaining any speed from it.
-        if separation < 0.0 {
-            let overlap = (depth.min(0.0) - separation).max(0.0);
-            shares
-                .into_iter()
-                .for_each(|(slot, share)| particles.displace(slot, normal * (overlap * share)));
-        }
-    }
-
-    /// Solves a particle against each piece near its path. One piece can turn it toward another,
-    /// so it looks as far to the side as it moves.
-    fn solve_along_path(&self, particles: &mut ClothParticles, slot: u32) {
-        let from = self.before.local(particles.previous_position(slot));
-        let reach = 2.0 * self.radius + from.distance(self.after.local(particles.position(slot)));
-        self.collider.shape.pieces(
-            self.collider.scale(),
-            from - reach,
-            from + reach,
-            &mut |piece| {
-                self.solve(particles, piece, slot);
-            },
-        );
-    }
+/// Splits off the first items of a sorted list, as far as they pass a test.
+fn take_while<'a, T>(list: &mut &'a [T], passes: impl Fn(&T) -> bool) -> &'a [T] {
+    let front;
+    (front, *list) = list.split_at(list.partition_point(passes));
+    front
 }

@@ -3,6 +3,7 @@
 
 mod ball_contacts;
 mod collider_contacts;
+mod collider_response;
 mod edges;
 mod face;
 mod face_tree;

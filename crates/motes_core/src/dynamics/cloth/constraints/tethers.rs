@@ -14,8 +14,9 @@ use crate::{
 
 /// For each so many particles, an inextensible cloth's tethers look one more substep ahead.
 const PARTICLES_A_SUBSTEP: usize = 1024;
-/// They look no farther ahead than this many substeps.
-const MAX_INTERVAL: u32 = 16;
+/// They look no farther ahead than this many substeps. Rarer and harder tugs keep a draped cloth's
+/// folds flapping for ever.
+const MAX_INTERVAL: u32 = 4;
 
 /// A pass looks some substeps ahead, and changes each velocity by just enough for its particle to
 /// be within its tether then. That is XPBD with a longer step, and serves until that time.
@@ -89,12 +90,7 @@ impl TetherConstraints {
                 squared.simd_gt(limit * limit) & lanes.load(&particles.inverse_masses).simd_gt(0.0);
             if lanes.bits(is_taut) != 0 {
                 let excess = (limit / squared.sqrt() - 1.0) * (1.0 / (ahead + 1.0));
-                let moved = position + offset * excess;
-                let kept = Vec3s {
-                    x: is_taut.select(moved.x, position.x),
-                    y: is_taut.select(moved.y, position.y),
-                    z: is_taut.select(moved.z, position.z),
-                };
+                let kept = Vec3s::select(is_taut, position + offset * excess, position);
                 particles.store_positions(lanes, kept);
             }
         }

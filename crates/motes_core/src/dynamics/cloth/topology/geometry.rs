@@ -102,15 +102,18 @@ impl Geometry {
         }
     }
 
-    /// The slots of a grid come in four blocks, by whether the column and the row are even or odd.
-    /// Edges in either direction then join long runs of consecutive slots.
+    /// The slots of a grid come in sixteen blocks, each of every fourth column and row. No edge spans
+    /// more than two, so the edges of a batch join one block to another, in long runs of consecutive slots.
     fn grid(positions: &[Vec3], columns: u32, rows: u32) -> Self {
+        // How many of `count` lines are in the same block as `line`, and how many in earlier ones.
+        let block_of = |line: u32, count: u32| {
+            let before = |block: u32| count / 4 * block + block.min(count % 4);
+            (before(line % 4 + 1) - before(line % 4), before(line % 4))
+        };
         let slot_at = |i: u32, j: u32| {
-            let block_columns = (columns + 1 - i % 2) / 2;
-            let block_rows = (rows + 1 - j % 2) / 2;
-            let block_start =
-                i % 2 * columns.div_ceil(2) * rows + j % 2 * block_columns * rows.div_ceil(2);
-            block_start + i / 2 * block_rows + j / 2
+            let ((width, columns_before), (height, rows_before)) =
+                (block_of(i, columns), block_of(j, rows));
+            columns_before * rows + rows_before * width + i / 4 * height + j / 4
         };
         let cells = |columns: u32, rows: u32| {
             (0..columns).flat_map(move |i| (0..rows).map(move |j| (i, j)))

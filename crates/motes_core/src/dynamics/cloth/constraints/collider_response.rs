@@ -1,0 +1,196 @@
+//! Moves a cloth's particles, edges and faces out of one collider.
+
+use bevy_math::{Vec3, Vec3A};
+
+use super::{
+    friction::{contact_correction, contact_corrections},
+    set::ClothContext,
+    spot::Spot,
+};
+use crate::{
+    collision::{Collider, Extent, Frame, Primitive},
+    dynamics::{
+        cloth::{particles::ClothParticles, topology::batches::WIDTH},
+        solver::context::Substep,
+    },
+    simd::*,
+};
+
+/// [`WIDTH`] slots, some of which may touch a convex primitive in this step. They are solved together, at
+/// any vector width.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct SlotRun {
+    pub collider: u32,
+    pub first_slot: u32,
+}
+
+/// An edge or a face that a convex piece of a collider may poke through in this step.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Gap {
+    pub collider: u32,
+    pub piece: u32,
+    pub between: Between,
+}
+
+/// The slots round a gap.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Between {
+    Edge([u32; 2]),
+    Face([u32; 3]),
+}
+
+/// A collider during one substep, as a cloth meets it.
+pub(super) struct Contact<'a> {
+    collider: &'a Collider,
+    before: Frame,
+    after: Frame,
+    radius: f32,
+    /// The half sizes of a container that is thinner than the cloth, as a 2D effect's may be.
+    room: Option<Vec3A>,
+    friction: f32,
+}
+
+impl<'a> Contact<'a> {
+    pub fn new(
+        collider: &'a Collider,
+        origin: Vec3A,
+        cloth: &ClothContext,
+        substep: Substep,
+    ) -> Self {
+        let [before, after] = substep.interval().map(|t| collider.frame(t).measured_from(origin));
+        let radius = cloth.radius.max(1e-4);
+        let room = match collider.shape.extent(collider.scale()) {
+            Extent::Outside(half) if half.min_element() < radius => Some(half),
+            _ => None,
+        };
+        Self { collider, before, after, radius, room, friction: cloth.model.settings.friction }
+    }
+
+    /// Keeps a particle in front of the plane that faced it at the start of the substep, so it
+    /// cannot cross a collider, however thin that is.
+    #[inline]
+    pub fn solve(&self, particles: &mut ClothParticles, piece: u32, slot: u32) {
+        let start = particles.previous_position(slot);
+        let (distance, normal) = self.collider.distance(&self.before, piece, start);
+        // Between walls that are too close for it, a particle keeps to the middle.
+        let radius = self.room.map_or(self.radius, |half| {
+            let across = |axis: usize| self.before.direction(Vec3A::AXES[axis]).dot(normal).abs();
+            self.radius.min(half[Vec3A::new(across(0), across(1), across(2)).max_position()])
+        });
+        self.separate(
+            particles,
+            [(slot, 1.0)],
+            [start, particles.position(slot)],
+            distance - radius,
+            normal,
+        );
+    }
+
+    /// Does the same for whole runs of slots, against a convex primitive.
+    #[inline(always)]
+    pub fn solve_runs<S: Simd>(
+        &self,
+        simd: S,
+        particles: &mut ClothParticles,
+        primitive: Primitive,
+        runs: &[SlotRun],
+    ) {
+        let (before, after) = (self.before.to_world(), self.after.to_world());
+        let (to_local, turn) = (before.matrix3.transpose(), after.matrix3 - before.matrix3);
+        let (origin, slide) = (before.translation, after.translation - before.translation);
+        let (zero, count) = (splat(simd, 0.0), width(simd));
+        for run in runs {
+            for start in (run.first_slot as usize..).step_by(count).take(WIDTH / count) {
+                let lanes = Lanes { simd, start, count };
+                let from = particles.load_previous_positions(lanes);
+                let local = from.plus((-origin).into()).mapped(&to_local);
+                let (distance, outward) = primitive.distances(simd, local);
+                let (separation, normal) =
+                    (distance - self.radius, outward.mapped(&before.matrix3));
+                let to = particles.load_positions(lanes);
+                let motion = to - from - local.mapped(&turn).plus(slide.into());
+                let depth = -max(separation, zero) - motion.dot(normal);
+
+                let is_free = lanes.load(&particles.inverse_masses).simd_gt(0.0);
+                let has_normal = outward.dot(outward).simd_gt(0.5);
+                let touches = is_free & has_normal & depth.simd_gt(0.0);
+                if lanes.bits(touches) != 0 {
+                    let corrected = to + contact_corrections(normal, depth, motion, self.friction);
+                    particles.store_positions(lanes, Vec3s::select(touches, corrected, to));
+                }
+                let overlap = min(depth, zero) - separation;
+                let overlaps =
+                    is_free & has_normal & separation.simd_lt(0.0) & overlap.simd_gt(0.0);
+                if lanes.bits(overlaps) != 0 {
+                    let none = Vec3s::splat(simd, Vec3::ZERO);
+                    particles
+                        .displace_lanes(lanes, Vec3s::select(overlaps, normal * overlap, none));
+                }
+                for lane in bits_of(lanes.bits(is_free & !has_normal)) {
+                    self.solve(particles, 0, (lanes.start + lane) as u32);
+                }
+            }
+        }
+    }
+
+    /// Likewise for the point of an edge or a face that was nearest the piece.
+    pub fn solve_gap(&self, particles: &mut ClothParticles, gap: &Gap) {
+        let query = |point| self.collider.distance(&self.before, gap.piece, point);
+        let start_of = |slot| particles.previous_position(slot);
+        let spot = match gap.between {
+            Between::Edge(slots) => Spot::on_edge(slots, slots.map(start_of), query),
+            Between::Face(slots) => Some(Spot::on_face(slots, slots.map(start_of), query)),
+        };
+        let Some(spot) = spot else { return };
+        let path = [spot.position(start_of), spot.position(|slot| particles.position(slot))];
+        self.separate(
+            particles,
+            spot.shares(particles),
+            path,
+            spot.distance - self.radius,
+            spot.normal,
+        );
+    }
+
+    /// Stops a point that goes from `start` to `end`, and was at a `separation` from the piece. Each of some slots takes its share.
+    #[inline]
+    fn separate<const N: usize>(
+        &self,
+        particles: &mut ClothParticles,
+        shares: [(u32, f32); N],
+        [start, end]: [Vec3A; 2],
+        separation: f32,
+        normal: Vec3A,
+    ) {
+        let motion = end - start - self.before.carry(&self.after, start);
+        let depth = -separation.max(0.0) - motion.dot(normal);
+        if depth > 0.0 {
+            let correction = contact_correction(normal, depth, motion, self.friction);
+            shares
+                .into_iter()
+                .for_each(|(slot, share)| particles.correct(slot, correction * share));
+        }
+        // What started inside is moved out without gaining any speed from it.
+        if separation < 0.0 {
+            let overlap = (depth.min(0.0) - separation).max(0.0);
+            shares
+                .into_iter()
+                .for_each(|(slot, share)| particles.displace(slot, normal * (overlap * share)));
+        }
+    }
+
+    /// Solves a particle against each piece near its path. One piece can turn it toward another,
+    /// so it looks as far to the side as it moves.
+    pub fn solve_along_path(&self, particles: &mut ClothParticles, slot: u32) {
+        let from = self.before.local(particles.previous_position(slot));
+        let reach = 2.0 * self.radius + from.distance(self.after.local(particles.position(slot)));
+        self.collider.shape.pieces(
+            self.collider.scale(),
+            from - reach,
+            from + reach,
+            &mut |piece| {
+                self.solve(particles, piece, slot);
+            },
+        );
+    }
+}
