@@ -1,4 +1,4 @@
-//! A 100×100 cloth of 4 m and 10 kg, with shear and bending, that is hung by an edge and falls over a sphere.
+//! A 100×100 cloth of 1 m and 10 kg, with shear and bending, that is hung by an edge and falls over a sphere.
 
 use bevy::prelude::*;
 use bevy_motes::{ClothGrid, ClothMass, ClothShape, Selection, prelude::*};
@@ -13,16 +13,16 @@ use crate::{
 
 /// Jolt takes no vertex that is lighter than a gram.
 const MASS: f32 = 10.0;
-/// In metres. Jolt's cloth flies apart at these substeps if its springs are much shorter.
-const SIZE: f32 = 4.0;
 const SUBSTEPS: u32 = 16;
-/// In newtons for each metre.
+/// In newtons for each metre. Jolt's cloth flies apart if its shear springs are rigid.
+const SHEAR: f32 = 20.0;
 const BEND: f32 = 2.0;
-const CENTER: Vec3 = vec3(0.5 * SIZE, -0.35 * SIZE, 0.4 * SIZE);
-const RADIUS: f32 = 0.25 * SIZE;
-const THICKNESS: f32 = 0.01 * SIZE;
+const TETHER: f32 = 1.0;
+const CENTER: Vec3 = vec3(0.5, -0.35, 0.4);
+const RADIUS: f32 = 0.25;
+const THICKNESS: f32 = 0.01;
 const FRICTION: f32 = 0.2;
-const WARM_UP: f32 = 2.0;
+const WARM_UP: f32 = 1.0;
 
 #[derive(Clone, Copy)]
 pub struct Drape {
@@ -35,9 +35,7 @@ fn stretch(places: &[Vec3]) -> String {
     let along = (0..places.len()).filter(|it| it % side < side - 1).map(|it| (it, it + 1));
     let strains: Vec<f32> = along
         .chain((side..places.len()).map(|it| (it - side, it)))
-        .map(|(a, b)| {
-            (100.0 * (places[a].distance(places[b]) * (side - 1) as f32 / SIZE - 1.0)).max(0.0)
-        })
+        .map(|(a, b)| (100.0 * (places[a].distance(places[b]) * (side - 1) as f32 - 1.0)).max(0.0))
         .collect();
     let (mean, worst) = (
         strains.iter().sum::<f32>() / strains.len() as f32,
@@ -56,19 +54,16 @@ impl Drape {
         (0..self.side).map(move |column| column * self.side)
     }
 
-    fn setup(self, app: &mut App, plugin: MotesPlugin, damping: f32) {
-        let grid = ClothGrid {
-            across: Vec3::X * SIZE,
-            down: Vec3::Z * SIZE,
-            columns: self.side,
-            rows: self.side,
-        };
+    fn setup(self, app: &mut App, plugin: MotesPlugin, damping: f32, tether: f32) {
+        let grid =
+            ClothGrid { across: Vec3::X, down: Vec3::Z, columns: self.side, rows: self.side };
         let world = app.add_plugins(plugin).world_mut();
         world.spawn(Cloth {
             shape: ClothShape::Grid(grid),
             pins: vec![Selection::Indices(self.pinned().collect()).into()],
             mass: ClothMass::Total(MASS),
-            shear: f32::INFINITY,
+            shear: SHEAR,
+            tether,
             bend: BEND,
             damping,
             thickness: THICKNESS,
@@ -86,7 +81,7 @@ impl Drape {
         Box::new(MainWorld::new(
             "bevy_motes",
             WARM_UP,
-            |app| self.setup(app, plugin, 0.1),
+            |app| self.setup(app, plugin, 0.1, TETHER),
             |app| {
                 let world = app.world_mut();
                 let pool = world.query::<&Particles>().single(world).expect("there is one cloth");
@@ -102,7 +97,7 @@ impl Drape {
         Box::new(MainWorld::new(
             "bevy_motes",
             30.0,
-            |app| self.setup(app, plugin, 2.0),
+            |app| self.setup(app, plugin, 2.0, Cloth::default().tether),
             |app| census(app.world_mut()),
         ))
     }
@@ -111,8 +106,7 @@ impl Drape {
         use oxijolt::*;
         let side = self.side;
         let vertex = |index: u32| {
-            let place = vec3((index / side) as f32, 0.0, (index % side) as f32)
-                * (SIZE / (side - 1) as f32);
+            let place = vec3((index / side) as f32, 0.0, (index % side) as f32) / (side - 1) as f32;
             let inverse_mass =
                 if index.is_multiple_of(side) { 0.0 } else { (side * side) as f32 / MASS };
             SoftBodyVertex { inverse_mass, ..SoftBodyVertex::new(place.to_array().into()) }
@@ -120,8 +114,9 @@ impl Drape {
         let corners = (0..side * (side - 1)).filter(|it| it % side < side - 1);
         let faces = corners.flat_map(|a| [[a, a + 1, a + side], [a + 1, a + side + 1, a + side]]);
         let attributes = SoftBodyVertexAttributes::default()
+            .shear_compliance(1.0 / SHEAR)
             .bend_compliance(Some(1.0 / BEND))
-            .long_range_attachment(LongRangeAttachment::GeodesicDistance, 1.0);
+            .long_range_attachment(LongRangeAttachment::GeodesicDistance, TETHER);
         let shared = SoftBodySharedSettings::builder(
             (0..side * side).map(vertex).collect(),
             faces.collect(),
