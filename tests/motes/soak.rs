@@ -57,10 +57,10 @@ fn memory_is_flat_over_100_000_frames() {
     run_on_one_thread(sim.world_mut());
     let handles = [(); 3].map(|()| sim.add(read(VERSIONS[0]).unwrap()));
     // The same frames come again and again, so that every list has been at its longest.
-    let soak = |sim: &mut Sim| (0..5).for_each(|_| churn(sim, &handles, 20_000));
-    soak(&mut sim);
+    let soak = |sim: &mut Sim, rounds| (0..rounds).for_each(|_| churn(sim, &handles, 10_000));
+    soak(&mut sim, 3);
     let entities = sim.all::<Transform>().len();
-    let memory = allocation_counter::measure(|| soak(&mut sim));
+    let memory = allocation_counter::measure(|| soak(&mut sim, 10));
     // Some thousands of effects have come and gone, so a leak of a byte for each would show.
     assert!(memory.bytes_current < 4096, "it has grown by {} bytes", memory.bytes_current);
     assert_eq!(sim.all::<Transform>().len(), entities);
