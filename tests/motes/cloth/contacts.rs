@@ -132,3 +132,58 @@ fn a_thin_bar_or_a_small_ball_does_not_pass_between_particles() {
         assert!((-0.02..0.1).contains(&top), "{collider}, from {height}: its top is at {top}");
     }
 }
+
+/// A level cloth of 1 m, over a floor and a box of 0.5 m whose top is at y = 1.
+fn by_a_box(cloth: &str) -> (Sim, Entity) {
+    let mut sim = Sim::new();
+    let effect = sim.play_file(&format!(
+        "(cloths: [({cloth})], colliders: [(shape: Plane), (position: (0, 0.75, 0), shape: Box(0.5, 0.5, 0.5))])"
+    ));
+    sim.run(0.05);
+    let cloth = sim.part(effect, "cloth0");
+    (sim, cloth)
+}
+
+fn level_grid(position: Vec3, columns: u32, rows: u32) -> String {
+    let Vec3 { x, y, z } = position;
+    format!(
+        "position: ({x}, {y}, {z}), shape: Grid(down: (0, 0, 1), columns: {columns}, rows: {rows})"
+    )
+}
+
+#[test]
+fn a_cloth_that_starts_partly_inside_a_collider_is_not_thrown() {
+    let (edge, middle) = (vec3(0.2, 0.8, -0.5), vec3(-0.5, 0.75, -0.5));
+    for (position, columns, rows) in
+        [(edge, 5, 3), (edge, 21, 17), (middle, 2, 2), (middle, 21, 17)]
+    {
+        let (mut sim, cloth) = by_a_box(&level_grid(position, columns, rows));
+        sim.run(2.0);
+        let places = sim.positions(cloth);
+        let center = places.iter().sum::<Vec3>() / places.len() as f32;
+        // It may slide off the box, by no more than its own half width.
+        within(center.xz().distance(position.xz() + 0.5), 0.0..=0.5);
+        within(center.y, 0.0..=position.y);
+    }
+}
+
+#[test]
+fn a_collider_that_appears_in_a_cloth_does_not_throw_it() {
+    let (mut sim, cloth) = by_a_box(&level_grid(vec3(2.0, 0.01, 0.0), 5, 3));
+    let crate_ = ParticleCollider::new(ColliderShape::Box(Vec3::splat(0.5)));
+    sim.spawn((crate_, Transform::from_xyz(1.8, 0.0, 0.5)));
+    sim.run(2.0);
+    // It is pushed 0.06 aside, and a throw at 1 u/s would slide it 0.17 more.
+    near(mean(sim.positions(cloth).iter().map(|at| at.x)), 2.53, 0.05);
+}
+
+#[test]
+fn what_is_draped_over_a_box_comes_to_rest() {
+    let rope = "position: (0, 1.1, -0.5), shape: Line(along: (0, 0, 1), count: 30)".into();
+    for cloth in [rope, level_grid(vec3(-0.5, 1.1, -0.5), 60, 60)] {
+        let (mut sim, part) = by_a_box(&cloth);
+        sim.run(25.0);
+        assert!(sim.velocities(part).iter().all(|&it| it == Vec3::ZERO), "{cloth}");
+        assert!(sim.positions(part).iter().any(|at| at.y > 1.0), "{cloth}");
+    }
+}

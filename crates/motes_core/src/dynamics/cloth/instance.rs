@@ -4,6 +4,7 @@ use bevy_math::Vec3;
 
 use super::{
     aerodynamics::Aerodynamics,
+    arrivals::Arrivals,
     changes::{Changes, copy_settings},
     constraints::{list::constraint_sets, set::ClothConstraintSet},
     model::ClothModel,
@@ -22,7 +23,7 @@ use crate::{
 /// A cloth that cannot stretch, and suddenly must shrink by more than this fraction, is drawn in with
 /// no inertia for some steps. Otherwise the pull would throw it over its pins.
 const SUDDEN_SHRINKING: f32 = 0.01;
-const SETTLING_STEPS: u32 = 8;
+pub(super) const SETTLING_STEPS: u32 = 8;
 
 /// The running state of one cloth. Between steps, its particles are in a pool.
 #[derive(Debug)]
@@ -32,6 +33,7 @@ pub struct ClothInstance {
     pub(super) sets: Vec<Box<dyn ClothConstraintSet>>,
     aerodynamics: Aerodynamics,
     pub(super) subdivision: Subdivision,
+    pub(super) arrivals: Arrivals,
     /// How many parts it cuts each of the island's substeps into, in this step.
     pub(super) parts: u32,
     /// For how many more steps it has no inertia.
@@ -50,6 +52,7 @@ impl Default for ClothInstance {
             sets: constraint_sets(),
             aerodynamics: Aerodynamics::default(),
             subdivision: Subdivision::default(),
+            arrivals: Arrivals::default(),
             parts: 1,
             settling_steps: 0,
             revision: 0,
@@ -138,6 +141,7 @@ impl ClothInstance {
         self.model.pins.restart();
         self.particles = ClothParticles::default();
         self.subdivision = Subdivision::default();
+        self.arrivals = Arrivals::default();
         self.revision = self.revision.wrapping_add(1);
     }
 

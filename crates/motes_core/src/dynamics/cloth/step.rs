@@ -1,7 +1,10 @@
 //! The part that cloths take in an island's step.
 
 use super::{
-    changes::Changes, constraints::set::ClothContext, instance::ClothInstance, model::ClothModel,
+    changes::Changes,
+    constraints::set::ClothContext,
+    instance::{ClothInstance, SETTLING_STEPS},
+    model::ClothModel,
     subdivision::Motion,
 };
 use crate::{
@@ -102,12 +105,24 @@ impl ClothPool<'_> {
         }
     }
 
+    /// A cloth that finds itself inside a collider has no inertia while it is drawn out. A character's has its limits.
+    fn settle_if_caught(&mut self) {
+        let ClothInstance { model, arrivals, settling_steps, .. } = &mut *self.cloth;
+        let radius = context(model, self.layers, self.colliders, self.context).radius.max(1e-4);
+        if model.skin.is_none()
+            && arrivals.catch_cloth(self.particles, self.colliders, radius, self.context.simd)
+        {
+            *settling_steps = SETTLING_STEPS;
+        }
+    }
+
     fn prepare(&mut self, bodies: &Bodies, step: &SolverContext) {
         debug_assert!(self.cloth.fits(self.particles), "the pool holds the cloth's particles");
         if self.cloth.effect_scale != self.context.scale {
             self.cloth.effect_scale = self.context.scale;
             self.cloth.refresh(self.particles, Changes { size: true, ..Changes::default() });
         }
+        self.settle_if_caught();
         self.cloth.parts = self.choose_parts(bodies, step);
         let h = step.h / self.cloth.parts as f32;
         let ClothInstance { model, particles, sets, settling_steps, .. } = &mut *self.cloth;

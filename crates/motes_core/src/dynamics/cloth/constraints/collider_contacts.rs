@@ -3,9 +3,9 @@
 use bevy_math::bounding::BoundingVolume;
 
 use super::{
-    collider_response::{Between, Contact, Gap, SlotRun},
+    collider_response::{Contact, SlotRun},
+    gaps::{Candidate, Gaps},
     set::{ClothConstraintSet, ClothContext},
-    spot::can_poke_through,
 };
 use crate::{
     collision::{Collider, Primitive},
@@ -25,23 +25,12 @@ const FEW_COLLIDERS: usize = 8;
 /// A particle that is near more of a collider's pieces than this searches for them in each substep.
 const MAX_PIECES: usize = 16;
 
-/// A particle that may touch a collider in this step.
-#[derive(Debug, Clone, Copy)]
-struct Candidate {
-    /// The collider's index among those that the cloth meets.
-    collider: u32,
-    /// The convex piece, or `None` for any that is on the particle's way.
-    piece: Option<u32>,
-    slot: u32,
-}
-
 #[derive(Debug, Default)]
 pub(super) struct ColliderContacts {
     /// In order of collider.
     candidates: Vec<Candidate>,
-    /// Likewise.
-    gaps: Vec<Gap>,
-    /// Likewise. They stand for the candidates of convex primitives, which are solved by SIMD.
+    gaps: Gaps,
+    /// In order of collider. They stand for the candidates of convex primitives, which are solved by SIMD.
     runs: Vec<SlotRun>,
     /// For each slot, the length of its longest edge.
     longest_edges: Vec<f32>,
@@ -57,6 +46,9 @@ impl ClothConstraintSet for ColliderContacts {
             self.candidates.clear();
             self.runs.clear();
         }
+        if changes.layout || changes.topology || changes.tears {
+            self.gaps.clear();
+        }
         if changes.rest_lengths {
             self.longest_edges.clear();
         }
@@ -64,10 +56,9 @@ impl ClothConstraintSet for ColliderContacts {
 
     fn prepare(&mut self, particles: &mut ClothParticles, _: &Bodies, cloth: &ClothContext) {
         self.candidates.clear();
-        self.gaps.clear();
         self.runs.clear();
         if cloth.colliders.len() == 0 {
-            return;
+            return self.gaps.clear();
         }
         self.measure_reaches(particles, cloth);
         let Self { candidates, reaches, hash, .. } = self;
@@ -109,7 +100,7 @@ impl ClothConstraintSet for ColliderContacts {
             }
         }
         particles.is_in_free_flight &= candidates.is_empty();
-        self.list_gaps(particles, cloth);
+        self.gaps.update(&self.candidates, &self.longest_edges, particles, cloth);
         self.list_runs(cloth);
     }
 
@@ -121,7 +112,7 @@ impl ClothConstraintSet for ColliderContacts {
         substep: Substep,
     ) {
         let (mut gaps, mut runs, mut candidates) =
-            (&self.gaps[..], &self.runs[..], &self.candidates[..]);
+            (&self.gaps.list[..], &self.runs[..], &self.candidates[..]);
         while let Some(&Candidate { collider: index, .. }) = candidates.first() {
             let collider = cloth.colliders.get(index as usize);
             let contact = Contact::new(collider, particles.origin, cloth, substep);
@@ -190,76 +181,6 @@ impl ColliderContacts {
         }
         self.runs.sort_unstable();
         self.runs.dedup();
-    }
-
-    /// Lists the edges and the faces round each candidate, where its piece is sharp or thin beside the cloth's spacing.
-    fn list_gaps(&mut self, particles: &ClothParticles, cloth: &ClothContext) {
-        let (model, topology) = (cloth.model, &*cloth.model.topology);
-        for candidates in self.candidates.chunk_by(|a, b| a.collider == b.collider) {
-            let collider = cloth.colliders.get(candidates[0].collider as usize);
-            let least_radius = match collider.shape.primitive(collider.scale()) {
-                Some(Primitive::Plane | Primitive::Container(_)) => continue,
-                Some(Primitive::Rounded(_, radius)) => radius,
-                None => 0.0,
-            };
-            let frame = collider.frame(0.0).measured_from(particles.origin);
-            for &Candidate { collider: index, piece, slot } in candidates {
-                let longest = self.longest_edges[slot as usize];
-                let Some(piece) = piece.filter(|_| {
-                    can_poke_through(2.0 * longest * longest, least_radius, cloth.radius)
-                }) else {
-                    continue;
-                };
-                let (own, (distance, normal)) = (
-                    particles.position(slot),
-                    collider.distance(&frame, piece, particles.position(slot)),
-                );
-                // The normal turns by the length across it, over the distance from the centre of curvature.
-                let is_sharp = |other: u32| {
-                    let (way, (_, far_normal)) = (
-                        particles.position(other) - own,
-                        collider.distance(&frame, piece, particles.position(other)),
-                    );
-                    let across =
-                        way.reject_from_normalized(normal.midpoint(far_normal)).length_squared();
-                    let radius =
-                        across / (far_normal - normal).dot(way).max(1e-20) - 2.0 * distance;
-                    normal.dot(way) < 0.0
-                        && can_poke_through(way.length_squared(), radius, cloth.radius)
-                };
-                // Nothing can clear a gap whose corner is inside the piece, or is pinned against it.
-                let is_clear = |&slot: &u32| {
-                    let least =
-                        if particles.inverse_mass(slot) > 0.0 { 0.0 } else { 2.0 * cloth.radius };
-                    collider.distance(&frame, piece, particles.position(slot)).0 > least
-                };
-                let mut add = |between| self.gaps.push(Gap { collider: index, piece, between });
-                for &edge in topology
-                    .adjacency()
-                    .edges
-                    .of(slot)
-                    .iter()
-                    .filter(|&&edge| !model.tears.is_torn(edge as usize))
-                {
-                    let slots @ [a, b] = topology.edges[edge as usize].slots;
-                    if is_sharp(if a == slot { b } else { a }) && slots.iter().all(is_clear) {
-                        add(Between::Edge(slots));
-                    }
-                }
-                for &face in
-                    topology.adjacency().faces.of(slot).iter().filter(|_| model.tears.is_whole())
-                {
-                    let slots = topology.face_slots(topology.faces[face as usize]);
-                    if slots.into_iter().all(|other| other == slot || is_sharp(other))
-                        && slots.iter().all(is_clear)
-                    {
-                        add(Between::Face(slots));
-                    }
-                }
-            }
-        }
-        self.gaps.sort_unstable();
-        self.gaps.dedup();
     }
 }
 

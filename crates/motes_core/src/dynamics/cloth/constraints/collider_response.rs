@@ -4,8 +4,8 @@ use bevy_math::{Vec3, Vec3A};
 
 use super::{
     friction::{contact_correction, contact_corrections},
+    gaps::Gap,
     set::ClothContext,
-    spot::Spot,
 };
 use crate::{
     collision::{Collider, Extent, Frame, Primitive},
@@ -16,27 +16,15 @@ use crate::{
     simd::*,
 };
 
+/// The part of the cloth's radius by which an edge or a face may stay inside a collider.
+const GAP_SLOP: f32 = 0.5;
+
 /// [`WIDTH`] slots, some of which may touch a convex primitive in this step. They are solved together, at
 /// any vector width.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct SlotRun {
     pub collider: u32,
     pub first_slot: u32,
-}
-
-/// An edge or a face that a convex piece of a collider may poke through in this step.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Gap {
-    pub collider: u32,
-    pub piece: u32,
-    pub between: Between,
-}
-
-/// The slots round a gap.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Between {
-    Edge([u32; 2]),
-    Face([u32; 3]),
 }
 
 /// A collider during one substep, as a cloth meets it.
@@ -137,19 +125,13 @@ impl<'a> Contact<'a> {
     pub fn solve_gap(&self, particles: &mut ClothParticles, gap: &Gap) {
         let query = |point| self.collider.distance(&self.before, gap.piece, point);
         let start_of = |slot| particles.previous_position(slot);
-        let spot = match gap.between {
-            Between::Edge(slots) => Spot::on_edge(slots, slots.map(start_of), query),
-            Between::Face(slots) => Some(Spot::on_face(slots, slots.map(start_of), query)),
-        };
-        let Some(spot) = spot else { return };
+        let Some(spot) = gap.spot(start_of, query) else { return };
         let path = [spot.position(start_of), spot.position(|slot| particles.position(slot))];
-        self.separate(
-            particles,
-            spot.shares(particles),
-            path,
-            spot.distance - self.radius,
-            spot.normal,
-        );
+        // It is stopped at the full radius, but pushed out only to part of it. The push is no true work, and
+        // would keep a cloth at rest moving.
+        let separation = spot.distance - self.radius;
+        let separation = separation.max((separation + GAP_SLOP * self.radius).min(0.0));
+        self.separate(particles, spot.shares(particles), path, separation, spot.normal);
     }
 
     /// Stops a point that goes from `start` to `end`, and was at a `separation` from the piece. Each of some slots takes its share.

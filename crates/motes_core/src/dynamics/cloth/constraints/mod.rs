@@ -8,6 +8,7 @@ mod edges;
 mod face;
 mod face_tree;
 mod friction;
+mod gaps;
 pub(super) mod list;
 mod pins;
 mod self_contacts;

@@ -47,8 +47,9 @@ impl Spot {
         Some(Self { slots: [first, last, last], weights: [1.0 - t, t, 0.0], distance, normal })
     }
 
-    /// It goes from the face to the solid and back a few times, which soon finds a tip.
-    pub fn on_face(slots: [u32; 3], corners: [Vec3A; 3], query: impl Distance) -> Self {
+    /// It goes from the face to the solid and back a few times, which soon finds a tip. `None` for a solid that
+    /// stands through the face, since a push along the face would only pass it to the next.
+    pub fn on_face(slots: [u32; 3], corners: [Vec3A; 3], query: impl Distance) -> Option<Self> {
         let mut weights = [1.0 / 3.0; 3];
         for _ in 0..3 {
             let point = interpolate(corners, weights);
@@ -56,7 +57,9 @@ impl Spot {
             weights = closest_barycentric(corners, point - normal * distance.abs());
         }
         let (distance, normal) = query(interpolate(corners, weights));
-        Self { slots, weights, distance, normal }
+        let [a, b, c] = corners;
+        let is_along = (b - a).cross(c - a).normalize_or_zero().dot(normal).abs() < 0.5;
+        (distance >= 0.0 || !is_along).then_some(Self { slots, weights, distance, normal })
     }
 
     pub fn position(&self, of: impl Fn(u32) -> Vec3A) -> Vec3A {

@@ -1,0 +1,198 @@
+//! The edges and faces of a cloth that a sharp or thin collider may poke through.
+
+use std::sync::Arc;
+
+use bevy_math::Vec3A;
+
+use super::{
+    set::ClothContext,
+    spot::{Distance, Spot, can_poke_through},
+};
+use crate::{
+    collision::{ContactQuery, Frame, Primitive},
+    dynamics::cloth::particles::ClothParticles,
+};
+
+/// A gap stays listed while it is within this many of the cloth's radii of its piece. One that came and
+/// went from step to step would keep the cloth twitching.
+const KEPT_WITHIN: f32 = 1.5;
+
+/// A particle that may touch a collider in this step.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Candidate {
+    /// The collider's index among those that the cloth meets.
+    pub collider: u32,
+    /// The convex piece, or `None` for any that is on the particle's way.
+    pub piece: Option<u32>,
+    pub slot: u32,
+}
+
+/// An edge or a face that a convex piece of a collider may poke through in this step.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Gap {
+    pub collider: u32,
+    pub piece: u32,
+    between: Between,
+}
+
+/// The slots round a gap.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Between {
+    Edge([u32; 2]),
+    Face([u32; 3]),
+}
+
+impl Gap {
+    /// Its point that is nearest the piece, if that is between its corners.
+    pub fn spot(&self, position_of: impl Fn(u32) -> Vec3A, query: impl Distance) -> Option<Spot> {
+        match self.between {
+            Between::Edge(slots) => Spot::on_edge(slots, slots.map(position_of), query),
+            Between::Face(slots) => Spot::on_face(slots, slots.map(position_of), query),
+        }
+    }
+
+    /// That point's distance from the piece, at the start of the step.
+    fn distance(&self, particles: &ClothParticles, cloth: &ClothContext, frame: &Frame) -> f32 {
+        let collider = cloth.colliders.get(self.collider as usize);
+        let query = |point| collider.distance(frame, self.piece, point);
+        self.spot(|slot| particles.position(slot), query).map_or(f32::MAX, |spot| spot.distance)
+    }
+
+    /// Nothing can clear a gap whose corner is inside the piece, or is pinned against it.
+    fn can_be_cleared(
+        &self,
+        particles: &ClothParticles,
+        cloth: &ClothContext,
+        frame: &Frame,
+    ) -> bool {
+        let collider = cloth.colliders.get(self.collider as usize);
+        let slots = match &self.between {
+            Between::Edge(slots) => &slots[..],
+            Between::Face(slots) => &slots[..],
+        };
+        slots.iter().all(|&slot| {
+            let least = if particles.inverse_mass(slot) > 0.0 { 0.0 } else { 2.0 * cloth.radius };
+            collider.distance(frame, self.piece, particles.position(slot)).0 > least
+        })
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Gaps {
+    /// In order of collider. Each of those has candidates.
+    pub list: Vec<Gap>,
+    /// The shape of each collider when they were listed.
+    shapes: Vec<Arc<dyn ContactQuery>>,
+    /// The colliders that the cloth runs right through.
+    threaded: Vec<u32>,
+}
+
+impl Gaps {
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.shapes.clear();
+    }
+
+    /// Lists them for a step. `candidates` are in order of collider, and `longest_edges` by slot.
+    pub fn update(
+        &mut self,
+        candidates: &[Candidate],
+        longest_edges: &[f32],
+        particles: &ClothParticles,
+        cloth: &ClothContext,
+    ) {
+        let collider_of = |gap: &Gap| cloth.colliders.get(gap.collider as usize);
+        let frame_of = |gap: &Gap| collider_of(gap).frame(0.0).measured_from(particles.origin);
+        self.list.retain(|gap| {
+            candidates.binary_search_by_key(&gap.collider, |it| it.collider).is_ok()
+                && Arc::ptr_eq(&self.shapes[gap.collider as usize], &collider_of(gap).shape)
+                && gap.distance(particles, cloth, &frame_of(gap)) < KEPT_WITHIN * cloth.radius
+                && gap.can_be_cleared(particles, cloth, &frame_of(gap))
+        });
+        self.shapes.clear();
+        self.shapes.extend(cloth.colliders.iter().map(|collider| collider.shape.clone()));
+        self.add_sharp(candidates, longest_edges, particles, cloth);
+        self.list.sort_unstable();
+        self.list.dedup();
+
+        // A cloth that was laid out through a solid cannot be lifted off it, and its gaps would only catch on
+        // the corners. No corner that pokes between two particles reaches so deep.
+        let too_deep = -0.5 * cloth.model.spacing;
+        let deep =
+            self.list.iter().filter(|it| it.distance(particles, cloth, &frame_of(it)) < too_deep);
+        self.threaded.clear();
+        self.threaded.extend(deep.map(|gap| gap.collider));
+        self.list.retain(|gap| self.threaded.binary_search(&gap.collider).is_err());
+    }
+
+    /// Adds the edges and the faces round each candidate, where its piece is sharp or thin beside the cloth's spacing.
+    fn add_sharp(
+        &mut self,
+        candidates: &[Candidate],
+        longest_edges: &[f32],
+        particles: &ClothParticles,
+        cloth: &ClothContext,
+    ) {
+        let (model, topology) = (cloth.model, &*cloth.model.topology);
+        for candidates in candidates.chunk_by(|a, b| a.collider == b.collider) {
+            let collider = cloth.colliders.get(candidates[0].collider as usize);
+            let least_radius = match collider.shape.primitive(collider.scale()) {
+                Some(Primitive::Plane | Primitive::Container(_)) => continue,
+                Some(Primitive::Rounded(_, radius)) => radius,
+                None => 0.0,
+            };
+            let frame = collider.frame(0.0).measured_from(particles.origin);
+            for &Candidate { collider: index, piece, slot } in candidates {
+                let longest = longest_edges[slot as usize];
+                let Some(piece) = piece.filter(|_| {
+                    can_poke_through(2.0 * longest * longest, least_radius, cloth.radius)
+                }) else {
+                    continue;
+                };
+                let (own, (distance, normal)) = (
+                    particles.position(slot),
+                    collider.distance(&frame, piece, particles.position(slot)),
+                );
+                // The normal turns by the length across it, over the distance from the centre of curvature.
+                let is_sharp = |other: u32| {
+                    let (way, (_, far_normal)) = (
+                        particles.position(other) - own,
+                        collider.distance(&frame, piece, particles.position(other)),
+                    );
+                    let across =
+                        way.reject_from_normalized(normal.midpoint(far_normal)).length_squared();
+                    let radius =
+                        across / (far_normal - normal).dot(way).max(1e-20) - 2.0 * distance;
+                    normal.dot(way) < 0.0
+                        && can_poke_through(way.length_squared(), radius, cloth.radius)
+                };
+                let mut add = |between| {
+                    let gap = Gap { collider: index, piece, between };
+                    self.list.extend(
+                        Some(gap).filter(|gap| gap.can_be_cleared(particles, cloth, &frame)),
+                    );
+                };
+                for &edge in topology
+                    .adjacency()
+                    .edges
+                    .of(slot)
+                    .iter()
+                    .filter(|&&edge| !model.tears.is_torn(edge as usize))
+                {
+                    let slots @ [a, b] = topology.edges[edge as usize].slots;
+                    if is_sharp(if a == slot { b } else { a }) {
+                        add(Between::Edge(slots));
+                    }
+                }
+                for &face in
+                    topology.adjacency().faces.of(slot).iter().filter(|_| model.tears.is_whole())
+                {
+                    let slots = topology.face_slots(topology.faces[face as usize]);
+                    if slots.into_iter().all(|other| other == slot || is_sharp(other)) {
+                        add(Between::Face(slots));
+                    }
+                }
+            }
+        }
+    }
+}
