@@ -303,7 +303,7 @@ choice! {
 }
 
 settings! {
-    /// Draws a cloth as an opaque, two-sided mesh in its colour, with shadows. A rope has no surface.
+    /// Draws a cloth as an opaque, two-sided mesh in its colour, with shadows. In code a rope needs a `SpringLook`.
     ///
     /// Motes gives the entity a `Mesh3d` and keeps it current. If you give it a
     /// `MeshMaterial3d<StandardMaterial>`, that is used and these fields are not. For another
