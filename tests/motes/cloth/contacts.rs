@@ -170,11 +170,12 @@ fn a_cloth_that_starts_partly_inside_a_collider_is_not_thrown() {
 #[test]
 fn a_collider_that_appears_in_a_cloth_does_not_throw_it() {
     let (mut sim, cloth) = by_a_box(&level_grid(vec3(2.0, 0.01, 0.0), 5, 3));
-    let crate_ = ParticleCollider::new(ColliderShape::Box(Vec3::splat(0.5)));
-    sim.spawn((crate_, Transform::from_xyz(1.8, 0.0, 0.5)));
+    let block = ParticleCollider::new(ColliderShape::Box(Vec3::splat(0.5)));
+    sim.spawn((block, Transform::from_xyz(1.8, 0.0, 0.5)));
     sim.run(2.0);
-    // It is pushed 0.06 aside, and a throw at 1 u/s would slide it 0.17 more.
-    near(mean(sim.positions(cloth).iter().map(|at| at.x)), 2.53, 0.05);
+    // A particle is pushed 0.06 aside. Its two shear springs and its one of bending then hold at most
+    // ½ × 42 × 0.06² = 0.076 J, and friction takes 0.3 × 0.3 kg × 9.81 = 0.88 J for each unit.
+    within(mean(sim.positions(cloth).iter().map(|at| at.x)) - 2.5, 0.03..=0.06 + 0.076 / 0.88);
 }
 
 #[test]
