@@ -1,13 +1,11 @@
 //! One attribute's columns, borrowed as slices.
 
-use std::mem::take;
-
 use bevy_math::Vec3;
 use bytemuck::Pod;
 
 use super::{
     attribute::Attribute,
-    storage::{ColumnCursor, Storage},
+    storage::{ColumnCursor, Storage, split_off_front},
 };
 
 /// The type of an element's slices: `slices!(Vec3, &'a)` or `slices!(Vec3, &'a mut)`.
@@ -126,14 +124,6 @@ impl<'a> SlicesMut<'a> for [&'a mut [f32]; 3] {
         let [x, y, z] = self;
         [split_off_front(x, count), split_off_front(y, count), split_off_front(z, count)]
     }
-}
-
-#[inline(always)]
-pub(super) fn split_off_front<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] {
-    let (count, front) = (count.min(slice.len()), take(slice));
-    let (front, back) = front.split_at_mut(count);
-    *slice = back;
-    front
 }
 
 /// One particle's value of a vector attribute.

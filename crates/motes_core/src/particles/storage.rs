@@ -10,6 +10,8 @@
 //!         ^ start                                                  turns = 2
 //! ```
 
+use std::mem::take;
+
 use super::attribute::{Attribute, Attributes};
 
 /// The words of a cache line.
@@ -182,11 +184,20 @@ impl<'a> ColumnCursor<'a> {
     #[inline(always)]
     pub fn take(&mut self) -> &'a mut [u32] {
         if self.before_turned == 0 {
-            self.rest = std::mem::take(&mut self.turned);
+            self.rest = take(&mut self.turned);
         }
         self.before_turned = self.before_turned.wrapping_sub(1);
-        &mut super::slices::split_off_front(&mut self.rest, self.stride)[..self.len]
+        &mut split_off_front(&mut self.rest, self.stride)[..self.len]
     }
+}
+
+/// Removes up to `count` items from the front of a slice, and returns them.
+#[inline(always)]
+pub(super) fn split_off_front<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+    let (count, front) = (count.min(slice.len()), take(slice));
+    let (front, back) = front.split_at_mut(count);
+    *slice = back;
+    front
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use bevy_math::Vec3;
 use super::{
     attribute::{Attribute, Attributes, EXTRA_COLUMNS, attribute_table},
     color::Rgba8,
-    slices::{Slices, SlicesMut, set_vector_at, slices, split_off_front, vector_at},
+    slices::{Slices, SlicesMut, set_vector_at, slices, vector_at},
+    storage::split_off_front,
     storage::{ColumnCursor, Storage},
 };
 
