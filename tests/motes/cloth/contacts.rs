@@ -179,6 +179,29 @@ fn a_collider_that_appears_in_a_cloth_does_not_throw_it() {
 }
 
 #[test]
+fn a_cloth_that_is_teleported_into_a_collider_is_not_thrown() {
+    for (obstacle, jump) in
+        [(vec3(3.2, -0.8, 0.0), Vec3::X * 2.0), (vec3(0.5, -0.6, 0.27), Vec3::Z * 0.12)]
+    {
+        let mut sim = Sim::new();
+        let effect = sim.play_file(
+            "(cloths: [(pins: [Top], shape: Grid(across: (1, 0, 0), down: (0, -1, 0), columns: 5, rows: 3))])",
+        );
+        let crate_ = ParticleCollider::new(ColliderShape::Box(Vec3::splat(0.5)));
+        sim.spawn((crate_, Transform::from_translation(obstacle)));
+        sim.run(0.3);
+        sim.world_mut().entity_mut(effect).insert((Transform::from_translation(jump), Teleported));
+        sim.run(0.2);
+        let cloth = sim.part(effect, "cloth0");
+        sim.watch(1.0, |sim| {
+            let speed = mean(sim.velocities(cloth).iter().map(|it| it.length_squared())).sqrt();
+            // It is lifted by under 0.05 on its way out, and a fall through that gives 1 u/s.
+            within(speed, 0.0..=1.0);
+        });
+    }
+}
+
+#[test]
 fn what_is_draped_over_a_box_comes_to_rest() {
     let rope = "position: (0, 1.1, -0.5), shape: Line(along: (0, 0, 1), count: 30)".into();
     for cloth in [rope, level_grid(vec3(-0.5, 1.1, -0.5), 60, 60)] {

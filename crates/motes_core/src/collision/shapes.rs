@@ -144,3 +144,34 @@ impl ContactQuery for Container {
         Some(Primitive::Container(self.0 * scale.abs()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bevy_math::vec3;
+
+    use super::*;
+
+    #[test]
+    fn one_point_and_a_vector_of_them_have_the_true_distance() {
+        let rounded = |half, radius| Arc::new(Rounded { half, radius }) as Arc<dyn ContactQuery>;
+        // Each point is (3, 4, 0) from the shape's box, but for the plane's.
+        let outward = vec3(0.6, 0.8, 0.0);
+        for (shape, point, distance, normal) in [
+            (rounded(Vec3A::ZERO, 2.0), vec3(3.0, 4.0, 0.0), 3.0, outward),
+            (rounded(Vec3A::Y, 6.0), vec3(3.0, 5.0, 0.0), -1.0, outward),
+            (rounded(Vec3A::ONE, 0.0), vec3(-4.0, -5.0, 0.5), 5.0, -outward),
+            (Arc::new(Plane), vec3(3.0, -4.0, 1.0), -4.0, Vec3::Y),
+        ] {
+            let (one, primitive) =
+                (shape.distance(Vec3A::ONE, 0, point.into()), shape.primitive(Vec3A::ONE).unwrap());
+            let many = dispatch!(SimdLevel::Widest.get(), simd => {
+                let (distances, normals) = primitive.distances(simd, Vec3s::splat(simd, point));
+                (distances[0], normals.lane(0).into())
+            });
+            for found in [one, many] {
+                assert!((found.0 - distance).abs() < 1e-6, "{shape:?}: {found:?}");
+                assert!(found.1.abs_diff_eq(normal.into(), 1e-6), "{shape:?}: {found:?}");
+            }
+        }
+    }
+}

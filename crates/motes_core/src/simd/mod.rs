@@ -10,6 +10,7 @@
 mod aligned;
 mod bits;
 pub(crate) mod eight;
+mod generic;
 mod lanes;
 mod level;
 pub(crate) mod math;
@@ -22,6 +23,7 @@ pub use self::level::SimdLevel;
 pub(crate) use self::{
     aligned::Aligned,
     bits::{bits_of, set_bits},
+    generic::Vector,
     lanes::{Floats, Lanes, Mask, WIDEST, Words, for_lanes, max, min, splat, width},
     picks::{Picks, Run},
     vector::Vec3s,

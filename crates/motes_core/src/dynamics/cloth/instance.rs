@@ -4,9 +4,9 @@ use bevy_math::Vec3;
 
 use super::{
     aerodynamics::Aerodynamics,
-    arrivals::Arrivals,
     changes::{Changes, copy_settings},
     constraints::{list::constraint_sets, set::ClothConstraintSet},
+    initial_overlap::InitialOverlap,
     model::ClothModel,
     particles::ClothParticles,
     rescale::{ScaleTracker, stretch_of},
@@ -33,7 +33,7 @@ pub struct ClothInstance {
     pub(super) sets: Vec<Box<dyn ClothConstraintSet>>,
     aerodynamics: Aerodynamics,
     pub(super) subdivision: Subdivision,
-    pub(super) arrivals: Arrivals,
+    pub(super) initial_overlap: InitialOverlap,
     /// How many parts it cuts each of the island's substeps into, in this step.
     pub(super) parts: u32,
     /// For how many more steps it has no inertia.
@@ -52,7 +52,7 @@ impl Default for ClothInstance {
             sets: constraint_sets(),
             aerodynamics: Aerodynamics::default(),
             subdivision: Subdivision::default(),
-            arrivals: Arrivals::default(),
+            initial_overlap: InitialOverlap::default(),
             parts: 1,
             settling_steps: 0,
             revision: 0,
@@ -141,7 +141,7 @@ impl ClothInstance {
         self.model.pins.restart();
         self.particles = ClothParticles::default();
         self.subdivision = Subdivision::default();
-        self.arrivals = Arrivals::default();
+        self.initial_overlap = InitialOverlap::default();
         self.revision = self.revision.wrapping_add(1);
     }
 

@@ -15,10 +15,10 @@
 //! A particle's *slot* is its index in those columns. It can differ from its index in the pool.
 
 mod aerodynamics;
-mod arrivals;
 mod changes;
 mod character;
 mod constraints;
+mod initial_overlap;
 mod instance;
 mod model;
 mod particles;

@@ -107,10 +107,10 @@ impl ClothPool<'_> {
 
     /// A cloth that finds itself inside a collider has no inertia while it is drawn out. A character's has its limits.
     fn settle_if_caught(&mut self) {
-        let ClothInstance { model, arrivals, settling_steps, .. } = &mut *self.cloth;
-        let radius = context(model, self.layers, self.colliders, self.context).radius.max(1e-4);
+        let ClothInstance { model, initial_overlap, settling_steps, .. } = &mut *self.cloth;
+        let cloth = context(model, self.layers, self.colliders, self.context);
         if model.skin.is_none()
-            && arrivals.catch_cloth(self.particles, self.colliders, radius, self.context.simd)
+            && initial_overlap.is_found(self.particles, &cloth, self.context.simd)
         {
             *settling_steps = SETTLING_STEPS;
         }
@@ -148,7 +148,7 @@ impl ClothPool<'_> {
     }
 
     fn finish(&mut self) {
-        let ClothInstance { model, particles, sets, .. } = &mut *self.cloth;
+        let ClothInstance { model, particles, sets, initial_overlap, .. } = &mut *self.cloth;
         if particles.is_in_free_flight {
             particles.correct_free_flight(
                 self.particles,
@@ -161,6 +161,8 @@ impl ClothPool<'_> {
         for set in sets {
             set.finish(self.particles, model);
         }
+        let cloth = context(model, self.layers, self.colliders, self.context);
+        initial_overlap.remember(self.particles, &cloth);
         if self.cloth.model.scale.allows_breaking(self.context.time) {
             self.cloth.tear_overstretched(self.particles);
         }

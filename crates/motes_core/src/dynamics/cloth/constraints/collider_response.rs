@@ -2,11 +2,7 @@
 
 use bevy_math::{Vec3, Vec3A};
 
-use super::{
-    friction::{contact_correction, contact_corrections},
-    gaps::Gap,
-    set::ClothContext,
-};
+use super::{friction::contact_correction, gaps::Gap, set::ClothContext};
 use crate::{
     collision::{Collider, Extent, Frame, Primitive},
     dynamics::{
@@ -25,6 +21,23 @@ const GAP_SLOP: f32 = 0.5;
 pub(super) struct SlotRun {
     pub collider: u32,
     pub first_slot: u32,
+}
+
+/// How far inside a collider a point would end a substep. Each part counts only if it is positive.
+struct Penetration<V: Vector> {
+    /// The part that its motion has added. Undoing that stops it.
+    depth: V::Number,
+    /// What is left of the part that it started with. It is moved out of that without gaining any speed.
+    overlap: V::Number,
+}
+
+impl<V: Vector> Penetration<V> {
+    /// `separation` is that at the start of the substep, and `motion` is relative to the collider.
+    #[inline(always)]
+    fn new(separation: V::Number, normal: V, motion: V) -> Self {
+        let depth = -V::at_least(separation, 0.0) - motion.dot(normal);
+        Self { depth, overlap: V::at_most(depth, 0.0) - separation }
+    }
 }
 
 /// A collider during one substep, as a cloth meets it.
@@ -46,7 +59,7 @@ impl<'a> Contact<'a> {
         substep: Substep,
     ) -> Self {
         let [before, after] = substep.interval().map(|t| collider.frame(t).measured_from(origin));
-        let radius = cloth.radius.max(1e-4);
+        let radius = cloth.contact_radius();
         let room = match collider.shape.extent(collider.scale()) {
             Extent::Outside(half) if half.min_element() < radius => Some(half),
             _ => None,
@@ -86,7 +99,7 @@ impl<'a> Contact<'a> {
         let (before, after) = (self.before.to_world(), self.after.to_world());
         let (to_local, turn) = (before.matrix3.transpose(), after.matrix3 - before.matrix3);
         let (origin, slide) = (before.translation, after.translation - before.translation);
-        let (zero, count) = (splat(simd, 0.0), width(simd));
+        let count = width(simd);
         for run in runs {
             for start in (run.first_slot as usize..).step_by(count).take(WIDTH / count) {
                 let lanes = Lanes { simd, start, count };
@@ -97,18 +110,16 @@ impl<'a> Contact<'a> {
                     (distance - self.radius, outward.mapped(&before.matrix3));
                 let to = particles.load_positions(lanes);
                 let motion = to - from - local.mapped(&turn).plus(slide.into());
-                let depth = -max(separation, zero) - motion.dot(normal);
+                let Penetration { depth, overlap } = Penetration::new(separation, normal, motion);
 
                 let is_free = lanes.load(&particles.inverse_masses).simd_gt(0.0);
                 let has_normal = outward.dot(outward).simd_gt(0.5);
                 let touches = is_free & has_normal & depth.simd_gt(0.0);
                 if lanes.bits(touches) != 0 {
-                    let corrected = to + contact_corrections(normal, depth, motion, self.friction);
+                    let corrected = to + contact_correction(normal, depth, motion, self.friction);
                     particles.store_positions(lanes, Vec3s::select(touches, corrected, to));
                 }
-                let overlap = min(depth, zero) - separation;
-                let overlaps =
-                    is_free & has_normal & separation.simd_lt(0.0) & overlap.simd_gt(0.0);
+                let overlaps = is_free & has_normal & overlap.simd_gt(0.0);
                 if lanes.bits(overlaps) != 0 {
                     let none = Vec3s::splat(simd, Vec3::ZERO);
                     particles
@@ -145,16 +156,14 @@ impl<'a> Contact<'a> {
         normal: Vec3A,
     ) {
         let motion = end - start - self.before.carry(&self.after, start);
-        let depth = -separation.max(0.0) - motion.dot(normal);
+        let Penetration { depth, overlap } = Penetration::new(separation, normal, motion);
         if depth > 0.0 {
             let correction = contact_correction(normal, depth, motion, self.friction);
             shares
                 .into_iter()
                 .for_each(|(slot, share)| particles.correct(slot, correction * share));
         }
-        // What started inside is moved out without gaining any speed from it.
-        if separation < 0.0 {
-            let overlap = (depth.min(0.0) - separation).max(0.0);
+        if overlap > 0.0 {
             shares
                 .into_iter()
                 .for_each(|(slot, share)| particles.displace(slot, normal * (overlap * share)));

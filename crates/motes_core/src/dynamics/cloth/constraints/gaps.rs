@@ -1,6 +1,6 @@
 //! The edges and faces of a cloth that a sharp or thin collider may poke through.
 
-use std::sync::Arc;
+use std::{mem::swap, sync::Arc};
 
 use bevy_math::Vec3A;
 
@@ -81,10 +81,10 @@ impl Gap {
 pub(super) struct Gaps {
     /// In order of collider. Each of those has candidates.
     pub list: Vec<Gap>,
-    /// The shape of each collider when they were listed.
+    /// The shape of each collider in the list, when that was made.
     shapes: Vec<Arc<dyn ContactQuery>>,
-    /// The colliders that the cloth runs right through.
-    threaded: Vec<u32>,
+    /// The list before a pass that filters it.
+    spare: Vec<Gap>,
 }
 
 impl Gaps {
@@ -101,28 +101,54 @@ impl Gaps {
         particles: &ClothParticles,
         cloth: &ClothContext,
     ) {
-        let collider_of = |gap: &Gap| cloth.colliders.get(gap.collider as usize);
-        let frame_of = |gap: &Gap| collider_of(gap).frame(0.0).measured_from(particles.origin);
-        self.list.retain(|gap| {
-            candidates.binary_search_by_key(&gap.collider, |it| it.collider).is_ok()
-                && Arc::ptr_eq(&self.shapes[gap.collider as usize], &collider_of(gap).shape)
-                && gap.distance(particles, cloth, &frame_of(gap)) < KEPT_WITHIN * cloth.radius
-                && gap.can_be_cleared(particles, cloth, &frame_of(gap))
-        });
-        self.shapes.clear();
-        self.shapes.extend(cloth.colliders.iter().map(|collider| collider.shape.clone()));
+        self.keep_near(candidates, particles, cloth);
         self.add_sharp(candidates, longest_edges, particles, cloth);
         self.list.sort_unstable();
         self.list.dedup();
+        self.drop_threaded(particles, cloth);
+        self.shapes.clear();
+        let colliders =
+            self.list.chunk_by(|a, b| a.collider == b.collider).map(|it| it[0].collider);
+        self.shapes.extend(colliders.map(|it| cloth.colliders.get(it as usize).shape.clone()));
+    }
 
-        // A cloth that was laid out through a solid cannot be lifted off it, and its gaps would only catch on
-        // the corners. No corner that pokes between two particles reaches so deep.
+    /// Keeps those of the last step's gaps that are still close to the same shape.
+    fn keep_near(
+        &mut self,
+        candidates: &[Candidate],
+        particles: &ClothParticles,
+        cloth: &ClothContext,
+    ) {
+        swap(&mut self.list, &mut self.spare);
+        self.list.clear();
+        for (gaps, shape) in self.spare.chunk_by(|a, b| a.collider == b.collider).zip(&self.shapes)
+        {
+            if candidates.binary_search_by_key(&gaps[0].collider, |it| it.collider).is_err() {
+                continue;
+            }
+            let collider = cloth.colliders.get(gaps[0].collider as usize);
+            let frame = collider.frame(0.0).measured_from(particles.origin);
+            self.list.extend(gaps.iter().filter(|gap| {
+                Arc::ptr_eq(shape, &collider.shape)
+                    && gap.distance(particles, cloth, &frame) < KEPT_WITHIN * cloth.radius
+                    && gap.can_be_cleared(particles, cloth, &frame)
+            }));
+        }
+    }
+
+    /// A cloth that was laid out through a solid cannot be lifted off it, and its gaps would only catch on
+    /// the corners. No corner that pokes between two particles reaches so deep.
+    fn drop_threaded(&mut self, particles: &ClothParticles, cloth: &ClothContext) {
         let too_deep = -0.5 * cloth.model.spacing;
-        let deep =
-            self.list.iter().filter(|it| it.distance(particles, cloth, &frame_of(it)) < too_deep);
-        self.threaded.clear();
-        self.threaded.extend(deep.map(|gap| gap.collider));
-        self.list.retain(|gap| self.threaded.binary_search(&gap.collider).is_err());
+        swap(&mut self.list, &mut self.spare);
+        self.list.clear();
+        for gaps in self.spare.chunk_by(|a, b| a.collider == b.collider) {
+            let collider = cloth.colliders.get(gaps[0].collider as usize);
+            let frame = collider.frame(0.0).measured_from(particles.origin);
+            if !gaps.iter().any(|gap| gap.distance(particles, cloth, &frame) < too_deep) {
+                self.list.extend_from_slice(gaps);
+            }
+        }
     }
 
     /// Adds the edges and the faces round each candidate, where its piece is sharp or thin beside the cloth's spacing.

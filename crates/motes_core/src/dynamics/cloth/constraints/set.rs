@@ -26,6 +26,13 @@ pub(crate) struct ClothContext<'a> {
     pub simd: Level,
 }
 
+impl ClothContext<'_> {
+    /// How far from a collider its particles stay. It is never so small that rounding could put one behind a triangle.
+    pub fn contact_radius(&self) -> f32 {
+        self.radius.max(1e-4)
+    }
+}
+
 /// All of a cloth's constraints of one kind. `bodies` holds the balls of the cloth's island.
 pub(crate) trait ClothConstraintSet: Debug + Send + Sync {
     /// Brings what the set keeps between steps up to date, after the model has changed.
