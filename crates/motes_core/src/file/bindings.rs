@@ -59,10 +59,11 @@ pub enum Aspect {
 }
 
 impl Aspect {
-    /// Every aspect.
+    /// Every aspect, in the order that they are written. The settings bring a part's large running state,
+    /// which each later component would copy to another table.
     pub const ALL: [Self; 7] = {
         use Aspect::*;
-        [Pose, Layers, Settings, Look, Parent, Lights, Reach]
+        [Pose, Layers, Look, Parent, Lights, Reach, Settings]
     };
 }
 

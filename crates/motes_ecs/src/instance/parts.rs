@@ -101,11 +101,16 @@ impl PartWriter<'_, '_> {
                             Some(old) if old.name() != part.name() => _ = entity.try_insert(name),
                             Some(_) => {}
                         }
+                        entity.try_insert(PartIndex(index));
                         entity
                     }
-                    None => self.commands.spawn((name, EffectPart(root), ChildOf(root))),
+                    None => self.commands.spawn((
+                        name,
+                        EffectPart(root),
+                        ChildOf(root),
+                        PartIndex(index),
+                    )),
                 };
-                entity.try_insert(PartIndex(index));
                 for aspect in Aspect::ALL {
                     if old.flatten().is_none_or(|old| part.differs(&old, aspect)) {
                         part.write(aspect, asset, &mut entity);
