@@ -131,7 +131,10 @@ impl NoiseField {
     /// Noise whose largest eddies are `size` wide. It changes once for each unit of `phase`.
     pub fn new(strength: f32, size: f32, octaves: u32, axes: Vec3, phase: f64) -> Self {
         let travelled = (phase + 10.0) * (SIDE / PERIOD) as f64;
-        let origins = DRIFT.map(|way| wrapped(DVec3::from(way) * travelled));
+        let mut origins = [Vec3::ZERO; 4];
+        for (origin, way) in origins.iter_mut().zip(DRIFT).take(octaves as usize) {
+            *origin = wrapped(DVec3::from(way) * travelled);
+        }
         Self { origins, octaves, frequency: (SIDE / PERIOD) as f32 / size, strength, axes }
     }
 

@@ -48,6 +48,7 @@ struct Region {
 
 impl NearbyColliders {
     /// Lists none.
+    #[inline]
     pub fn clear(&mut self) {
         self.list.clear();
         self.region = None;

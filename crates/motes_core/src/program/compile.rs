@@ -66,6 +66,7 @@ pub enum Op {
 
 impl Op {
     /// The phase that it is a part of.
+    #[inline]
     pub fn phase(self) -> Phase {
         match self {
             Self::UniformForces | Self::Force(_) | Self::ForceFields => Phase::Force,

@@ -81,7 +81,9 @@ impl Execution<'_> {
         let (step, behavior, uniform) = (self.step, &self.behavior, &self.forces.uniform);
         let (mut fused, mut result) = (Fused::default(), ChunkResult::default());
         if phases.contains(Phase::Force) {
-            let is_plain = self.ops(phases).take(2).eq([Op::UniformForces, Op::Integrate]);
+            let mut ops = self.ops(phases);
+            let is_plain =
+                ops.next() == Some(Op::UniformForces) && ops.next() == Some(Op::Integrate);
             fused.forces = is_plain && chunk.previous[0].is_empty();
             if !fused.forces {
                 self.apply_forces(chunk);
@@ -94,7 +96,9 @@ impl Execution<'_> {
                 Op::UniformForces | Op::Force(_) | Op::ForceFields => {}
                 Op::LimitSpeed => limit_speed(chunk, behavior.max_speed, step),
                 Op::Integrate => {
-                    fused.ages_and_marks = ops.clone().eq([Op::Age, Op::MarkDead]);
+                    let mut rest = ops.clone();
+                    fused.ages_and_marks =
+                        rest.next() == Some(Op::Age) && rest.next() == Some(Op::MarkDead);
                     result.bounds = integrate(chunk, uniform, &self.forces.decay, step, fused);
                     add_carried(chunk);
                     if !self.nearby.covers(&result.bounds, step) {

@@ -93,11 +93,7 @@ impl ForceFields {
     }
 
     /// Those that act on a pool in some place, in order.
-    pub fn query(
-        &self,
-        filter: Filter,
-        search: Search,
-    ) -> impl Iterator<Item = &PlacedField> + Clone {
+    pub fn query(&self, filter: Filter, search: Search) -> impl Iterator<Item = &PlacedField> {
         self.broad_phase.query(filter, search).into_iter().map(|index| &self.all[index as usize])
     }
 }

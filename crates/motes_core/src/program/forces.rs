@@ -1,5 +1,7 @@
 //! The `Force` phase of one chunk.
 
+use smallvec::SmallVec;
+
 use super::{
     compile::Op,
     execute::Execution,
@@ -40,12 +42,13 @@ impl<'a> Execution<'a> {
         let own_reads = |op: &Op| matches!(*op, Op::Force(index) if reads_start(behavior.force(index), behavior.call(index)));
         let field_reads =
             |it: &PlacedField| reads_start(&it.force, it.formulas.as_deref().map(|it| &it.0));
-        if behavior.program.update.iter().any(own_reads) || fields.clone().any(field_reads) {
+        if behavior.program.update.iter().any(own_reads) || fields.iter().any(|it| field_reads(it))
+        {
             Start::with(chunk, is_free.then_some(self.forces.decay.early), |chunk, start| {
-                self.change_velocities(chunk, fields, start);
+                self.change_velocities(chunk, &fields, start);
             });
         } else {
-            self.change_velocities(chunk, fields, &mut Start::default());
+            self.change_velocities(chunk, &fields, &mut Start::default());
         }
     }
 
@@ -60,7 +63,7 @@ impl<'a> Execution<'a> {
     fn change_velocities(
         &self,
         chunk: &mut ColumnsMut,
-        fields: impl Iterator<Item = &'a PlacedField> + Clone,
+        fields: &[&'a PlacedField],
         start: &mut Start,
     ) {
         let (step, forces) = (self.step, self.forces);
@@ -69,7 +72,7 @@ impl<'a> Execution<'a> {
             if let Op::Force(index) = op {
                 self.update(&self.own_force(index), chunk, start);
             } else if op == Op::ForceFields {
-                for field in fields.clone() {
+                for field in fields {
                     let (context, volume, call) =
                         (field.context(step), field.volume.as_ref(), field.call(step));
                     self.update(
@@ -137,16 +140,16 @@ impl<'a> Execution<'a> {
     }
 
     /// The force fields that may act on a chunk, but for those in the sum of uniform forces.
-    fn fields_near(
-        &self,
-        chunk: &ColumnsMut,
-    ) -> impl Iterator<Item = &'a PlacedField> + Clone + use<'a> {
+    fn fields_near(&self, chunk: &ColumnsMut) -> SmallVec<[&'a PlacedField; 16]> {
+        if !self.forces.has_fields {
+            return SmallVec::new();
+        }
         let mut search = Search::Nowhere;
-        if self.forces.has_fields && self.fields.broad_phase.depends_on_place(self.filter) {
+        if self.fields.broad_phase.depends_on_place(self.filter) {
             let positions = chunk.position.each_ref().map(|axis| &**axis);
             let Bounds { min, max, .. } = Bounds::of_points(positions, self.step.simd);
             search = Search::Within(world_box(&self.step.pool_pose(), min.into(), max.into()));
         }
-        self.fields.query(self.filter, search).filter(|field| !field.is_uniform())
+        self.fields.query(self.filter, search).filter(|field| !field.is_uniform()).collect()
     }
 }

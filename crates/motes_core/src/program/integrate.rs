@@ -21,8 +21,10 @@ use crate::{
 /// These run evenly through -½ to ½ from step to step, so that it takes as many whole bits as it should.
 pub fn dither(step: &StepContext) -> [f32; 2] {
     const GOLDEN: f64 = 0.618_033_988_749_895;
-    let turns = (step.time / step.dt.max(1e-12)).round() * GOLDEN;
-    [turns, turns + 0.5].map(|turns| (turns.fract() - 0.5) as f32)
+    // Casts stand for `round` and `fract`, which would be calls.
+    let turns = (step.time / step.dt.max(1e-12) + 0.5) as i64 as f64 * GOLDEN;
+    let centered = |turns: f64| (turns - turns as i64 as f64 - 0.5) as f32;
+    [centered(turns), centered(turns + 0.5)]
 }
 
 /// Moves positions by velocities for some seconds. The dither never moves one against its velocity.

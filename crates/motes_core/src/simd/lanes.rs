@@ -51,6 +51,9 @@ impl<S: Simd> Lanes<S> {
         } else if self.start > 0 {
             let last = V::from_slice(self.simd, &column[end - V::LEN..end]);
             last.compress_merge(self.in_last::<V>(), V::splat(self.simd, column[end - 1]))
+        } else if self.count == 1 {
+            // A stream mostly bears one particle in a step.
+            V::splat(self.simd, column[0])
         } else {
             V::from_fn(self.simd, |lane| column[lane.min(end - 1)])
         }

@@ -20,6 +20,7 @@ pub enum SimdLevel {
 }
 
 impl SimdLevel {
+    #[inline]
     pub(crate) fn get(self) -> Level {
         match self {
             Self::Baseline => Level::baseline(),

@@ -44,6 +44,7 @@ impl Phases {
     pub const ALL: Self = Self((1 << Phase::ALL.len()) - 1);
 
     /// The set of these phases.
+    #[inline]
     pub const fn of(phases: &[Phase]) -> Self {
         match phases {
             [] => Self::NONE,
@@ -68,11 +69,13 @@ impl Phases {
     }
 
     /// Those that are not before `first`.
+    #[inline]
     pub fn starting_at(self, first: Phase) -> Self {
         Self(self.0 & (u8::MAX << first as u8))
     }
 
     /// Removes and returns its first phase, and those after it up to the next of `stops`.
+    #[inline]
     pub fn take_until(&mut self, stops: Self) -> Self {
         let later_stops = stops.0 & self.0 & self.0.wrapping_sub(1);
         let before_stop = (later_stops & later_stops.wrapping_neg()).wrapping_sub(1);

@@ -65,7 +65,7 @@ impl Ancestry<'_, '_> {
             }
             let scale = local.scale * EffectModifiers::valid(modifiers).scale;
             let local = pose_of(local.with_scale(scale));
-            pose = local.then(&pose);
+            pose = if next == Some(entity) { local } else { local.then(&pose) };
             if let Some(carrier) = &mut carrier {
                 carrier.pose = local.then(&carrier.pose);
             }

@@ -51,21 +51,22 @@ impl GamePoses {
         Self { actual: pose, last_frame: pose, this_frame: pose, last_step: pose, ticks: None }
     }
 
-    /// The poses of the next frame. What a physics engine or a game's `FixedUpdate` moves stands still
+    /// Goes on to the next frame. What a physics engine or a game's `FixedUpdate` moves stands still
     /// in some frames and goes twice as far in others, so its path is interpolated between its ticks.
-    fn next(&self, actual: Pose, carrier: Option<Carrier>, fixed: FixedFrame) -> Self {
-        let mut next =
-            Self { actual, last_frame: self.this_frame, this_frame: actual, ticks: None, ..*self };
-        let Some(Carrier { pose, load }) = carrier else { return next };
+    fn advance(&mut self, actual: Pose, carrier: Option<&Carrier>, fixed: FixedFrame) {
         let moved = actual.translation - self.actual.translation;
+        (self.last_frame, self.this_frame, self.actual) = (self.this_frame, actual, actual);
+        let Some(&Carrier { pose, load }) = carrier else {
+            self.ticks = None;
+            return;
+        };
         let at_rest = Pose { translation: pose.translation - moved, ..pose };
         let [mut earlier, later] = self.ticks.unwrap_or([at_rest; 2]);
         if fixed.ticks > 0 {
             earlier = later.lerp(&pose, 1.0 - 1.0 / fixed.ticks as f32);
         }
-        next.ticks = Some([earlier, pose]);
-        next.this_frame = earlier.lerp(&pose, fixed.overstep).then(&load);
-        next
+        self.ticks = Some([earlier, pose]);
+        self.this_frame = earlier.lerp(&pose, fixed.overstep).then(&load);
     }
 }
 
@@ -148,13 +149,15 @@ pub(crate) fn read_frame(
     for (entity, mut poses, animated) in &mut histories {
         let moved = animated.map_or(entity, |(_, part)| part.effect());
         let found = ancestry.trace(moved, |change| fixed_clock.made(change));
-        let old = poses.given;
+        let old = poses.given.as_ref().map(|given| given.actual);
         // A NaN in the game's transform must not spread to the particles.
-        let (actual, carrier) = match old {
-            _ if found.pose.is_finite() => (found.pose, found.carrier),
-            old => (old.map_or(Pose::IDENTITY, |old| old.actual), None),
+        let (actual, carrier) = if found.pose.is_finite() {
+            (found.pose, found.carrier.as_ref())
+        } else {
+            (old.unwrap_or(Pose::IDENTITY), None)
         };
-        poses.given = Some(old.unwrap_or(GamePoses::still_at(actual)).next(actual, carrier, fixed));
+        let given = poses.given.get_or_insert_with(|| GamePoses::still_at(actual));
+        given.advance(actual, carrier, fixed);
         poses.now = animated.map_or(actual, |(animated, part)| {
             let root = roots.get(part.effect());
             let (time, effect) = root.map_or((0.0, None), |(root, effect)| (root.time(), effect));
@@ -162,7 +165,7 @@ pub(crate) fn read_frame(
         });
         poses.is_at_drawn_time = animated.is_some();
         // A character that turns round by a mirror takes its emitters across in no time.
-        if found.has_teleported || old.is_none_or(|old| actual.is_flip_of(&old.actual)) {
+        if found.has_teleported || old.is_none_or(|old| actual.is_flip_of(&old)) {
             poses.forget_path();
             poses.teleports = poses.teleports.wrapping_add(1);
         }

@@ -7,7 +7,11 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bevy::{
-    ecs::{query::QueryData, system::SystemParam},
+    ecs::{
+        query::QueryData,
+        schedule::ScheduleConfigs,
+        system::{ScheduleSystem, SystemParam},
+    },
     platform::time::Instant,
     prelude::*,
 };
@@ -74,8 +78,14 @@ pub(crate) struct Runner<'w, 's> {
 }
 
 /// The system that takes on the pools which are waiting before a phase.
-pub(crate) fn resume(phase: Phase) -> impl Fn(Runner, Local<StageShares>) {
-    move |mut runner, mut shares| runner.run(&[], &mut shares, |pool| pool.progress.is_at(phase))
+pub(crate) fn resume(phase: Phase) -> ScheduleConfigs<ScheduleSystem> {
+    let run = move |mut runner: Runner, mut shares: Local<StageShares>| {
+        runner.run(&[], &mut shares, |pool| pool.progress.is_at(phase));
+    };
+    // Mostly none is, and this scan is much lighter than the runner's.
+    run.run_if(move |pools: Query<&Progress>, stepping: Stepping| {
+        stepping.iter(&pools).any(|progress| progress.is_at(phase))
+    })
 }
 
 impl<'s> Runner<'_, 's> {
