@@ -81,6 +81,24 @@ fn film(
     Shot(offscreen::capture(studio, &view.target, FRAME).unwrap())
 }
 
+/// A driver's idle lanes read the start of the table as a record, and search its curves for longer than the sprite does.
+#[test]
+fn a_lone_gpu_sprite_is_drawn_whatever_comes_first_in_the_emitter_table() {
+    let mut studio = Studio::new();
+    let view = studio.view_3d();
+    studio.change(view.camera, (DepthPrepass, MotionVectorPrepass));
+    let sprite =
+        format!("({ONE}, space: Local, size: 2, look: Billboard(shape: Square, blend: Opaque))");
+    let ribbon = "(position: (3, 3, 0), rate: 20, velocity: (1, 0, 0), look: Ribbon)";
+    for emitters in [sprite.clone(), format!("{ribbon}, {sprite}"), format!("{sprite}, {ribbon}")] {
+        studio.clear();
+        let effect = studio.play_file(&format!("(backend: Gpu, emitters: [{emitters}])"));
+        studio.hold_at(effect, 0.5);
+        assert_eq!(studio.get::<BackendStatus>(effect).running(), Backend::Gpu);
+        shows(studio.snap(&view).at(0.0, 0.0), [1.0; 3]);
+    }
+}
+
 #[test]
 fn opaque_particles_write_their_motion_and_survive_temporal_antialiasing() {
     let mut app = Studio::bare(offscreen::plugins());

@@ -95,17 +95,19 @@ struct Span {
 
 // The span of a curve that holds `life`. A span starts with its two times, and the last one's end is
 // negated. The search is bounded, so that a bad record cannot hang the GPU.
+//
+// Lavapipe goes on fetching for a lane that has left the loop, so the index must not move past its span.
 fn find_span(first: u32, stride: u32, life: f32) -> Span {
     var index = first;
-    var span: vec4<f32>;
     loop {
-        span = texel(index);
-        continuing {
-            index += stride;
-            break if !(span.y >= 0.0 && life >= span.y && stride * 4096u > index - first);
+        let end = texel(index).y;
+        if !(end >= 0.0 && life >= end && stride * 4096u > index - first) {
+            break;
         }
+        index += stride;
     }
-    return Span(index - stride, span, saturate((life - span.x) / max(abs(span.y) - span.x, 1e-9)));
+    let span = texel(index);
+    return Span(index, span, saturate((life - span.x) / max(abs(span.y) - span.x, 1e-9)));
 }
 
 fn sample_curve(first: u32, life: f32) -> f32 {
