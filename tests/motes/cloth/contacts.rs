@@ -180,17 +180,23 @@ fn a_collider_that_appears_in_a_cloth_does_not_throw_it() {
 
 #[test]
 fn a_cloth_that_is_teleported_into_a_collider_is_not_thrown() {
-    for (obstacle, jump) in
-        [(vec3(3.2, -0.8, 0.0), Vec3::X * 2.0), (vec3(0.5, -0.6, 0.27), Vec3::Z * 0.12)]
-    {
+    let (mirrored, flat) = (vec3(-1.0, 1.0, 1.0), vec3(1.0, 1.0, 0.0));
+    for (obstacle, jump, scale) in [
+        (vec3(3.2, -0.8, 0.0), Vec3::X * 2.0, Vec3::ONE),
+        (vec3(0.5, -0.6, 0.27), Vec3::Z * 0.12, Vec3::ONE),
+        (vec3(-3.2, -0.8, 0.0), Vec3::X * -2.0, mirrored),
+        (vec3(3.2, -0.8, 0.0), Vec3::X * 2.0, flat),
+    ] {
         let mut sim = Sim::new();
         let effect = sim.play_file(
             "(cloths: [(pins: [Top], shape: Grid(across: (1, 0, 0), down: (0, -1, 0), columns: 5, rows: 3))])",
         );
         let crate_ = ParticleCollider::new(ColliderShape::Box(Vec3::splat(0.5)));
         sim.spawn((crate_, Transform::from_translation(obstacle)));
+        let start = Transform::from_scale(scale);
+        sim.world_mut().entity_mut(effect).insert(start);
         sim.run(0.3);
-        sim.world_mut().entity_mut(effect).insert((Transform::from_translation(jump), Teleported));
+        sim.world_mut().entity_mut(effect).insert((start.with_translation(jump), Teleported));
         sim.run(0.2);
         let cloth = sim.part(effect, "cloth0");
         sim.watch(1.0, |sim| {
@@ -209,5 +215,41 @@ fn what_is_draped_over_a_box_comes_to_rest() {
         sim.run(25.0);
         assert!(sim.velocities(part).iter().all(|&it| it == Vec3::ZERO), "{cloth}");
         assert!(sim.positions(part).iter().any(|at| at.y > 1.0), "{cloth}");
+    }
+}
+
+/// The sphere's top is level, so friction has almost nothing to hold. Without sleep, which would hide a creep.
+#[test]
+fn a_coarse_cloth_neither_creeps_nor_trembles_on_a_sphere() {
+    for (columns, rows) in [(2, 2), (3, 3), (5, 4), (5, 5), (10, 7)] {
+        let mut sim = Sim::new();
+        sim.world_mut().resource_mut::<MotesSettings>().sleeping = false;
+        let effect = sim.play_file(&format!(
+            "(cloths: [({})], colliders: [(shape: Sphere(0.3), position: (0, 0.7, 0))])",
+            level_grid(vec3(-0.5, 1.1, -0.5), columns, rows)
+        ));
+        sim.run(25.0);
+        let cloth = sim.part(effect, "cloth0");
+        let before = sim.positions(cloth);
+        sim.run(10.0);
+        for (now, before) in sim.positions(cloth).into_iter().zip(before) {
+            within(now.distance(before), 0.0..=0.005);
+        }
+    }
+}
+
+/// Damping leaves exp(-0.25 t) of a swing, which is 0.2% after 25 s. Rounding must not keep it up.
+#[test]
+fn a_tablecloth_comes_to_rest_at_any_number_of_substeps() {
+    for (side, substeps) in [(21, 16), (12, 64)] {
+        let mut sim = Sim::new();
+        let effect = sim.play_file(&format!(
+            "(cloths: [(position: (-0.67, 1.1, -0.7), substeps: {substeps}, \
+             shape: Grid(across: (x: 1.4), down: (z: 1.4), columns: {side}, rows: {side}))], \
+             colliders: [(shape: Box((1, 1, 1)), position: (0, 0.5, 0))])"
+        ));
+        sim.run(25.0);
+        let cloth = sim.part(effect, "cloth0");
+        assert!(sim.velocities(cloth).iter().all(|&it| it == Vec3::ZERO), "{substeps} substeps");
     }
 }

@@ -127,9 +127,10 @@ fn what_grows_from_nothing_ends_as_if_born_whole() {
         } else {
             &CAPE.replace("(0, 30, 0)", "(0, 0, 0)")
         };
-        for fields in [cape, SOFT, FALLING, HANGING, THROWN] {
+        let all = [cape, SOFT, FALLING, HANGING, THROWN].map(|fields| (fields, 20.0));
+        for (fields, x) in all.into_iter().chain([(FALLING, 100.0)]) {
             let mut sim = Sim::new();
-            let place = Transform::from_xyz(20.0, 0.0, 0.0);
+            let place = Transform::from_xyz(x, 0.0, 0.0);
             let [_, whole] = play_under(&mut sim, place, fields);
             let [parent, grown] = play_under(&mut sim, place.with_scale(curve(0.0)), fields);
             let mut fastest = 0.0f32;

@@ -11,7 +11,7 @@ use super::{
 };
 
 /// A [`Vec3A`] or a [`Vec3s`].
-pub(crate) trait Vector:
+pub(crate) trait VectorMath:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Self::Number, Output = Self>
 {
     type Number: Copy
@@ -27,7 +27,7 @@ pub(crate) trait Vector:
     fn at_least(number: Self::Number, limit: f32) -> Self::Number;
 }
 
-impl Vector for Vec3A {
+impl VectorMath for Vec3A {
     type Number = f32;
 
     #[inline(always)]
@@ -51,7 +51,7 @@ impl Vector for Vec3A {
     }
 }
 
-impl<S: Simd> Vector for Vec3s<S> {
+impl<S: Simd> VectorMath for Vec3s<S> {
     type Number = Floats<S>;
 
     #[inline(always)]

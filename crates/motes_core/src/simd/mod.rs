@@ -23,7 +23,7 @@ pub use self::level::SimdLevel;
 pub(crate) use self::{
     aligned::Aligned,
     bits::{bits_of, set_bits},
-    generic::Vector,
+    generic::VectorMath,
     lanes::{Floats, Lanes, Mask, WIDEST, Words, for_lanes, max, min, splat, width},
     picks::{Picks, Run},
     vector::Vec3s,

@@ -82,6 +82,12 @@ impl<S: Simd> Vec3s<S> {
         Self { x: mask.select(a.x, b.x), y: mask.select(a.y, b.y), z: mask.select(a.z, b.z) }
     }
 
+    /// Zero in the lanes outside the mask.
+    #[inline(always)]
+    pub fn masked(self, mask: Mask<S>) -> Self {
+        Self::select(mask, self, Self::splat(self.x.token(), Vec3::ZERO))
+    }
+
     /// [`min`] on each axis.
     #[inline(always)]
     pub fn least(self, other: Self) -> Self {

@@ -57,7 +57,7 @@ impl InitialOverlap {
     }
 }
 
-/// A teleport, a flip, a new scale or a game's own system moves at least one of these particles.
+/// Whatever moves the whole cloth, such as a teleport, a flip or a new scale, moves one of these particles.
 fn samples_of(pool: &Particles) -> [Vec3; 3] {
     [0, pool.len() / 3, pool.len() - 1].map(|index| pool.columns().position_of(index))
 }

@@ -48,12 +48,18 @@ fn copy_by_slot(column: &mut [f32], slots: &[u32], value_of: impl Fn(usize) -> f
 /// Each substep predicts a position, and the constraints correct it. The corrections become
 /// velocity, (position - predicted) / h, at the start of the next substep, in the same pass over
 /// memory as the next prediction.
+///
+/// That division makes a random kick of each rounding error, and the kicks would keep a cloth at rest
+/// trembling. So the substeps change only a small delta from the start of the step, as in Box2D 3.
 #[derive(Debug, Default)]
 pub(crate) struct ClothParticles {
     /// Positions are measured from here, which keeps precision far from the world's origin.
     pub origin: Vec3A,
-    pub positions: Vec3Column,
-    /// Where the substep would have ended with no constraints.
+    /// The positions at the start of the step.
+    pub starts: Vec3Column,
+    /// How far each particle has moved since.
+    pub deltas: Vec3Column,
+    /// The deltas that the substep would have ended at, with no constraints.
     predicted: Vec3Column,
     velocities: Vec3Column,
     /// The velocity that the forces add in each substep.
@@ -70,7 +76,18 @@ pub(crate) struct ClothParticles {
 impl ClothParticles {
     #[inline]
     pub fn position(&self, slot: u32) -> Vec3A {
-        get(&self.positions, slot)
+        get(&self.starts, slot) + self.delta(slot)
+    }
+
+    #[inline]
+    pub fn delta(&self, slot: u32) -> Vec3A {
+        get(&self.deltas, slot)
+    }
+
+    /// The way from one particle to another. It is more precise than the difference of their positions.
+    #[inline]
+    pub fn offset(&self, from: u32, to: u32) -> Vec3A {
+        (get(&self.starts, to) - get(&self.starts, from)) + (self.delta(to) - self.delta(from))
     }
 
     #[inline]
@@ -83,26 +100,42 @@ impl ClothParticles {
         self.inverse_masses[slot as usize]
     }
 
-    /// A particle's position at the start of the substep.
+    /// A particle's delta at the start of the substep.
+    #[inline]
+    pub fn previous_delta(&self, slot: u32) -> Vec3A {
+        get(&self.predicted, slot) - self.velocity(slot) * self.h
+    }
+
+    /// Its position then.
     #[inline]
     pub fn previous_position(&self, slot: u32) -> Vec3A {
-        get(&self.predicted, slot) - self.velocity(slot) * self.h
+        get(&self.starts, slot) + self.previous_delta(slot)
+    }
+
+    /// How far it has moved in this substep.
+    #[inline]
+    pub fn motion(&self, slot: u32) -> Vec3A {
+        self.delta(slot) - self.previous_delta(slot)
     }
 
     #[inline(always)]
     pub fn load_positions<S: Simd>(&self, lanes: Lanes<S>) -> Vec3s<S> {
-        load(lanes, &self.positions)
+        load(lanes, &self.starts) + load(lanes, &self.deltas)
     }
 
     #[inline(always)]
-    pub fn store_positions<S: Simd>(&mut self, lanes: Lanes<S>, positions: Vec3s<S>) {
-        store(lanes, positions, &mut self.positions);
+    fn load_previous_deltas<S: Simd>(&self, lanes: Lanes<S>) -> Vec3s<S> {
+        load(lanes, &self.predicted) - load(lanes, &self.velocities).times(self.h)
     }
 
-    /// The particles' positions at the start of the substep.
     #[inline(always)]
     pub fn load_previous_positions<S: Simd>(&self, lanes: Lanes<S>) -> Vec3s<S> {
-        load(lanes, &self.predicted) - load(lanes, &self.velocities).times(self.h)
+        load(lanes, &self.starts) + self.load_previous_deltas(lanes)
+    }
+
+    #[inline(always)]
+    pub fn load_motions<S: Simd>(&self, lanes: Lanes<S>) -> Vec3s<S> {
+        load(lanes, &self.deltas) - self.load_previous_deltas(lanes)
     }
 
     #[inline(always)]
@@ -110,24 +143,24 @@ impl ClothParticles {
         load(lanes, &self.velocities)
     }
 
+    /// [`correct`](Self::correct) for a vector of particles.
+    #[inline(always)]
+    pub fn correct_lanes<S: Simd>(&mut self, lanes: Lanes<S>, corrections: Vec3s<S>) {
+        store(lanes, load(lanes, &self.deltas) + corrections, &mut self.deltas);
+    }
+
     /// [`displace`](Self::displace) for a vector of particles.
     #[inline(always)]
     pub fn displace_lanes<S: Simd>(&mut self, lanes: Lanes<S>, offsets: Vec3s<S>) {
-        store(lanes, load(lanes, &self.positions) + offsets, &mut self.positions);
+        self.correct_lanes(lanes, offsets);
         store(lanes, load(lanes, &self.predicted) + offsets, &mut self.predicted);
-    }
-
-    /// How far the particles that are at `positions` have moved in this substep.
-    #[inline(always)]
-    pub fn load_motions<S: Simd>(&self, lanes: Lanes<S>, positions: Vec3s<S>) -> Vec3s<S> {
-        positions - load(lanes, &self.predicted) + load(lanes, &self.velocities).times(self.h)
     }
 
     /// Corrects a particle's position. Its velocity will change to match.
     #[inline]
     pub fn correct(&mut self, slot: u32, correction: Vec3A) {
-        let position = self.position(slot) + correction;
-        set(&mut self.positions, slot, position);
+        let delta = self.delta(slot) + correction;
+        set(&mut self.deltas, slot, delta);
     }
 
     /// Moves a particle without changing its velocity.
@@ -170,7 +203,8 @@ impl ClothParticles {
         padding.fill(0.0);
 
         let all = [
-            &mut self.positions,
+            &mut self.starts,
+            &mut self.deltas,
             &mut self.predicted,
             &mut self.velocities,
             &mut self.velocity_gains,
@@ -184,7 +218,7 @@ impl ClothParticles {
         let count = masses.len();
         let [px, py, pz] = columns.position.map(|column| &column[..count]);
         let [vx, vy, vz] = columns.velocity.map(|column| &column[..count]);
-        let [x, y, z] = self.positions.each_mut().map(|column| &mut column[..count]);
+        let [x, y, z] = self.starts.each_mut().map(|column| &mut column[..count]);
         let [bx, by, bz] = self.velocities.each_mut().map(|column| &mut column[..count]);
         let [ax, ay, az] = self.velocity_gains.each_mut().map(|column| &mut column[..count]);
         let (indices, saved) = (&topology.pool_indices[..count], &pool.before_forces[..]);
@@ -197,7 +231,7 @@ impl ClothParticles {
             (bx[slot], by[slot], bz[slot]) = saved.get(index).map_or(after, |&it| it.into());
         }
         for axis in 0..3 {
-            let (positions, origin) = (&mut self.positions[axis][..count], self.origin[axis]);
+            let (positions, origin) = (&mut self.starts[axis][..count], self.origin[axis]);
             for position in positions {
                 *position -= origin;
             }
@@ -205,7 +239,8 @@ impl ClothParticles {
             for (gain, &before) in gains.iter_mut().zip(&*self.velocities[axis]) {
                 *gain = forces.gain(before, *gain);
             }
-            self.predicted[axis].copy_from_slice(&self.positions[axis]);
+            self.deltas[axis].fill(0.0);
+            self.predicted[axis].fill(0.0);
         }
     }
 
@@ -215,19 +250,19 @@ impl ClothParticles {
     pub fn integrate<S: Simd>(&mut self, simd: S) {
         let (h, decay) = (self.h, self.velocity_decay);
         for axis in 0..3 {
-            let positions = &mut self.positions[axis][..];
-            let len = positions.len();
+            let deltas = &mut self.deltas[axis][..];
+            let len = deltas.len();
             let predicted = &mut self.predicted[axis][..len];
             let velocities = &mut self.velocities[axis][..len];
             let gains = &self.velocity_gains[axis][..len];
             for_lanes!(simd, len, |lanes| {
-                let position = lanes.load(positions);
-                let correction = position - lanes.load(predicted);
+                let delta = lanes.load(deltas);
+                let correction = delta - lanes.load(predicted);
                 let velocity = lanes.load(velocities) + correction * (1.0 / h);
                 let velocity = velocity * decay + lanes.load(gains);
                 lanes.store(velocities, velocity);
-                lanes.store(positions, position + velocity * h);
-                lanes.store(predicted, position + velocity * h);
+                lanes.store(deltas, delta + velocity * h);
+                lanes.store(predicted, delta + velocity * h);
             });
         }
     }
@@ -264,31 +299,24 @@ impl ClothParticles {
         columns.save_previous();
         let inverse_h = 1.0 / self.h;
         for axis in 0..3 {
-            let positions = &mut *self.positions[axis];
+            let (starts, deltas) = (&*self.starts[axis], &mut *self.deltas[axis]);
             let velocities = &mut *self.velocities[axis];
-            let ends = positions.iter().zip(&*self.predicted[axis]);
-            let mut are_finite = true;
-            for (velocity, (position, predicted)) in velocities.iter_mut().zip(ends) {
-                *velocity += (position - predicted) * inverse_h;
-                are_finite &= velocity.is_finite();
+            let ends = deltas.iter_mut().zip(&*self.predicted[axis]);
+            for (velocity, (delta, predicted)) in velocities.iter_mut().zip(ends) {
+                let last = *velocity + (*delta - predicted) * inverse_h;
+                (*delta, *velocity) = if last.is_finite() { (*delta, last) } else { (0.0, 0.0) };
             }
-            let origin = self.origin[axis];
-            if !are_finite {
-                for (&slot, position) in topology.slots.iter().zip(&*columns.position[axis]) {
-                    if !velocities[slot as usize].is_finite() {
-                        positions[slot as usize] = position - origin;
-                        velocities[slot as usize] = 0.0;
-                    }
-                }
-            }
-            copy_by_slot(columns.position[axis], &topology.slots, |slot| origin + positions[slot]);
+            let (origin, deltas) = (self.origin[axis], &deltas[..starts.len()]);
+            let position_of = |slot: usize| origin + (starts[slot] + deltas[slot]);
+            copy_by_slot(columns.position[axis], &topology.slots, position_of);
             copy_by_slot(columns.velocity[axis], &topology.slots, |slot| velocities[slot]);
         }
     }
 
     pub fn validate(&self, particle_count: usize) {
         let len = self.inverse_masses.len();
-        let columns = [&self.positions, &self.predicted, &self.velocities, &self.velocity_gains];
+        let columns =
+            [&self.starts, &self.deltas, &self.predicted, &self.velocities, &self.velocity_gains];
         assert!(columns.into_iter().flatten().all(|column| column.len() == len));
         // The columns are empty until the first step after a layout.
         if len > 0 {

@@ -7,6 +7,8 @@ use bevy_math::{Mat3A, Quat, Vec3, Vec3A, Vec3Swizzles};
 
 use crate::{particles::Particles, pose::Pose};
 
+/// Below this fraction of its distance from the origin, a shape has been bent and spun by rounding.
+const ROUNDING: f32 = 2e-4;
 /// A stretch that differs from the last by less than this fraction is taken to be the same.
 const TOLERANCE: f32 = 1e-4;
 /// A scale below this has no shape left to measure. A model in millimetres is above it.
@@ -124,7 +126,7 @@ impl Growth {
         let offset = self.orientation.transpose() * (position.to_vec3a() - center);
         // Back substitution undoes the old stretch. Along an axis where rounding has left nothing
         // of the shape, or that was negligible, the shape at rest stands in.
-        let (radius, rounding) = (rest.length(), 1e-5 * center.abs().max_element());
+        let (radius, rounding) = (rest.length(), ROUNDING * center.abs().max_element());
         let mut local = Vec3A::ZERO;
         for axis in (0..3).rev() {
             let scale = self.old.col(axis)[axis];

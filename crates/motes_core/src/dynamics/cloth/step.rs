@@ -161,8 +161,10 @@ impl ClothPool<'_> {
         for set in sets {
             set.finish(self.particles, model);
         }
-        let cloth = context(model, self.layers, self.colliders, self.context);
-        initial_overlap.remember(self.particles, &cloth);
+        if model.skin.is_none() {
+            let cloth = context(model, self.layers, self.colliders, self.context);
+            initial_overlap.remember(self.particles, &cloth);
+        }
         if self.cloth.model.scale.allows_breaking(self.context.time) {
             self.cloth.tear_overstretched(self.particles);
         }

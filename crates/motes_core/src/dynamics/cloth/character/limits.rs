@@ -80,30 +80,27 @@ impl Limits<'_> {
 
     /// The distance and the back stop always hold afterwards. The body gives way where it leaves no room.
     #[inline(always)]
-    pub fn apply<S: Simd>(&self, simd: S, positions: &mut Columns, passes: u32) {
-        for_lanes!(simd, self.freedom.len(), |lanes| {
-            let (radius, normal) =
-                (lanes.load(self.freedom) * self.factor, load(lanes, &self.places[1].normals));
-            let normal =
-                normal + (load(lanes, &self.places[0].normals) - normal).times(1.0 - self.t);
-            let leash = Leash {
-                center: self.places(lanes)[0],
-                normal,
-                radius,
-                back_stop: min(lanes.load(self.gaps) * self.scale, radius) * self.back_stop,
-            };
-            let mut point = leash.restrain(self.push_out(lanes, load(lanes, positions), 1.0).0);
-            for pass in 1..passes {
-                // Each pass pushes harder, which gets a particle out of the wedge between two limits.
-                let (moved, depth) = self.push_out(lanes, point, 1.0 + 0.5 * (pass - 1) as f32);
-                let is_inside = depth.simd_gt(self.slop) & radius.simd_gt(0.0);
-                if lanes.bits(is_inside) == 0 {
-                    break;
-                }
-                point = Vec3s::select(is_inside, leash.restrain(moved), point);
+    pub fn apply<S: Simd>(&self, lanes: Lanes<S>, points: Vec3s<S>, passes: u32) -> Vec3s<S> {
+        let (radius, normal) =
+            (lanes.load(self.freedom) * self.factor, load(lanes, &self.places[1].normals));
+        let normal = normal + (load(lanes, &self.places[0].normals) - normal).times(1.0 - self.t);
+        let leash = Leash {
+            center: self.places(lanes)[0],
+            normal,
+            radius,
+            back_stop: min(lanes.load(self.gaps) * self.scale, radius) * self.back_stop,
+        };
+        let mut point = leash.restrain(self.push_out(lanes, points, 1.0).0);
+        for pass in 1..passes {
+            // Each pass pushes harder, which gets a particle out of the wedge between two limits.
+            let (moved, depth) = self.push_out(lanes, point, 1.0 + 0.5 * (pass - 1) as f32);
+            let is_inside = depth.simd_gt(self.slop) & radius.simd_gt(0.0);
+            if lanes.bits(is_inside) == 0 {
+                break;
             }
-            store(lanes, positions, point);
-        });
+            point = Vec3s::select(is_inside, leash.restrain(moved), point);
+        }
+        point
     }
 
     /// Moves points out of each capsule in turn, by `factor` times their depths, and gives the greatest of those.

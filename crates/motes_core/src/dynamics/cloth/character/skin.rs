@@ -240,7 +240,10 @@ impl Skin {
                 .map(|it| it.query(Vec3A::ZERO, radius)),
         );
         let limits = garment.limits(settings, mean_scale(&carrier), places, body);
-        dispatch!(level, simd => limits.apply(simd, positions, SETTLING_PASSES));
+        dispatch!(level, simd => for_lanes!(simd, limits.freedom.len(), |lanes| {
+            let settled = limits.apply(lanes, load(lanes, positions), SETTLING_PASSES);
+            store(lanes, positions, settled);
+        }));
         out.extend((0..pool.len()).map(|slot| Vec3::from(get(positions, slot))));
     }
 }

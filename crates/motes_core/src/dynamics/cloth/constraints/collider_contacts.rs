@@ -113,11 +113,13 @@ impl ClothConstraintSet for ColliderContacts {
     ) {
         let (mut gaps, mut runs, mut candidates) =
             (&self.gaps.list[..], &self.runs[..], &self.candidates[..]);
+        let mut anchors = self.gaps.anchors.iter_mut();
         while let Some(&Candidate { collider: index, .. }) = candidates.first() {
             let collider = cloth.colliders.get(index as usize);
             let contact = Contact::new(collider, particles.origin, cloth, substep);
-            for gap in take_while(&mut gaps, |it| it.collider == index) {
-                contact.solve_gap(particles, gap);
+            let gaps = take_while(&mut gaps, |it| it.collider == index);
+            for (gap, anchor) in gaps.iter().zip(&mut anchors) {
+                contact.solve_gap(particles, gap, anchor);
             }
             let candidates = take_while(&mut candidates, |it| it.collider == index);
             if let Some(primitive) = convex_primitive(collider) {
@@ -131,6 +133,9 @@ impl ClothConstraintSet for ColliderContacts {
                     None => contact.solve_along_path(particles, slot),
                 }
             }
+        }
+        if substep.index + 1 == substep.count {
+            self.gaps.anchors.iter_mut().flatten().for_each(|anchor| anchor.end_step(particles));
         }
     }
 

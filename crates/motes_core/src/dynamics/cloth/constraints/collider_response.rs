@@ -1,8 +1,8 @@
 //! Moves a cloth's particles, edges and faces out of one collider.
 
-use bevy_math::{Vec3, Vec3A};
+use bevy_math::Vec3A;
 
-use super::{friction::contact_correction, gaps::Gap, set::ClothContext};
+use super::{friction::contact_correction, gaps::Gap, set::ClothContext, spot::Spot};
 use crate::{
     collision::{Collider, Extent, Frame, Primitive},
     dynamics::{
@@ -24,19 +24,45 @@ pub(super) struct SlotRun {
 }
 
 /// How far inside a collider a point would end a substep. Each part counts only if it is positive.
-struct Penetration<V: Vector> {
+struct Penetration<V: VectorMath> {
     /// The part that its motion has added. Undoing that stops it.
     depth: V::Number,
     /// What is left of the part that it started with. It is moved out of that without gaining any speed.
     overlap: V::Number,
 }
 
-impl<V: Vector> Penetration<V> {
+impl<V: VectorMath> Penetration<V> {
     /// `separation` is that at the start of the substep, and `motion` is relative to the collider.
     #[inline(always)]
     fn new(separation: V::Number, normal: V, motion: V) -> Self {
         let depth = -V::at_least(separation, 0.0) - motion.dot(normal);
         Self { depth, overlap: V::at_most(depth, 0.0) - separation }
+    }
+}
+
+/// A point of the cloth that is near a collider during one substep.
+struct Point {
+    start: Vec3A,
+    motion: Vec3A,
+    /// How it stood to the collider at the start.
+    separation: f32,
+    normal: Vec3A,
+}
+
+/// Where a gap's contact left its point in the last substep.
+///
+/// The contacts that are solved after it move that point again, since they share its particles. Unless
+/// the next substep takes that drift back, the cloth trembles and creeps down any slope.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct ContactAnchor {
+    spot: Spot,
+    delta: Vec3A,
+}
+
+impl ContactAnchor {
+    /// Measures it from where the particles are, as the next step will.
+    pub fn end_step(&mut self, particles: &ClothParticles) {
+        self.delta -= self.spot.interpolate(|slot| particles.delta(slot));
     }
 }
 
@@ -78,13 +104,9 @@ impl<'a> Contact<'a> {
             let across = |axis: usize| self.before.direction(Vec3A::AXES[axis]).dot(normal).abs();
             self.radius.min(half[Vec3A::new(across(0), across(1), across(2)).max_position()])
         });
-        self.separate(
-            particles,
-            [(slot, 1.0)],
-            [start, particles.position(slot)],
-            distance - radius,
-            normal,
-        );
+        let (motion, separation) = (particles.motion(slot), distance - radius);
+        let point = Point { start, motion, separation, normal };
+        self.separate(particles, [(slot, 1.0)], &point);
     }
 
     /// Does the same for whole runs of slots, against a convex primitive.
@@ -108,22 +130,19 @@ impl<'a> Contact<'a> {
                 let (distance, outward) = primitive.distances(simd, local);
                 let (separation, normal) =
                     (distance - self.radius, outward.mapped(&before.matrix3));
-                let to = particles.load_positions(lanes);
-                let motion = to - from - local.mapped(&turn).plus(slide.into());
+                let motion = particles.load_motions(lanes) - local.mapped(&turn).plus(slide.into());
                 let Penetration { depth, overlap } = Penetration::new(separation, normal, motion);
 
                 let is_free = lanes.load(&particles.inverse_masses).simd_gt(0.0);
                 let has_normal = outward.dot(outward).simd_gt(0.5);
                 let touches = is_free & has_normal & depth.simd_gt(0.0);
                 if lanes.bits(touches) != 0 {
-                    let corrected = to + contact_correction(normal, depth, motion, self.friction);
-                    particles.store_positions(lanes, Vec3s::select(touches, corrected, to));
+                    let correction = contact_correction(normal, depth, motion, self.friction);
+                    particles.correct_lanes(lanes, correction.masked(touches));
                 }
                 let overlaps = is_free & has_normal & overlap.simd_gt(0.0);
                 if lanes.bits(overlaps) != 0 {
-                    let none = Vec3s::splat(simd, Vec3::ZERO);
-                    particles
-                        .displace_lanes(lanes, Vec3s::select(overlaps, normal * overlap, none));
+                    particles.displace_lanes(lanes, (normal * overlap).masked(overlaps));
                 }
                 for lane in bits_of(lanes.bits(is_free & !has_normal)) {
                     self.solve(particles, 0, (lanes.start + lane) as u32);
@@ -133,29 +152,45 @@ impl<'a> Contact<'a> {
     }
 
     /// Likewise for the point of an edge or a face that was nearest the piece.
-    pub fn solve_gap(&self, particles: &mut ClothParticles, gap: &Gap) {
+    pub fn solve_gap(
+        &self,
+        particles: &mut ClothParticles,
+        gap: &Gap,
+        anchor: &mut Option<ContactAnchor>,
+    ) {
+        let drift = anchor.take().map_or(Vec3A::ZERO, |anchor| {
+            anchor.spot.interpolate(|slot| particles.previous_delta(slot)) - anchor.delta
+        });
         let query = |point| self.collider.distance(&self.before, gap.piece, point);
         let start_of = |slot| particles.previous_position(slot);
         let Some(spot) = gap.spot(start_of, query) else { return };
-        let path = [spot.position(start_of), spot.position(|slot| particles.position(slot))];
-        // It is stopped at the full radius, but pushed out only to part of it. The push is no true work, and
-        // would keep a cloth at rest moving.
         let separation = spot.distance - self.radius;
-        let separation = separation.max((separation + GAP_SLOP * self.radius).min(0.0));
-        self.separate(particles, spot.shares(particles), path, separation, spot.normal);
+        // A positive separation has the drift along the normal in it already.
+        let drift =
+            if separation > 0.0 { drift.reject_from_normalized(spot.normal) } else { drift };
+        let point = Point {
+            start: spot.interpolate(start_of),
+            motion: spot.interpolate(|slot| particles.motion(slot)) + drift,
+            // It is stopped at the full radius, but pushed out only to part of it. The push is no true
+            // work, and would keep a cloth at rest moving.
+            separation: separation.max((separation + GAP_SLOP * self.radius).min(0.0)),
+            normal: spot.normal,
+        };
+        if self.separate(particles, spot.shares(particles), &point) {
+            let delta = spot.interpolate(|slot| particles.delta(slot));
+            *anchor = Some(ContactAnchor { spot, delta });
+        }
     }
 
-    /// Stops a point that goes from `start` to `end`, and was at a `separation` from the piece. Each of some slots takes its share.
+    /// Stops a point at the collider, and returns whether it pressed on it. Each of some slots takes its share.
     #[inline]
     fn separate<const N: usize>(
         &self,
         particles: &mut ClothParticles,
         shares: [(u32, f32); N],
-        [start, end]: [Vec3A; 2],
-        separation: f32,
-        normal: Vec3A,
-    ) {
-        let motion = end - start - self.before.carry(&self.after, start);
+        &Point { start, motion, separation, normal }: &Point,
+    ) -> bool {
+        let motion = motion - self.before.carry(&self.after, start);
         let Penetration { depth, overlap } = Penetration::new(separation, normal, motion);
         if depth > 0.0 {
             let correction = contact_correction(normal, depth, motion, self.friction);
@@ -168,6 +203,7 @@ impl<'a> Contact<'a> {
                 .into_iter()
                 .for_each(|(slot, share)| particles.displace(slot, normal * (overlap * share)));
         }
+        depth > 0.0
     }
 
     /// Solves a particle against each piece near its path. One piece can turn it toward another,

@@ -23,12 +23,14 @@ struct Packet {
     rest_length: [f32; WIDTH],
     /// One over the stiffness. It is infinite in an unused lane, and once an edge is torn.
     compliance: [f32; WIDTH],
+    /// The way from the first end to the second at the start of the step, for each axis.
+    offset: [[f32; WIDTH]; 3],
 }
 
-/// A particle's x, y, z and inverse mass.
+/// A particle's delta in x, y and z, and its inverse mass.
 type Row = [f32; 4];
 
-/// The x, y, z and inverse mass of the particles at one end of a packet's edges.
+/// The deltas and inverse masses of the particles at one end of a packet's edges.
 type Ends<S> = [f32x16<S>; 4];
 
 #[derive(Debug, Default)]
@@ -43,7 +45,11 @@ impl ClothConstraintSet for EdgeConstraints {
     fn update(&mut self, model: &ClothModel, changes: Changes) {
         let batches = &model.topology.batches;
         if changes.topology {
-            let unused = Packet { rest_length: [0.0; WIDTH], compliance: [f32::INFINITY; WIDTH] };
+            let unused = Packet {
+                rest_length: [0.0; WIDTH],
+                compliance: [f32::INFINITY; WIDTH],
+                offset: [[0.0; WIDTH]; 3],
+            };
             self.packets = vec![unused; batches.slots.len()];
             self.rows = Vec::new();
             if batches.is_scattered {
@@ -60,6 +66,15 @@ impl ClothConstraintSet for EdgeConstraints {
                 let compliance = 1.0 / model.stiffness(edge);
                 self.packets[at.packet as usize].compliance[at.lane as usize] = compliance;
             }
+        }
+    }
+
+    fn prepare(&mut self, particles: &mut ClothParticles, _: &Bodies, cloth: &ClothContext) {
+        let batches = &cloth.model.topology.batches;
+        if batches.is_scattered {
+            dispatch!(cloth.simd, simd => self.measure_in_rows(simd, batches, particles));
+        } else {
+            dispatch!(cloth.simd, simd => self.measure_in_columns(simd, batches, particles));
         }
     }
 
@@ -89,6 +104,44 @@ impl ClothConstraintSet for EdgeConstraints {
 
 impl EdgeConstraints {
     #[inline(always)]
+    fn measure_in_columns<S: Simd>(
+        &mut self,
+        simd: S,
+        batches: &EdgeBatches,
+        particles: &ClothParticles,
+    ) {
+        let starts = particles.starts.each_ref().map(|column| &column[..]);
+        for ((packet, run), slots) in self.packets.iter_mut().zip(&batches.runs).zip(&batches.slots)
+        {
+            if let Some([a, b]) = *run {
+                packet.measure_in_columns(simd, [Run(a as usize), Run(b as usize)], starts);
+            } else {
+                packet.measure_in_columns(simd, *slots, starts);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn measure_in_rows<S: Simd>(
+        &mut self,
+        simd: S,
+        batches: &EdgeBatches,
+        particles: &ClothParticles,
+    ) {
+        let rows = &mut self.rows[..];
+        let [x, y, z] = particles.starts.each_ref().map(|column| &column[..rows.len()]);
+        for (slot, row) in rows.iter_mut().enumerate() {
+            *row = [x[slot], y[slot], z[slot], 0.0];
+        }
+        for (packet, [a, b]) in self.packets.iter_mut().zip(&batches.slots) {
+            let (ends_a, ends_b) = (load_rows(simd, a, rows), load_rows(simd, b, rows));
+            for axis in 0..3 {
+                packet.offset[axis] = (ends_b[axis] - ends_a[axis]).to_array();
+            }
+        }
+    }
+
+    #[inline(always)]
     fn solve_in_columns<S: Simd>(
         &self,
         simd: S,
@@ -98,7 +151,7 @@ impl EdgeConstraints {
         let inverse_h2 = 1.0 / (particles.h * particles.h);
         // Slicing the columns to one length lets one bounds check serve them all.
         let w = &particles.inverse_masses[..];
-        let [x, y, z] = &mut particles.positions;
+        let [x, y, z] = &mut particles.deltas;
         let (x, y, z) = (&mut x[..w.len()], &mut y[..w.len()], &mut z[..w.len()]);
         for ((packet, run), slots) in self.packets.iter().zip(&batches.runs).zip(&batches.slots) {
             if let Some([a, b]) = *run {
@@ -120,7 +173,7 @@ impl EdgeConstraints {
         let inverse_h2 = 1.0 / (particles.h * particles.h);
         let rows = &mut self.rows[..];
         let w = &particles.inverse_masses[..rows.len()];
-        let [x, y, z] = &mut particles.positions;
+        let [x, y, z] = &mut particles.deltas;
         let (x, y, z) = (&mut x[..w.len()], &mut y[..w.len()], &mut z[..w.len()]);
         for (slot, row) in rows.iter_mut().enumerate() {
             *row = [x[slot], y[slot], z[slot], w[slot]];
@@ -138,6 +191,19 @@ impl EdgeConstraints {
 }
 
 impl Packet {
+    #[inline(always)]
+    fn measure_in_columns<S: Simd>(
+        &mut self,
+        simd: S,
+        [a, b]: [impl Picks<WIDTH>; 2],
+        starts: [&[f32]; 3],
+    ) {
+        for (offset, column) in self.offset.iter_mut().zip(starts) {
+            let (from, to): (f32x16<S>, f32x16<S>) = (a.load(simd, column), b.load(simd, column));
+            *offset = (to - from).to_array();
+        }
+    }
+
     /// Projects the distance constraint C = |b - a| - rest length, and returns the new ends.
     ///
     /// With one pass in each substep the multiplier starts from 0, so XPBD's update reduces to
@@ -151,7 +217,9 @@ impl Packet {
         [bx, by, bz, wb]: Ends<S>,
         inverse_h2: f32,
     ) -> [Ends<S>; 2] {
-        let (dx, dy, dz) = (bx - ax, by - ay, bz - az);
+        let dx = f32x16::simd_from(simd, self.offset[0]) + (bx - ax);
+        let dy = f32x16::simd_from(simd, self.offset[1]) + (by - ay);
+        let dz = f32x16::simd_from(simd, self.offset[2]) + (bz - az);
         let length = (dx * dx + dy * dy + dz * dz).sqrt();
         let compliance: f32x16<S> = self.compliance.simd_into(simd);
         let rest_length: f32x16<S> = self.rest_length.simd_into(simd);

@@ -130,9 +130,9 @@ impl<'a> BallAndFace<'a> {
             self.body.delta_position += self.previous_center - self.center;
             self.body.velocity = Vec3A::ZERO;
         }
-        for (slot, previous) in self.slots.into_iter().zip(self.previous_corners) {
+        for slot in self.slots {
             if self.particles.inverse_mass(slot) > 0.0 {
-                self.particles.correct(slot, previous - self.particles.position(slot));
+                self.particles.correct(slot, -self.particles.motion(slot));
             }
         }
     }

@@ -65,9 +65,10 @@ impl FaceTree {
             let (from, to) = (particles.previous_position(slot), particles.position(slot));
             Aabb3d { min: from.min(to), max: from.max(to) }
         }));
-        for (fitted, positions) in self.fitted.iter_mut().zip(&particles.positions) {
+        for (axis, fitted) in self.fitted.iter_mut().enumerate() {
+            let parts = particles.starts[axis].iter().zip(&*particles.deltas[axis]);
             fitted.clear();
-            fitted.extend_from_slice(&positions[..self.paths.len()]);
+            fitted.extend(parts.take(self.paths.len()).map(|(start, delta)| start + delta));
         }
         self.drift = 0.0;
         if !self.faces.is_empty() {
@@ -87,9 +88,8 @@ impl FaceTree {
     fn measure_drift<S: Simd>(&self, simd: S, particles: &ClothParticles) -> f32 {
         let mut greatest = splat(simd, 0.0);
         for_lanes!(simd, self.paths.len(), |lanes| {
-            let positions = particles.load_positions(lanes);
-            let end = positions - lanes.load3(&self.fitted);
-            let start = end - particles.load_motions(lanes, positions);
+            let end = particles.load_positions(lanes) - lanes.load3(&self.fitted);
+            let start = end - particles.load_motions(lanes);
             greatest = max(end.dot(end), max(start.dot(start), greatest));
         });
         greatest.as_slice().iter().copied().fold(0.0, f32::max).sqrt()

@@ -1,10 +1,11 @@
 //! The edges and faces of a cloth that a sharp or thin collider may poke through.
 
-use std::{mem::swap, sync::Arc};
+use std::sync::Arc;
 
 use bevy_math::Vec3A;
 
 use super::{
+    collider_response::ContactAnchor,
     set::ClothContext,
     spot::{Distance, Spot, can_poke_through},
 };
@@ -77,19 +78,31 @@ impl Gap {
     }
 }
 
+/// Why a gap is looked at. Where both hold, the first counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reason {
+    IsSharp,
+    WasListed,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Gaps {
     /// In order of collider. Each of those has candidates.
     pub list: Vec<Gap>,
+    /// One for each of those.
+    pub anchors: Vec<Option<ContactAnchor>>,
     /// The shape of each collider in the list, when that was made.
     shapes: Vec<Arc<dyn ContactQuery>>,
-    /// The list before a pass that filters it.
-    spare: Vec<Gap>,
+    /// What the list is chosen from.
+    found: Vec<(Gap, Reason)>,
+    /// The last step's anchors, in order of gap.
+    kept_anchors: Vec<(Gap, ContactAnchor)>,
 }
 
 impl Gaps {
     pub fn clear(&mut self) {
         self.list.clear();
+        self.anchors.clear();
         self.shapes.clear();
     }
 
@@ -101,58 +114,62 @@ impl Gaps {
         particles: &ClothParticles,
         cloth: &ClothContext,
     ) {
-        self.keep_near(candidates, particles, cloth);
-        self.add_sharp(candidates, longest_edges, particles, cloth);
-        self.list.sort_unstable();
-        self.list.dedup();
-        self.drop_threaded(particles, cloth);
-        self.shapes.clear();
-        let colliders =
-            self.list.chunk_by(|a, b| a.collider == b.collider).map(|it| it[0].collider);
-        self.shapes.extend(colliders.map(|it| cloth.colliders.get(it as usize).shape.clone()));
+        self.found.clear();
+        self.find_listed(candidates, cloth);
+        self.find_sharp(candidates, longest_edges, particles, cloth);
+        self.found.sort_unstable();
+        self.found.dedup_by_key(|(gap, _)| *gap);
+        let anchors = self.list.iter().zip(&self.anchors);
+        self.kept_anchors.clear();
+        self.kept_anchors.extend(anchors.filter_map(|(&gap, &anchor)| Some((gap, anchor?))));
+        self.list_found(particles, cloth);
+        self.anchors.extend(self.list.iter().map(|gap| {
+            let nth = self.kept_anchors.binary_search_by_key(gap, |&(gap, _)| gap).ok()?;
+            Some(self.kept_anchors[nth].1)
+        }));
     }
 
-    /// Keeps those of the last step's gaps that are still close to the same shape.
-    fn keep_near(
-        &mut self,
-        candidates: &[Candidate],
-        particles: &ClothParticles,
-        cloth: &ClothContext,
-    ) {
-        swap(&mut self.list, &mut self.spare);
-        self.list.clear();
-        for (gaps, shape) in self.spare.chunk_by(|a, b| a.collider == b.collider).zip(&self.shapes)
-        {
-            if candidates.binary_search_by_key(&gaps[0].collider, |it| it.collider).is_err() {
-                continue;
+    /// Finds the last step's gaps, where the same shape still has candidates.
+    fn find_listed(&mut self, candidates: &[Candidate], cloth: &ClothContext) {
+        for (gaps, shape) in self.list.chunk_by(|a, b| a.collider == b.collider).zip(&self.shapes) {
+            let index = gaps[0].collider;
+            if candidates.binary_search_by_key(&index, |it| it.collider).is_ok()
+                && Arc::ptr_eq(shape, &cloth.colliders.get(index as usize).shape)
+            {
+                self.found.extend(gaps.iter().map(|&gap| (gap, Reason::WasListed)));
             }
-            let collider = cloth.colliders.get(gaps[0].collider as usize);
-            let frame = collider.frame(0.0).measured_from(particles.origin);
-            self.list.extend(gaps.iter().filter(|gap| {
-                Arc::ptr_eq(shape, &collider.shape)
-                    && gap.distance(particles, cloth, &frame) < KEPT_WITHIN * cloth.radius
-                    && gap.can_be_cleared(particles, cloth, &frame)
-            }));
         }
     }
 
     /// A cloth that was laid out through a solid cannot be lifted off it, and its gaps would only catch on
-    /// the corners. No corner that pokes between two particles reaches so deep.
-    fn drop_threaded(&mut self, particles: &ClothParticles, cloth: &ClothContext) {
-        let too_deep = -0.5 * cloth.model.spacing;
-        swap(&mut self.list, &mut self.spare);
-        self.list.clear();
-        for gaps in self.spare.chunk_by(|a, b| a.collider == b.collider) {
-            let collider = cloth.colliders.get(gaps[0].collider as usize);
+    /// the corners, so none is listed. No corner that pokes between two particles reaches so deep.
+    fn list_found(&mut self, particles: &ClothParticles, cloth: &ClothContext) {
+        self.clear();
+        for found in self.found.chunk_by(|a, b| a.0.collider == b.0.collider) {
+            let collider = cloth.colliders.get(found[0].0.collider as usize);
             let frame = collider.frame(0.0).measured_from(particles.origin);
-            if !gaps.iter().any(|gap| gap.distance(particles, cloth, &frame) < too_deep) {
-                self.list.extend_from_slice(gaps);
+            let (first, mut least_distance) = (self.list.len(), f32::MAX);
+            for &(gap, reason) in found {
+                if !gap.can_be_cleared(particles, cloth, &frame) {
+                    continue;
+                }
+                let distance = gap.distance(particles, cloth, &frame);
+                if reason == Reason::IsSharp || distance < KEPT_WITHIN * cloth.radius {
+                    self.list.push(gap);
+                    least_distance = least_distance.min(distance);
+                }
+            }
+            if least_distance < -0.5 * cloth.model.spacing {
+                self.list.truncate(first);
+            }
+            if self.list.len() > first {
+                self.shapes.push(collider.shape.clone());
             }
         }
     }
 
-    /// Adds the edges and the faces round each candidate, where its piece is sharp or thin beside the cloth's spacing.
-    fn add_sharp(
+    /// Finds the edges and the faces round each candidate, where its piece is sharp or thin beside the cloth's spacing.
+    fn find_sharp(
         &mut self,
         candidates: &[Candidate],
         longest_edges: &[f32],
@@ -193,10 +210,7 @@ impl Gaps {
                         && can_poke_through(way.length_squared(), radius, cloth.radius)
                 };
                 let mut add = |between| {
-                    let gap = Gap { collider: index, piece, between };
-                    self.list.extend(
-                        Some(gap).filter(|gap| gap.can_be_cleared(particles, cloth, &frame)),
-                    );
+                    self.found.push((Gap { collider: index, piece, between }, Reason::IsSharp));
                 };
                 for &edge in topology
                     .adjacency()

@@ -75,7 +75,7 @@ impl ClothConstraintSet for SelfContacts {
         _: Substep,
     ) {
         for &Pair { slots: [a, b], min_distance } in &self.pairs {
-            let offset = particles.position(b) - particles.position(a);
+            let offset = particles.offset(a, b);
             let distance = offset.length();
             let (wa, wb) = (particles.inverse_mass(a), particles.inverse_mass(b));
             let divisor = distance * (wa + wb);

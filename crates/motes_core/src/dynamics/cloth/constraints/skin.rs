@@ -35,7 +35,7 @@ impl ClothConstraintSet for SkinConstraints {
         let Some(skin) = &cloth.model.skin else { return };
         let (count, origin) = (skin.garment.freedom.len(), particles.origin.to_vec3());
         let bounds = Bounds::of_points(
-            particles.positions.each_ref().map(|axis| &axis[..count]),
+            particles.starts.each_ref().map(|axis| &axis[..count]),
             SimdLevel::default(),
         );
         let bounds = Bounds { min: bounds.min + origin, max: bounds.max + origin, ..bounds };
@@ -76,7 +76,10 @@ impl ClothConstraintSet for SkinConstraints {
             }
         }
         let passes = if substep.index + 1 == substep.count { SETTLING_PASSES } else { 1 };
-        dispatch!(cloth.simd, simd => limits.apply(simd, &mut particles.positions, passes));
+        dispatch!(cloth.simd, simd => for_lanes!(simd, limits.freedom.len(), |lanes| {
+            let positions = particles.load_positions(lanes);
+            particles.correct_lanes(lanes, limits.apply(lanes, positions, passes) - positions);
+        }));
     }
 }
 
@@ -128,11 +131,8 @@ fn sway<S: Simd>(
         let omega_h = nearness.sqrt() * (TAU * chain.frequency * particles.h);
         let (stiffness, damping) = (omega_h * omega_h, omega_h * (2.0 * chain.damping_ratio));
         let ([place, path], position) = (limits.places(lanes), particles.load_positions(lanes));
-        let slip = particles.load_motions(lanes, position) - path.times(1.0 / substep.count as f32);
+        let slip = particles.load_motions(lanes) - path.times(1.0 / substep.count as f32);
         let pull = (position - place) * stiffness + slip * damping;
-        particles.store_positions(
-            lanes,
-            position - pull * (splat(simd, 1.0) / (stiffness + damping + 1.0)),
-        );
+        particles.correct_lanes(lanes, pull * (splat(simd, -1.0) / (stiffness + damping + 1.0)));
     });
 }

@@ -69,7 +69,7 @@ impl ClothConstraintSet for SpanConstraints {
         let ratio = 1.0 + SLACK + model.tethers.forced_strain;
         let edge_length = model.spacing * model.settings.rest_length * ratio;
         for &Span { slots: [a, b], edge_count } in &self.spans {
-            let offset = particles.position(b) - particles.position(a);
+            let offset = particles.offset(a, b);
             let (distance, limit) = (offset.length(), edge_length * edge_count);
             let (wa, wb) = (particles.inverse_mass(a), particles.inverse_mass(b));
             if distance > limit && wa + wb > 0.0 {

@@ -11,6 +11,7 @@ pub(super) trait Distance: Fn(Vec3A) -> (f32, Vec3A) {}
 impl<F: Fn(Vec3A) -> (f32, Vec3A)> Distance for F {}
 
 /// A point between some particles, and how it stands to a solid.
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Spot {
     slots: [u32; 3],
     weights: Barycentric,
@@ -62,7 +63,8 @@ impl Spot {
         (distance >= 0.0 || !is_along).then_some(Self { slots, weights, distance, normal })
     }
 
-    pub fn position(&self, of: impl Fn(u32) -> Vec3A) -> Vec3A {
+    /// A value at the point, from its values at the particles.
+    pub fn interpolate(&self, of: impl Fn(u32) -> Vec3A) -> Vec3A {
         interpolate(self.slots.map(of), self.weights)
     }
 

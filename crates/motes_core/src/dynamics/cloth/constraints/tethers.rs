@@ -80,18 +80,16 @@ impl TetherConstraints {
                 }
                 Vec3s::from_rows(simd, &rows)
             };
-            let position = particles.load_positions(lanes);
-            let mut offset = position - pins;
+            let mut offset = particles.load_positions(lanes) - pins;
             if ahead > 0.0 {
-                offset = offset + particles.load_motions(lanes, position).times(ahead);
+                offset = offset + particles.load_motions(lanes).times(ahead);
             }
             let (squared, limit) = (offset.dot(offset), lanes.load(&group.lengths) * factor);
             let is_taut =
                 squared.simd_gt(limit * limit) & lanes.load(&particles.inverse_masses).simd_gt(0.0);
             if lanes.bits(is_taut) != 0 {
                 let excess = (limit / squared.sqrt() - 1.0) * (1.0 / (ahead + 1.0));
-                let kept = Vec3s::select(is_taut, position + offset * excess, position);
-                particles.store_positions(lanes, kept);
+                particles.correct_lanes(lanes, (offset * excess).masked(is_taut));
             }
         }
     }
