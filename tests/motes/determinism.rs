@@ -51,6 +51,30 @@ fn threads_frame_rate_and_simd_level_change_no_bit() {
     }
 }
 
+/// There are enough of them for each pass over the pools to be shared.
+#[test]
+fn threads_change_no_bit_of_many_small_emitters_that_share_a_budget() {
+    let hashes = |max_threads| {
+        let mut sim = Sim::new();
+        let mut settings = sim.world_mut().resource_mut::<MotesSettings>();
+        (settings.max_threads, settings.budget) = (max_threads, 15_000);
+        let effect = sim.add(read(one_emitter("rate: 60, speed: 1, lifetime: 1")).unwrap());
+        let effects: Vec<Entity> =
+            (0..1200).map(|_| sim.spawn(ParticleEffect(effect.clone()))).collect();
+        sim.run(0.1);
+        for &effect in effects.iter().step_by(2) {
+            sim.edit::<Transform>(effect).translation.x = 50.0;
+        }
+        sim.run(0.3);
+        assert_eq!(effects.iter().map(|&it| sim.pool(it).len()).sum::<usize>(), 15_000);
+        for (nth, &effect) in effects.iter().enumerate() {
+            assert_eq!(sim.positions(effect).iter().any(|at| at.x > 49.0), nth % 2 == 0);
+        }
+        effects.iter().map(|&it| sim.pool(it).state_hash()).collect::<Vec<u64>>()
+    };
+    assert!(hashes(1) == hashes(usize::MAX));
+}
+
 #[test]
 fn instances_differ_unless_they_share_a_seed() {
     let mut sim = Sim::new();

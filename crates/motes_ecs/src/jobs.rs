@@ -1,6 +1,9 @@
 //! Shares work among the threads of Bevy's compute pool.
 
-use std::sync::{Mutex, PoisonError};
+use std::{
+    mem::take,
+    sync::{Mutex, PoisonError},
+};
 
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 use motes_core::particles::Bounds;
@@ -33,21 +36,19 @@ pub fn run<J: Send>(
     jobs: impl Iterator<Item = J>,
     run: impl Fn(J) + Sync,
 ) {
-    let threads = settings.max_threads.min(work / WORTH_A_THREAD);
-    let Some(pool) = ComputeTaskPool::try_get().filter(|_| threads > 1) else {
+    let Some(threads) = Threads::for_work(settings, work) else {
         return jobs.for_each(run);
     };
     // Large jobs come in shorter rounds, to spare the stack.
     match size_of::<J>() {
-        ..=64 => share::<J, ROUND>(pool, threads, jobs, run),
-        _ => share::<J, { ROUND / 4 }>(pool, threads, jobs, run),
+        ..=64 => run_in_rounds::<J, ROUND>(threads, jobs, run),
+        _ => run_in_rounds::<J, { ROUND / 4 }>(threads, jobs, run),
     }
 }
 
 #[inline(never)]
-fn share<J: Send, const N: usize>(
-    pool: &TaskPool,
-    threads: usize,
+fn run_in_rounds<J: Send, const N: usize>(
+    threads: Threads,
     jobs: impl Iterator<Item = J>,
     run: impl Fn(J) + Sync,
 ) {
@@ -55,15 +56,63 @@ fn share<J: Send, const N: usize>(
     let mut round = [const { None }; N];
     while jobs.peek().is_some() {
         let listed = round.iter_mut().zip(&mut jobs).map(|(slot, job)| *slot = Some(job)).count();
-        let queue = Mutex::new(
-            round[..listed]
-                .chunks_mut(listed.div_ceil(SHARES * threads.min(pool.thread_num() + 1))),
-        );
+        threads.share(&mut round[..listed], |job| job.take().into_iter().for_each(&run));
+    }
+}
+
+/// The memory for a job for each of a query's items, which a system keeps. `T` is the job, with `'static` for
+/// what it borrows.
+///
+/// They are shared in one round, so a thread meets the same entities in one pass after another.
+pub(crate) struct JobList<T>(Vec<T>);
+
+impl<T> Default for JobList<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> JobList<T> {
+    /// Like [`run`]. `cost` gives each job's part of the work.
+    pub fn run<J: Send>(
+        &mut self,
+        settings: &MotesSettings,
+        jobs: impl Iterator<Item = J>,
+        cost: impl Fn(&J) -> usize,
+        run: impl Fn(&mut J) + Sync,
+    ) {
+        let mut list = recycle(take(&mut self.0));
+        list.extend(jobs);
+        match Threads::for_work(settings, list.iter().map(cost).sum()) {
+            Some(threads) => threads.share(&mut list, run),
+            None => list.iter_mut().for_each(run),
+        }
+        self.0 = recycle(list);
+    }
+}
+
+/// The calling thread, and at least one of the pool's.
+#[derive(Clone, Copy)]
+struct Threads {
+    pool: &'static TaskPool,
+    count: usize,
+}
+
+impl Threads {
+    fn for_work(settings: &MotesSettings, work: usize) -> Option<Self> {
+        let pool = &**ComputeTaskPool::try_get()?;
+        let count = settings.max_threads.min(work / WORTH_A_THREAD).min(pool.thread_num() + 1);
+        (count > 1).then_some(Self { pool, count })
+    }
+
+    /// There must be at least one job.
+    fn share<J: Send>(self, jobs: &mut [J], run: impl Fn(&mut J) + Sync) {
+        let helpers = self.count.min(jobs.len()) - 1;
+        let queue = Mutex::new(jobs.chunks_mut(jobs.len().div_ceil(SHARES * self.count)));
         let queue = || queue.lock().unwrap_or_else(PoisonError::into_inner);
-        let work =
-            |share: &mut [Option<J>]| share.iter_mut().filter_map(Option::take).for_each(&run);
-        pool.scope(|scope| {
-            for _ in 0..pool.thread_num().min(threads.min(listed) - 1) {
+        let work = |share: &mut [J]| share.iter_mut().for_each(&run);
+        self.pool.scope(|scope| {
+            for _ in 0..helpers {
                 scope.spawn(async { std::iter::from_fn(|| queue().next_back()).for_each(work) });
             }
             std::iter::from_fn(|| queue().next()).for_each(work);

@@ -85,9 +85,8 @@ pub(crate) fn finish(
         let finished = (stopped || pools.peek().is_some())
             && pools.all(|(Pool { lag, .. }, pool, state, is_child)| {
                 let Some(state) = state else { return stopped && pool.is_empty() };
-                let spent = stopped || is_child || state.emission().is_spent(run.time - lag);
-                spent
-                    && pool.is_empty()
+                pool.is_empty()
+                    && (stopped || is_child || state.emission().is_spent(run.time - lag))
                     && !pool.shows_a_flash()
                     && !state.spawner().has_events()
                     && state.gpu_slot().is_none()

@@ -3,6 +3,7 @@
 
 pub(crate) mod admission;
 pub(crate) mod backend;
+mod births;
 pub(crate) mod burst;
 pub(crate) mod emitter;
 pub(crate) mod follow;
@@ -27,6 +28,7 @@ pub use self::{
     sub_emitter::SubEmitter,
 };
 pub(crate) use self::{
+    births::{BirthSource, Births, BudgetClass},
     pool_step::interpolate,
     state::{Environment, Events, OverBudget, PassiveState, Pool},
 };

@@ -13,6 +13,9 @@ pub(crate) fn catch_up(
     mut pools: Query<(&mut PoolStep, &PoseHistory, &EmitterState, Has<SubEmitter>)>,
 ) {
     for (mut step, poses, emitter, is_sub_emitter) in &mut pools {
+        if poses.is_at_rest {
+            continue;
+        }
         let [from, to, now] = [poses.from, poses.to, poses.now].map(|pose| pose.translation);
         let is_moving = from != now || to != now;
         if is_moving && step.space() == Space::World && emitter.is_emitting {

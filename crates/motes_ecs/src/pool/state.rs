@@ -1,7 +1,5 @@
 //! What every pool holds while it runs, whatever its particles belong to.
 
-use std::ops::Range;
-
 use bevy::prelude::*;
 use motes_core::{
     collision::{Filter, Hits, NearbyColliders},
@@ -10,7 +8,7 @@ use motes_core::{
     step::{Phase, Phases},
 };
 
-use super::pool_step::PoolStep;
+use super::{births::Births, pool_step::PoolStep};
 use crate::scene::PoseHistory;
 
 /// On every entity that holds particles. It has an `EmitterState` or a [`PassiveState`] as well.
@@ -52,10 +50,7 @@ pub struct Progress {
     /// Those that it must wait before, because something looks at it there.
     pub(crate) stops: Phases,
     pub(crate) mover: Mover,
-    /// Its part of the step's list of spawn batches.
-    pub(crate) batches: Range<usize>,
-    /// How many of their births there is room for.
-    pub(crate) births: usize,
+    pub(crate) births: Births,
     /// How many particles it had before them.
     pub(crate) alive: usize,
     pub(crate) passes: u8,
@@ -72,6 +67,11 @@ impl Progress {
     /// About the seconds that the runner spends on it in a step. A solver's are not counted.
     pub fn seconds(&self) -> f32 {
         self.pass_seconds.iter().take(self.passes.into()).sum()
+    }
+
+    /// Its particles in this step, the newborn included.
+    pub(crate) fn count(&self) -> usize {
+        self.alive + self.births.count
     }
 
     /// Whether `phase` is the next that it takes.

@@ -1,6 +1,6 @@
 //! Follows entities' poses from frame to frame, and interpolates them for each step.
 
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryItem, prelude::*};
 use motes_core::{
     effect::{Motion, Space, motion},
     pose::Pose,
@@ -10,9 +10,13 @@ use super::hierarchy::{Ancestry, Carrier, Placer, Teleported, transform_of};
 use crate::{
     clock::{FixedClock, FixedFrame, StepClock},
     effect::{EffectInstance, EffectPart, Playback},
+    jobs::JobList,
     seekers::Stepping,
     settings::MotesSettings,
 };
+
+/// Reading a pose costs about as much as a simple pass over this many particles.
+const READ_COST: usize = 64;
 
 /// An entity's pose in the world over the frame, and over the step.
 #[derive(Component, Debug, Default)]
@@ -32,6 +36,8 @@ pub struct PoseHistory {
     pub(crate) keeps_to_arcs: bool,
     /// Counts the jumps that it has made.
     pub(crate) teleports: u32,
+    /// Whether all of its poses are the same, and only the game can change that.
+    pub(crate) is_at_rest: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -49,6 +55,11 @@ struct GamePoses {
 impl GamePoses {
     fn still_at(pose: Pose) -> Self {
         Self { actual: pose, last_frame: pose, this_frame: pose, last_step: pose, ticks: None }
+    }
+
+    fn is_still(&self) -> bool {
+        self.ticks.is_none()
+            && [self.last_frame, self.this_frame, self.last_step] == [self.actual; 3]
     }
 
     /// Goes on to the next frame. What a physics engine or a game's `FixedUpdate` moves stands still
@@ -136,17 +147,21 @@ impl Animated {
 
 type Roots<'w, 's> = Query<'w, 's, (&'static Playback, Option<&'static EffectInstance>)>;
 
+type Read = (Entity, &'static mut PoseHistory, Option<(&'static Animated, &'static EffectPart)>);
+
 /// Reads each pose at the end of the frame.
 pub(crate) fn read_frame(
-    mut histories: Query<(Entity, &mut PoseHistory, Option<(&Animated, &EffectPart)>)>,
+    mut histories: Query<Read>,
     ancestry: Ancestry,
     roots: Roots,
     teleported: Query<Entity, With<Teleported>>,
     mut fixed_clock: FixedClock,
+    settings: Res<MotesSettings>,
+    mut jobs: Local<JobList<QueryItem<'static, 'static, Read>>>,
     mut commands: Commands,
 ) {
     let fixed = fixed_clock.begin_frame();
-    for (entity, mut poses, animated) in &mut histories {
+    let read = |&mut (entity, ref mut poses, animated): &mut QueryItem<Read>| {
         let moved = animated.map_or(entity, |(_, part)| part.effect());
         let found = ancestry.trace(moved, |change| fixed_clock.made(change));
         let old = poses.given.as_ref().map(|given| given.actual);
@@ -156,6 +171,11 @@ pub(crate) fn read_frame(
         } else {
             (old.unwrap_or(Pose::IDENTITY), None)
         };
+        let is_undisturbed = !found.has_teleported && carrier.is_none() && animated.is_none();
+        if poses.is_at_rest && is_undisturbed && old == Some(actual) {
+            return;
+        }
+        poses.is_at_rest = false;
         let given = poses.given.get_or_insert_with(|| GamePoses::still_at(actual));
         given.advance(actual, carrier, fixed);
         poses.now = animated.map_or(actual, |(animated, part)| {
@@ -169,7 +189,8 @@ pub(crate) fn read_frame(
             poses.forget_path();
             poses.teleports = poses.teleports.wrapping_add(1);
         }
-    }
+    };
+    jobs.run(&settings, histories.iter_mut(), |_| READ_COST, read);
     for entity in &teleported {
         commands.entity(entity).try_remove::<Teleported>();
     }
@@ -184,6 +205,9 @@ pub(crate) fn begin_step(
     stepping: Stepping,
 ) {
     for (entity, mut poses, animated) in stepping.iter_mut(&mut histories) {
+        if poses.is_at_rest {
+            continue;
+        }
         let between = if poses.keeps_to_arcs { Pose::sweep } else { Pose::lerp };
         let Some(given) = &mut poses.given else { continue };
         let (mut from, mut to) = (given.last_step, given.last_step);
@@ -191,6 +215,7 @@ pub(crate) fn begin_step(
             to = between(&given.last_frame, &given.this_frame, clock.through_frame);
             from = std::mem::replace(&mut given.last_step, to);
         }
+        poses.is_at_rest = given.is_still() && animated.is_none() && [from, to] == [poses.now; 2];
         (poses.from, poses.to) = (from, to);
         if let Some((mut animated, part)) = animated
             && let Ok((root, effect)) = roots.get(part.effect())

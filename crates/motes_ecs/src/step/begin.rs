@@ -1,4 +1,6 @@
-//! Gives each pool its clock and its poses for a step, and decides where it must stop.
+//! Gives each pool its clock and its poses for a step, decides where it must stop, and lists its own births.
+
+use std::mem::take;
 
 use bevy::{
     ecs::{query::QueryData, system::SystemParam},
@@ -15,12 +17,19 @@ use crate::{
     clock::StepClock,
     effect::{EffectInstance, EffectModifiers, EffectPart, PartLayers, Playback},
     entities::ParticleEntities,
+    jobs::JobList,
     physics::{Grab, Spring},
-    pool::{EmitterState, Environment, Events, PassiveState, Pool, PoolStep, Progress, SubEmitter},
-    scene::{PoseHistory, TargetPaths, Targets},
+    pool::{
+        BirthSource, EmitterState, Environment, Events, PassiveState, Pool, PoolStep, Progress,
+        SubEmitter,
+    },
+    scene::{PoseHistory, TargetPaths, Targets, Viewers},
     seekers::Stepping,
     settings::MotesSettings,
 };
+
+/// Beginning a pool costs about as much as a simple pass over this many particles.
+const BEGIN_COST: usize = 200;
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -33,7 +42,7 @@ pub(crate) struct BeginningPool {
     events: &'static mut Events,
     emitter: Option<&'static mut EmitterState>,
     passive: Option<&'static PassiveState>,
-    particles: &'static Particles,
+    particles: &'static mut Particles,
     poses: &'static PoseHistory,
     part: Option<&'static EffectPart>,
     billboard: Option<&'static Billboard>,
@@ -45,24 +54,26 @@ pub(crate) struct BeginningPool {
 
 /// What is the same for every pool in a step.
 #[derive(SystemParam)]
-pub(crate) struct StepRules<'w> {
+pub(crate) struct StepRules<'w, 's> {
     settings: Res<'w, MotesSettings>,
     clock: Res<'w, StepClock>,
     watchers: Res<'w, Watchers>,
+    viewers: Res<'w, Viewers>,
+    springs: Query<'w, 's, (), With<Spring>>,
 }
 
 pub(crate) fn begin_step(
     mut pools: Query<BeginningPool>,
     roots: Query<(&Playback, Option<&EffectModifiers>, Option<&EffectInstance>)>,
-    springs: Query<(), With<Spring>>,
     layers: PartLayers,
     paths: TargetPaths,
     rules: StepRules,
     stepping: Stepping,
+    mut jobs: Local<JobList<BeginningPoolItem<'static, 'static>>>,
 ) {
-    let StepRules { settings, clock, watchers } = rules;
+    let StepRules { settings, clock, watchers, viewers, springs } = rules;
     let has_springs = !springs.is_empty();
-    for mut pool in stepping.iter_mut(&mut pools) {
+    let begin = |pool: &mut BeginningPoolItem| {
         let root = roots.get(EffectPart::root(pool.part, pool.entity)).ok();
         let playback = root.map(|(playback, ..)| playback);
         let modifiers = EffectModifiers::valid(root.and_then(|(_, modifiers, _)| modifiers));
@@ -97,10 +108,30 @@ pub(crate) fn begin_step(
         }
         pool.environment.filter = layers.filter(pool.entity, pool.part);
         pool.plan(watchers.before, has_springs);
-    }
+        pool.list_births(&viewers);
+    };
+    jobs.run(&settings, stepping.iter_mut(&mut pools), |_| BEGIN_COST, begin);
 }
 
 impl BeginningPoolItem<'_, '_> {
+    /// Those of a sub-emitter, and those on the GPU, are left to the `Spawn` stage.
+    fn list_births(&mut self, viewers: &Viewers) {
+        let births = &mut self.progress.births;
+        births.begin(self.emitter.as_deref());
+        if let Some(emitter) = self.emitter.as_mut().filter(|it| it.gpu.is_none())
+            && self.step.is_active()
+            && !self.has_parent
+        {
+            births.list(
+                emitter,
+                &mut self.particles,
+                &self.step.context,
+                BirthSource::Own,
+                viewers,
+            );
+        }
+    }
+
     /// A pool takes its whole step in one pass, unless something looks at it on the way.
     fn plan(&mut self, watched: Phases, has_springs: bool) {
         use Phase::*;
@@ -122,6 +153,7 @@ impl BeginningPoolItem<'_, '_> {
             left,
             stops: watched,
             alive: self.particles.len(),
+            births: take(&mut progress.births),
             pass_seconds: progress.pass_seconds,
             ..default()
         };

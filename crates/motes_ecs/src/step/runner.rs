@@ -18,7 +18,6 @@ use bevy::{
 use motes_core::{
     collision::Colliders,
     effect::Response,
-    emission::SpawnBatch,
     particles::{Bounds, ColumnsMut, Particles},
     program::{Behavior, ChunkResult, Execution, ForceFields, Mover, PoolForces},
     step::{Phase, Phases, StepContext},
@@ -27,9 +26,11 @@ use smallvec::SmallVec;
 
 use crate::{
     effect::RestPose,
-    jobs::{self, BIRTH_COST, CHUNK, SharedBounds},
+    jobs::{self, BIRTH_COST, CHUNK, JobList, SharedBounds},
     meter::{Meter, StageShares},
-    pool::{EmitterState, Environment, Events, PassiveState, PoolStep, Progress, SubEmitter},
+    pool::{
+        Births, EmitterState, Environment, Events, PassiveState, PoolStep, Progress, SubEmitter,
+    },
     scene::{SceneColliders, SceneFields},
     seekers::Stepping,
     settings::MotesSettings,
@@ -57,13 +58,8 @@ pub(crate) struct RunningPool {
 }
 
 impl RunningPoolItem<'_, '_> {
-    /// Its particles in this step, the newborn included.
-    fn count(&self) -> usize {
-        self.progress.alive + self.progress.births
-    }
-
     fn is_large(&self) -> bool {
-        self.count() > LARGE
+        self.progress.count() > LARGE
     }
 }
 
@@ -75,12 +71,13 @@ pub(crate) struct Runner<'w, 's> {
     pub meter: ResMut<'w, Meter>,
     fields: Res<'w, SceneFields>,
     colliders: Res<'w, SceneColliders>,
+    jobs: Local<'s, JobList<Job<'static>>>,
 }
 
 /// The system that takes on the pools which are waiting before a phase.
 pub(crate) fn resume(phase: Phase) -> ScheduleConfigs<ScheduleSystem> {
     let run = move |mut runner: Runner, mut shares: Local<StageShares>| {
-        runner.run(&[], &mut shares, |pool| pool.progress.is_at(phase));
+        runner.run(&mut shares, |pool| pool.progress.is_at(phase));
     };
     // Mostly none is, and this scan is much lighter than the runner's.
     run.run_if(move |pools: Query<&Progress>, stepping: Stepping| {
@@ -94,33 +91,25 @@ impl<'s> Runner<'_, 's> {
         self.stepping.iter_mut(&mut self.pools)
     }
 
-    /// Takes each pool that `is_due` to its next stop. `batches` are the step's births.
-    pub fn run(
-        &mut self,
-        batches: &[SpawnBatch],
-        shares: &mut StageShares,
-        is_due: impl Fn(&RunningPoolItem) -> bool,
-    ) {
-        let (mut work, mut any_large) = (0, false);
-        for pool in self.visit().filter(&is_due) {
-            if pool.is_large() {
-                any_large = true;
-            } else {
-                work += POOL_COST + PROGRAM_COST * pool.count();
-            }
-        }
-        if work == 0 && !any_large {
+    /// Takes each pool that `is_due` to its next stop.
+    pub fn run(&mut self, shares: &mut StageShares, is_due: impl Fn(&RunningPoolItem) -> bool) {
+        if !self.visit().any(|pool| is_due(&pool)) {
             return;
         }
-        let Self { pools, stepping, settings, meter, fields, colliders } = self;
+        let Self { pools, stepping, settings, meter, fields, colliders, jobs } = self;
         meter.time_pass(shares, |shares| {
-            let pass = Pass { batches, fields, colliders, settings, shares };
-            let small = stepping.iter_mut(pools).filter(|pool| is_due(pool) && !pool.is_large());
-            jobs::run(settings, work, small.map(Job::new), |job| pass.run(job));
+            let pass = Pass { fields, colliders, settings, shares };
+            let mut any_large = false;
+            let small = stepping.iter_mut(pools).filter(&is_due).filter(|pool| {
+                any_large |= pool.is_large();
+                !pool.is_large()
+            });
+            let cost = |job: &Job| POOL_COST + PROGRAM_COST * job.progress.count();
+            jobs.run(settings, small.map(Job::new), cost, |job| pass.run(job));
             if any_large {
                 for pool in stepping.iter_mut(pools).filter(|pool| is_due(pool) && pool.is_large())
                 {
-                    pass.run(Job::new(pool));
+                    pass.run(&mut Job::new(pool));
                 }
             }
         });
@@ -154,7 +143,6 @@ impl<'a> Job<'a> {
 
 /// What all the pools of a pass share.
 struct Pass<'a> {
-    batches: &'a [SpawnBatch],
     fields: &'a ForceFields,
     colliders: &'a Colliders,
     settings: &'a MotesSettings,
@@ -171,9 +159,9 @@ struct Subject<'a> {
 }
 
 impl Pass<'_> {
-    fn run(&self, mut job: Job) {
+    fn run(&self, job: &mut Job) {
         let start = self.shares.is_measuring().then(Instant::now);
-        self.take_to_next_stop(&mut job);
+        self.take_to_next_stop(job);
         if let Some((start, seconds)) =
             start.zip(job.progress.pass_seconds.get_mut(usize::from(job.progress.passes) - 1))
         {
@@ -186,10 +174,9 @@ impl Pass<'_> {
         let phases = progress.left.take_until(progress.stops);
         progress.passes += 1;
         if let Some(emitter) = emitter.as_mut().filter(|_| phases.contains(Phase::Spawn)) {
-            let batches = &self.batches[progress.batches.clone()];
-            self.shares.time(Phase::Spawn, || {
-                emitter.allocate(batches, progress.births, step.dt, particles)
-            });
+            let Births { batches, count, .. } = &progress.births;
+            self.shares
+                .time(Phase::Spawn, || emitter.allocate(batches, *count, step.dt, particles));
         }
         let (behavior, is_on_gpu) = match (&emitter, *passive) {
             (Some(emitter), _) => (emitter.behavior(), emitter.gpu.is_some()),

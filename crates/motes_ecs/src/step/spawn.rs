@@ -1,27 +1,26 @@
-//! The `Spawn` stage: lists every emitter's births, shares the budget among them, and starts the runner.
+//! The `Spawn` stage: shares the budget among the emitters' births, and starts the runner.
 //!
-//! A sub-emitter may emit from its parent's newborn, so births are listed a generation at a time.
+//! A sub-emitter may emit from its parent's newborn, so its births are listed here, a generation at a time.
 
 use std::cmp::Reverse;
 
 use bevy::prelude::*;
-use motes_core::{
-    effect::Priority,
-    emission::{self, SpawnBatch, SpawnInputs},
-    step::Phase,
-};
+use motes_core::{effect::Priority, emission, step::Phase};
 
 use super::{
     budget::{Budget, Census, Reported},
     gpu_births,
     runner::{Runner, RunningPoolItem},
 };
-use crate::{meter::StageShares, pool::SpareBudget, scene::Viewers};
+use crate::{
+    meter::{Meter, StageShares},
+    pool::{BirthSource, Births, BudgetClass, SpareBudget},
+    scene::Viewers,
+};
 
 /// What the stage keeps from step to step, for its memory.
 #[derive(Default)]
 pub(crate) struct SpawnList {
-    batches: Vec<SpawnBatch>,
     /// The pools of one generation that have births.
     claims: Vec<Claim>,
     /// Each sub-emitter that takes this step, after its generation.
@@ -53,7 +52,6 @@ pub(crate) fn spawn(
 ) {
     let list = &mut *list;
     list.steps = list.steps.wrapping_add(1);
-    list.batches.clear();
     list.sub_emitters.clear();
 
     let mut budget = list.count_and_claim(&mut runner, &viewers);
@@ -76,11 +74,11 @@ pub(crate) fn spawn(
     if let Some(mut spare) = spare {
         spare.0 = [Priority::Low, Priority::Normal, Priority::High].map(|it| budget.room(it));
     }
-    runner.run(&list.batches, &mut list.step_shares, |pool| pool.progress.is_at(Phase::Spawn));
+    runner.run(&mut list.step_shares, |pool| pool.progress.is_at(Phase::Spawn));
 }
 
 impl SpawnList {
-    /// Counts every pool's particles, and lists the births of the emitters that have no parent.
+    /// Counts every pool's particles, and claims room for the births of the emitters that have no parent.
     fn count_and_claim(&mut self, runner: &mut Runner, viewers: &Viewers) -> Budget {
         let visits_all = runner.stepping.visits_all();
         if visits_all {
@@ -88,73 +86,59 @@ impl SpawnList {
         }
         let mut stepping = Census::default();
         for mut pool in runner.stepping.iter_mut(&mut runner.pools) {
-            let (is_active, alive) = (pool.step.is_active(), pool.progress.alive);
+            let (is_active, alive) = (!pool.progress.left.is_empty(), pool.progress.alive);
             let census = match (is_active, visits_all) {
                 (true, _) => &mut stepping,
                 (false, true) => &mut self.resting,
                 (false, false) => continue,
             };
-            let Some(emitter) = &pool.emitter else {
-                census.heavy += alive;
-                continue;
-            };
-            let priority = emitter.priority;
-            if emitter.gpu.is_some() {
-                let births = gpu_births::list(&mut pool, census, viewers);
-                let (is_heavy, replacements) = (false, 0);
-                self.claims.push(Claim {
-                    pool: pool.entity,
-                    priority,
-                    is_heavy,
-                    births,
-                    replacements,
-                });
-                continue;
-            }
-            census.count(priority, alive);
-            census.heavy += if emitter.is_heavy() { alive } else { 0 };
-            match pool.sub_emitter {
-                _ if !is_active => {}
-                Some((child, _)) => self.sub_emitters.push((child.generation, pool.entity)),
-                None => runner.meter.add_dropped(self.list_births(pool, None, viewers)),
+            match pool.progress.births.class {
+                BudgetClass::Passive => census.heavy += alive,
+                BudgetClass::Gpu => {
+                    let priority = pool.emitter.as_ref().map(|it| it.priority).unwrap_or_default();
+                    let births = gpu_births::list(&mut pool, census, viewers);
+                    let (pool, is_heavy, replacements) = (pool.entity, false, 0);
+                    self.claims.push(Claim { pool, priority, is_heavy, births, replacements });
+                }
+                BudgetClass::Cpu { priority, is_heavy } => {
+                    census.count(priority, alive);
+                    census.heavy += if is_heavy { alive } else { 0 };
+                    match pool.sub_emitter {
+                        _ if !is_active => {}
+                        Some((child, _)) => self.sub_emitters.push((child.generation, pool.entity)),
+                        None => self.claim(pool.entity, &pool.progress.births, &mut runner.meter),
+                    }
+                }
             }
         }
         Budget::new(&runner.settings, stepping + self.resting)
     }
 
-    /// Lists one pool's births, and returns how many of them its capacity drops.
+    /// Lists a sub-emitter's births, and claims room for them.
     fn list_births(
         &mut self,
         mut pool: RunningPoolItem,
         parent: Option<RunningPoolItem>,
         viewers: &Viewers,
-    ) -> u64 {
-        let (Some(emitter), step) = (&mut pool.emitter, &pool.step.context) else { return 0 };
-        let population = emitter.population(&pool.particles, step);
-        let inputs = SpawnInputs {
-            emitting: emitter.is_emitting && pool.sub_emitter.is_none(),
-            emission: emitter.emission_factor,
-            viewers: &viewers.0,
-            parent: pool.sub_emitter.zip(parent.as_ref()).map(|((child, rest), parent)| {
-                child.context(rest, step, &parent.particles, &parent.step.context)
-            }),
-            population: Some(population),
-        };
-        let (first, dropped_before) = (self.batches.len(), pool.particles.tally().dropped);
-        emitter.list_births(step, &inputs, &mut pool.particles, &mut self.batches);
+        meter: &mut Meter,
+    ) {
+        let (Some(emitter), step) = (&mut pool.emitter, &pool.step.context) else { return };
+        let parent = pool.sub_emitter.zip(parent.as_ref()).map(|((child, rest), parent)| {
+            child.context(rest, step, &parent.particles, &parent.step.context)
+        });
+        let births = &mut pool.progress.births;
+        births.list(emitter, &mut pool.particles, step, BirthSource::Parent(parent), viewers);
+        self.claim(pool.entity, births, meter);
+    }
 
-        let counts = self.batches[first..].iter().map(|batch| batch.times.count);
-        let wanted = counts.fold(0, u64::saturating_add);
-        let room = (emitter.settings().max_particles() as usize + population.dying)
-            .saturating_sub(population.alive);
-        let births = wanted.min(room as u64) as usize;
-        (pool.progress.batches, pool.progress.births) = (first..self.batches.len(), births);
-        if births > 0 {
-            let (priority, replacements) = (emitter.priority, population.dying);
-            let is_heavy = emitter.is_heavy();
-            self.claims.push(Claim { pool: pool.entity, priority, is_heavy, births, replacements });
+    fn claim(&mut self, pool: Entity, listed: &Births, meter: &mut Meter) {
+        meter.add_dropped(listed.dropped);
+        let Births { class, count: births, replacements, .. } = *listed;
+        if let BudgetClass::Cpu { priority, is_heavy } = class
+            && births > 0
+        {
+            self.claims.push(Claim { pool, priority, is_heavy, births, replacements });
         }
-        (wanted - births as u64).saturating_add(pool.particles.tally().dropped - dropped_before)
     }
 
     /// Orders the claims by priority. The first among equals moves on by the golden ratio in each
@@ -195,7 +179,7 @@ impl SpawnList {
                 if let Some(gpu) = pool.emitter.as_mut().and_then(|it| it.gpu.as_mut()) {
                     gpu.share.cut_claim(granted);
                 } else {
-                    pool.progress.births = granted;
+                    pool.progress.births.count = granted;
                     runner.meter.add_dropped((births - granted) as u64);
                 }
             }
@@ -223,10 +207,10 @@ impl SpawnList {
                 if let Some(parent) = parent
                     && let Ok([pool, parent]) = runner.pools.get_many_mut([entity, parent])
                 {
-                    runner.meter.add_dropped(self.list_births(pool, Some(parent), viewers));
+                    self.list_births(pool, Some(parent), viewers, &mut runner.meter);
                 } else if let Ok(pool) = runner.pools.get_mut(entity) {
                     // Its parent is disabled or gone, and the events that it has left still play.
-                    runner.meter.add_dropped(self.list_births(pool, None, viewers));
+                    self.list_births(pool, None, viewers, &mut runner.meter);
                 }
             }
             self.share_budget(runner, budget);
@@ -244,6 +228,6 @@ impl SpawnList {
             pool.progress.stop_before(&[Phase::Force]);
         }
         let is_due = |pool: &RunningPoolItem| pool.progress.is_at(Phase::Spawn) && is_chosen(pool);
-        runner.run(&self.batches, &mut self.birth_shares, is_due);
+        runner.run(&mut self.birth_shares, is_due);
     }
 }
