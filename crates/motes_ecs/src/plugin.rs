@@ -124,8 +124,8 @@ fn add_frame(app: &mut App) {
         (targets::mark, targets::find, attachments::find, attachments::sweep_anchors).chain(),
         admission::admit_cloths,
         // Springs from code need the poses of their anchors; those of structures have none.
-        (spring::configure, pose_history::read_frame, attachments::show, lifecycle::restart)
-            .chain(),
+        (spring::configure, pose_history::read_frame, pose_history::end_teleports).chain(),
+        (attachments::show, lifecycle::restart).chain(),
         (emitter::configure, list::fit_storage, cloth::configure, structure::configure).chain(),
         (list::release, structure::build, spring::configure, sync::gather).chain(),
         (force_fields::configure, colliders::configure).chain(),

@@ -253,3 +253,71 @@ fn a_tablecloth_comes_to_rest_at_any_number_of_substeps() {
         assert!(sim.velocities(cloth).iter().all(|&it| it == Vec3::ZERO), "{substeps} substeps");
     }
 }
+
+/// The colliders of a floor whose top is at 0, and of something on it, in either order.
+fn rug_under(floor: &str, load: &str) -> [(Sim, Entity); 2] {
+    [format!("{floor}, {load}"), format!("{load}, {floor}")].map(|colliders| {
+        let mut sim = Sim::new();
+        let effect = sim.play_file(&format!(
+            "(cloths: [(position: (-1, 0.01, -1), shape: Grid(across: (x: 2), down: (z: 2), columns: 30, rows: 30))], \
+             colliders: [{colliders}])"
+        ));
+        sim.run(0.05);
+        let rug = sim.part(effect, "cloth0");
+        (sim, rug)
+    })
+}
+
+#[test]
+fn a_rug_that_is_squeezed_stays_on_its_floor_and_comes_to_rest() {
+    let lowered =
+        "motion: [Path(looping: false, keys: [(time: 0), (time: 1, offset: (0, -0.7, 0))])]";
+    for floor in ["(shape: Plane)", "(shape: Box(6, 0.002, 6), position: (0, -0.001, 0))"] {
+        for load in [
+            "(shape: Box(0.6, 0.6, 0.6), position: (0, 0.3, 0))".into(),
+            "(shape: Box(0.6, 0.6, 0.6), position: (0, 0.31, 0), tilt: (0, 23, 0))".into(),
+            format!("(shape: Box(0.6, 0.6, 0.6), position: (0, 1, 0), {lowered})"),
+            format!("(shape: Sphere(0.3), position: (0, 0.9, 0), {lowered})"),
+        ] {
+            for (mut sim, rug) in rug_under(floor, &load) {
+                sim.watch(5.0, |sim| {
+                    // Half of its thickness.
+                    within(
+                        sim.positions(rug).iter().map(|at| at.y).fold(1.0, f32::min),
+                        0.0099..=0.0101,
+                    );
+                });
+                assert!(sim.velocities(rug).iter().all(|&it| it == Vec3::ZERO), "{floor}, {load}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_cloth_that_falls_into_a_narrow_groove_stays_in_it() {
+    let mut sim = Sim::new();
+    let wall =
+        |tilt| format!("(shape: Box(0.01, 40, 40), position: (0, -5, 0), tilt: (0, 0, {tilt}))");
+    let effect = sim.play_file(&format!(
+        "(cloths: [(position: (-0.1, 0, -0.15), tilt: (0, 11.5, 0), shape: Grid(across: (x: 0.25), down: (z: 0.3), columns: 4, rows: 4))], \
+         colliders: [{}, {}])",
+        wall(5.73),
+        wall(-5.73)
+    ));
+    sim.run(4.0);
+    for at in sim.positions(sim.part(effect, "cloth0")) {
+        within(at.y, -5.0..=-4.0);
+    }
+}
+
+#[test]
+fn a_slow_platform_carries_a_cloth_as_far_as_it_goes_however_far_from_the_origin() {
+    let mut sim = Sim::new();
+    let effect = sim.play_file(
+        "(cloths: [(position: (499.5, 0.11, -0.5), shape: Grid(down: (0, 0, 1), columns: 8, rows: 8))], \
+         colliders: [(position: (500, 0, 0), shape: Box(3, 0.2, 3), \
+         motion: [Path(looping: false, keys: [(time: 0), (time: 10, offset: (0.1, 0, 0))])])])",
+    );
+    sim.run(11.0);
+    near(sim.positions(sim.part(effect, "cloth0"))[0].x, 499.6, 0.002);
+}

@@ -67,11 +67,15 @@ impl Frame {
 
     /// How far a point that is fixed to the collider moves between this frame and `later`.
     pub fn carry(&self, later: &Self, point: Vec3A) -> Vec3A {
-        let slide = later.origin - self.origin;
+        later.origin - self.origin + self.swing(later, point)
+    }
+
+    /// The part of that which is due to its turning.
+    pub fn swing(&self, later: &Self, point: Vec3A) -> Vec3A {
         if later.rotation == self.rotation {
-            return slide;
+            return Vec3A::ZERO;
         }
-        slide + later.rotation * self.local(point) - (point - self.origin)
+        later.rotation * self.local(point) - (point - self.origin)
     }
 }
 
@@ -80,6 +84,19 @@ impl Collider {
     pub(crate) fn frame(&self, t: f32) -> Frame {
         let pose = self.from.lerp(&self.to, t);
         Frame { origin: pose.translation.into(), rotation: pose.rotation }
+    }
+
+    /// The same, for points that are measured from `origin`. It keeps its precision far from the world's.
+    pub(crate) fn frame_from(&self, origin: Vec3A, t: f32) -> Frame {
+        Frame {
+            origin: self.from.translation.to_vec3a() - origin + self.path() * t,
+            ..self.frame(t)
+        }
+    }
+
+    /// How far it goes in the step.
+    pub(crate) fn path(&self) -> Vec3A {
+        (self.to.translation - self.from.translation).into()
     }
 
     /// The box that it stays within during the step, if it has one.

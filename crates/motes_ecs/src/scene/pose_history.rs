@@ -154,11 +154,9 @@ pub(crate) fn read_frame(
     mut histories: Query<Read>,
     ancestry: Ancestry,
     roots: Roots,
-    teleported: Query<Entity, With<Teleported>>,
     mut fixed_clock: FixedClock,
     settings: Res<MotesSettings>,
     mut jobs: Local<JobList<QueryItem<'static, 'static, Read>>>,
-    mut commands: Commands,
 ) {
     let fixed = fixed_clock.begin_frame();
     let read = |&mut (entity, ref mut poses, animated): &mut QueryItem<Read>| {
@@ -191,6 +189,10 @@ pub(crate) fn read_frame(
         }
     };
     jobs.run(&settings, histories.iter_mut(), |_| READ_COST, read);
+}
+
+/// A jump counts for one frame.
+pub(crate) fn end_teleports(teleported: Query<Entity, With<Teleported>>, mut commands: Commands) {
     for entity in &teleported {
         commands.entity(entity).try_remove::<Teleported>();
     }

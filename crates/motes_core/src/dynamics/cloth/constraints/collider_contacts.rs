@@ -1,11 +1,14 @@
 //! Finds the colliders that a cloth's particles, edges and faces may touch in a step.
 
-use bevy_math::bounding::BoundingVolume;
+use std::ops::Range;
+
+use bevy_math::{FloatOrd, bounding::BoundingVolume};
 
 use super::{
     collider_response::{Contact, SlotRun},
     gaps::{Candidate, Gaps},
     set::{ClothConstraintSet, ClothContext},
+    squeezes::Squeezes,
 };
 use crate::{
     collision::{Collider, Primitive},
@@ -25,8 +28,21 @@ const FEW_COLLIDERS: usize = 8;
 /// A particle that is near more of a collider's pieces than this searches for them in each substep.
 const MAX_PIECES: usize = 16;
 
+/// One collider's parts of the lists.
+#[derive(Debug)]
+struct Group {
+    collider: u32,
+    candidates: Range<usize>,
+    gaps: Range<usize>,
+    runs: Range<usize>,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct ColliderContacts {
+    /// In the order that they are solved. A substep never ends inside the last, so still and large colliders, such as
+    /// floors, come late.
+    groups: Vec<Group>,
+    squeezes: Squeezes,
     /// In order of collider.
     candidates: Vec<Candidate>,
     gaps: Gaps,
@@ -57,6 +73,7 @@ impl ClothConstraintSet for ColliderContacts {
     fn prepare(&mut self, particles: &mut ClothParticles, _: &Bodies, cloth: &ClothContext) {
         self.candidates.clear();
         self.runs.clear();
+        self.groups.clear();
         if cloth.colliders.len() == 0 {
             return self.gaps.clear();
         }
@@ -100,8 +117,16 @@ impl ClothConstraintSet for ColliderContacts {
             }
         }
         particles.is_in_free_flight &= candidates.is_empty();
-        self.gaps.update(&self.candidates, &self.longest_edges, particles, cloth);
+        self.squeezes.update(&mut self.candidates, &self.reaches, particles, cloth);
+        self.gaps.update(
+            &self.candidates,
+            &self.longest_edges,
+            &mut self.squeezes,
+            particles,
+            cloth,
+        );
         self.list_runs(cloth);
+        self.list_groups(cloth);
     }
 
     fn solve_substep(
@@ -111,23 +136,18 @@ impl ClothConstraintSet for ColliderContacts {
         cloth: &ClothContext,
         substep: Substep,
     ) {
-        let (mut gaps, mut runs, mut candidates) =
-            (&self.gaps.list[..], &self.runs[..], &self.candidates[..]);
-        let mut anchors = self.gaps.anchors.iter_mut();
-        while let Some(&Candidate { collider: index, .. }) = candidates.first() {
-            let collider = cloth.colliders.get(index as usize);
+        for group in &self.groups {
+            let collider = cloth.colliders.get(group.collider as usize);
             let contact = Contact::new(collider, particles.origin, cloth, substep);
-            let gaps = take_while(&mut gaps, |it| it.collider == index);
-            for (gap, anchor) in gaps.iter().zip(&mut anchors) {
-                contact.solve_gap(particles, gap, anchor);
+            for nth in group.gaps.clone() {
+                contact.solve_gap(particles, &self.gaps.list[nth], &mut self.gaps.anchors[nth]);
             }
-            let candidates = take_while(&mut candidates, |it| it.collider == index);
             if let Some(primitive) = convex_primitive(collider) {
-                let runs = take_while(&mut runs, |it| it.collider == index);
+                let runs = &self.runs[group.runs.clone()];
                 dispatch!(cloth.simd, simd => contact.solve_runs(simd, particles, primitive, runs));
                 continue;
             }
-            for &Candidate { piece, slot, .. } in candidates {
+            for &Candidate { piece, slot, .. } in &self.candidates[group.candidates.clone()] {
                 match piece {
                     Some(piece) => contact.solve(particles, piece, slot),
                     None => contact.solve_along_path(particles, slot),
@@ -178,7 +198,7 @@ impl ColliderContacts {
                 continue;
             }
             for Candidate { slot, .. } in candidates {
-                let run = SlotRun { collider, first_slot: slot - slot % WIDTH as u32 };
+                let run = SlotRun { collider, first_slot: slot - slot % WIDTH as u32, squeezed: 0 };
                 if self.runs.last() != Some(&run) {
                     self.runs.push(run);
                 }
@@ -186,6 +206,30 @@ impl ColliderContacts {
         }
         self.runs.sort_unstable();
         self.runs.dedup();
+        for &[collider, slot] in &self.squeezes.list {
+            let lane = slot % WIDTH as u32;
+            let key = |run: &SlotRun| (run.collider, run.first_slot);
+            if let Ok(nth) = self.runs.binary_search_by_key(&(collider, slot - lane), key) {
+                self.runs[nth].squeezed |= 1 << lane;
+            }
+        }
+    }
+
+    fn list_groups(&mut self, cloth: &ClothContext) {
+        for candidates in self.candidates.chunk_by(|a, b| a.collider == b.collider) {
+            let collider = candidates[0].collider;
+            self.groups.push(Group {
+                collider,
+                candidates: range_of(&self.candidates, collider, |it| it.collider),
+                gaps: range_of(&self.gaps.list, collider, |it| it.collider),
+                runs: range_of(&self.runs, collider, |it| it.collider),
+            });
+        }
+        self.groups.sort_unstable_by_key(|group| {
+            let collider = cloth.colliders.get(group.collider as usize);
+            let size = collider.swept_box().map_or(f32::INFINITY, |it| it.half_size().length());
+            (collider.from == collider.to, FloatOrd(size), group.collider)
+        });
     }
 }
 
@@ -203,7 +247,7 @@ fn find_near<S: Simd>(
     primitive: Primitive,
     mut each: impl FnMut(u32),
 ) {
-    let to_local = collider.frame(0.0).measured_from(particles.origin).to_world().inverse();
+    let to_local = collider.frame_from(particles.origin, 0.0).to_world().inverse();
     let slide = collider.from.translation.distance(collider.to.translation);
     for_lanes!(simd, reaches.len(), |lanes| {
         let local = particles.load_positions(lanes).transformed(&to_local);
@@ -213,9 +257,7 @@ fn find_near<S: Simd>(
     });
 }
 
-/// Splits off the first items of a sorted list, as far as they pass a test.
-fn take_while<'a, T>(list: &mut &'a [T], passes: impl Fn(&T) -> bool) -> &'a [T] {
-    let front;
-    (front, *list) = list.split_at(list.partition_point(passes));
-    front
+/// Where the items with a key are, in a list that is sorted by it.
+fn range_of<T>(list: &[T], key: u32, key_of: impl Fn(&T) -> u32) -> Range<usize> {
+    list.partition_point(|it| key_of(it) < key)..list.partition_point(|it| key_of(it) <= key)
 }

@@ -21,6 +21,8 @@ const GAP_SLOP: f32 = 0.5;
 pub(super) struct SlotRun {
     pub collider: u32,
     pub first_slot: u32,
+    /// A bit for each slot that the collider gives way to.
+    pub squeezed: u16,
 }
 
 /// How far inside a collider a point would end a substep. Each part counts only if it is positive.
@@ -71,6 +73,8 @@ pub(super) struct Contact<'a> {
     collider: &'a Collider,
     before: Frame,
     after: Frame,
+    /// How far it goes. The difference of the frames would be less precise.
+    slide: Vec3A,
     radius: f32,
     /// The half sizes of a container that is thinner than the cloth, as a 2D effect's may be.
     room: Option<Vec3A>,
@@ -84,13 +88,22 @@ impl<'a> Contact<'a> {
         cloth: &ClothContext,
         substep: Substep,
     ) -> Self {
-        let [before, after] = substep.interval().map(|t| collider.frame(t).measured_from(origin));
+        let [before, after] = substep.interval().map(|t| collider.frame_from(origin, t));
+        let slide = collider.path() / substep.count as f32;
         let radius = cloth.contact_radius();
         let room = match collider.shape.extent(collider.scale()) {
             Extent::Outside(half) if half.min_element() < radius => Some(half),
             _ => None,
         };
-        Self { collider, before, after, radius, room, friction: cloth.model.settings.friction }
+        Self {
+            collider,
+            before,
+            after,
+            slide,
+            radius,
+            room,
+            friction: cloth.model.settings.friction,
+        }
     }
 
     /// Keeps a particle in front of the plane that faced it at the start of the substep, so it
@@ -120,7 +133,7 @@ impl<'a> Contact<'a> {
     ) {
         let (before, after) = (self.before.to_world(), self.after.to_world());
         let (to_local, turn) = (before.matrix3.transpose(), after.matrix3 - before.matrix3);
-        let (origin, slide) = (before.translation, after.translation - before.translation);
+        let (origin, slide) = (before.translation, self.slide);
         let count = width(simd);
         for run in runs {
             for start in (run.first_slot as usize..).step_by(count).take(WIDTH / count) {
@@ -133,7 +146,11 @@ impl<'a> Contact<'a> {
                 let motion = particles.load_motions(lanes) - local.mapped(&turn).plus(slide.into());
                 let Penetration { depth, overlap } = Penetration::new(separation, normal, motion);
 
-                let is_free = lanes.load(&particles.inverse_masses).simd_gt(0.0);
+                let mut is_free = lanes.load(&particles.inverse_masses).simd_gt(0.0);
+                if run.squeezed != 0 {
+                    let bits = u64::from(!run.squeezed >> (start % WIDTH));
+                    is_free &= Mask::<S>::from_bitmask(simd, bits);
+                }
                 let has_normal = outward.dot(outward).simd_gt(0.5);
                 let touches = is_free & has_normal & depth.simd_gt(0.0);
                 if lanes.bits(touches) != 0 {
@@ -190,7 +207,7 @@ impl<'a> Contact<'a> {
         shares: [(u32, f32); N],
         &Point { start, motion, separation, normal }: &Point,
     ) -> bool {
-        let motion = motion - self.before.carry(&self.after, start);
+        let motion = motion - self.slide - self.before.swing(&self.after, start);
         let Penetration { depth, overlap } = Penetration::new(separation, normal, motion);
         if depth > 0.0 {
             let correction = contact_correction(normal, depth, motion, self.friction);

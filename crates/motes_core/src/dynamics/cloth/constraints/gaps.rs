@@ -8,6 +8,7 @@ use super::{
     collider_response::ContactAnchor,
     set::ClothContext,
     spot::{Distance, Spot, can_poke_through},
+    squeezes::Squeezes,
 };
 use crate::{
     collision::{ContactQuery, Frame, Primitive},
@@ -52,11 +53,11 @@ impl Gap {
         }
     }
 
-    /// That point's distance from the piece, at the start of the step.
-    fn distance(&self, particles: &ClothParticles, cloth: &ClothContext, frame: &Frame) -> f32 {
-        let collider = cloth.colliders.get(self.collider as usize);
-        let query = |point| collider.distance(frame, self.piece, point);
-        self.spot(|slot| particles.position(slot), query).map_or(f32::MAX, |spot| spot.distance)
+    fn slots(&self) -> &[u32] {
+        match &self.between {
+            Between::Edge(slots) => slots,
+            Between::Face(slots) => slots,
+        }
     }
 
     /// Nothing can clear a gap whose corner is inside the piece, or is pinned against it.
@@ -67,11 +68,7 @@ impl Gap {
         frame: &Frame,
     ) -> bool {
         let collider = cloth.colliders.get(self.collider as usize);
-        let slots = match &self.between {
-            Between::Edge(slots) => &slots[..],
-            Between::Face(slots) => &slots[..],
-        };
-        slots.iter().all(|&slot| {
+        self.slots().iter().all(|&slot| {
             let least = if particles.inverse_mass(slot) > 0.0 { 0.0 } else { 2.0 * cloth.radius };
             collider.distance(frame, self.piece, particles.position(slot)).0 > least
         })
@@ -111,6 +108,7 @@ impl Gaps {
         &mut self,
         candidates: &[Candidate],
         longest_edges: &[f32],
+        squeezes: &mut Squeezes,
         particles: &ClothParticles,
         cloth: &ClothContext,
     ) {
@@ -122,7 +120,7 @@ impl Gaps {
         let anchors = self.list.iter().zip(&self.anchors);
         self.kept_anchors.clear();
         self.kept_anchors.extend(anchors.filter_map(|(&gap, &anchor)| Some((gap, anchor?))));
-        self.list_found(particles, cloth);
+        self.list_found(squeezes, particles, cloth);
         self.anchors.extend(self.list.iter().map(|gap| {
             let nth = self.kept_anchors.binary_search_by_key(gap, |&(gap, _)| gap).ok()?;
             Some(self.kept_anchors[nth].1)
@@ -143,17 +141,29 @@ impl Gaps {
 
     /// A cloth that was laid out through a solid cannot be lifted off it, and its gaps would only catch on
     /// the corners, so none is listed. No corner that pokes between two particles reaches so deep.
-    fn list_found(&mut self, particles: &ClothParticles, cloth: &ClothContext) {
+    fn list_found(
+        &mut self,
+        squeezes: &mut Squeezes,
+        particles: &ClothParticles,
+        cloth: &ClothContext,
+    ) {
         self.clear();
         for found in self.found.chunk_by(|a, b| a.0.collider == b.0.collider) {
             let collider = cloth.colliders.get(found[0].0.collider as usize);
-            let frame = collider.frame(0.0).measured_from(particles.origin);
+            let frame = collider.frame_from(particles.origin, 0.0);
             let (first, mut least_distance) = (self.list.len(), f32::MAX);
             for &(gap, reason) in found {
                 if !gap.can_be_cleared(particles, cloth, &frame) {
                     continue;
                 }
-                let distance = gap.distance(particles, cloth, &frame);
+                let position_of = |slot| particles.position(slot);
+                let spot = gap.spot(position_of, |at| collider.distance(&frame, gap.piece, at));
+                let point =
+                    spot.map_or(position_of(gap.slots()[0]), |it| it.interpolate(position_of));
+                if squeezes.gives_way(gap.collider, gap.slots(), point, particles, cloth) {
+                    continue;
+                }
+                let distance = spot.map_or(f32::MAX, |spot| spot.distance);
                 if reason == Reason::IsSharp || distance < KEPT_WITHIN * cloth.radius {
                     self.list.push(gap);
                     least_distance = least_distance.min(distance);
@@ -184,7 +194,7 @@ impl Gaps {
                 Some(Primitive::Rounded(_, radius)) => radius,
                 None => 0.0,
             };
-            let frame = collider.frame(0.0).measured_from(particles.origin);
+            let frame = collider.frame_from(particles.origin, 0.0);
             for &Candidate { collider: index, piece, slot } in candidates {
                 let longest = longest_edges[slot as usize];
                 let Some(piece) = piece.filter(|_| {

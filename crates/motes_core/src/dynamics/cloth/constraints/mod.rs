@@ -16,4 +16,5 @@ pub(super) mod set;
 mod skin;
 mod spans;
 mod spot;
+mod squeezes;
 mod tethers;
