@@ -28,7 +28,7 @@ pub use self::{
     sub_emitter::SubEmitter,
 };
 pub(crate) use self::{
-    births::{BirthSource, Births, BudgetClass},
+    births::{Births, BudgetClass},
     pool_step::interpolate,
     state::{Environment, Events, OverBudget, PassiveState, Pool},
 };

@@ -12,17 +12,14 @@ use motes_core::{
     step::{EmitterVelocity, Phase, Phases, StepContext},
 };
 
-use super::watchers::Watchers;
+use super::{cpu_births::BirthSource, watchers::Watchers};
 use crate::{
     clock::StepClock,
     effect::{EffectInstance, EffectModifiers, EffectPart, PartLayers, Playback},
     entities::ParticleEntities,
     jobs::JobList,
     physics::{Grab, Spring},
-    pool::{
-        BirthSource, EmitterState, Environment, Events, PassiveState, Pool, PoolStep, Progress,
-        SubEmitter,
-    },
+    pool::{EmitterState, Environment, Events, PassiveState, Pool, PoolStep, Progress, SubEmitter},
     scene::{PoseHistory, TargetPaths, Targets, Viewers},
     seekers::Stepping,
     settings::MotesSettings,

@@ -3,6 +3,7 @@
 pub(crate) mod begin;
 pub(crate) mod budget;
 mod cost;
+mod cpu_births;
 pub(crate) mod frame;
 mod gpu;
 mod gpu_births;

@@ -9,12 +9,13 @@ use motes_core::{effect::Priority, emission, step::Phase};
 
 use super::{
     budget::{Budget, Census, Reported},
+    cpu_births::BirthSource,
     gpu_births,
     runner::{Runner, RunningPoolItem},
 };
 use crate::{
     meter::{Meter, StageShares},
-    pool::{BirthSource, Births, BudgetClass, SpareBudget},
+    pool::{Births, BudgetClass, SpareBudget},
     scene::Viewers,
 };
 

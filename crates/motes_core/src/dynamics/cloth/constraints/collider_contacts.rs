@@ -5,8 +5,9 @@ use std::ops::Range;
 use bevy_math::{FloatOrd, bounding::BoundingVolume};
 
 use super::{
+    candidate::Candidate,
     collider_response::{Contact, SlotRun},
-    gaps::{Candidate, Gaps},
+    gaps::Gaps,
     set::{ClothConstraintSet, ClothContext},
     squeezes::Squeezes,
 };

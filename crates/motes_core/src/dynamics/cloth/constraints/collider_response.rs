@@ -2,7 +2,7 @@
 
 use bevy_math::Vec3A;
 
-use super::{friction::contact_correction, gaps::Gap, set::ClothContext, spot::Spot};
+use super::{friction::contact_correction, gaps::Gap, set::ClothContext, spot::ContactAnchor};
 use crate::{
     collision::{Collider, Extent, Frame, Primitive},
     dynamics::{
@@ -49,23 +49,6 @@ struct Point {
     /// How it stood to the collider at the start.
     separation: f32,
     normal: Vec3A,
-}
-
-/// Where a gap's contact left its point in the last substep.
-///
-/// The contacts that are solved after it move that point again, since they share its particles. Unless
-/// the next substep takes that drift back, the cloth trembles and creeps down any slope.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct ContactAnchor {
-    spot: Spot,
-    delta: Vec3A,
-}
-
-impl ContactAnchor {
-    /// Measures it from where the particles are, as the next step will.
-    pub fn end_step(&mut self, particles: &ClothParticles) {
-        self.delta -= self.spot.interpolate(|slot| particles.delta(slot));
-    }
 }
 
 /// A collider during one substep, as a cloth meets it.

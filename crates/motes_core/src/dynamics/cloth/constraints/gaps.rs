@@ -5,9 +5,9 @@ use std::sync::Arc;
 use bevy_math::Vec3A;
 
 use super::{
-    collider_response::ContactAnchor,
+    candidate::Candidate,
     set::ClothContext,
-    spot::{Distance, Spot, can_poke_through},
+    spot::{ContactAnchor, Distance, Spot, can_poke_through},
     squeezes::Squeezes,
 };
 use crate::{
@@ -18,16 +18,6 @@ use crate::{
 /// A gap stays listed while it is within this many of the cloth's radii of its piece. One that came and
 /// went from step to step would keep the cloth twitching.
 const KEPT_WITHIN: f32 = 1.5;
-
-/// A particle that may touch a collider in this step.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Candidate {
-    /// The collider's index among those that the cloth meets.
-    pub collider: u32,
-    /// The convex piece, or `None` for any that is on the particle's way.
-    pub piece: Option<u32>,
-    pub slot: u32,
-}
 
 /// An edge or a face that a convex piece of a collider may poke through in this step.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,6 +2,7 @@
 //! and add it to `list`.
 
 mod ball_contacts;
+mod candidate;
 mod collider_contacts;
 mod collider_response;
 mod edges;

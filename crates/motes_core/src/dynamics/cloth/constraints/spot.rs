@@ -77,3 +77,20 @@ impl Spot {
         [0, 1, 2].map(|nth| (self.slots[nth], pulls[nth] / response.max(least)))
     }
 }
+
+/// Where a gap's contact left its point in the last substep.
+///
+/// The contacts that are solved after it move that point again, since they share its particles. Unless
+/// the next substep takes that drift back, the cloth trembles and creeps down any slope.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct ContactAnchor {
+    pub spot: Spot,
+    pub delta: Vec3A,
+}
+
+impl ContactAnchor {
+    /// Measures it from where the particles are, as the next step will.
+    pub fn end_step(&mut self, particles: &ClothParticles) {
+        self.delta -= self.spot.interpolate(|slot| particles.delta(slot));
+    }
+}

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use bevy_math::Vec3A;
 
-use super::{gaps::Candidate, set::ClothContext};
+use super::{candidate::Candidate, set::ClothContext};
 use crate::{collision::Primitive, dynamics::cloth::particles::ClothParticles};
 
 /// The part of its radius by which the cloth may lack room.

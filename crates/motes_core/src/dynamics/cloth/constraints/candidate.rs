@@ -1,0 +1,11 @@
+//! What the search for a cloth's collider contacts finds.
+
+/// A particle that may touch a collider in this step.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Candidate {
+    /// The collider's index among those that the cloth meets.
+    pub collider: u32,
+    /// The convex piece, or `None` for any that is on the particle's way.
+    pub piece: Option<u32>,
+    pub slot: u32,
+}
