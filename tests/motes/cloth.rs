@@ -1,9 +1,11 @@
 //! Cloth and rope.
 
+mod buckling;
 mod contacts;
 mod length;
 mod saving;
 mod scale;
+mod squeezes;
 
 use bevy::prelude::*;
 use bevy_motes::{ClothMass, ClothShape, MeshData, Pin, Selection, prelude::*};
@@ -47,6 +49,19 @@ fn state(sim: &Sim, effect: Entity) -> &ClothState {
 
 fn lowest(sim: &Sim, effect: Entity) -> f32 {
     sim.positions(effect).iter().map(|at| at.y).fold(f32::MAX, f32::min)
+}
+
+fn is_asleep(sim: &Sim, effect: Entity) -> bool {
+    sim.velocities(effect).iter().all(|&it| it == Vec3::ZERO)
+}
+
+/// Asserts that each spring is within a tenth of its length at rest.
+#[track_caller]
+fn keeps_its_lengths(sim: &Sim, effect: Entity) {
+    let places = sim.positions(effect);
+    for ([a, b], rest_length) in state(sim, effect).instance.springs() {
+        within(places[a as usize].distance(places[b as usize]) / rest_length, 0.9..=1.1);
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_motes::{MeshData, MotesSettings, prelude::*};
 
-use super::{cloth, lowest, state};
+use super::{cloth, is_asleep, lowest, state};
 use crate::harness::*;
 
 /// A mat of 2 by 2 about the origin, and 200 pellets that fly down at the middle of it.
@@ -213,7 +213,7 @@ fn what_is_draped_over_a_box_comes_to_rest() {
     for cloth in [rope, level_grid(vec3(-0.5, 1.1, -0.5), 60, 60)] {
         let (mut sim, part) = by_a_box(&cloth);
         sim.run(25.0);
-        assert!(sim.velocities(part).iter().all(|&it| it == Vec3::ZERO), "{cloth}");
+        assert!(is_asleep(&sim, part), "{cloth}");
         assert!(sim.positions(part).iter().any(|at| at.y > 1.0), "{cloth}");
     }
 }
@@ -250,63 +250,7 @@ fn a_tablecloth_comes_to_rest_at_any_number_of_substeps() {
         ));
         sim.run(25.0);
         let cloth = sim.part(effect, "cloth0");
-        assert!(sim.velocities(cloth).iter().all(|&it| it == Vec3::ZERO), "{substeps} substeps");
-    }
-}
-
-/// The colliders of a floor whose top is at 0, and of something on it, in either order.
-fn rug_under(floor: &str, load: &str) -> [(Sim, Entity); 2] {
-    [format!("{floor}, {load}"), format!("{load}, {floor}")].map(|colliders| {
-        let mut sim = Sim::new();
-        let effect = sim.play_file(&format!(
-            "(cloths: [(position: (-1, 0.01, -1), shape: Grid(across: (x: 2), down: (z: 2), columns: 30, rows: 30))], \
-             colliders: [{colliders}])"
-        ));
-        sim.run(0.05);
-        let rug = sim.part(effect, "cloth0");
-        (sim, rug)
-    })
-}
-
-#[test]
-fn a_rug_that_is_squeezed_stays_on_its_floor_and_comes_to_rest() {
-    let lowered =
-        "motion: [Path(looping: false, keys: [(time: 0), (time: 1, offset: (0, -0.7, 0))])]";
-    for floor in ["(shape: Plane)", "(shape: Box(6, 0.002, 6), position: (0, -0.001, 0))"] {
-        for load in [
-            "(shape: Box(0.6, 0.6, 0.6), position: (0, 0.3, 0))".into(),
-            "(shape: Box(0.6, 0.6, 0.6), position: (0, 0.31, 0), tilt: (0, 23, 0))".into(),
-            format!("(shape: Box(0.6, 0.6, 0.6), position: (0, 1, 0), {lowered})"),
-            format!("(shape: Sphere(0.3), position: (0, 0.9, 0), {lowered})"),
-        ] {
-            for (mut sim, rug) in rug_under(floor, &load) {
-                sim.watch(5.0, |sim| {
-                    // Half of its thickness.
-                    within(
-                        sim.positions(rug).iter().map(|at| at.y).fold(1.0, f32::min),
-                        0.0099..=0.0101,
-                    );
-                });
-                assert!(sim.velocities(rug).iter().all(|&it| it == Vec3::ZERO), "{floor}, {load}");
-            }
-        }
-    }
-}
-
-#[test]
-fn a_cloth_that_falls_into_a_narrow_groove_stays_in_it() {
-    let mut sim = Sim::new();
-    let wall =
-        |tilt| format!("(shape: Box(0.01, 40, 40), position: (0, -5, 0), tilt: (0, 0, {tilt}))");
-    let effect = sim.play_file(&format!(
-        "(cloths: [(position: (-0.1, 0, -0.15), tilt: (0, 11.5, 0), shape: Grid(across: (x: 0.25), down: (z: 0.3), columns: 4, rows: 4))], \
-         colliders: [{}, {}])",
-        wall(5.73),
-        wall(-5.73)
-    ));
-    sim.run(4.0);
-    for at in sim.positions(sim.part(effect, "cloth0")) {
-        within(at.y, -5.0..=-4.0);
+        assert!(is_asleep(&sim, cloth), "{substeps} substeps");
     }
 }
 

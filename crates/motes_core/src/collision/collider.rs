@@ -7,7 +7,7 @@ use bevy_math::{
     bounding::{Aabb3d, BoundingVolume},
 };
 
-use super::query::{ContactQuery, Extent};
+use super::query::{ContactQuery, Extent, Primitive};
 use crate::pose::Pose;
 
 /// A collider during one step.
@@ -38,13 +38,12 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    /// The same place, for points that are measured from `origin`.
-    pub fn measured_from(self, origin: Vec3A) -> Self {
-        Self { origin: self.origin - origin, ..self }
+    pub fn local(&self, point: Vec3A) -> Vec3A {
+        self.local_direction(point - self.origin)
     }
 
-    pub fn local(&self, point: Vec3A) -> Vec3A {
-        self.rotation.conjugate() * (point - self.origin)
+    pub fn local_direction(&self, direction: Vec3A) -> Vec3A {
+        self.rotation.conjugate() * direction
     }
 
     pub fn world(&self, local: Vec3A) -> Vec3A {
@@ -92,6 +91,19 @@ impl Collider {
             origin: self.from.translation.to_vec3a() - origin + self.path() * t,
             ..self.frame(t)
         }
+    }
+
+    /// Whether it has the same pose all through the step.
+    pub fn is_still(&self) -> bool {
+        self.from == self.to
+    }
+
+    /// Whether it is a plane or a container, which have no far side.
+    pub(crate) fn is_endless(&self) -> bool {
+        matches!(
+            self.shape.primitive(self.scale()),
+            Some(Primitive::Plane | Primitive::Container(_))
+        )
     }
 
     /// How far it goes in the step.

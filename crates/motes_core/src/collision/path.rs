@@ -135,7 +135,7 @@ impl SweptPath {
         // What a moving collider presses against a still one stays on its side of the still one.
         if pressed || hits == MAX_HITS {
             (self.start, self.since) = (origin, began);
-            let still = colliders.iter().filter(|collider| collider.from == collider.to);
+            let still = colliders.iter().filter(|collider| collider.is_still());
             if let Some(impact) =
                 self.first_impact(still, rule.response).filter(|_| colliders.len() > 1)
             {

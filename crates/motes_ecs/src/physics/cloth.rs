@@ -170,7 +170,7 @@ impl ConfiguredClothItem<'_, '_> {
     }
 }
 
-/// Adds the force of the air.
+/// Tells each cloth whether it is 2D, and adds the force of the air.
 pub(crate) fn apply_air(
     mut cloths: Query<(&mut ClothState, &mut Particles, &PoolStep, Option<&EffectPart>)>,
     effects: Query<&EffectInstance>,
@@ -187,9 +187,8 @@ pub(crate) fn apply_air(
         let is_2d = state.is_drawn_in_2d
             || step.context.to.scale.z == 0.0
             || effect.is_some_and(|effect| matches!(effect.preview.camera, Viewpoint::Flat(_)));
-        let stays_in_plane = is_2d && state.instance.settings().air.wind.z == 0.0;
-        let gust_axes = if stays_in_plane { Vec3::new(1.0, 1.0, 0.0) } else { Vec3::ONE };
-        state.instance.apply_aerodynamics(&mut pool, &step.context, gust_axes);
+        state.instance.set_2d(is_2d);
+        state.instance.apply_aerodynamics(&mut pool, &step.context);
     });
 }
 

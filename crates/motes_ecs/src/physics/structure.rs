@@ -138,7 +138,7 @@ pub(crate) fn build(
             state.follow_flip(pose, &mut pool, &mut particles);
             has_grown = state.follow_growth(pose, roots.position(entity), time, &mut particles);
         }
-        let can_break = state.scale.allows_breaking(time);
+        let can_break = state.scale.is_steady(time);
         let could_break = std::mem::replace(&mut state.can_break, can_break);
         if std::mem::take(&mut state.stale_springs) {
             state.spawn_springs(entity, &mut commands);

@@ -12,7 +12,9 @@ pub(crate) enum BudgetClass {
         priority: Priority,
         is_heavy: bool,
     },
-    Gpu,
+    Gpu {
+        priority: Priority,
+    },
 }
 
 /// All that the budget needs to know of a pool.

@@ -16,7 +16,9 @@ impl Births {
     pub fn begin(&mut self, emitter: Option<&EmitterState>) {
         self.class = match emitter {
             None => BudgetClass::Passive,
-            Some(emitter) if emitter.gpu.is_some() => BudgetClass::Gpu,
+            Some(emitter) if emitter.gpu.is_some() => {
+                BudgetClass::Gpu { priority: emitter.priority }
+            }
             Some(emitter) => {
                 BudgetClass::Cpu { priority: emitter.priority, is_heavy: emitter.is_heavy() }
             }

@@ -95,8 +95,7 @@ impl SpawnList {
             };
             match pool.progress.births.class {
                 BudgetClass::Passive => census.heavy += alive,
-                BudgetClass::Gpu => {
-                    let priority = pool.emitter.as_ref().map(|it| it.priority).unwrap_or_default();
+                BudgetClass::Gpu { priority } => {
                     let births = gpu_births::list(&mut pool, census, viewers);
                     let (pool, is_heavy, replacements) = (pool.entity, false, 0);
                     self.claims.push(Claim { pool, priority, is_heavy, births, replacements });

@@ -191,7 +191,7 @@ fn record_of(
         is_foreign: scope.physics.is_some(),
         memberships: physics.memberships,
         filters: physics.filters,
-        is_still: collider.from == collider.to,
+        is_still: collider.is_still(),
         id_low: collider.id as u32,
         id_high: (collider.id >> 32) as u32,
         ..shape

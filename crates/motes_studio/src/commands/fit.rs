@@ -37,9 +37,9 @@ pub fn run(file: &Path, mesh: &str, out: &Path) -> Result {
     headless::add_loaders(&mut app, root, default());
     app.add_plugins(MotesPlugin::default()).finish();
     app.cleanup();
-    let mut cloth = Cloth::of_mesh(mesh);
+    let (name, mut cloth) = (Name::new(mesh.to_owned()), Cloth::of_mesh(mesh));
     let scene = model::scene_of(&written, app.world().resource());
-    let character = app.world_mut().spawn((scene, cloth.clone())).id();
+    let character = app.world_mut().spawn((name, scene, cloth.clone())).id();
     while app.world().get::<Playback>(character).is_none_or(|it| !it.has_started()) {
         advance(&mut app, Duration::ZERO);
     }

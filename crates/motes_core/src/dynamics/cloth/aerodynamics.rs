@@ -30,13 +30,7 @@ impl Aerodynamics {
     ///
     /// With u the air's velocity relative to a particle, A its area, n its normal and θ the angle
     /// between n and u, the force is ½ ρ |u|² A (c_drag |cos θ| û + c_lift cos θ (n - û cos θ)).
-    pub fn apply(
-        &mut self,
-        model: &ClothModel,
-        pool: &mut Particles,
-        context: &StepContext,
-        gust_axes: Vec3,
-    ) {
+    pub fn apply(&mut self, model: &ClothModel, pool: &mut Particles, context: &StepContext) {
         let (air, topology) = (&scaled(&model.settings.air, context.scale), &*model.topology);
         let runs_through_it = model.skin.is_some() && !topology.is_rope();
         if air.density == 0.0 || (air.wind == Vec3::ZERO && air.gusts == 0.0 && !runs_through_it) {
@@ -47,7 +41,9 @@ impl Aerodynamics {
         self.gusts.clear();
         self.gusts.resize(topology.particle_count(), Vec3::ZERO);
         if air.gusts > 0.0 {
-            gusts(air, gust_axes, &columns.position, context, &mut self.gusts);
+            let stays_in_plane = model.is_2d && air.wind.z == 0.0;
+            let axes = if stays_in_plane { Vec3::new(1.0, 1.0, 0.0) } else { Vec3::ONE };
+            gusts(air, axes, &columns.position, context, &mut self.gusts);
         }
 
         // A rope has no faces, and shows the same area to a flow from any direction.

@@ -24,6 +24,7 @@ use crate::{
 /// no inertia for some steps. Otherwise the pull would throw it over its pins.
 const SUDDEN_SHRINKING: f32 = 0.01;
 pub(super) const SETTLING_STEPS: u32 = 8;
+const PARTICLES_A_SETTLING_STEP: u32 = 128;
 
 /// The running state of one cloth. Between steps, its particles are in a pool.
 #[derive(Debug)]
@@ -104,7 +105,9 @@ impl ClothInstance {
         if settings.stretch.is_infinite()
             && settings.rest_length < length * (1.0 - SUDDEN_SHRINKING)
         {
-            self.settling_steps = SETTLING_STEPS;
+            // The pull takes longer to cross a fine cloth.
+            let steps = settings.shape.vertex_count() as u32 / PARTICLES_A_SETTLING_STEP;
+            self.settling_steps = steps.clamp(SETTLING_STEPS, 4 * SETTLING_STEPS);
         }
         copy_settings(&mut model.settings, settings);
         if changes.topology {
@@ -190,15 +193,16 @@ impl ClothInstance {
         }
     }
 
-    /// Adds one step of the air's drag and lift to each particle's velocity. `gust_axes` multiplies
-    /// the gusts along each axis.
-    pub fn apply_aerodynamics(
-        &mut self,
-        pool: &mut Particles,
-        context: &StepContext,
-        gust_axes: Vec3,
-    ) {
-        self.aerodynamics.apply(&self.model, pool, context, gust_axes);
+    /// Says whether it is a part of a 2D game. Then neither gusts nor buckling take it out of its plane.
+    pub fn set_2d(&mut self, is_2d: bool) {
+        if std::mem::replace(&mut self.model.is_2d, is_2d) != is_2d {
+            self.edits = self.edits.wrapping_add(1);
+        }
+    }
+
+    /// Adds one step of the air's drag and lift to each particle's velocity.
+    pub fn apply_aerodynamics(&mut self, pool: &mut Particles, context: &StepContext) {
+        self.aerodynamics.apply(&self.model, pool, context);
     }
 
     /// The vertices of its surface. One that no face uses is `None`.

@@ -36,6 +36,8 @@ pub(crate) struct ClothModel {
     pub tethers: Tethers,
     /// If a character wears it.
     pub skin: Option<Skin>,
+    /// Whether it must keep to the plane of a 2D game.
+    pub is_2d: bool,
 }
 
 impl ClothModel {
@@ -99,6 +101,15 @@ impl ClothModel {
     pub fn intact_stretch_edges(&self) -> impl Iterator<Item = (usize, &Edge)> {
         let edges = self.topology.stretch_edges().iter().enumerate();
         edges.filter(|&(index, _)| !self.tears.is_torn(index))
+    }
+
+    /// The slots that such edges join to a slot.
+    pub fn neighbors(&self, slot: u32) -> impl Iterator<Item = u32> {
+        let edges = self.topology.adjacency.edges.of(slot).iter().map(|&edge| edge as usize);
+        edges.filter(|&edge| !self.tears.is_torn(edge)).map(move |edge| {
+            let [a, b] = self.topology.edges[edge].slots;
+            if a == slot { b } else { a }
+        })
     }
 
     pub fn validate(&self) {

@@ -100,6 +100,12 @@ impl ClothParticles {
         self.inverse_masses[slot as usize]
     }
 
+    /// How far the forces alone move a particle from rest in a substep.
+    #[inline]
+    pub fn fall(&self, slot: u32) -> Vec3A {
+        get(&self.velocity_gains, slot) * self.h
+    }
+
     /// A particle's delta at the start of the substep.
     #[inline]
     pub fn previous_delta(&self, slot: u32) -> Vec3A {

@@ -165,6 +165,11 @@ impl ScaleTracker {
         &self.pose
     }
 
+    /// Its rotation, with any mirror.
+    pub(super) fn orientation(&self) -> Mat3A {
+        orientation_of(&self.pose)
+    }
+
     /// Adds `offset` to its position.
     pub fn shift_origin(&mut self, offset: Vec3) {
         self.pose.translation += offset;
@@ -203,9 +208,9 @@ impl ScaleTracker {
         Some(growth)
     }
 
-    /// Whether springs may break at `time`. They do not while the scale is on its way from or to
-    /// nothing, since their load is the same then and their length is not.
-    pub fn allows_breaking(&self, time: f64) -> bool {
+    /// Whether the scale is not on its way from or to nothing at `time`. While it is, springs neither break
+    /// nor buckle, since their load is the same then and their length is not.
+    pub fn is_steady(&self, time: f64) -> bool {
         time >= self.changing_until && !is_collapsed(&self.pose)
     }
 

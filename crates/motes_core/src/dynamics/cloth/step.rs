@@ -80,6 +80,7 @@ fn context<'a>(
         colliders,
         radius,
         dt: context.dt as f32,
+        time: context.time,
         simd: context.simd.get(),
     }
 }
@@ -165,7 +166,7 @@ impl ClothPool<'_> {
             let cloth = context(model, self.layers, self.colliders, self.context);
             initial_overlap.remember(self.particles, &cloth);
         }
-        if self.cloth.model.scale.allows_breaking(self.context.time) {
+        if self.cloth.model.scale.is_steady(self.context.time) {
             self.cloth.tear_overstretched(self.particles);
         }
     }

@@ -98,8 +98,7 @@ impl Motion<'_> {
             let reach = bounds.grow(mean.abs() * dt + model.spacing + model.settings.thickness);
             for collider in self.colliders.iter() {
                 if collider.swept_box().is_some_and(|aabb| aabb.intersects(&reach)) {
-                    let path = collider.to.translation - collider.from.translation;
-                    greatest = greatest.max(mean.distance_squared(path.to_vec3a() / dt));
+                    greatest = greatest.max(mean.distance_squared(collider.path() / dt));
                 }
             }
         }

@@ -109,8 +109,7 @@ impl Surfaces {
             self.tests += 1;
             collider.near(&[start, end], ball.start, reach - swept, |touch: Touch| {
                 self.tests += 1;
-                let at_origin = start.measured_from(start.world(Vec3A::ZERO));
-                let heading = at_origin.local(velocity + ball.velocity_gain);
+                let heading = start.local_direction(velocity + ball.velocity_gain);
                 let mut nearest = Some((touch.distance, touch.normal));
                 if heading.z == 0.0 {
                     // It may be a ball of a 2D effect.

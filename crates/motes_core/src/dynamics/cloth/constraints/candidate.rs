@@ -9,3 +9,10 @@ pub(super) struct Candidate {
     pub piece: Option<u32>,
     pub slot: u32,
 }
+
+/// A collider's index and a slot, which sort in that order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Pair {
+    pub collider: u32,
+    pub slot: u32,
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bevy_math::{FloatOrd, bounding::BoundingVolume};
 
 use super::{
-    candidate::Candidate,
+    candidate::{Candidate, Pair},
     collider_response::{Contact, SlotRun},
     gaps::Gaps,
     set::{ClothConstraintSet, ClothContext},
@@ -62,6 +62,7 @@ impl ClothConstraintSet for ColliderContacts {
         if changes.layout {
             self.candidates.clear();
             self.runs.clear();
+            self.squeezes.clear();
         }
         if changes.layout || changes.topology || changes.tears {
             self.gaps.clear();
@@ -76,6 +77,7 @@ impl ClothConstraintSet for ColliderContacts {
         self.runs.clear();
         self.groups.clear();
         if cloth.colliders.len() == 0 {
+            self.squeezes.clear();
             return self.gaps.clear();
         }
         self.measure_reaches(particles, cloth);
@@ -137,6 +139,9 @@ impl ClothConstraintSet for ColliderContacts {
         cloth: &ClothContext,
         substep: Substep,
     ) {
+        for wedge in &self.squeezes.wedges {
+            wedge.solve(particles);
+        }
         for group in &self.groups {
             let collider = cloth.colliders.get(group.collider as usize);
             let contact = Contact::new(collider, particles.origin, cloth, substep);
@@ -207,7 +212,7 @@ impl ColliderContacts {
         }
         self.runs.sort_unstable();
         self.runs.dedup();
-        for &[collider, slot] in &self.squeezes.list {
+        for &Pair { collider, slot } in &self.squeezes.let_in {
             let lane = slot % WIDTH as u32;
             let key = |run: &SlotRun| (run.collider, run.first_slot);
             if let Ok(nth) = self.runs.binary_search_by_key(&(collider, slot - lane), key) {
@@ -229,7 +234,7 @@ impl ColliderContacts {
         self.groups.sort_unstable_by_key(|group| {
             let collider = cloth.colliders.get(group.collider as usize);
             let size = collider.swept_box().map_or(f32::INFINITY, |it| it.half_size().length());
-            (collider.from == collider.to, FloatOrd(size), group.collider)
+            (collider.is_still(), FloatOrd(size), group.collider)
         });
     }
 }
@@ -249,7 +254,7 @@ fn find_near<S: Simd>(
     mut each: impl FnMut(u32),
 ) {
     let to_local = collider.frame_from(particles.origin, 0.0).to_world().inverse();
-    let slide = collider.from.translation.distance(collider.to.translation);
+    let slide = collider.path().length();
     for_lanes!(simd, reaches.len(), |lanes| {
         let local = particles.load_positions(lanes).transformed(&to_local);
         let is_near = primitive.distances(simd, local).0.simd_lt(lanes.load(reaches) + slide);

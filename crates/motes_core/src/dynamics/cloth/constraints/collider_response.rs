@@ -14,6 +14,8 @@ use crate::{
 
 /// The part of the cloth's radius by which an edge or a face may stay inside a collider.
 const GAP_SLOP: f32 = 0.5;
+/// The part by which one may be pushed out in a substep. More could throw the cloth, or take a corner through a floor.
+const MAX_GAP_PUSH: f32 = 0.1;
 
 /// [`WIDTH`] slots, some of which may touch a convex primitive in this step. They are solved together, at
 /// any vector width.
@@ -168,12 +170,13 @@ impl<'a> Contact<'a> {
         // A positive separation has the drift along the normal in it already.
         let drift =
             if separation > 0.0 { drift.reject_from_normalized(spot.normal) } else { drift };
+        // It is stopped at the full radius, but pushed out only to part of it. The push is no true
+        // work, and would keep a cloth at rest moving.
+        let push = (-separation - GAP_SLOP * self.radius).clamp(0.0, MAX_GAP_PUSH * self.radius);
         let point = Point {
             start: spot.interpolate(start_of),
             motion: spot.interpolate(|slot| particles.motion(slot)) + drift,
-            // It is stopped at the full radius, but pushed out only to part of it. The push is no true
-            // work, and would keep a cloth at rest moving.
-            separation: separation.max((separation + GAP_SLOP * self.radius).min(0.0)),
+            separation: separation.max(-push),
             normal: spot.normal,
         };
         if self.separate(particles, spot.shares(particles), &point) {

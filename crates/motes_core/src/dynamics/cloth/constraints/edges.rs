@@ -2,7 +2,10 @@
 
 use fearless_simd::f32x16;
 
-use super::set::{ClothConstraintSet, ClothContext};
+use super::{
+    buckling::Buckling,
+    set::{ClothConstraintSet, ClothContext},
+};
 use crate::{
     dynamics::{
         cloth::{
@@ -39,6 +42,7 @@ pub(super) struct EdgeConstraints {
     /// A copy of the particles with a row for each slot, so that one load fetches a particle. It is
     /// used only if the topology's packets are scattered.
     rows: Vec<Row>,
+    buckling: Buckling,
 }
 
 impl ClothConstraintSet for EdgeConstraints {
@@ -55,6 +59,9 @@ impl ClothConstraintSet for EdgeConstraints {
             if batches.is_scattered {
                 self.rows = vec![[0.0; 4]; model.topology.particle_count() + WIDTH];
             }
+        }
+        if changes.layout {
+            self.buckling = Buckling::default();
         }
         if changes.rest_lengths {
             for (at, &length) in batches.lanes.iter().zip(&model.rest_lengths) {
@@ -76,6 +83,13 @@ impl ClothConstraintSet for EdgeConstraints {
         } else {
             dispatch!(cloth.simd, simd => self.measure_in_columns(simd, batches, particles));
         }
+        self.buckling.tilt_edges(particles, cloth, |edge, tilt| {
+            let at = &batches.lanes[edge];
+            let offset = &mut self.packets[at.packet as usize].offset;
+            for axis in 0..3 {
+                offset[axis][at.lane as usize] += tilt[axis];
+            }
+        });
     }
 
     fn solve_substep(

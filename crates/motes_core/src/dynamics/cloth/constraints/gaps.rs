@@ -7,7 +7,7 @@ use bevy_math::Vec3A;
 use super::{
     candidate::Candidate,
     set::ClothContext,
-    spot::{ContactAnchor, Distance, Spot, can_poke_through},
+    spot::{ContactAnchor, Distance, Spot, can_poke_through, meets},
     squeezes::Squeezes,
 };
 use crate::{
@@ -18,6 +18,8 @@ use crate::{
 /// A gap stays listed while it is within this many of the cloth's radii of its piece. One that came and
 /// went from step to step would keep the cloth twitching.
 const KEPT_WITHIN: f32 = 1.5;
+/// An edge that comes within this many of them touches the piece.
+const TOUCHING: f32 = 0.01;
 
 /// An edge or a face that a convex piece of a collider may poke through in this step.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,6 +50,35 @@ impl Gap {
             Between::Edge(slots) => slots,
             Between::Face(slots) => slots,
         }
+    }
+
+    /// Whether its piece stands through it, so that no push would clear it of the collider. A thin wall or a pole
+    /// would then push the cloth along for ever.
+    fn is_cut(
+        &self,
+        spot: Option<Spot>,
+        particles: &ClothParticles,
+        cloth: &ClothContext,
+        frame: &Frame,
+    ) -> bool {
+        let collider = cloth.colliders.get(self.collider as usize);
+        let Between::Edge(slots) = self.between else {
+            // The edges round a face can hold a convex pole. One of triangles would push them both ways.
+            return spot.is_none() && collider.shape.primitive(collider.scale()).is_none();
+        };
+        let tolerance = TOUCHING * cloth.radius;
+        let meets = |piece, ends| meets(ends, tolerance, |at| collider.distance(frame, piece, at));
+        let ends = slots.map(|slot| particles.position(slot));
+        if !meets(self.piece, ends) {
+            return false;
+        }
+        let push = spot.map_or(Vec3A::ZERO, |it| it.normal * (cloth.radius - it.distance).max(0.0));
+        let (pushed, mut is_cut) = (ends.map(|end| end + push), false);
+        let path = pushed.map(|end| frame.local(end));
+        collider.shape.pieces_along(collider.scale(), path, tolerance, &mut |piece| {
+            is_cut |= meets(piece, pushed);
+        });
+        is_cut
     }
 
     /// Nothing can clear a gap whose corner is inside the piece, or is pinned against it.
@@ -82,6 +113,8 @@ pub(super) struct Gaps {
     shapes: Vec<Arc<dyn ContactQuery>>,
     /// What the list is chosen from.
     found: Vec<(Gap, Reason)>,
+    /// The slots of the gaps that one collider cuts. No gap at one of them is listed.
+    cut_slots: Vec<u32>,
     /// The last step's anchors, in order of gap.
     kept_anchors: Vec<(Gap, ContactAnchor)>,
 }
@@ -142,12 +175,16 @@ impl Gaps {
             let collider = cloth.colliders.get(found[0].0.collider as usize);
             let frame = collider.frame_from(particles.origin, 0.0);
             let (first, mut least_distance) = (self.list.len(), f32::MAX);
+            self.cut_slots.clear();
             for &(gap, reason) in found {
                 if !gap.can_be_cleared(particles, cloth, &frame) {
                     continue;
                 }
                 let position_of = |slot| particles.position(slot);
                 let spot = gap.spot(position_of, |at| collider.distance(&frame, gap.piece, at));
+                if gap.is_cut(spot, particles, cloth, &frame) {
+                    self.cut_slots.extend(gap.slots());
+                }
                 let point =
                     spot.map_or(position_of(gap.slots()[0]), |it| it.interpolate(position_of));
                 if squeezes.gives_way(gap.collider, gap.slots(), point, particles, cloth) {
@@ -162,6 +199,11 @@ impl Gaps {
             if least_distance < -0.5 * cloth.model.spacing {
                 self.list.truncate(first);
             }
+            self.cut_slots.sort_unstable();
+            let is_by_cut = |gap: &mut Gap| {
+                gap.slots().iter().any(|slot| self.cut_slots.binary_search(slot).is_ok())
+            };
+            self.list.extract_if(first.., is_by_cut).for_each(drop);
             if self.list.len() > first {
                 self.shapes.push(collider.shape.clone());
             }
@@ -212,20 +254,11 @@ impl Gaps {
                 let mut add = |between| {
                     self.found.push((Gap { collider: index, piece, between }, Reason::IsSharp));
                 };
-                for &edge in topology
-                    .adjacency()
-                    .edges
-                    .of(slot)
-                    .iter()
-                    .filter(|&&edge| !model.tears.is_torn(edge as usize))
-                {
-                    let slots @ [a, b] = topology.edges[edge as usize].slots;
-                    if is_sharp(if a == slot { b } else { a }) {
-                        add(Between::Edge(slots));
-                    }
+                for other in model.neighbors(slot).filter(|&other| is_sharp(other)) {
+                    add(Between::Edge([slot.min(other), slot.max(other)]));
                 }
                 for &face in
-                    topology.adjacency().faces.of(slot).iter().filter(|_| model.tears.is_whole())
+                    topology.adjacency.faces.of(slot).iter().filter(|_| model.tears.is_whole())
                 {
                     let slots = topology.face_slots(topology.faces[face as usize]);
                     if slots.into_iter().all(|other| other == slot || is_sharp(other)) {

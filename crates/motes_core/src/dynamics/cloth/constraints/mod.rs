@@ -2,10 +2,12 @@
 //! and add it to `list`.
 
 mod ball_contacts;
+mod buckling;
 mod candidate;
 mod collider_contacts;
 mod collider_response;
 mod edges;
+mod embedded;
 mod face;
 mod face_tree;
 mod friction;
@@ -19,3 +21,4 @@ mod spans;
 mod spot;
 mod squeezes;
 mod tethers;
+mod wedges;

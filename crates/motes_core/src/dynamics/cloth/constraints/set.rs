@@ -23,6 +23,8 @@ pub(crate) struct ClothContext<'a> {
     pub radius: f32,
     /// The length of the step, in seconds.
     pub dt: f32,
+    /// The cloth's clock at its start.
+    pub time: f64,
     pub simd: Level,
 }
 

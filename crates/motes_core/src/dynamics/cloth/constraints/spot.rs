@@ -25,6 +25,24 @@ pub(super) fn can_poke_through(length_squared: f32, radius: f32, margin: f32) ->
     length_squared > 4.0 * margin * (radius.max(0.0) + margin)
 }
 
+/// Whether a segment comes within `tolerance` of a solid. The distance is convex along it, so Newton's method
+/// never steps past the first such point.
+pub(super) fn meets([a, b]: [Vec3A; 2], tolerance: f32, query: impl Distance) -> bool {
+    let mut t = 0.0;
+    for _ in 0..6 {
+        let (distance, normal) = query(a.lerp(b, t));
+        let approach = normal.dot(a - b);
+        if distance < tolerance {
+            return true;
+        }
+        if distance > approach * (1.0 - t) {
+            break;
+        }
+        t += distance / approach;
+    }
+    false
+}
+
 impl Spot {
     /// `None` if the nearest point is an end. The distance is convex along the edge, so its slope changes sign once.
     pub fn on_edge(
@@ -60,7 +78,9 @@ impl Spot {
         let (distance, normal) = query(interpolate(corners, weights));
         let [a, b, c] = corners;
         let is_along = (b - a).cross(c - a).normalize_or_zero().dot(normal).abs() < 0.5;
-        (distance >= 0.0 || !is_along).then_some(Self { slots, weights, distance, normal })
+        // A triangle has no inside, and is at a distance of 0.
+        let is_clear = distance > 1e-3 * a.distance(b);
+        (is_clear || !is_along).then_some(Self { slots, weights, distance, normal })
     }
 
     /// A value at the point, from its values at the particles.

@@ -3,7 +3,7 @@
 use super::geometry::Edge;
 
 /// A list of indices for each slot, in compressed rows.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Rows {
     starts: Vec<u32>,
     items: Vec<u32>,
@@ -11,13 +11,23 @@ pub(crate) struct Rows {
 
 impl Rows {
     /// Lists, for each slot, the indices of the items that have it.
-    fn new<const N: usize>(count: usize, items: impl Iterator<Item = [u32; N]>) -> Self {
-        let mut pairs: Vec<_> =
-            items.zip(0..).flat_map(|(slots, index)| slots.map(|slot| (slot, index))).collect();
-        pairs.sort_unstable();
-        let starts =
-            (0..=count as u32).map(|slot| pairs.partition_point(|it| it.0 < slot) as u32).collect();
-        Self { starts, items: pairs.into_iter().map(|(_, index)| index).collect() }
+    fn new<const N: usize>(count: usize, items: &[[u32; N]]) -> Self {
+        // A counting sort. Each row is filled from its end, which leaves its start.
+        let mut starts = vec![0; count + 1];
+        for &slot in items.as_flattened() {
+            starts[slot as usize] += 1;
+        }
+        for slot in 1..=count {
+            starts[slot] += starts[slot - 1];
+        }
+        let mut indices = vec![0; N * items.len()];
+        for (index, slots) in items.iter().enumerate().rev() {
+            for &slot in slots {
+                starts[slot as usize] -= 1;
+                indices[starts[slot as usize] as usize] = index as u32;
+            }
+        }
+        Self { starts, items: indices }
     }
 
     pub fn of(&self, slot: u32) -> &[u32] {
@@ -25,7 +35,7 @@ impl Rows {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Adjacency {
     pub edges: Rows,
     pub faces: Rows,
@@ -33,9 +43,7 @@ pub(crate) struct Adjacency {
 
 impl Adjacency {
     pub(super) fn new(count: usize, edges: &[Edge], faces: &[[u32; 3]]) -> Self {
-        Self {
-            edges: Rows::new(count, edges.iter().map(|it| it.slots)),
-            faces: Rows::new(count, faces.iter().copied()),
-        }
+        let edges: Vec<_> = edges.iter().map(|edge| edge.slots).collect();
+        Self { edges: Rows::new(count, &edges), faces: Rows::new(count, faces) }
     }
 }

@@ -1,7 +1,5 @@
 //! The immutable topology of a cloth, like Jolt's `SoftBodySharedSettings`.
 
-use std::sync::OnceLock;
-
 use bevy_math::Vec3;
 
 use super::{
@@ -37,7 +35,8 @@ pub(crate) struct Topology {
     /// For each slot, its part of the cloth's mass, out of `total_mass_share`.
     pub mass_shares: Vec<f32>,
     pub total_mass_share: f32,
-    adjacency: OnceLock<Adjacency>,
+    /// The stretch edges and the faces round each slot.
+    pub adjacency: Adjacency,
 }
 
 impl Topology {
@@ -55,7 +54,7 @@ impl Topology {
         let mut topology = Self {
             slots,
             shape: ClothShape::default(),
-            adjacency: OnceLock::new(),
+            adjacency: Adjacency::default(),
             kinds,
             stretch_edge_count: edges.partition_point(|edge| edge.kind == EdgeKind::Stretch),
             batches: EdgeBatches::new(&edges, &pool_indices),
@@ -68,6 +67,9 @@ impl Topology {
             total_mass_share: 0.0,
         };
         topology.share_out_mass();
+        let faces: Vec<_> = topology.faces.iter().map(|&face| topology.face_slots(face)).collect();
+        topology.adjacency =
+            Adjacency::new(topology.particle_count(), topology.stretch_edges(), &faces);
         topology
     }
 
@@ -97,14 +99,6 @@ impl Topology {
 
     pub fn particle_count(&self) -> usize {
         self.rest_positions.len()
-    }
-
-    /// It is found when a collider first comes near.
-    pub fn adjacency(&self) -> &Adjacency {
-        self.adjacency.get_or_init(|| {
-            let faces: Vec<_> = self.faces.iter().map(|&face| self.face_slots(face)).collect();
-            Adjacency::new(self.particle_count(), self.stretch_edges(), &faces)
-        })
     }
 
     pub fn is_rope(&self) -> bool {

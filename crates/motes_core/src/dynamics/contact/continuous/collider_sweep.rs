@@ -70,8 +70,8 @@ impl<'pool> ColliderSweep<'_, 'pool> {
         let (mut first, mut clearance) = (None::<LocalImpact>, f32::MAX);
         for_each_collider(pool, aabb, |collider, _| {
             // The path is taken in the collider's frame, so that its motion counts too.
-            let from = collider.frame(times[0]).measured_from(ball.start).local(from);
-            let to = collider.frame(times[1]).measured_from(ball.start).local(to);
+            let from = collider.frame_from(ball.start, times[0]).local(from);
+            let to = collider.frame_from(ball.start, times[1]).local(to);
             let (path, scale) = (to - from, collider.scale());
             *tests += 1;
             collider.shape.pieces(
@@ -114,7 +114,7 @@ impl<'pool> ColliderSweep<'_, 'pool> {
     fn in_world(&self, impact: &LocalImpact) -> ColliderImpact {
         let LocalImpact { collider, fraction, .. } = *impact;
         let ([from, to], [since, until]) = (self.points, self.times);
-        let frame_at = |time: f32| collider.frame(time).measured_from(self.ball.start);
+        let frame_at = |time: f32| collider.frame_from(self.ball.start, time);
         let frame = frame_at(since + (until - since) * fraction);
         // A path that is straight in a turning frame is not so in the world.
         let point = if collider.from.rotation == collider.to.rotation {
