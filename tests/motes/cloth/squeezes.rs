@@ -133,19 +133,27 @@ fn a_rug_rests_on_a_level_whose_triangles_stand_through_it() {
 
 #[test]
 fn a_cloth_that_falls_into_a_narrow_groove_comes_to_rest_in_it() {
-    let wall =
-        |tilt| format!("(shape: Box(0.01, 40, 40), position: (0, -5, 0), tilt: (0, 0, {tilt}))");
-    for side in [4, 30] {
-        let mut sim = Sim::new();
-        let effect = sim.play_file(&format!(
-            "(cloths: [(position: (-0.1, 0, -0.15), tilt: (0, 11.5, 0), \
-             shape: Grid(across: (x: 0.25), down: (z: 0.3), columns: {side}, rows: {side}))], colliders: [{}, {}])",
-            wall(5.73),
-            wall(-5.73)
-        ));
-        sim.run(25.0);
-        let cloth = sim.part(effect, "cloth0");
-        sim.positions(cloth).iter().for_each(|at| within(at.y, -5.0..=-4.0));
-        assert!(is_asleep(&sim, cloth), "{side} a side");
+    let walls = [0.1, -0.1]
+        .map(|tilt| Transform::from_xyz(0.0, -5.0, 0.0).with_rotation(Quat::from_rotation_z(tilt)));
+    let size = vec3(0.01, 40.0, 40.0);
+    let boxes = walls.map(|wall| (ParticleCollider::new(ColliderShape::Box(size)), wall));
+    let level = (level_of(walls.map(|wall| wall.with_scale(size))), Transform::IDENTITY);
+    for colliders in [&boxes[..], &[level]] {
+        for side in [4, 30] {
+            let mut sim = Sim::new();
+            sim.world_mut().spawn_batch(colliders.to_vec());
+            let shape =
+                format!("Grid(across: (x: 0.25), down: (z: 0.3), columns: {side}, rows: {side})");
+            let cloth = cloth(
+                &mut sim,
+                &format!("position: (-0.1, 0, -0.15), tilt: (0, 11.5, 0), shape: {shape}"),
+            );
+            sim.run(25.0);
+            // The walls' faces meet at -4.95.
+            for at in sim.positions(cloth) {
+                within(at.x.abs(), 0.0..=(at.y + 4.95) * 0.1);
+            }
+            assert!(is_asleep(&sim, cloth), "{side} a side, in {} colliders", colliders.len());
+        }
     }
 }

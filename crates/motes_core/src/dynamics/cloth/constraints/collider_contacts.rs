@@ -10,6 +10,7 @@ use super::{
     gaps::Gaps,
     set::{ClothConstraintSet, ClothContext},
     squeezes::Squeezes,
+    wedges::Wall,
 };
 use crate::{
     collision::{Collider, Primitive},
@@ -55,6 +56,8 @@ pub(super) struct ColliderContacts {
     reaches: Vec<f32>,
     /// The particles, if there are many colliders.
     hash: SpatialHash,
+    /// The pieces that one particle has touched in a substep.
+    walls: Vec<Wall>,
 }
 
 impl ClothConstraintSet for ColliderContacts {
@@ -140,7 +143,7 @@ impl ClothConstraintSet for ColliderContacts {
         substep: Substep,
     ) {
         for wedge in &self.squeezes.wedges {
-            wedge.solve(particles);
+            wedge.solve(particles, particles.delta(wedge.slot));
         }
         for group in &self.groups {
             let collider = cloth.colliders.get(group.collider as usize);
@@ -153,11 +156,9 @@ impl ClothConstraintSet for ColliderContacts {
                 dispatch!(cloth.simd, simd => contact.solve_runs(simd, particles, primitive, runs));
                 continue;
             }
-            for &Candidate { piece, slot, .. } in &self.candidates[group.candidates.clone()] {
-                match piece {
-                    Some(piece) => contact.solve(particles, piece, slot),
-                    None => contact.solve_along_path(particles, slot),
-                }
+            for near in self.candidates[group.candidates.clone()].chunk_by(|a, b| a.slot == b.slot)
+            {
+                contact.solve_candidates(particles, near, &mut self.walls);
             }
         }
         if substep.index + 1 == substep.count {

@@ -2,7 +2,14 @@
 
 use bevy_math::Vec3A;
 
-use super::{friction::contact_correction, gaps::Gap, set::ClothContext, spot::ContactAnchor};
+use super::{
+    candidate::Candidate,
+    friction::contact_correction,
+    gaps::Gap,
+    set::ClothContext,
+    spot::ContactAnchor,
+    wedges::{Wall, Wedge},
+};
 use crate::{
     collision::{Collider, Extent, Frame, Primitive},
     dynamics::{
@@ -16,6 +23,8 @@ use crate::{
 const GAP_SLOP: f32 = 0.5;
 /// The part by which one may be pushed out in a substep. More could throw the cloth, or take a corner through a floor.
 const MAX_GAP_PUSH: f32 = 0.1;
+/// A particle touches a piece if it ends a substep within this part of it.
+const TOUCHING: f32 = 0.25;
 
 /// [`WIDTH`] slots, some of which may touch a convex primitive in this step. They are solved together, at
 /// any vector width.
@@ -60,6 +69,7 @@ pub(super) struct Contact<'a> {
     after: Frame,
     /// How far it goes. The difference of the frames would be less precise.
     slide: Vec3A,
+    is_still: bool,
     radius: f32,
     /// The half sizes of a container that is thinner than the cloth, as a 2D effect's may be.
     room: Option<Vec3A>,
@@ -85,16 +95,53 @@ impl<'a> Contact<'a> {
             before,
             after,
             slide,
+            is_still: collider.is_still(),
             radius,
             room,
             friction: cloth.model.settings.friction,
         }
     }
 
+    /// Solves the candidates of one slot. Two of the pieces may make a wedge, as a level's triangles do in a gutter.
+    #[inline]
+    pub fn solve_candidates(
+        &self,
+        particles: &mut ClothParticles,
+        candidates: &[Candidate],
+        walls: &mut Vec<Wall>,
+    ) {
+        walls.clear();
+        for &Candidate { piece, slot, .. } in candidates {
+            match piece {
+                Some(piece) => self.solve_among(particles, piece, slot, walls),
+                None => self.solve_along_path(particles, slot, walls),
+            }
+        }
+    }
+
+    /// Solves one piece, by itself and with the `walls` that the particle has touched so far.
+    #[inline]
+    fn solve_among(
+        &self,
+        particles: &mut ClothParticles,
+        piece: u32,
+        slot: u32,
+        walls: &mut Vec<Wall>,
+    ) {
+        let wall = self.solve(particles, piece, slot);
+        let motion = particles.motion(slot);
+        if self.is_still && wall.separation + motion.dot(wall.normal) < TOUCHING * self.radius {
+            if let Some(wedge) = walls.iter().find_map(|&other| Wedge::new(slot, [other, wall])) {
+                wedge.solve(particles, motion);
+            }
+            walls.push(wall);
+        }
+    }
+
     /// Keeps a particle in front of the plane that faced it at the start of the substep, so it
     /// cannot cross a collider, however thin that is.
     #[inline]
-    pub fn solve(&self, particles: &mut ClothParticles, piece: u32, slot: u32) {
+    fn solve(&self, particles: &mut ClothParticles, piece: u32, slot: u32) -> Wall {
         let start = particles.previous_position(slot);
         let (distance, normal) = self.collider.distance(&self.before, piece, start);
         // Between walls that are too close for it, a particle keeps to the middle.
@@ -105,6 +152,7 @@ impl<'a> Contact<'a> {
         let (motion, separation) = (particles.motion(slot), distance - radius);
         let point = Point { start, motion, separation, normal };
         self.separate(particles, [(slot, 1.0)], &point);
+        Wall { normal, separation }
     }
 
     /// Does the same for whole runs of slots, against a convex primitive.
@@ -211,16 +259,14 @@ impl<'a> Contact<'a> {
 
     /// Solves a particle against each piece near its path. One piece can turn it toward another,
     /// so it looks as far to the side as it moves.
-    pub fn solve_along_path(&self, particles: &mut ClothParticles, slot: u32) {
+    fn solve_along_path(&self, particles: &mut ClothParticles, slot: u32, walls: &mut Vec<Wall>) {
         let from = self.before.local(particles.previous_position(slot));
         let reach = 2.0 * self.radius + from.distance(self.after.local(particles.position(slot)));
         self.collider.shape.pieces(
             self.collider.scale(),
             from - reach,
             from + reach,
-            &mut |piece| {
-                self.solve(particles, piece, slot);
-            },
+            &mut |piece| self.solve_among(particles, piece, slot, walls),
         );
     }
 }

@@ -11,16 +11,12 @@ use super::{
     candidate::{Candidate, Pair},
     embedded::Embedded,
     set::ClothContext,
-    wedges::Wedge,
+    wedges::{PARALLEL, WEDGE, Wall, Wedge},
 };
 use crate::dynamics::cloth::particles::ClothParticles;
 
 /// The part of its radius by which the cloth may lack room.
 const TOLERANCE: f32 = 0.25;
-/// Two surfaces are parallel if the dot product of their normals is below this. The cloth has no way out.
-const PARALLEL: f32 = -0.995;
-/// Below this they make a wedge, in which the cloth is caught. One that closes a wider wedge pushes it along.
-const WEDGE: f32 = -0.7;
 /// In a wedge, an overlap counts only beyond this many radii. A push of a whole radius could cross a thin floor.
 const DEEP: f32 = 0.75;
 
@@ -71,7 +67,7 @@ pub(super) struct Squeezes {
     /// A collider and a slot that it gives way to in this step. They are sorted.
     pub let_in: Vec<Pair>,
     embedded: Embedded,
-    /// The particles that are jammed where neither wall gives way.
+    /// The particles that are jammed between two colliders at the start of the step, where neither gives way.
     pub wedges: Vec<Wedge>,
     /// A slot and a collider near it, for the slots that are near several. They are in order of slot.
     shared: Vec<Pair>,
@@ -237,9 +233,7 @@ fn giving_way(surfaces: &[Surface]) -> impl Iterator<Item = u32> {
 /// Two still surfaces that touch a particle from nearly opposite sides.
 fn wedge_of(slot: u32, surfaces: &[Surface], radius: f32) -> Option<Wedge> {
     let touching = surfaces.iter().filter(|it| it.is_still && it.separations[0] < TOLERANCE);
-    touching.clone().find_map(|a| {
-        let b = touching.clone().find(|b| (PARALLEL..WEDGE).contains(&a.normal.dot(b.normal)))?;
-        let separations = [a, b].map(|it| it.separations[0] * radius);
-        Some(Wedge { slot, normals: [a.normal, b.normal], separations })
-    })
+    let walls =
+        touching.map(|it| Wall { normal: it.normal, separation: it.separations[0] * radius });
+    walls.clone().find_map(|a| walls.clone().find_map(|b| Wedge::new(slot, [a, b])))
 }
