@@ -72,6 +72,23 @@ fn a_rug_lies_flat_through_a_solid_that_stands_in_it() {
 }
 
 #[test]
+fn a_post_as_wide_as_a_cell_does_not_drag_a_rug_aside() {
+    // One is round a particle, one is across an edge, and one fills most of a cell.
+    for (width, x, z) in [(0.3, 0.52, 0.03), (0.05, 0.1, 0.51), (0.45, -0.24, 0.27)] {
+        let mut sim = Sim::new();
+        let effect = sim.play_file(&format!(
+            "(cloths: [(position: (-1, 0.01, -1), shape: Grid(across: (x: 2), down: (z: 2), columns: 5, rows: 5))], \
+             colliders: [(shape: Plane), (shape: Box({width}, 2, {width}), position: ({x}, 0, {z}), tilt: (0, 20, 0))])"
+        ));
+        sim.run(3.0);
+        for (index, at) in sim.positions(sim.part(effect, "cloth0")).into_iter().enumerate() {
+            let laid = vec2((index / 5) as f32, (index % 5) as f32) * 0.5 - 1.0;
+            near3(at, vec3(laid.x, 0.01, laid.y), 0.01);
+        }
+    }
+}
+
+#[test]
 fn a_rug_at_the_very_height_of_its_floor_is_lifted_out_of_that_under_a_crate() {
     let floor = "(shape: Box(6, 1, 6), position: (0, -0.485, 0))";
     for (mut sim, rug) in rug_under(floor, "(shape: Box(0.6, 0.6, 0.6), position: (0, 0.315, 0))") {

@@ -8,6 +8,8 @@ pub(super) struct Candidate {
     /// The convex piece, or `None` for any that is on the particle's way.
     pub piece: Option<u32>,
     pub slot: u32,
+    /// The particle is at least this far from the piece at the start of the step.
+    pub clearance: f32,
 }
 
 /// A collider's index and a slot, which sort in that order.

@@ -98,8 +98,14 @@ impl ClothConstraintSet for ColliderContacts {
                 && !are_many
                 && collider.from.rotation == collider.to.rotation
             {
-                let add =
-                    |slot| candidates.push(Candidate { collider: index, piece: Some(0), slot });
+                let add = |slot| {
+                    candidates.push(Candidate {
+                        collider: index,
+                        piece: Some(0),
+                        slot,
+                        clearance: f32::MIN,
+                    })
+                };
                 dispatch!(cloth.simd, simd => find_near(simd, particles, reaches, collider, primitive, add));
                 continue;
             }
@@ -107,11 +113,17 @@ impl ClothConstraintSet for ColliderContacts {
                 let (first, position) =
                     (candidates.len(), particles.origin + particles.position(slot));
                 collider.near(&frames, position, reaches[slot as usize], |touch| {
-                    candidates.push(Candidate { collider: index, piece: Some(touch.piece), slot });
+                    let (piece, clearance) = (Some(touch.piece), touch.distance);
+                    candidates.push(Candidate { collider: index, piece, slot, clearance });
                 });
                 if candidates.len() - first > MAX_PIECES {
                     candidates.truncate(first);
-                    candidates.push(Candidate { collider: index, piece: None, slot });
+                    candidates.push(Candidate {
+                        collider: index,
+                        piece: None,
+                        slot,
+                        clearance: f32::MIN,
+                    });
                 }
             };
             match collider.swept_box().filter(|_| are_many) {
@@ -148,8 +160,9 @@ impl ClothConstraintSet for ColliderContacts {
         for group in &self.groups {
             let collider = cloth.colliders.get(group.collider as usize);
             let contact = Contact::new(collider, particles.origin, cloth, substep);
-            for nth in group.gaps.clone() {
-                contact.solve_gap(particles, &self.gaps.list[nth], &mut self.gaps.anchors[nth]);
+            let recovery = self.gaps.recovery(group.collider);
+            for gap in &mut self.gaps.list[group.gaps.clone()] {
+                contact.solve_gap(particles, gap, recovery);
             }
             if let Some(primitive) = convex_primitive(collider) {
                 let runs = &self.runs[group.runs.clone()];
@@ -162,7 +175,8 @@ impl ClothConstraintSet for ColliderContacts {
             }
         }
         if substep.index + 1 == substep.count {
-            self.gaps.anchors.iter_mut().flatten().for_each(|anchor| anchor.end_step(particles));
+            let anchors = self.gaps.list.iter_mut().filter_map(|it| it.anchor.as_mut());
+            anchors.for_each(|anchor| anchor.end_step(particles));
         }
     }
 
@@ -228,7 +242,7 @@ impl ColliderContacts {
             self.groups.push(Group {
                 collider,
                 candidates: range_of(&self.candidates, collider, |it| it.collider),
-                gaps: range_of(&self.gaps.list, collider, |it| it.collider),
+                gaps: range_of(&self.gaps.list, collider, |it| it.gap.collider),
                 runs: range_of(&self.runs, collider, |it| it.collider),
             });
         }

@@ -5,7 +5,7 @@ use bevy_math::Vec3A;
 use super::{
     candidate::Candidate,
     friction::contact_correction,
-    gaps::Gap,
+    gaps::{GapContact, Recovery},
     set::ClothContext,
     spot::ContactAnchor,
     wedges::{Wall, Wedge},
@@ -111,12 +111,22 @@ impl<'a> Contact<'a> {
         walls: &mut Vec<Wall>,
     ) {
         walls.clear();
-        for &Candidate { piece, slot, .. } in candidates {
+        for &Candidate { piece, slot, clearance, .. } in candidates {
             match piece {
+                Some(_) if self.stays_clear(particles, slot, clearance) => {}
                 Some(piece) => self.solve_among(particles, piece, slot, walls),
                 None => self.solve_along_path(particles, slot, walls),
             }
         }
+    }
+
+    /// Whether a particle has moved too little to touch a still piece that was `clearance` from it at the start of the step.
+    #[inline]
+    fn stays_clear(&self, particles: &ClothParticles, slot: u32, clearance: f32) -> bool {
+        let room = clearance - (1.0 + TOUCHING) * self.radius;
+        self.is_still
+            && room > 0.0
+            && particles.previous_delta(slot).length() + particles.motion(slot).length() < room
     }
 
     /// Solves one piece, by itself and with the `walls` that the particle has touched so far.
@@ -205,9 +215,14 @@ impl<'a> Contact<'a> {
     pub fn solve_gap(
         &self,
         particles: &mut ClothParticles,
-        gap: &Gap,
-        anchor: &mut Option<ContactAnchor>,
+        GapContact { gap, clearance, anchor }: &mut GapContact,
+        recovery: Recovery,
     ) {
+        if anchor.is_none()
+            && gap.slots().iter().all(|&slot| self.stays_clear(particles, slot, *clearance))
+        {
+            return;
+        }
         let drift = anchor.take().map_or(Vec3A::ZERO, |anchor| {
             anchor.spot.interpolate(|slot| particles.previous_delta(slot)) - anchor.delta
         });
@@ -220,7 +235,12 @@ impl<'a> Contact<'a> {
             if separation > 0.0 { drift.reject_from_normalized(spot.normal) } else { drift };
         // It is stopped at the full radius, but pushed out only to part of it. The push is no true
         // work, and would keep a cloth at rest moving.
-        let push = (-separation - GAP_SLOP * self.radius).clamp(0.0, MAX_GAP_PUSH * self.radius);
+        let push = match recovery {
+            Recovery::PushOut => {
+                (-separation - GAP_SLOP * self.radius).clamp(0.0, MAX_GAP_PUSH * self.radius)
+            }
+            Recovery::Hold => 0.0,
+        };
         let point = Point {
             start: spot.interpolate(start_of),
             motion: spot.interpolate(|slot| particles.motion(slot)) + drift,

@@ -15,7 +15,7 @@ use crate::dynamics::cloth::particles::ClothParticles;
 const OVERLAP: f32 = 0.75;
 /// A solid goes right through a patch if the sum of the ways out is below this part of the sum of their lengths.
 const AGREEMENT: f32 = 0.4;
-/// It does too if the cosine between the ways out of two neighbours is below this.
+/// Two directions are opposite if the cosine between them is below this.
 const OPPOSITE: f32 = -0.5;
 
 /// A particle that overlaps a collider.
@@ -68,7 +68,7 @@ impl Embedded {
                     self.contains(id, slot)
                         || distance < 0.0 && let_in[squeezed].binary_search(&pair).is_ok()
                 };
-                if self.patch.iter().any(is_let_in) || self.is_pierced(cloth) {
+                if self.patch.iter().any(is_let_in) || self.is_pierced(particles, cloth) {
                     self.next.extend(self.patch.iter().map(|it| (id, it.slot)));
                     let_in.extend(self.patch.iter().map(|it| Pair { collider, slot: it.slot }));
                 }
@@ -91,8 +91,8 @@ impl Embedded {
             return;
         }
         let (frame, radius) = (collider.frame_from(particles.origin, 0.0), cloth.contact_radius());
-        for &Candidate { piece, slot, .. } in candidates {
-            let Some(piece) = piece else { continue };
+        for &Candidate { piece, slot, clearance, .. } in candidates {
+            let Some(piece) = piece.filter(|_| clearance < radius) else { continue };
             let (distance, normal) = collider.distance(&frame, piece, particles.position(slot));
             if distance < OVERLAP * radius || distance < radius && self.contains(collider.id, slot)
             {
@@ -130,14 +130,19 @@ impl Embedded {
         }
     }
 
-    /// Whether the patch has no one side to leave its solid by.
-    fn is_pierced(&self, cloth: &ClothContext) -> bool {
+    /// Whether the patch has no one side to leave its solid by, or would pull the cloth behind it in.
+    fn is_pierced(&self, particles: &ClothParticles, cloth: &ClothContext) -> bool {
         let mut inside = self.patch.iter().filter(|it| it.distance < 0.0);
         let exits = inside.clone().map(|it| it.normal * -it.distance);
-        exits.clone().sum::<Vec3A>().length() < AGREEMENT * exits.map(Vec3A::length).sum::<f32>()
+        let (exit, length) = exits.clone().sum::<Vec3A>().normalize_and_length();
+        length < AGREEMENT * exits.map(Vec3A::length).sum::<f32>()
             || inside.any(|own| {
-                let mut others = cloth.model.neighbors(own.slot).filter_map(|slot| self.find(slot));
-                others.any(|nth| own.normal.dot(self.overlaps[nth].normal) < OPPOSITE)
+                cloth.model.neighbors(own.slot).any(|slot| match self.find(slot) {
+                    Some(nth) => own.normal.dot(self.overlaps[nth].normal) < OPPOSITE,
+                    None => {
+                        particles.offset(own.slot, slot).normalize_or_zero().dot(exit) < OPPOSITE
+                    }
+                })
             })
     }
 }

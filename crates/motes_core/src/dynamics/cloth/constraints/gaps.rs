@@ -45,7 +45,7 @@ impl Gap {
         }
     }
 
-    fn slots(&self) -> &[u32] {
+    pub fn slots(&self) -> &[u32] {
         match &self.between {
             Between::Edge(slots) => slots,
             Between::Face(slots) => slots,
@@ -81,19 +81,38 @@ impl Gap {
         is_cut
     }
 
-    /// Nothing can clear a gap whose corner is inside the piece, or is pinned against it.
-    fn can_be_cleared(
+    /// The least distance of a corner from the piece. `None` if one is inside it, or is pinned against it, so that
+    /// nothing can clear the gap.
+    fn nearest_corner(
         &self,
         particles: &ClothParticles,
         cloth: &ClothContext,
         frame: &Frame,
-    ) -> bool {
+    ) -> Option<f32> {
         let collider = cloth.colliders.get(self.collider as usize);
-        self.slots().iter().all(|&slot| {
+        self.slots().iter().try_fold(f32::MAX, |nearest, &slot| {
             let least = if particles.inverse_mass(slot) > 0.0 { 0.0 } else { 2.0 * cloth.radius };
-            collider.distance(frame, self.piece, particles.position(slot)).0 > least
+            let (distance, _) = collider.distance(frame, self.piece, particles.position(slot));
+            (distance > least).then_some(nearest.min(distance))
         })
     }
+}
+
+/// A gap that is listed for a step.
+#[derive(Debug)]
+pub(super) struct GapContact {
+    pub gap: Gap,
+    /// How far it is from its piece at the start of the step.
+    pub clearance: f32,
+    pub anchor: Option<ContactAnchor>,
+}
+
+/// What is done about a gap that already overlaps its piece.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Recovery {
+    PushOut,
+    /// It only goes no deeper. To push a cloth's edges clear of a post would drag the whole cloth aside.
+    Hold,
 }
 
 /// Why a gap is looked at. Where both hold, the first counts.
@@ -106,15 +125,15 @@ enum Reason {
 #[derive(Debug, Default)]
 pub(super) struct Gaps {
     /// In order of collider. Each of those has candidates.
-    pub list: Vec<Gap>,
-    /// One for each of those.
-    pub anchors: Vec<Option<ContactAnchor>>,
+    pub list: Vec<GapContact>,
     /// The shape of each collider in the list, when that was made.
     shapes: Vec<Arc<dyn ContactQuery>>,
     /// What the list is chosen from.
     found: Vec<(Gap, Reason)>,
     /// The slots of the gaps that one collider cuts. No gap at one of them is listed.
     cut_slots: Vec<u32>,
+    /// The convex colliders that stand through the cloth, in order.
+    piercing: Vec<u32>,
     /// The last step's anchors, in order of gap.
     kept_anchors: Vec<(Gap, ContactAnchor)>,
 }
@@ -122,8 +141,17 @@ pub(super) struct Gaps {
 impl Gaps {
     pub fn clear(&mut self) {
         self.list.clear();
-        self.anchors.clear();
         self.shapes.clear();
+        self.piercing.clear();
+    }
+
+    /// What a collider does to a gap that overlaps it.
+    pub fn recovery(&self, collider: u32) -> Recovery {
+        if self.piercing.binary_search(&collider).is_ok() {
+            Recovery::Hold
+        } else {
+            Recovery::PushOut
+        }
     }
 
     /// Lists them for a step. `candidates` are in order of collider, and `longest_edges` by slot.
@@ -140,24 +168,25 @@ impl Gaps {
         self.find_sharp(candidates, longest_edges, particles, cloth);
         self.found.sort_unstable();
         self.found.dedup_by_key(|(gap, _)| *gap);
-        let anchors = self.list.iter().zip(&self.anchors);
         self.kept_anchors.clear();
-        self.kept_anchors.extend(anchors.filter_map(|(&gap, &anchor)| Some((gap, anchor?))));
+        self.kept_anchors.extend(self.list.iter().filter_map(|it| Some((it.gap, it.anchor?))));
         self.list_found(squeezes, particles, cloth);
-        self.anchors.extend(self.list.iter().map(|gap| {
-            let nth = self.kept_anchors.binary_search_by_key(gap, |&(gap, _)| gap).ok()?;
-            Some(self.kept_anchors[nth].1)
-        }));
+        for contact in &mut self.list {
+            let nth = self.kept_anchors.binary_search_by_key(&contact.gap, |&(gap, _)| gap);
+            contact.anchor = nth.ok().map(|nth| self.kept_anchors[nth].1);
+        }
     }
 
     /// Finds the last step's gaps, where the same shape still has candidates.
     fn find_listed(&mut self, candidates: &[Candidate], cloth: &ClothContext) {
-        for (gaps, shape) in self.list.chunk_by(|a, b| a.collider == b.collider).zip(&self.shapes) {
-            let index = gaps[0].collider;
+        for (gaps, shape) in
+            self.list.chunk_by(|a, b| a.gap.collider == b.gap.collider).zip(&self.shapes)
+        {
+            let index = gaps[0].gap.collider;
             if candidates.binary_search_by_key(&index, |it| it.collider).is_ok()
                 && Arc::ptr_eq(shape, &cloth.colliders.get(index as usize).shape)
             {
-                self.found.extend(gaps.iter().map(|&gap| (gap, Reason::WasListed)));
+                self.found.extend(gaps.iter().map(|it| (it.gap, Reason::WasListed)));
             }
         }
     }
@@ -176,12 +205,14 @@ impl Gaps {
             let frame = collider.frame_from(particles.origin, 0.0);
             let (first, mut least_distance) = (self.list.len(), f32::MAX);
             self.cut_slots.clear();
+            let mut is_pierced = squeezes.is_entered(found[0].0.collider);
             for &(gap, reason) in found {
-                if !gap.can_be_cleared(particles, cloth, &frame) {
+                let Some(nearest_corner) = gap.nearest_corner(particles, cloth, &frame) else {
                     continue;
-                }
+                };
                 let position_of = |slot| particles.position(slot);
                 let spot = gap.spot(position_of, |at| collider.distance(&frame, gap.piece, at));
+                is_pierced |= spot.is_none() && matches!(gap.between, Between::Face(_));
                 if gap.is_cut(spot, particles, cloth, &frame) {
                     self.cut_slots.extend(gap.slots());
                 }
@@ -192,16 +223,20 @@ impl Gaps {
                 }
                 let distance = spot.map_or(f32::MAX, |spot| spot.distance);
                 if reason == Reason::IsSharp || distance < KEPT_WITHIN * cloth.radius {
-                    self.list.push(gap);
+                    let clearance = distance.min(nearest_corner);
+                    self.list.push(GapContact { gap, clearance, anchor: None });
                     least_distance = least_distance.min(distance);
                 }
             }
             if least_distance < -0.5 * cloth.model.spacing {
                 self.list.truncate(first);
             }
+            if is_pierced && collider.shape.primitive(collider.scale()).is_some() {
+                self.piercing.push(found[0].0.collider);
+            }
             self.cut_slots.sort_unstable();
-            let is_by_cut = |gap: &mut Gap| {
-                gap.slots().iter().any(|slot| self.cut_slots.binary_search(slot).is_ok())
+            let is_by_cut = |it: &mut GapContact| {
+                it.gap.slots().iter().any(|slot| self.cut_slots.binary_search(slot).is_ok())
             };
             self.list.extract_if(first.., is_by_cut).for_each(drop);
             if self.list.len() > first {
@@ -227,7 +262,7 @@ impl Gaps {
                 None => 0.0,
             };
             let frame = collider.frame_from(particles.origin, 0.0);
-            for &Candidate { collider: index, piece, slot } in candidates {
+            for &Candidate { collider: index, piece, slot, .. } in candidates {
                 let longest = longest_edges[slot as usize];
                 let Some(piece) = piece.filter(|_| {
                     can_poke_through(2.0 * longest * longest, least_radius, cloth.radius)

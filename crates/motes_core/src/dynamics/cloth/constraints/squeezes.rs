@@ -130,6 +130,11 @@ impl Squeezes {
         self.let_in.binary_search(&Pair { collider, slot }).is_ok()
     }
 
+    /// Whether a collider lets any particle in.
+    pub fn is_entered(&self, collider: u32) -> bool {
+        self.let_in.binary_search_by_key(&collider, |it| it.collider).is_ok()
+    }
+
     /// Whether a collider gives way at any of some slots, or at a point between them.
     pub fn gives_way(
         &mut self,
