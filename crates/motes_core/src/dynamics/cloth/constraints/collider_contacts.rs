@@ -160,9 +160,8 @@ impl ClothConstraintSet for ColliderContacts {
         for group in &self.groups {
             let collider = cloth.colliders.get(group.collider as usize);
             let contact = Contact::new(collider, particles.origin, cloth, substep);
-            let recovery = self.gaps.recovery(group.collider);
             for gap in &mut self.gaps.list[group.gaps.clone()] {
-                contact.solve_gap(particles, gap, recovery);
+                contact.solve_gap(particles, gap);
             }
             if let Some(primitive) = convex_primitive(collider) {
                 let runs = &self.runs[group.runs.clone()];

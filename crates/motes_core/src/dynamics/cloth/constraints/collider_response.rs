@@ -215,8 +215,7 @@ impl<'a> Contact<'a> {
     pub fn solve_gap(
         &self,
         particles: &mut ClothParticles,
-        GapContact { gap, clearance, anchor }: &mut GapContact,
-        recovery: Recovery,
+        GapContact { gap, clearance, anchor, recovery }: &mut GapContact,
     ) {
         if anchor.is_none()
             && gap.slots().iter().all(|&slot| self.stays_clear(particles, slot, *clearance))

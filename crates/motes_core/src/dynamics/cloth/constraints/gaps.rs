@@ -52,6 +52,13 @@ impl Gap {
         }
     }
 
+    /// Whether it is an edge that has only one face.
+    fn is_on_border(&self, cloth: &ClothContext) -> bool {
+        let Between::Edge([a, b]) = self.between else { return false };
+        let faces = &cloth.model.topology.adjacency.faces;
+        faces.of(a).iter().filter(|face| faces.of(b).contains(face)).count() == 1
+    }
+
     /// Whether its piece stands through it, so that no push would clear it of the collider. A thin wall or a pole
     /// would then push the cloth along for ever.
     fn is_cut(
@@ -105,13 +112,14 @@ pub(super) struct GapContact {
     /// How far it is from its piece at the start of the step.
     pub clearance: f32,
     pub anchor: Option<ContactAnchor>,
+    pub recovery: Recovery,
 }
 
 /// What is done about a gap that already overlaps its piece.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Recovery {
     PushOut,
-    /// It only goes no deeper. To push a cloth's edges clear of a post would drag the whole cloth aside.
+    /// It only goes no deeper. A push clear of a post that stands through the cloth would drag all of that aside.
     Hold,
 }
 
@@ -132,8 +140,6 @@ pub(super) struct Gaps {
     found: Vec<(Gap, Reason)>,
     /// The slots of the gaps that one collider cuts. No gap at one of them is listed.
     cut_slots: Vec<u32>,
-    /// The convex colliders that stand through the cloth, in order.
-    piercing: Vec<u32>,
     /// The last step's anchors, in order of gap.
     kept_anchors: Vec<(Gap, ContactAnchor)>,
 }
@@ -142,16 +148,6 @@ impl Gaps {
     pub fn clear(&mut self) {
         self.list.clear();
         self.shapes.clear();
-        self.piercing.clear();
-    }
-
-    /// What a collider does to a gap that overlaps it.
-    pub fn recovery(&self, collider: u32) -> Recovery {
-        if self.piercing.binary_search(&collider).is_ok() {
-            Recovery::Hold
-        } else {
-            Recovery::PushOut
-        }
     }
 
     /// Lists them for a step. `candidates` are in order of collider, and `longest_edges` by slot.
@@ -205,7 +201,7 @@ impl Gaps {
             let frame = collider.frame_from(particles.origin, 0.0);
             let (first, mut least_distance) = (self.list.len(), f32::MAX);
             self.cut_slots.clear();
-            let mut is_pierced = squeezes.is_entered(found[0].0.collider);
+            let mut is_pierced = false;
             for &(gap, reason) in found {
                 let Some(nearest_corner) = gap.nearest_corner(particles, cloth, &frame) else {
                     continue;
@@ -224,15 +220,25 @@ impl Gaps {
                 let distance = spot.map_or(f32::MAX, |spot| spot.distance);
                 if reason == Reason::IsSharp || distance < KEPT_WITHIN * cloth.radius {
                     let clearance = distance.min(nearest_corner);
-                    self.list.push(GapContact { gap, clearance, anchor: None });
+                    self.list.push(GapContact {
+                        gap,
+                        clearance,
+                        anchor: None,
+                        recovery: Recovery::PushOut,
+                    });
                     least_distance = least_distance.min(distance);
                 }
             }
             if least_distance < -0.5 * cloth.model.spacing {
                 self.list.truncate(first);
             }
-            if is_pierced && collider.shape.primitive(collider.scale()).is_some() {
-                self.piercing.push(found[0].0.collider);
+            if collider.shape.primitive(collider.scale()).is_some() {
+                let is_entered = squeezes.is_entered(found[0].0.collider);
+                for contact in &mut self.list[first..] {
+                    if is_entered || is_pierced && !contact.gap.is_on_border(cloth) {
+                        contact.recovery = Recovery::Hold;
+                    }
+                }
             }
             self.cut_slots.sort_unstable();
             let is_by_cut = |it: &mut GapContact| {
