@@ -173,9 +173,12 @@ fn a_collider_that_appears_in_a_cloth_does_not_throw_it() {
     let block = ParticleCollider::new(ColliderShape::Box(Vec3::splat(0.5)));
     sim.spawn((block, Transform::from_xyz(1.8, 0.0, 0.5)));
     sim.run(2.0);
-    // A particle is pushed 0.06 aside. Its two shear springs and its one of bending then hold at most
-    // ½ × 42 × 0.06² = 0.076 J, and friction takes 0.3 × 0.3 kg × 9.81 = 0.88 J for each unit.
-    within(mean(sim.positions(cloth).iter().map(|at| at.x)) - 2.5, 0.03..=0.06 + 0.076 / 0.88);
+    // The middle row of three cannot shorten, so all of it is pushed by 0.06. That makes eight shear springs 0.029
+    // longer and eight 0.024 shorter, which hold 0.115 J. Friction takes 0.3 × 0.3 kg × 9.81 = 0.88 J for each unit.
+    within(
+        mean(sim.positions(cloth).iter().map(|at| at.x)) - 2.5,
+        0.03..=0.06 / 3.0 + 0.115 / 0.88,
+    );
 }
 
 #[test]

@@ -73,8 +73,10 @@ fn a_rug_lies_flat_through_a_solid_that_stands_in_it() {
 
 #[test]
 fn a_post_as_wide_as_a_cell_does_not_drag_a_rug_aside() {
-    // One is round a particle, one is across an edge, and one fills most of a cell.
-    for (width, x, z) in [(0.3, 0.52, 0.03), (0.05, 0.1, 0.51), (0.45, -0.24, 0.27)] {
+    // They stand round a particle, across an edge, across the border, and in most of a cell.
+    for (width, x, z) in
+        [(0.3, 0.52, 0.03), (0.05, 0.1, 0.51), (0.05, -0.99, 0.95), (0.45, -0.24, 0.27)]
+    {
         let mut sim = Sim::new();
         let effect = sim.play_file(&format!(
             "(cloths: [(position: (-1, 0.01, -1), shape: Grid(across: (x: 2), down: (z: 2), columns: 5, rows: 5))], \

@@ -52,13 +52,6 @@ impl Gap {
         }
     }
 
-    /// Whether it is an edge that has only one face.
-    fn is_on_border(&self, cloth: &ClothContext) -> bool {
-        let Between::Edge([a, b]) = self.between else { return false };
-        let faces = &cloth.model.topology.adjacency.faces;
-        faces.of(a).iter().filter(|face| faces.of(b).contains(face)).count() == 1
-    }
-
     /// Whether its piece stands through it, so that no push would clear it of the collider. A thin wall or a pole
     /// would then push the cloth along for ever.
     fn is_cut(
@@ -201,7 +194,7 @@ impl Gaps {
             let frame = collider.frame_from(particles.origin, 0.0);
             let (first, mut least_distance) = (self.list.len(), f32::MAX);
             self.cut_slots.clear();
-            let mut is_pierced = false;
+            let mut is_pierced = squeezes.is_entered(found[0].0.collider);
             for &(gap, reason) in found {
                 let Some(nearest_corner) = gap.nearest_corner(particles, cloth, &frame) else {
                     continue;
@@ -232,13 +225,8 @@ impl Gaps {
             if least_distance < -0.5 * cloth.model.spacing {
                 self.list.truncate(first);
             }
-            if collider.shape.primitive(collider.scale()).is_some() {
-                let is_entered = squeezes.is_entered(found[0].0.collider);
-                for contact in &mut self.list[first..] {
-                    if is_entered || is_pierced && !contact.gap.is_on_border(cloth) {
-                        contact.recovery = Recovery::Hold;
-                    }
-                }
+            if is_pierced && collider.shape.primitive(collider.scale()).is_some() {
+                self.list[first..].iter_mut().for_each(|it| it.recovery = Recovery::Hold);
             }
             self.cut_slots.sort_unstable();
             let is_by_cut = |it: &mut GapContact| {
