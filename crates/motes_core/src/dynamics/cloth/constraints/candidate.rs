@@ -8,7 +8,7 @@ pub(super) struct Candidate {
     /// The convex piece, or `None` for any that is on the particle's way.
     pub piece: Option<u32>,
     pub slot: u32,
-    /// The particle is at least this far from the piece at the start of the step.
+    /// The particle's distance from the piece at the start of the step. It is 0 or less inside, or with no one piece.
     pub clearance: f32,
 }
 

@@ -98,13 +98,8 @@ impl ClothConstraintSet for ColliderContacts {
                 && !are_many
                 && collider.from.rotation == collider.to.rotation
             {
-                let add = |slot| {
-                    candidates.push(Candidate {
-                        collider: index,
-                        piece: Some(0),
-                        slot,
-                        clearance: f32::MIN,
-                    })
+                let add = |slot, clearance| {
+                    candidates.push(Candidate { collider: index, piece: Some(0), slot, clearance });
                 };
                 dispatch!(cloth.simd, simd => find_near(simd, particles, reaches, collider, primitive, add));
                 continue;
@@ -122,7 +117,7 @@ impl ClothConstraintSet for ColliderContacts {
                         collider: index,
                         piece: None,
                         slot,
-                        clearance: f32::MIN,
+                        clearance: 0.0,
                     });
                 }
             };
@@ -257,7 +252,7 @@ fn convex_primitive(collider: &Collider) -> Option<Primitive> {
     collider.shape.primitive(collider.scale()).filter(|it| it.is_convex())
 }
 
-/// Calls `each` with the free slots that may reach a convex primitive which does not turn.
+/// Calls `each` with the free slots that may reach a convex primitive which does not turn, and their distances.
 #[inline(always)]
 fn find_near<S: Simd>(
     simd: S,
@@ -265,15 +260,18 @@ fn find_near<S: Simd>(
     reaches: &[f32],
     collider: &Collider,
     primitive: Primitive,
-    mut each: impl FnMut(u32),
+    mut each: impl FnMut(u32, f32),
 ) {
     let to_local = collider.frame_from(particles.origin, 0.0).to_world().inverse();
     let slide = collider.path().length();
     for_lanes!(simd, reaches.len(), |lanes| {
         let local = particles.load_positions(lanes).transformed(&to_local);
-        let is_near = primitive.distances(simd, local).0.simd_lt(lanes.load(reaches) + slide);
+        let (distances, _) = primitive.distances(simd, local);
+        let is_near = distances.simd_lt(lanes.load(reaches) + slide);
         let is_free = lanes.load(&particles.inverse_masses).simd_gt(0.0);
-        bits_of(lanes.bits(is_near & is_free)).for_each(|lane| each((lanes.start + lane) as u32));
+        for lane in bits_of(lanes.bits(is_near & is_free)) {
+            each((lanes.start + lane) as u32, distances.as_slice()[lane]);
+        }
     });
 }
 

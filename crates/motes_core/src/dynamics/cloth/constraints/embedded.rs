@@ -92,10 +92,10 @@ impl Embedded {
         }
         let (frame, radius) = (collider.frame_from(particles.origin, 0.0), cloth.contact_radius());
         for &Candidate { piece, slot, clearance, .. } in candidates {
-            let Some(piece) = piece.filter(|_| clearance < radius) else { continue };
-            let (distance, normal) = collider.distance(&frame, piece, particles.position(slot));
-            if distance < OVERLAP * radius || distance < radius && self.contains(collider.id, slot)
-            {
+            let overlaps = clearance < OVERLAP * radius
+                || clearance < radius && self.contains(collider.id, slot);
+            if let Some(piece) = piece.filter(|_| overlaps) {
+                let (distance, normal) = collider.distance(&frame, piece, particles.position(slot));
                 self.overlaps.push(Overlap { slot, distance, normal, is_in_a_patch: false });
             }
         }
